@@ -22,6 +22,12 @@ def issue_token(user: User, label: str) -> str:
     return secret
 
 
+def revoke_tokens(user: User) -> str:
+    """Says what it did."""
+    count, _ = user.tokens.all().delete()
+    return f"Revoked {count} token{'s' * (count != 1)} of {user}."
+
+
 def owner_of_token(secret: str) -> User | None:
     return next(iter(User.objects.filter(tokens__digest=digest_of(secret))), None)
 

@@ -1,9 +1,21 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 
+from accounts import throttling
 from accounts.models import ACCOUNT_ROLES, User
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        if self.errors:
+            return self.cleaned_data
+        throttling.count_attempt(self.request, self.cleaned_data["username"])
+        cleaned = super().clean()
+        throttling.forgive(cleaned["username"])
+        return cleaned
 
 
 class PersonForm(forms.Form):

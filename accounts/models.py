@@ -93,3 +93,11 @@ class OneTimeLink(models.Model):
     purpose = models.CharField(max_length=16, choices=Purpose)
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+
+
+class SignInAttempt(models.Model):
+    """A recent password that was wrong, or is being checked. Both fields are digests."""
+
+    name = models.CharField(max_length=64, db_index=True)
+    address = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(auto_now_add=True, db_index=True)

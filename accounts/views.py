@@ -1,16 +1,20 @@
 from django.contrib import auth, messages
+from django.contrib.auth.views import LoginView
 from django.db import transaction
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from accounts import credentials, people
+from accounts import credentials, people, throttling
 from accounts.access import SignedInRequest, requires
-from accounts.forms import PersonForm, TokenForm, password_form
+from accounts.forms import PersonForm, SignInForm, TokenForm, password_form
 from accounts.models import ACCOUNT_ROLES, OneTimeLink, Role, User
 from common.forms import posted, refusals_shown_on
 from common.web import page_of, public_address
+
+sign_in = LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
 
 
 @require_GET
@@ -39,6 +43,7 @@ def choose_password_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     if form.is_valid():
         with transaction.atomic():
             credentials.use_up(link)
+            throttling.forgive(link.user.username)
             auth.login(request, form.save())
         return redirect("home")
     return render(request, "accounts/choose_password.html", {"form": form, "person": link.user})
@@ -79,7 +84,8 @@ def people_list(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form, "name"):
             return _new_password_link(request, people.add_user(**form.cleaned_data))
-    page = page_of(request, User.objects.filter(role__in=ACCOUNT_ROLES).order_by("username"), 50)
+    accounts = User.objects.filter(role__in=ACCOUNT_ROLES).annotate(token_count=Count("tokens"))
+    page = page_of(request, accounts.order_by("username"), 50)
     context = {"form": form, "page": page, "roles": ACCOUNT_ROLES}
     return render(request, "accounts/people.html", context)
 
@@ -103,6 +109,13 @@ def change_role(request: SignedInRequest, pk: int) -> HttpResponse:
     people.change_role(person, request.POST.get("role", ""))
     messages.success(request, f"{person} now has the {person.role} role.")
     return redirect("home" if person == request.user else "people")
+
+
+@require_POST
+@requires(Role.ADMIN)
+def revoke_tokens(request: SignedInRequest, pk: int) -> HttpResponse:
+    messages.success(request, credentials.revoke_tokens(get_object_or_404(User, pk=pk)))
+    return redirect("people")
 
 
 @require_POST

@@ -128,6 +128,7 @@ admin       GET  /campaigns/study/delete/
 admin       GET  /people/
 admin       POST /people/{user}/link/
 admin       POST /people/{user}/role/
+admin       POST /people/{user}/revoke/
 admin       POST /people/{user}/remove/
 """
 TABLE = [line.split() for line in ROUTES.strip().splitlines()]

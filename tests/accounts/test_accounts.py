@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts import credentials, people
-from accounts.models import ApiToken, OneTimeLink, Role, User
+from accounts.models import ApiToken, OneTimeLink, Role, SignInAttempt, User
 from tests.helpers import command, json_command
 
 pytestmark = pytest.mark.django_db
@@ -83,6 +83,43 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(researcher):
     assert call_api(token).status_code == 404
     researcher.post(f"/account/tokens/{stored.pk}/revoke/")
     assert call_api(token).status_code == 401
+
+
+def test_an_admin_revokes_all_of_someones_tokens(admin):
+    tokens = [each["token"] for each in json_command("user", "add", "a", "b", "c")]
+    assert command("user", "revoke", "a") == "Revoked 1 token of a.\n"
+    admin.post(f"/people/{people.find_user('b').pk}/revoke/")
+    assert [call_api(token).status_code for token in tokens] == [401, 401, 403]
+
+
+def guess(name, password="wrong", **request):
+    return Client().post("/sign-in/", {"username": name, "password": password}, **request)
+
+
+def test_guessing_at_one_name_is_stopped_for_a_while(admin):
+    admin.post("/account/", PASSWORD)
+    right = PASSWORD["new_password1"]
+    assert [guess("admin").status_code for _ in range(9)] == [200] * 9
+    assert guess("admin", right).status_code == 302
+    for number in range(10):
+        assert guess(" ADMIN", REMOTE_ADDR=f"127.0.1.{number}").status_code == 200
+    refused = guess("admin", right)
+    assert (refused.status_code, "Try again in 15 minutes" in refused.text) == (429, True)
+    assert guess("other").status_code == 200
+    SignInAttempt.objects.update(at=timezone.now() - timedelta(minutes=16))
+    assert guess("admin", right).status_code == 302
+
+
+@pytest.mark.parametrize("is_behind_proxy", [False, True])
+def test_guessing_from_one_address_is_stopped_whatever_it_claims(settings, is_behind_proxy):
+    settings.SECURE_SSL_REDIRECT = is_behind_proxy
+
+    def status(name, forwarded):
+        return guess(name, headers={"X-Forwarded-For": forwarded}, secure=True).status_code
+
+    statuses = [status(f"name{n}", f"127.0.1.{n}, 127.0.2.1") for n in range(51)]
+    assert statuses == [200] * 50 + [429]
+    assert status("other", "127.0.2.2") == (200 if is_behind_proxy else 429)
 
 
 def test_a_browser_session_needs_its_csrf_token_for_the_api(researcher):

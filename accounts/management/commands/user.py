@@ -10,7 +10,7 @@ from common.commands import PicturableCommand, add_format_option
 
 
 class Command(PicturableCommand):
-    help = "Add or remove people, or let someone choose a password."
+    help = "Add or remove people, let someone choose a password, or revoke their tokens."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -19,9 +19,10 @@ class Command(PicturableCommand):
         add.add_argument("--role", choices=ACCOUNT_ROLES, default=Role.ANNOTATOR.value)
         add_format_option(add, "table", "json")
         link = actions.add_parser("link", help="print a one-time link for choosing a password")
-        link.add_argument("name")
+        revoke = actions.add_parser("revoke", help="revoke all of someone's API tokens")
         remove = actions.add_parser("remove", help="remove someone, and keep their tags")
-        remove.add_argument("name")
+        for action in (link, revoke, remove):
+            action.add_argument("name")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         if action == "add":
@@ -31,6 +32,8 @@ class Command(PicturableCommand):
         if action == "link":
             path = credentials.issue_link(user, OneTimeLink.Purpose.CHOOSE_PASSWORD)
             self.stdout.write((settings.PUBLIC_URL or "http://127.0.0.1:8000") + path)
+        elif action == "revoke":
+            self.stdout.write(credentials.revoke_tokens(user))
         else:
             people.remove_user(user)
             self.stdout.write(f"Removed {user}. Their tags stay, without their name.")
