@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from annotation import seats
+from annotation.counting import COUNT
 from annotation.models import Annotator, Campaign, Tag
 from common.errors import Conflict, Refusal
 from corpus.golds import make_gold
@@ -54,7 +55,7 @@ def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
 def delete(campaign: Campaign) -> None:
     """Deletes its tags too. The golds that were frozen from it stay."""
     jobs = campaign.dataset.jobs.filter(arguments__campaign=campaign.pk)
-    if jobs.active().exists():
+    if jobs.active().exclude(kind=COUNT).exists():
         raise Conflict(f"A job is still working on {campaign}. Wait for it, or cancel it.")
     with transaction.atomic():
         jobs.delete()

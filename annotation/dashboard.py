@@ -10,14 +10,14 @@ from django.db.models import Count, Q, Sum
 
 from annotation import agreement
 from annotation.models import Annotator, Campaign, State
-from annotation.quality import by_task, load_work
+from annotation.quality import Work, by_task, load_work
 from corpus.models import Item
-from corpus.secrecy import EVERYTHING
 from language.votes import Tally
 
 Series = list[tuple[str, int]]
 
 DISPUTED_SHOWN = 6
+DISPUTED_KEPT = 1000
 PACE_COLUMNS = 30
 PACE_STEPS = [
     ("minute", timedelta(minutes=1), "%H:%M"),
@@ -45,13 +45,12 @@ class Dashboard:
     items_by_agreement: Series
     alpha: float | None
     share_with_mode: float | None
-    disputed: list[tuple[Item, float, Tally]]
+    least_agreed: list[tuple[int, float]]
+    """Tasks with their pairwise agreement, the lowest first."""
 
 
-def dashboard(campaign: Campaign, shown: Q = EVERYTHING) -> Dashboard:
-    """`shown` picks the tasks whose tags may be displayed. The figures cover all."""
+def dashboard(campaign: Campaign, everything: Sequence[Work]) -> Dashboard:
     size = campaign.tasks.filter(is_withdrawn=False).aggregate(n=Count("pk"), seats=Sum("seats"))
-    everything = load_work(campaign)
     work = [each for each in everything if each.counts]
     answers = by_task(work)
     tallies = {task: Tally([each.tags for each in given]) for task, given in answers.items()}
@@ -69,11 +68,6 @@ def dashboard(campaign: Campaign, shown: Q = EVERYTHING) -> Dashboard:
     filled = Counter(min(len(given), target) for given in answers.values())
     filled[0] = size["n"] - len(answers)
     pace_unit, pace = _pace([each.answered_at for each in everything if each.answered_at])
-    may_show = set(campaign.tasks.filter(shown).values_list("pk", flat=True))
-    lowest = sorted(filter(may_show.__contains__, overlap), key=overlap.__getitem__)[
-        :DISPUTED_SHOWN
-    ]
-    tasks = campaign.tasks.select_related("item__picture").in_bulk(lowest)
     return Dashboard(
         items=size["n"],
         answers=len(work),
@@ -89,8 +83,21 @@ def dashboard(campaign: Campaign, shown: Q = EVERYTHING) -> Dashboard:
         items_by_agreement=_deciles(list(overlap.values())),
         alpha=agreement.krippendorff_alpha(sets.values()),
         share_with_mode=100 * fmean(modes) if modes else None,
-        disputed=[(tasks[task].item, overlap[task], tallies[task]) for task in lowest],
+        least_agreed=sorted(overlap.items(), key=lambda pair: pair[1])[:DISPUTED_KEPT],
     )
+
+
+def disputed(campaign: Campaign, figures: Dashboard, shown: Q) -> list[tuple[Item, float, Tally]]:
+    """`shown` picks the tasks whose tags may be displayed."""
+    overlap = dict(figures.least_agreed)
+    may_show = set(campaign.tasks.filter(shown, pk__in=overlap).values_list("pk", flat=True))
+    lowest = [task for task in overlap if task in may_show][:DISPUTED_SHOWN]
+    tasks = campaign.tasks.select_related("item__picture").in_bulk(lowest)
+    answers = by_task(each for each in load_work(campaign, lowest) if each.counts)
+    return [
+        (tasks[task].item, overlap[task], Tally([each.tags for each in answers[task]]))
+        for task in lowest
+    ]
 
 
 def _pace(moments: Sequence[datetime]) -> tuple[str, Series]:

@@ -280,3 +280,13 @@ class Tag(models.Model):
                 condition=Q(end=F("start") + Length("text")), name="span_fits_its_text"
             ),
         ]
+
+
+class StoredFigures(models.Model):
+    """What `counting` last found for a large campaign. It is only ever a cache."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, primary_key=True, related_name="+")
+    stamp = models.JSONField()
+    counted_at = models.DateTimeField()
+    dashboard = models.JSONField()
+    records = models.JSONField()

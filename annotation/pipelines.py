@@ -13,7 +13,7 @@ from annotation import campaigns
 from annotation.importing import Importer
 from annotation.models import Campaign, Offer, Task
 from annotation.spans import grouped
-from common import uploads
+from common import locks, uploads
 from common.errors import Refusal
 from common.names import checked_name
 from corpus.analysing import analysis_stage, phrases_of
@@ -135,7 +135,8 @@ def _import_tags(job: Job, chunk: None) -> None:
 
 
 def _discard_upload(job: Job, chunk: None) -> None:
-    default_storage.delete(job.arguments["upload"])
+    with locks.stored_files():
+        default_storage.delete(job.arguments["upload"])
 
 
 IMPORT_TAGS = register(

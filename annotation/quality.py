@@ -1,7 +1,7 @@
 """A campaign's answers held in memory, and what they say of each answer, person and item."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import fmean, median
@@ -48,18 +48,24 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Person:
-    annotator: Annotator
+class Record:
+    """What one person's answers add up to."""
+
     unreviewed: int
     approved: int
     rejected: int
-    skipped: int
     minutes: float
     median_seconds: float | None
     agreement: float | None
     """A percentage, as is `approval_rate`."""
     checks_passed: int
     checks_seen: int
+
+
+@dataclass(frozen=True)
+class Person(Record):
+    annotator: Annotator
+    skipped: int
     approval_rate: float | None
 
 
@@ -73,7 +79,8 @@ def load_work(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[Wo
         *("task__is_withdrawn", "seconds", "answered_at"),
     )
     work = {row[0]: Work(*row) for row in rows}
-    for pk, text in Tag.objects.filter(assignment__in=answered).values_list("assignment", "text"):
+    tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text")
+    for pk, text in tags.iterator():
         if pk in work:  # It may have arrived between the two queries.
             work[pk].tags.append(text)
 
@@ -95,35 +102,42 @@ def by_task(work: Iterable[Work]) -> dict[int, list[Work]]:
     return groups
 
 
-def people_of(campaign: Campaign) -> list[Person]:
-    annotators = list(campaign.annotators())
+def records_of(work: Iterable[Work]) -> dict[int, Record]:
+    work_by = defaultdict(list)
+    for each in work:
+        work_by[each.annotator].append(each)
+    return {annotator: _record(theirs) for annotator, theirs in work_by.items()}
+
+
+def people_of(
+    campaign: Campaign, annotators: Sequence[Annotator], records: Mapping[int, Record]
+) -> list[Person]:
     rates = admission.approval_rates(annotators)
     passed_over = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
     skipped = dict(passed_over.values_list("annotator").annotate(Count("pk")))
-    work_by = defaultdict(list)
-    for each in load_work(campaign):
-        work_by[each.annotator].append(each)
     return [
-        _person(annotator, work_by[annotator.pk], skipped.get(annotator.pk, 0), rates[annotator.pk])
-        for annotator in annotators
+        Person(
+            **vars(records.get(each.pk) or _record([])),
+            annotator=each,
+            skipped=skipped.get(each.pk, 0),
+            approval_rate=rates[each.pk],
+        )
+        for each in annotators
     ]
 
 
-def _person(annotator: Annotator, work: Sequence[Work], skipped: int, rate: float | None) -> Person:
+def _record(work: Sequence[Work]) -> Record:
     states = Counter(each.state for each in work)
     seconds = [each.seconds for each in work if each.seconds is not None]
     overlaps = [each.agreement for each in work if each.agreement is not None]
     checks = [each.passes_check for each in work if each.passes_check is not None]
-    return Person(
-        annotator=annotator,
+    return Record(
         unreviewed=states[State.SUBMITTED],
         approved=states[State.APPROVED],
         rejected=states[State.REJECTED],
-        skipped=skipped,
         minutes=sum(seconds) / 60,
         median_seconds=median(seconds) if seconds else None,
         agreement=100 * fmean(overlaps) if overlaps else None,
         checks_passed=sum(checks),
         checks_seen=len(checks),
-        approval_rate=rate,
     )

@@ -8,14 +8,25 @@ from accounts.models import User
 from annotation import queries, seats
 from annotation.models import ANSWERED, STANDING, Assignment, Campaign, State, Task
 from common.errors import NotFound, Refusal
+from jobs.pipeline import batched
 from language.keys import distinct
 
 MATCHES_TO_PASS = 2
+APPROVALS_AT_ONCE = 500
 
 
 def approve(assignment_ids: Iterable[int], reviewer: User | None) -> int:
     """Returns how many changed. This also undoes a rejection."""
-    return sum(_judge(pk, State.APPROVED, "", reviewer) for pk in assignment_ids)
+    changed = 0
+    # In batches, so that approving a whole campaign keeps no annotator waiting.
+    for batch in batched(assignment_ids, APPROVALS_AT_ONCE):
+        work = Assignment.objects.filter(pk__in=batch)
+        changed += work.filter(state=State.SUBMITTED).update(
+            state=State.APPROVED, reviewer=reviewer
+        )
+        rejected = list(work.filter(state=State.REJECTED).values_list("pk", flat=True))
+        changed += sum(_judge(pk, State.APPROVED, "", reviewer) for pk in rejected)
+    return changed
 
 
 def reject(assignment_ids: Iterable[int], reason: str, reviewer: User | None) -> int:

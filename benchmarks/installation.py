@@ -2,8 +2,8 @@
 
 import json
 import os
-import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -28,7 +28,12 @@ class Installation:
         self.url = ""
         self.server: subprocess.Popen[bytes] | None = None
         self._executable = executable
-        self._environment = environment | {"PICTURABLE_HOME": str(folder / "home")}
+        self._environment = {**os.environ, "PICTURABLE_HOME": str(folder / "home"), **environment}
+
+    @property
+    def broker_url(self) -> str:
+        embedded = f"sqla+sqlite:///{self._environment['PICTURABLE_HOME']}/broker.sqlite3"
+        return self._environment.get("CELERY_BROKER_URL") or embedded
 
     def start(self, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
         """Starts a command in a process group of its own, as a terminal would."""
@@ -61,15 +66,14 @@ class Installation:
 
     def serve(self, *options: str) -> None:
         """Returns once it is ready. A restart takes the same port."""
+        port = urlsplit(self.url).port or free_port()
         with (self.folder / "serve.log").open("w") as log:
-            port = urlsplit(self.url).port or 0
             server = self.start("serve", "--port", port, *options, stdout=log, stderr=log)
         self.server = server
         wait_for(lambda: "Ctrl-C" in self.log or server.poll() is not None)
-        found = re.search(r"running at (\S+)/", self.log)
-        if found is None:
+        if server.poll() is not None:
             raise RuntimeError(self.log)
-        self.url = found[1]
+        self.url = f"http://127.0.0.1:{port}"
 
     def stop(self, how: signal.Signals = signal.SIGINT) -> None:
         if self.server:
@@ -84,6 +88,11 @@ def _heed_the_keyboard() -> None:
         signal.signal(each, signal.SIG_DFL)
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
 def wait_for(condition: Callable[[], T | None], seconds: float = 180) -> T:
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
@@ -94,10 +103,12 @@ def wait_for(condition: Callable[[], T | None], seconds: float = 180) -> T:
 
 
 @contextmanager
-def installation(executable: Path = EXECUTABLE) -> Iterator[Installation]:
-    """Where DATABASE_URL is set, it gets a database of its own on that server."""
+def installation(
+    executable: Path = EXECUTABLE, environment: dict[str, str] | None = None
+) -> Iterator[Installation]:
+    """Where DATABASE_URL is set, it gets a database of its own on that server, unless given one."""
     with TemporaryDirectory(prefix="picturable-") as folder, _own_database() as database:
-        made = Installation(Path(folder), {**os.environ, **database}, executable)
+        made = Installation(Path(folder), database | (environment or {}), executable)
         try:
             yield made
         finally:

@@ -6,14 +6,18 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.dispatch import Signal
 
+from common import locks, outages
 from common.errors import Refusal
 from common.text import DEFAULT_ENCODING, decoded_lines, open_file
+
+MIGRATIONS_LOCK = "migrations"
+
+command_starting = Signal()
 
 
 class PicturableCommand(BaseCommand):
@@ -42,11 +46,14 @@ class PicturableCommand(BaseCommand):
         try:
             if self.needs_database:
                 migrate_if_needed()
+                command_starting.send(self)
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {error}".strip()) from error
+        except Exception as error:
+            if cause := outages.cause_of(error):
+                raise CommandError(cause) from error
+            raise
 
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, ensure_ascii=False))
@@ -69,8 +76,8 @@ class PicturableCommand(BaseCommand):
 
 
 def migrate_if_needed() -> None:
-    # Two commands may meet the same empty home at once.
-    with FileLock(settings.HOME / "migrate.lock"):
+    # Two commands may meet the same empty database at once.
+    with locks.exclusive(MIGRATIONS_LOCK):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)

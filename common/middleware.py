@@ -1,9 +1,13 @@
+import logging
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
+from common import outages
 from common.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 
 CONTENT_SECURITY_POLICY = (
@@ -16,15 +20,33 @@ STATUS_OF_REFUSAL: dict[type[Refusal], int] = {
     Conflict: 409,
     TooMany: 429,
 }
+OUTAGE = "The server cannot store or read data just now. What was saved is safe. Try again shortly."
+RETRY_SECONDS = 5
+
+View = Callable[[HttpRequest], HttpResponse]
+
+logger = logging.getLogger(__name__)
 
 
 def status_of(refusal: Refusal) -> int:
     return STATUS_OF_REFUSAL.get(type(refusal), 422)
 
 
-def refuse_nul(
-    get_response: Callable[[HttpRequest], HttpResponse],
-) -> Callable[[HttpRequest], HttpResponse]:
+def assume_https_proxy(get_response: View) -> View:
+    """Only a request that the proxy marks as plain HTTP is redirected.
+
+    A proxy that marks nothing would otherwise loop, and a health check on loopback would fail.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_PROXY_SSL_HEADER:
+            request.META.setdefault(*settings.SECURE_PROXY_SSL_HEADER)
+        return get_response(request)
+
+    return middleware
+
+
+def refuse_nul(get_response: View) -> View:
     """No query of ours holds a NUL, and PostgreSQL would raise an error on one."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
@@ -35,9 +57,7 @@ def refuse_nul(
     return middleware
 
 
-def content_security_policy(
-    get_response: Callable[[HttpRequest], HttpResponse],
-) -> Callable[[HttpRequest], HttpResponse]:
+def content_security_policy(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
@@ -46,11 +66,23 @@ def content_security_policy(
     return middleware
 
 
-class RefusalPageMiddleware(MiddlewareMixin):
-    """Shows a refusal that no view caught as a page with its message."""
+class ErrorPageMiddleware(MiddlewareMixin):
+    """Answers for a refusal that no view caught, and for an outage."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, Refusal):
-            return None
-        status = status_of(error)
-        return render(request, "refusal.html", {"reason": error, "status": status}, status=status)
+        if isinstance(error, Refusal):
+            context = {"reason": error, "status": status_of(error)}
+            return render(request, "refusal.html", context, status=status_of(error))
+        if cause := outages.cause_of(error):
+            logger.error(cause)
+            return _unavailable(request)
+        return None
+
+
+def _unavailable(request: HttpRequest) -> HttpResponse:
+    headers = {"Retry-After": RETRY_SECONDS}
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": OUTAGE}, status=503, headers=headers)
+    # Without the request, as its user would have to come from the database.
+    page = render_to_string("refusal.html", {"reason": OUTAGE, "status": 503})
+    return HttpResponse(page, status=503, headers=headers)

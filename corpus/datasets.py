@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet, RestrictedError
 
-from common import zips
+from common import locks, storage, zips
 from common.errors import Conflict
 from common.jsonl import json_lines
 from corpus import pictures, sources
@@ -17,7 +16,7 @@ from corpus.readers.records import IMPORT_FIELDS
 
 def exported_items(dataset: Dataset) -> Iterator[dict[str, Any]]:
     for item in dataset.items.select_related("picture").iterator(200):
-        yield _exported(item, default_storage.path(item.picture.file_name("original")))
+        yield _exported(item, storage.address_of(item.picture.file_name("original")))
 
 
 def exported_zip(dataset: Dataset) -> Iterator[bytes]:
@@ -55,6 +54,7 @@ def _exported(item: Item, image: str) -> dict[str, Any]:
     return fields | {name: value for name, value in item.extra.items() if name not in fields}
 
 
+@locks.stored_files_at_once()
 def delete_dataset(dataset: Dataset) -> None:
     """With its items, golds and runs. One with a campaign holds people's work, and stays."""
     if dataset.jobs.active().exists():

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from accounts.models import User
+from common import locks
 from common.errors import Refusal
 from common.names import checked_name
 from common.text import check_storable, open_file
@@ -36,7 +37,8 @@ def _finish(job: Job, chunk: None) -> None:
     batch = importing.import_of(job)
     make_caption_gold(batch.dataset)
     surveying.survey(job)
-    sources.discard(batch)
+    with locks.stored_files():
+        sources.discard(batch)
 
 
 _FINISHING = Stage("Making a gold from the captions, and counting", _finish, weight=2)

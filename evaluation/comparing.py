@@ -35,7 +35,7 @@ def tests_between(basis: Basis, runs: Sequence[Run], measure: str) -> dict[froze
     runs = sorted(runs, key=lambda run: run.pk)
     if len(runs) < 2:
         return {}
-    name = fingerprint(basis.dataset.pk, basis.cache_key, measure, [run.pk for run in runs])
+    name = _name(basis, runs, measure)
     found = Significance.objects.filter(fingerprint=name).values_list("pairs", flat=True).first()
     if found is None:
         found = _tested(scoring.fractions_of(basis, runs, measure), measure)
@@ -45,6 +45,14 @@ def tests_between(basis: Basis, runs: Sequence[Run], measure: str) -> dict[froze
         frozenset({runs[one].pk, runs[other].pk}): Test(*test)
         for (one, other), test in zip(significance.pairs(len(runs)), found, strict=True)
     }
+
+
+def are_stored(basis: Basis, runs: Sequence[Run], measure: str) -> bool:
+    return Significance.objects.filter(fingerprint=_name(basis, runs, measure)).exists()
+
+
+def _name(basis: Basis, runs: Sequence[Run], measure: str) -> str:
+    return fingerprint(basis.dataset.pk, basis.cache_key, measure, sorted(run.pk for run in runs))
 
 
 def _tested(systems: Sequence[Fraction], measure: str) -> list[Test]:

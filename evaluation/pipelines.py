@@ -1,6 +1,6 @@
 """The job that tunes a system, and then runs it."""
 
-from evaluation import tuning
+from evaluation import deferring, tuning  # noqa: F401  The first registers a job of its own.
 from jobs.pipeline import Stage, register
 from tagging.pipelines import ANSWERING, PREPARING
 

@@ -61,12 +61,12 @@ def reference_summaries(basis: Basis) -> dict[str, Summary]:
 
 def score_of(basis: Basis, run: Run) -> Score:
     summaries(basis, [run])
-    return _scores(basis).get(subject=subject_of(run))
+    return stored_scores(basis).get(subject=subject_of(run))
 
 
 def fractions_of(basis: Basis, runs: Sequence[Run], measure: str) -> list[Fraction]:
     summaries(basis, runs)
-    stored = _scores(basis).filter(subject__in=map(subject_of, runs))
+    stored = stored_scores(basis).filter(subject__in=map(subject_of, runs))
     found = {
         subject: _fractions(basis, counts)[measure]
         for subject, counts in stored.values_list("subject", "counts").iterator()
@@ -74,12 +74,12 @@ def fractions_of(basis: Basis, runs: Sequence[Run], measure: str) -> list[Fracti
     return [found[subject_of(run)] for run in runs]
 
 
-def _scores(basis: Basis) -> QuerySet[Score]:
+def stored_scores(basis: Basis) -> QuerySet[Score]:
     return Score.objects.filter(dataset=basis.dataset, basis=basis.cache_key)
 
 
 def _stored(basis: Basis, makers: Mapping[str, Callable[[], Score]]) -> dict[str, Summary]:
-    found = dict(_scores(basis).filter(subject__in=makers).values_list("subject", "summary"))
+    found = dict(stored_scores(basis).filter(subject__in=makers).values_list("subject", "summary"))
     for subject in makers.keys() - found.keys():
         score = makers[subject]()
         score.dataset, score.basis, score.subject = basis.dataset, basis.cache_key, subject

@@ -2,75 +2,106 @@
 
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import partial
+from typing import TypeVar
 
-from django.db import DatabaseError, OperationalError, close_old_connections, connection
+from django.db import connection
 from django.utils import timezone
 
+from common import outages
 from common.errors import Refusal
 from jobs import lifecycle
 from jobs.models import Job, Step
 
-HEARTBEAT_SECONDS = 10
+T = TypeVar("T")
+
+HEARTBEAT = lifecycle.SILENCE / 6
+RECOVERY = lifecycle.SILENCE / 3
+RETRY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
-_step_in_hand: ContextVar[Step] = ContextVar("step")
+_step_in_hand: ContextVar[Step | None] = ContextVar("step", default=None)
 
 
 class Stopped(Exception):
-    """The job ended while one of its steps was under way."""
+    """The job ended while one of its steps was under way, or the step went to another worker."""
 
 
 def stop_if_ended(job: Job) -> None:
     """A long step calls this between its parts, so that cancelling does not wait for it."""
-    if not Job.objects.active().filter(pk=job.pk).exists():
+    step = _step_in_hand.get()
+    if not Job.objects.active().filter(pk=job.pk).exists() or (
+        step and not lifecycle.is_held(step)
+    ):
         raise Stopped
     # A library that holds the interpreter for seconds at a time starves the heartbeat's thread.
-    step = _step_in_hand.get(None)
-    if (
-        step
-        and step.heartbeat_at
-        and (timezone.now() - step.heartbeat_at).seconds >= HEARTBEAT_SECONDS
-    ):
+    if step and step.heartbeat_at and timezone.now() - step.heartbeat_at >= HEARTBEAT:
         lifecycle.beat(step)
 
 
 def report_progress(job: Job, fraction: float) -> None:
     """For a stage that is one long step. It also stops the step if the job has ended."""
-    if not Job.objects.active().filter(pk=job.pk).update(step_fraction=min(fraction, 1)):
-        raise Stopped
+    stop_if_ended(job)
+    Job.objects.filter(pk=job.pk).update(step_fraction=min(fraction, 1))
 
 
 def run_next_step(job_id: int) -> bool:
     """Returns whether the job had a step free."""
-    step = lifecycle.claim(job_id)
+    step = _patiently(partial(lifecycle.claim, job_id))
     if step is None:
         return False
     _step_in_hand.set(step)
     try:
-        with repeating(partial(lifecycle.beat, step), HEARTBEAT_SECONDS):
+        with repeating(partial(lifecycle.beat, step), HEARTBEAT.total_seconds()):
             step.job.stage.work(step.job, step.chunk)
-    except Stopped:
-        lifecycle.release(step, "The job was stopped.")
-    except Refusal as refusal:
-        lifecycle.fail(step, str(refusal))
-    except OperationalError as error:
-        close_old_connections()
-        lifecycle.release(step, f"The database said: {error}")
     except Exception as error:
-        summary = f"{step.job.stage.label} failed. {type(error).__name__}: {error}"
-        lifecycle.fail(step, summary, traceback.format_exc())
+        _patiently(_response_to(error, step))
     except BaseException:
         lifecycle.release(step, "The process was told to stop.")
         raise
     else:
-        lifecycle.finish(step)
+        _patiently(partial(lifecycle.finish, step))
+    finally:
+        _step_in_hand.set(None)
     return True
+
+
+def recovering() -> AbstractContextManager[None]:
+    return repeating(lifecycle.recover, RECOVERY.total_seconds())
+
+
+def _response_to(error: Exception, step: Step) -> Callable[[], None]:
+    if isinstance(error, Stopped):
+        return partial(lifecycle.release, step, "The job was stopped.")
+    if isinstance(error, Refusal):
+        return partial(lifecycle.fail, step, str(error))
+    if cause := outages.cause_of(error):
+        if not step.job.foreground:
+            logger.warning("Job %s is held up. %s", step.job_id, cause)
+        return partial(lifecycle.release, step, cause)
+    summary = f"{step.job.stage.label} failed. {type(error).__name__}: {error}"
+    if not step.job.foreground:
+        logger.exception("Job %s: %s", step.job_id, summary)
+    return partial(lifecycle.fail, step, summary, "".join(traceback.format_exception(error)))
+
+
+def _patiently(change: Callable[[], T]) -> T:
+    """Outlasts a restart of the database, so that a finished step is not done again."""
+    deadline = timezone.now() + lifecycle.SILENCE
+    while True:
+        try:
+            return change()
+        except outages.DATABASE_ERRORS:
+            if timezone.now() > deadline:
+                raise
+            connection.close()
+            time.sleep(RETRY_SECONDS)
 
 
 @contextmanager
@@ -82,7 +113,7 @@ def repeating(action: Callable[[], None], seconds: float) -> Iterator[None]:
         while not stop.wait(seconds):
             try:
                 action()
-            except DatabaseError as error:
+            except outages.DATABASE_ERRORS as error:
                 logger.warning("The database did not answer: %s", error)
             finally:
                 connection.close()

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -12,7 +13,7 @@ from jobs import broker
 from jobs.models import Job, Step
 
 MAX_ATTEMPTS = 3
-SILENCE = timedelta(seconds=60)
+SILENCE = timedelta(seconds=settings.SILENCE_SECONDS)
 
 
 @transaction.atomic
@@ -48,6 +49,11 @@ def beat(step: Step) -> None:
     _still_held(step).update(heartbeat_at=step.heartbeat_at)
 
 
+def is_held(step: Step) -> bool:
+    """False once it was taken for dead, and so may be in other hands."""
+    return _still_held(step).exists()
+
+
 @transaction.atomic
 def finish(step: Step) -> None:
     job = _locked(step.job_id)
@@ -70,8 +76,11 @@ def release(step: Step, cause: str) -> None:
         return
     if step.attempts >= MAX_ATTEMPTS:
         _end(job, Job.State.FAILED, f"Gave up after {MAX_ATTEMPTS} attempts. {cause}")
-    else:
-        broker.call_worker(job)
+        return
+    if not job.steps.exclude(holder=None).exists():
+        job.state = Job.State.QUEUED
+        job.save()
+    broker.call_worker(job)
 
 
 @transaction.atomic
@@ -106,7 +115,8 @@ def resume(job_id: int) -> None:
 
 
 def recover(*, just_started: bool = False) -> None:
-    """Makes up for dead processes and lost messages. Every worker calls this now and then."""
+    """Makes up for dead processes and lost messages. Servers and workers call this now and then."""
+    fail_abandoned()
     silent_since = timezone.now() - SILENCE
     for step in Step.objects.filter(holder__isnull=False, heartbeat_at__lt=silent_since):
         release(step, "The worker stopped answering; it may have run out of memory.")
@@ -115,13 +125,27 @@ def recover(*, just_started: bool = False) -> None:
     for job in waiting if just_started else waiting.filter(touched_at__lt=silent_since):
         broker.call_worker(job)
 
-    Job.objects.active().filter(foreground=True, touched_at__lt=silent_since).exclude(
-        steps__heartbeat_at__gte=silent_since
-    ).update(
-        state=Job.State.FAILED,
-        error="The command that was running this job stopped.",
-        finished_at=timezone.now(),
-    )
+
+def fail_abandoned(**signal: Any) -> None:
+    silent_since = timezone.now() - SILENCE
+    jobs = Job.objects.active().filter(foreground=True, touched_at__lt=silent_since)
+    abandoned = jobs.exclude(steps__heartbeat_at__gte=silent_since)
+    # Asked first, so that a command which only reads takes no write lock.
+    if abandoned.exists():
+        error = "The command that was running this job stopped."
+        abandoned.update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
+
+
+@transaction.atomic
+def start_once(kind: str, subject: str, arguments: dict[str, Any], **fields: Any) -> Job:
+    """For a job that a page starts by itself, and then watches. It replaces its forerunners."""
+    same = Job.objects.filter(kind=kind, subject=subject, arguments=arguments)
+    # Or a page would at once start again what has failed, or what someone has cancelled.
+    stopped = same.exclude(state=Job.State.DONE).filter(finished_at__gt=timezone.now() - SILENCE)
+    if job := same.active().first() or stopped.first():
+        return job
+    same.delete()
+    return start(kind, subject=subject, arguments=arguments, **fields)
 
 
 def _advance(job: Job) -> None:

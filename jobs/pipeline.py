@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 SHORT_QUEUE = "picturable.short"
 LONG_QUEUE = "picturable.long"
+QUEUES = {"short": SHORT_QUEUE, "long": LONG_QUEUE}
 
 
 def _one_step(job: "Job") -> list[None]:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import RestrictedError
 
-from common import names
+from common import locks, names, storage
 from common.errors import Conflict
 from language.analysis import Analysis, Span
 from language.flickr_cache import LiveFlickr
@@ -21,20 +20,17 @@ from language.related_tags import TagAssociations
 STARTER = "starter"
 
 
-def local_folder(knowledge: Knowledge) -> Path:
-    return Path(default_storage.path(knowledge.folder))
-
-
 def open_knowledge(knowledge: Knowledge, checkpoint: Callable[[], None] = lambda: None) -> Any:
     """What answers for this kind: `Frequencies`, `RelatedTags`, `Concepts` or a `Lexicon`."""
     if knowledge.is_flickr:
         return LiveFlickr(checkpoint)
-    return _load(knowledge.kind, local_folder(knowledge), knowledge.ready_at)
+    return _load(knowledge.kind, knowledge.folder, knowledge.ready_at)
 
 
 @lru_cache(maxsize=len(Knowledge.Kind))
-def _load(kind: str, folder: Path, ready_at: datetime | None) -> Any:
+def _load(kind: str, stored: str, ready_at: datetime) -> Any:
     """Once for all the steps that a process takes. NumPy and SciPy are slow to import."""
+    folder = storage.local_copy(stored, ready_at.timestamp())
     if kind == Knowledge.Kind.CONCEPTS:
         from language.concepts import Concepts
 
@@ -74,6 +70,7 @@ def discard_uploads(knowledge: Knowledge) -> None:
             default_storage.delete(source["upload"])
 
 
+@locks.stored_files_at_once()
 def delete(knowledge: Knowledge) -> None:
     if knowledge.job and knowledge.job.is_active:
         raise Conflict(f"{knowledge} is still being built. Cancel its job first.")
@@ -87,6 +84,4 @@ def delete(knowledge: Knowledge) -> None:
         raise Conflict(f"A campaign uses {knowledge}, so it stays.") from None
     if not has_siblings:
         discard_uploads(knowledge)
-    if knowledge.ready_at and not knowledge.is_flickr:
-        for name in default_storage.listdir(knowledge.folder)[1]:
-            default_storage.delete(f"{knowledge.folder}/{name}")
+    storage.delete_folder(knowledge.folder)

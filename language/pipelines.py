@@ -15,7 +15,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from common import uploads
+from common import locks, storage, uploads
 from common.errors import Refusal
 from common.text import check_encoding, open_file
 from jobs import lifecycle
@@ -67,16 +67,15 @@ def _build(job: Job, knowledge_id: int) -> None:
         # Not the system's temporary folder, which may be in memory.
         with TemporaryDirectory(dir=settings.HOME) as scratch:
             knowledge.summary = BUILDERS[knowledge.kind](_sources(job, knowledge), Path(scratch))
-            for path in Path(scratch).iterdir():
-                with path.open("rb") as file:
-                    default_storage.save(f"{knowledge.folder}/{path.name}", file)
+            storage.upload(Path(scratch), knowledge.folder)
     knowledge.ready_at = timezone.now()
     knowledge.save(update_fields=["summary", "ready_at"])
 
 
 def _tidy(job: Job, chunk: None) -> None:
-    for knowledge in Knowledge.objects.filter(job=job):
-        discard_uploads(knowledge)
+    with locks.stored_files():
+        for knowledge in Knowledge.objects.filter(job=job):
+            discard_uploads(knowledge)
 
 
 def _sources(job: Job, knowledge: Knowledge) -> Iterator[Source]:

@@ -12,6 +12,9 @@ def _configuration() -> dict[str, Any]:
         "broker_url": settings.CELERY_BROKER_URL,
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
+        # A message is acknowledged when its step starts, so this is only for those that a dead
+        # worker had fetched. One that comes twice finds no step free.
+        "broker_transport_options": {"visibility_timeout": settings.SILENCE_SECONDS},
         "imports": ["jobs.tasks"],
         "task_ignore_result": True,
         "worker_enable_remote_control": False,

@@ -1,25 +1,32 @@
 """The folder that holds an installation's database, pictures and secret key."""
 
+import os
 import secrets
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
-from filelock import FileLock
+from platformdirs import user_data_dir
+
+SECRET_KEY_FILE = "secret_key"
 
 
-def prepared_home(path: str) -> Path:
-    home = Path(path).expanduser().resolve()
+def chosen_home() -> Path:
+    path = os.environ.get("PICTURABLE_HOME") or user_data_dir("picturable")
+    return Path(path).expanduser().resolve()
+
+
+def prepared_home() -> tuple[Path, str]:
+    """With its secret key."""
+    from filelock import FileLock  # Slow to import, for `picturable --help`.
+
+    home = chosen_home()
+    key = home / SECRET_KEY_FILE
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(f"{key}.lock"):
+            key.touch(mode=0o600)
+            if not key.read_text():
+                key.write_text(secrets.token_urlsafe(50))
+            return home, key.read_text()
     except OSError as error:
         raise ImproperlyConfigured(f"PICTURABLE_HOME cannot be used: {error}") from error
-    return home
-
-
-def stored_secret_key(home: Path) -> str:
-    path = home / "secret_key"
-    with FileLock(home / "secret_key.lock"):
-        path.touch(mode=0o600)
-        if not path.read_text():
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text()

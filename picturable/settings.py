@@ -6,9 +6,8 @@ from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
-from platformdirs import user_data_dir
 
-from picturable.home import prepared_home, stored_secret_key
+from picturable.home import prepared_home
 
 env = environ.Env()
 
@@ -21,11 +20,25 @@ def _process_count() -> int:
     return int(value)
 
 
-def _crawl_pause() -> float:
-    value = os.environ.get("PICTURABLE_CRAWL_PAUSE") or "1"
-    if not value.replace(".", "", 1).isdecimal():
-        raise ImproperlyConfigured(f"PICTURABLE_CRAWL_PAUSE must be in seconds, not “{value}”.")
+def _seconds(name: str, default: float, least: float) -> float:
+    value = os.environ.get(name) or str(default)
+    if not value.replace(".", "", 1).isdecimal() or float(value) < least:
+        raise ImproperlyConfigured(f"{name} must be {least} seconds or more, not “{value}”.")
     return float(value)
+
+
+def _storage() -> dict[str, object]:
+    if "://" not in STORAGE:
+        # A step that is tried again writes over what its first attempt left.
+        folder = {"location": Path(STORAGE).expanduser().resolve(), "allow_overwrite": True}
+        return {"BACKEND": "common.storage.Folder", "OPTIONS": folder}
+    address = urlsplit(STORAGE)
+    if address.scheme != "s3" or not address.hostname or "@" in address.netloc:
+        raise ImproperlyConfigured(
+            "PICTURABLE_STORAGE must be a folder, or look like s3://BUCKET or s3://BUCKET/PREFIX."
+        )
+    bucket = {"bucket_name": address.netloc, "location": address.path.strip("/")}
+    return {"BACKEND": "common.bucket.Bucket", "OPTIONS": bucket}
 
 
 def _database() -> dict[str, object]:
@@ -49,21 +62,24 @@ def _database() -> dict[str, object]:
     return dict(env.db_url_config(url))
 
 
-HOME = prepared_home(os.environ.get("PICTURABLE_HOME") or user_data_dir("picturable"))
+HOME, _stored_key = prepared_home()
 PROCESSES = _process_count()
-SECRET_KEY = os.environ.get("PICTURABLE_SECRET_KEY") or stored_secret_key(HOME)
+SECRET_KEY = os.environ.get("PICTURABLE_SECRET_KEY") or _stored_key
 DEBUG = env.bool("PICTURABLE_DEBUG", False)
 
 DATABASES = {"default": _database() | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{HOME}/broker.sqlite3"
+STORAGE = os.environ.get("PICTURABLE_STORAGE", "").rstrip("/") or str(HOME / "files")
+# How long a worker may be silent before its step goes to another.
+SILENCE_SECONDS = _seconds("PICTURABLE_SILENCE", default=60, least=3)
 
 FLICKR_API_KEY = os.environ.get("FLICKR_API_KEY", "")
 FLICKR_API_URL = "https://api.flickr.com/services/rest/"
 
 WIKIPEDIA_API_URL = "https://en.wikipedia.org/w/api.php"
 CONTACT = os.environ.get("PICTURABLE_CONTACT", "")
-CRAWL_PAUSE = _crawl_pause()
+CRAWL_PAUSE = _seconds("PICTURABLE_CRAWL_PAUSE", default=1, least=0)
 PRIVATE_HOSTS = os.environ.get("PICTURABLE_PRIVATE_HOSTS", "").lower().replace(",", " ").split()
 
 # The address at which people reach this installation, if it is not the loopback one.
@@ -75,7 +91,12 @@ if PUBLIC_URL:
         raise ImproperlyConfigured("PICTURABLE_URL must look like https://tags.example.org.")
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    # Browsers' preload lists take only a year or more, so this commits no host for good.
+    SECURE_HSTS_SECONDS = 30 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "picturable",
@@ -98,6 +119,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "common.middleware.assume_https_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "common.middleware.content_security_policy",
@@ -108,7 +130,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "common.middleware.RefusalPageMiddleware",
+    "common.middleware.ErrorPageMiddleware",
 ]
 ROOT_URLCONF = "picturable.urls"
 
@@ -151,11 +173,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 STORAGES = {
-    "default": {
-        "BACKEND": "django.core.files.storage.FileSystemStorage",
-        # A step that is tried again writes over what its first attempt left.
-        "OPTIONS": {"location": HOME / "files", "allow_overwrite": True},
-    },
+    "default": _storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

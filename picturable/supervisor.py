@@ -1,5 +1,6 @@
-"""Keeps the web server and the worker together: they start as one, and stop as one."""
+"""Keeps the web server and the workers together: they start and stop as one."""
 
+import logging
 import signal
 import socket
 import subprocess
@@ -7,18 +8,39 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from http.client import HTTPConnection, HTTPException
+from typing import Any
 
+from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
 from django.conf import settings
 
 from common.errors import Refusal
+from jobs.pipeline import QUEUES
 
 GRACE_SECONDS = 10
 POLL_SECONDS = 0.2
 MAX_WEB_PROCESSES = 4
 WEB_THREADS = 4
+RESTART_SECONDS = 2
 
-Children = dict[str, "subprocess.Popen[bytes]"]
+logger = logging.getLogger(__name__)
+
+
+class Child:
+    def __init__(self, module: str, *arguments: str, **options: Any) -> None:
+        # -P keeps a user's own `jobs.py` or `corpus/` in the current folder from shadowing ours.
+        command = [sys.executable, "-P", "-m", module, *arguments]
+        # If this process is killed outright, no orphan stays behind to hold the port.
+        bond = partial(set_pdeathsig, "SIGKILL")
+        self._start = partial(subprocess.Popen[bytes], command, preexec_fn=bond, **options)
+        self.process = self._start()
+
+    def restart(self) -> None:
+        self.process = self._start()
+
+
+Children = dict[str, Child]
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -32,16 +54,18 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def running(listener: socket.socket, *, with_worker: bool) -> Iterator[Children]:
+def running(listener: socket.socket | None, *, with_worker: bool) -> Iterator[Children]:
     for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop_signal, signal.default_int_handler)
     children: Children = {}
     try:
-        children["web server"] = _start_web_server(listener)
-        if with_worker:
+        if listener:
+            children["web server"] = _start_web_server(listener)
+        # A worker for each queue, or training could take every process, for hours.
+        for queue in QUEUES if with_worker else ():
             # It logs to standard error. All it has for standard output is chatter about Ctrl-C.
-            command = [*_python_module("picturable"), "worker"]
-            children["worker"] = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+            worker = Child("picturable", "worker", f"--queue={queue}", stdout=subprocess.DEVNULL)
+            children[f"{queue} worker"] = worker
         yield children
     finally:
         _stop(children)
@@ -64,19 +88,18 @@ def wait_until_ready(listener: socket.socket, children: Children) -> None:
 
 
 def watch(children: Children) -> None:
+    """A full disk can end a worker. That is no reason to stop people's work."""
     while True:
-        time.sleep(POLL_SECONDS)
-        _check_alive(children)
+        time.sleep(RESTART_SECONDS)
+        for name, child in children.items():
+            if (code := child.process.poll()) is not None:
+                logger.warning("The %s stopped with exit code %s. Starting it again.", name, code)
+                child.restart()
 
 
-def _python_module(name: str) -> list[str]:
-    # -P keeps a user's own `jobs.py` or `corpus/` in the current folder from shadowing ours.
-    return [sys.executable, "-P", "-m", name]
-
-
-def _start_web_server(listener: socket.socket) -> "subprocess.Popen[bytes]":
-    command = [
-        *_python_module("gunicorn"),
+def _start_web_server(listener: socket.socket) -> Child:
+    return Child(
+        "gunicorn",
         "picturable.wsgi",
         f"--bind=fd://{listener.fileno()}",
         f"--workers={min(settings.PROCESSES, MAX_WEB_PROCESSES)}",
@@ -86,14 +109,15 @@ def _start_web_server(listener: socket.socket) -> "subprocess.Popen[bytes]":
         "--log-level=warning",
         "--no-control-socket",
         "--preload",
-    ]
-    return subprocess.Popen(command, pass_fds=[listener.fileno()], cwd=settings.HOME)
+        pass_fds=[listener.fileno()],
+        cwd=settings.HOME,
+    )
 
 
 def _check_alive(children: Children) -> None:
     for name, child in children.items():
-        if child.poll() is not None:
-            raise Refusal(f"The {name} stopped with exit code {child.returncode}.")
+        if child.process.poll() is not None:
+            raise Refusal(f"The {name} stopped with exit code {child.process.returncode}.")
 
 
 def _stop(children: Children) -> None:
@@ -101,9 +125,9 @@ def _stop(children: Children) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for stop_signal in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
         for child in children.values():
-            child.send_signal(stop_signal)
+            child.process.send_signal(stop_signal)
         deadline = time.monotonic() + GRACE_SECONDS
         while time.monotonic() < deadline:
-            if all(child.poll() is not None for child in children.values()):
+            if all(child.process.poll() is not None for child in children.values()):
                 return
             time.sleep(POLL_SECONDS / 4)

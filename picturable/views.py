@@ -1,9 +1,10 @@
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from common.outages import DATABASE_ERRORS
 
 
 @requires(Role.PARTICIPANT)
@@ -15,6 +16,6 @@ def health(request: HttpRequest) -> HttpResponse:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
-    except DatabaseError:
+    except DATABASE_ERRORS:
         return HttpResponse("The database cannot be reached.\n", "text/plain", status=503)
     return HttpResponse("ok\n", "text/plain")

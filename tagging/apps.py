@@ -1,4 +1,3 @@
-import shutil
 from functools import partial
 from typing import Any
 
@@ -15,6 +14,7 @@ class TaggingConfig(AppConfig):
 
 
 def _delete_models(instance: Any, **kwargs: Any) -> None:
-    from tagging.runner import models_folder
+    from common.storage import delete_folder
+    from tagging.stored_models import stored_name
 
-    transaction.on_commit(partial(shutil.rmtree, models_folder(instance), ignore_errors=True))
+    transaction.on_commit(partial(delete_folder, stored_name(instance)))

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.core.files.storage import default_storage
 
 from common.errors import Refusal
 from corpus import pictures, secrecy
 from corpus.analysing import phrases_of
 from corpus.features import features_of, text_vectors
-from corpus.models import Dataset, Gold, Item
+from corpus.models import Gold, Item
 from jobs.pipeline import batched
 from language.knowledge import open_knowledge
 from language.models import Knowledge
@@ -23,13 +21,10 @@ from tagging.illustrators.base import NO_CAPTION, Illustrator, Offer, Query, bes
 from tagging.models import Illustration, Output, Run
 from tagging.parts import parts_of
 from tagging.store import Store, fingerprint
+from tagging.stored_models import DatasetStore
 from tagging.systems.base import PHRASES, Added, Document, Example, Method, Setup, System, Training
 
 ITEMS_PER_BATCH = 50
-
-
-def models_folder(dataset: Dataset) -> Path:
-    return Path(default_storage.path(f"models/{dataset.pk}"))
 
 
 class Runner:
@@ -39,8 +34,10 @@ class Runner:
         self.run = run
         # A system that needs no training can be asked about a picture of no dataset.
         self._source = run.trained_on or (run.dataset if run.dataset_id else None)
-        self.store = Store(
-            models_folder(self._source) if self._source else None, may_build=may_train
+        self.store = (
+            DatasetStore(self._source, may_build=may_train)
+            if self._source
+            else Store(may_build=may_train)
         )
         self._kind = find_system(run.system)
         self._checkpoint, self._may_train = checkpoint, may_train

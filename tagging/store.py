@@ -8,13 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from filelock import FileLock
-
+from common.drafts import drafted_folder
 from common.errors import Refusal
 from language.keys import KEY_VERSION
 
 # Raise this when a system's method or files change, so that nothing stale is reused.
 VERSION = 2
+SECONDS = "seconds"
+RANKINGS = "rankings"
 
 
 def fingerprint(*recipe: object) -> str:
@@ -39,26 +40,12 @@ class Store:
     def model(self, name: str, build: Callable[[Path], object]) -> Path:
         """The folder of that name. If there is none yet, `build` fills it."""
         folder = self._root / name
-        if not folder.exists():
-            if not self._may_build:
-                raise Refusal("The trained model is no longer stored. Run the system again.")
-            self._root.mkdir(parents=True, exist_ok=True)
-            # Two runs that need one model train it once.
-            with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=self._root) as scratch:
-                if not folder.exists():
-                    draft = Path(scratch, name)
-                    draft.mkdir()
-                    started, saved = time.perf_counter(), self.saved_on_rankings
-                    build(draft)
-                    seconds = time.perf_counter() - started + self.saved_on_rankings - saved
-                    (draft / "seconds").write_text(str(seconds))
-                    draft.rename(folder)
-                    self.saved_on_models[name] = 0
-        self.saved_on_models.setdefault(name, float((folder / "seconds").read_text()))
+        drafted_folder(folder, lambda draft: self._fill(name, draft, build))
+        self.saved_on_models.setdefault(name, float((folder / SECONDS).read_text()))
         return folder
 
     def ranking(self, system: str, document: str, rank: Callable[[], list[str]]) -> list[str]:
-        path = self._root / "rankings" / system / f"{document}.json"
+        path = self._root / RANKINGS / system / f"{document}.json"
         if path.exists():
             seconds, ranking = json.loads(path.read_bytes())
             self.saved_on_rankings += seconds
@@ -70,3 +57,12 @@ class Store:
         draft.write_text(json.dumps([time.perf_counter() - started, ranking]))
         draft.replace(path)
         return ranking
+
+    def _fill(self, name: str, draft: Path, build: Callable[[Path], object]) -> None:
+        if not self._may_build:
+            raise Refusal("The trained model is no longer stored. Run the system again.")
+        started, saved = time.perf_counter(), self.saved_on_rankings
+        build(draft)
+        seconds = time.perf_counter() - started + self.saved_on_rankings - saved
+        (draft / SECONDS).write_text(str(seconds))
+        self.saved_on_models[name] = 0

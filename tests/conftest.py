@@ -24,7 +24,11 @@ def pytest_collection_modifyitems(items):
 
 def _uses_a_database(item):
     by_fixture = {"db", "transactional_db"} & set(item.fixturenames)
-    return by_fixture or item.get_closest_marker("django_db") or item.path.parent.name == "system"
+    return (
+        by_fixture
+        or item.get_closest_marker("django_db")
+        or item.path.parent.name in ("system", "faults")
+    )
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,7 @@ import random
 import zipfile
 from pathlib import Path
 
+import psutil
 import pytest
 from django.core.management import call_command
 from PIL import Image
@@ -89,6 +90,13 @@ def finish_jobs():
     for job in Job.objects.active().order_by("pk"):
         while run_next_step(job.pk):
             pass
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def spans(text, words):

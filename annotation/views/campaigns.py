@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation import campaigns
-from annotation.dashboard import dashboard
+from annotation.counting import figures_of
+from annotation.dashboard import disputed
 from annotation.exports import answers_of
 from annotation.forms import NewCampaignForm, SettingsForm, TagImportForm
 from annotation.models import Assignment, Campaign, State, Task
@@ -64,9 +65,13 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     flags = campaign.assignments.filter(state=State.FLAGGED)
     shown = secrecy.shown(campaign.dataset, request.user)
+    counted = figures_of(campaign) if campaign.is_ready else None
+    figures = counted.dashboard if counted else None
     context = {
         "campaign": campaign,
-        "figures": dashboard(campaign, shown) if campaign.is_ready else None,
+        "counted": counted,
+        "figures": figures,
+        "disputed": disputed(campaign, figures, shown) if figures else [],
         "flag_count": flags.count(),
         "golds": campaign.dataset.golds.filter(name=campaign.name),
     }

@@ -13,12 +13,13 @@ from accounts import credentials, people
 from accounts.access import SignedInRequest, requires
 from accounts.models import OneTimeLink, Role
 from annotation import joining
+from annotation.counting import figures_of
 from annotation.forms import MembersForm
 from annotation.models import Annotator, Campaign
-from annotation.quality import people_of
+from annotation.quality import load_work, people_of, records_of
 from common.forms import posted, refusals_shown_on
 from common.tables import Cell, csv_lines
-from common.web import download, public_address
+from common.web import download, page_of, public_address
 
 FIGURES = [
     *("unreviewed", "approved", "rejected", "skipped", "minutes", "median_seconds"),
@@ -42,7 +43,15 @@ def people_page(request: SignedInRequest, name: str) -> HttpResponse:
     }
     if "crowd" in links:
         links["crowd"] += f"?{campaign.participant_parameter}={{{{%PROLIFIC_PID%}}}}"
-    context = {"campaign": campaign, "form": form, "links": links, "people": people_of(campaign)}
+    page, counted = page_of(request, campaign.annotators(), 100), figures_of(campaign)
+    context = {
+        "campaign": campaign,
+        "form": form,
+        "links": links,
+        "page": page,
+        "counted": counted,
+        "people": people_of(campaign, list(page), counted.records),
+    }
     return render(request, "annotation/people.html", context)
 
 
@@ -84,7 +93,9 @@ def payment_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
 
 def _payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
     yield ["annotator", "participant_id", *FIGURES, "completed"]
-    for person in people_of(campaign):
+    # Counted afresh whatever the campaign's size: people are paid by this file.
+    records = records_of(load_work(campaign))
+    for person in people_of(campaign, list(campaign.annotators()), records):
         annotator = person.annotator
         figures = (getattr(person, name) for name in FIGURES)
         is_crowd = annotator.kind == Annotator.Kind.CROWD

@@ -14,7 +14,7 @@ from common import names
 from common.forms import posted
 from common.web import download, public_address
 from corpus.models import Dataset, Split
-from evaluation import charts, leaderboard, tables
+from evaluation import charts, deferring, leaderboard, tables
 from evaluation.basis import Basis
 from evaluation.formats import WRITERS
 from evaluation.forms import RulesForm
@@ -43,7 +43,10 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     has_pool = dataset.items.exclude(split=Split.TRAIN).exists()
     if has_pool if task == Task.ILLUSTRATION else golds:
         basis = Basis.of(dataset, task, *map(query.get, ("gold", "split", "averaging")))
-        board = leaderboard.build(basis, query.get("sort"))
+        runs, sort = basis.newest_runs(), query.get("sort") or basis.headline
+        if waiting := deferring.waiting_page(request, basis, runs, sort, "references"):
+            return waiting
+        board = leaderboard.build(basis, sort)
         context |= {"basis": basis, "board": board, "averagings": list(Averaging)}
         if board.rows:
             context |= {

@@ -12,7 +12,7 @@ from common import names
 from common.errors import Refusal
 from corpus import secrecy
 from corpus.models import Dataset
-from evaluation import comparing, diagnosis, galleries, scoring, tables
+from evaluation import comparing, deferring, diagnosis, galleries, scoring, tables
 from evaluation.basis import Basis
 from evaluation.leaderboard import Row
 from tagging.models import Run
@@ -29,6 +29,9 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     if run.finished_at and run.training in Run.LEARNT_HERE and not run.illustrates:
         context["other_datasets"] = Dataset.objects.exclude(pk=run.dataset_id)
     if run.finished_at and (basis := _basis(request, run)):
+        extra: deferring.Extra | None = "diagnosis" if _shows_items(request, basis) else None
+        if waiting := deferring.waiting_page(request, basis, [run], basis.headline, extra):
+            return waiting
         score = scoring.score_of(basis, run)
         row = Row(run.system, score.summary, run)
         shown = ["p@10", "r@10", "f1@10", "best_r", "oot_r"] if basis.gold else basis.measures
@@ -57,6 +60,8 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     if one == other or basis is None or basis.split not in _splits(basis, other):
         raise Refusal("Choose two runs that can be scored on the same gold and split.")
     measure = request.GET.get("sort") or basis.headline
+    if waiting := deferring.waiting_page(request, basis, runs, measure):
+        return waiting
     summaries = scoring.summaries(basis, runs)
     if measure not in summaries[one.pk]["scores"]:
         raise names.not_found("measure", measure, summaries[one.pk]["scores"])

@@ -153,13 +153,14 @@ def test_the_dashboard(make_campaign, person, researcher):
     one, other = person(), person()
     one.tag(WORDS), other.tag(WORDS)
     one.tag(WORDS), other.tag([*OTHER_WORDS[:4], "river"])
-    figures = researcher.get("/campaigns/study/").context["figures"]
+    page = researcher.get("/campaigns/study/").context
+    figures = page["figures"]
     assert (figures.answers, figures.answers_wanted, figures.complete_items) == (4, 6, 2)
     assert figures.items_by_answers == [("0", 1), ("1", 0), ("2", 2)]
     assert sum(count for _, count in figures.pace) == 4
     assert figures.pairwise == pytest.approx((100 + 100 / 9) / 2)
     assert figures.share_with_mode == 50
-    assert [item.external_id for item, _, _ in figures.disputed] == ["item-1", "item-0"]
+    assert [item.external_id for item, _, _ in page["disputed"]] == ["item-1", "item-0"]
 
 
 def test_a_frozen_gold_never_changes(campaign, person, admin):

@@ -9,7 +9,7 @@ from jobs.execution import report_progress, run_next_step, stop_if_ended
 from jobs.foreground import complete
 from jobs.models import Job, Step
 from jobs.pipeline import PIPELINES, Stage
-from tests.helpers import finish_jobs
+from tests.helpers import command, finish_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -162,6 +162,26 @@ def test_a_killed_commands_job_does_not_stay_running(start):
     fall_silent()
     lifecycle.recover()
     assert fresh(job).state == "failed"
+
+
+def test_any_command_notices_a_killed_one(start):
+    job = start(foreground=True)
+    lifecycle.claim(job.pk)
+    fall_silent()
+    command("user", "add", "someone")
+    assert fresh(job).state == "failed"
+
+
+def test_a_worker_that_was_taken_for_dead_stops_at_its_next_checkpoint(start, done):
+    def work(job, chunk):
+        fall_silent()
+        lifecycle.recover()
+        stop_if_ended(job)
+        done.append(chunk)
+
+    job = start(work)
+    run_next_step(job.pk)
+    assert (done, fresh(job).state) == ([], "queued")
 
 
 def test_a_step_that_starves_the_heartbeats_thread_beats_at_its_checkpoints(start, monkeypatch):

@@ -7,7 +7,7 @@ from tagging.illustrators import ILLUSTRATORS
 from tagging.illustrators.mixlda import IllustrateMixLda
 from tagging.illustrators.overlap import Overlap
 from tagging.models import Run
-from tagging.runner import models_folder
+from tagging.stored_models import models_folder
 from tests.helpers import command, exported, json_command, row
 
 ANIMALS = ["zebra", "walrus", "badger", "falcon", "salmon", "donkey", "beetle"]

@@ -10,8 +10,8 @@ from django.core.management import CommandError
 
 from annotation.models import Campaign
 from tagging.models import Run
-from tagging.runner import models_folder
 from tagging.sidecars import safe_path
+from tagging.stored_models import models_folder
 from tests.corpus.pages import article, figure
 from tests.helpers import (
     TEXT,

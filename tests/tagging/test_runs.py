@@ -6,7 +6,7 @@ from django.core.management import CommandError
 
 from tagging.catalogue import catalogue
 from tagging.models import Run
-from tagging.runner import models_folder
+from tagging.stored_models import models_folder
 from tagging.systems.tfidf import TfIdf
 from tests.helpers import TEXT, command, exported, finish_jobs, row
 

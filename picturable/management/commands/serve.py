@@ -7,7 +7,9 @@ from django.db import connection
 
 from accounts import credentials, people
 from accounts.models import OneTimeLink
+from common import storage
 from common.commands import PicturableCommand
+from jobs.execution import recovering
 from picturable import supervisor, tour
 
 
@@ -21,6 +23,7 @@ class Command(PicturableCommand):
         parser.add_argument("--no-tour", action="store_true", help="do not load the example data")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        storage.check()
         with supervisor.listen(host, port) as listener:
             if not options["no_tour"] and tour.is_due():
                 self.say("Loading a small tour. This happens once.")
@@ -31,6 +34,8 @@ class Command(PicturableCommand):
             with (
                 suppress(KeyboardInterrupt),
                 supervisor.running(listener, with_worker=not options["no_worker"]) as children,
+                # So that a job does not look alive when every worker is dead.
+                recovering(),
             ):
                 supervisor.wait_until_ready(listener, children)
                 self.say(greeting)

@@ -2,24 +2,24 @@ import os
 import socket
 import warnings
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
+from common import storage
 from common.commands import PicturableCommand
 from jobs import lifecycle
-from jobs.execution import repeating
-from jobs.pipeline import LONG_QUEUE, SHORT_QUEUE
+from jobs.execution import recovering
+from jobs.pipeline import QUEUES
+from picturable import supervisor
 from picturable.celery import app
-
-QUEUES = {"short": SHORT_QUEUE, "long": LONG_QUEUE}
-RECOVERY_SECONDS = 20
 
 
 class Command(PicturableCommand):
-    help = "Start a Celery worker."
+    help = "Start Celery workers: one for short work, and one for training."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -27,6 +27,15 @@ class Command(PicturableCommand):
         )
 
     def handle(self, *args: Any, queue: str | None, **options: Any) -> None:
+        storage.check()
+        if queue:
+            self.work(QUEUES[queue])
+            return
+        connection.close()
+        with suppress(KeyboardInterrupt), supervisor.running(None, with_worker=True) as children:
+            supervisor.watch(children)
+
+    def work(self, queue: str) -> None:
         lifecycle.recover(just_started=True)
         connection.close()
         os.environ["CELERY_SKIP_CHECKS"] = "1"
@@ -34,7 +43,7 @@ class Command(PicturableCommand):
         warnings.filterwarnings("ignore", category=SecurityWarning)
         worker = app.Worker(
             hostname=f"picturable-{os.getpid()}@{socket.gethostname()}",
-            queues=[QUEUES[queue]] if queue else list(QUEUES.values()),
+            queues=[queue],
             concurrency=settings.PROCESSES,
             loglevel="WARNING",
             quiet=True,
@@ -43,5 +52,5 @@ class Command(PicturableCommand):
             without_heartbeat=True,
             without_mingle=True,
         )
-        with repeating(lifecycle.recover, RECOVERY_SECONDS):
+        with recovering():
             worker.start()

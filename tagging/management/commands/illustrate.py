@@ -1,8 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.files.storage import default_storage
-
+from common import storage
 from common.commands import (
     PicturableCommand,
     add_encoding_option,
@@ -45,7 +44,7 @@ def _described(match: Match) -> dict[str, Any]:
     return {
         "id": item.external_id,
         "score": match.score,
-        "image": default_storage.path(item.picture.file_name("original")),
+        "image": storage.address_of(item.picture.file_name("original")),
         **{
             name: getattr(item, name)
             for name in ("title", "caption", "credit", "license", "source_url")

@@ -1,0 +1,39 @@
+"""Where a dataset's trained models are kept, so that every worker finds what one has trained."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+
+from common import locks, storage
+from corpus.models import Dataset
+from tagging.store import SECONDS, Store
+
+
+def stored_name(dataset: Dataset) -> str:
+    return f"models/{dataset.pk}"
+
+
+def models_folder(dataset: Dataset) -> Path:
+    return storage.local_path(stored_name(dataset), dataset.created_at.timestamp())
+
+
+class DatasetStore(Store):
+    """With a bucket, its folder is this host's cache of what is in there."""
+
+    def __init__(self, dataset: Dataset, *, may_build: bool) -> None:
+        super().__init__(models_folder(dataset), may_build=may_build)
+        self._prefix = stored_name(dataset)
+
+    def _fill(self, name: str, draft: Path, build: Callable[[Path], object]) -> None:
+        if not storage.is_remote():
+            super()._fill(name, draft, build)
+            return
+        stored = f"{self._prefix}/{name}"
+        with locks.exclusive(stored):
+            if default_storage.exists(f"{stored}/{SECONDS}"):
+                storage.download(stored, draft)
+            else:
+                super()._fill(name, draft, build)
+                # A bucket has no rename, so this file says that the others are there.
+                storage.upload(draft, stored, last=SECONDS)
