@@ -5,43 +5,59 @@ import os
 import sys
 from importlib.metadata import version
 
-import django
-from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import ManagementUtility, get_commands, load_command_class
+from picturable.home import chosen_home
 
 INTERRUPTED = 130
 
+# Written out here, as loading Django and the commands to ask them takes seconds.
+OVERVIEW = """\
+usage: picturable COMMAND [--help]
 
-class Utility(ManagementUtility):
-    def main_help_text(self, commands_only: bool = False) -> str:
-        if commands_only:
-            return super().main_help_text(commands_only)
-        from common.commands import PicturableCommand
+Run it
+  serve        Start the web server and the workers
+  worker       Start only the workers
+  user         Add or remove people, and manage their passwords and tokens
+  backup       Write the whole installation to one file
+  restore      Bring a backup back, or move it to PostgreSQL or S3
 
-        commands = {
-            name: load_command_class(app, name)
-            for name, app in sorted(get_commands().items())
-            if not app.startswith("django.")
-        }
-        return "\n".join(
-            [
-                "usage: picturable COMMAND [--help]\n",
-                *(
-                    f"  {name:<13}{command.help}"
-                    for name, command in commands.items()
-                    if isinstance(command, PicturableCommand)
-                ),
-                f"\nThis installation keeps its data in {settings.HOME} (PICTURABLE_HOME).",
-                "Django's own commands work too; `picturable help --commands` lists them.",
-            ]
-        )
+Build a gold standard
+  import       Import pictures with their texts
+  crawl        Make a dataset from web pages
+  dataset      Count a dataset, split it, or exclude items
+  knowledge    Add word frequencies, related tags, concepts or phrases
+  campaign     Create, pause or freeze a campaign, or import tags
+
+Compare systems
+  run          Tag or illustrate a dataset with one or more systems
+  experiment   Repeat the main experiment of Leong et al.
+  submit       Put an outside system's answers on the leaderboard
+  leaderboard  Score each system's newest run against a gold
+  score        Score a file of answers against a file of gold tags
+  export       Write items, annotations, a gold, a run or a model
+
+Put them to work
+  tag          Tag one picture from its text, or from a web page
+  apply        Tag a dataset with a system that was trained on another
+  illustrate   Find a dataset's best pictures for a text
+
+This installation's home is {home} (PICTURABLE_HOME).
+Django's own commands work too; `picturable help --commands` lists them."""
 
 
 def main() -> None:
     if sys.argv[1:] == ["--version"]:
         print(version("picturable"))
-        return
+    elif sys.argv[1:] in ([], ["--help"], ["-h"], ["help"]):
+        print(OVERVIEW.format(home=chosen_home()))
+    else:
+        _run_command()
+
+
+def _run_command() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
     # Exports are UTF-8, whatever the terminal's locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
@@ -50,7 +66,7 @@ def main() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     try:
         django.setup()
-        Utility(["picturable", *sys.argv[1:]]).execute()
+        execute_from_command_line(["picturable", *sys.argv[1:]])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

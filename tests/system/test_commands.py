@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -8,9 +9,11 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 import requests
+from django.core.management import get_commands
 
 from benchmarks.installation import installation, wait_for
-from tests.helpers import SHARED, needs_shared, row, write_source
+from picturable.urls import APPS
+from tests.helpers import SHARED, is_gone, needs_shared, row, write_source
 from tests.system.conftest import sign_in_link
 
 
@@ -18,13 +21,6 @@ from tests.system.conftest import sign_in_link
 def site():
     with installation() as made:
         yield made
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_serve_starts_and_stops_as_one_and_takes_up_waiting_jobs(site):
@@ -77,9 +73,20 @@ def test_a_failure_is_one_line_and_a_non_zero_exit(site):
     assert str(failure.value) == "There is no dataset named “absent”. There are none yet.\n"
 
 
+def test_the_overview_lists_every_command_and_needs_no_home(site):
+    listed = re.findall(r"^  (\w+)  ", site.run("--help"), re.MULTILINE)
+    ours = [name for name, app in get_commands().items() if app in APPS or app == "picturable"]
+    assert sorted(listed) == sorted(ours)
+    assert not (site.folder / "home").exists()
+
+
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("picturable.wsgi", {"spacy", "gensim", "torch"}), ("picturable", {"django", "spacy"})],
+    [
+        ("picturable.wsgi", {"spacy", "gensim", "torch"}),
+        ("picturable", {"django", "spacy"}),
+        ("picturable.cli", {"django.conf", "celery", "scipy", "spacy"}),
+    ],
 )
 def test_heavy_libraries_load_only_where_they_are_needed(module, unwanted):
     code = f"import sys, {module}; print(*sys.modules)"

@@ -1,0 +1,108 @@
+"""The database's rows as JSON, as they are under some set of migrations."""
+
+import json
+from base64 import b64encode
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import AutoField, DateField, Model
+
+from jobs.pipeline import batched
+
+Migration = tuple[str, str]
+Table = type[Model]
+
+# Django fills these apps' tables by itself, and no table of ours refers to them.
+REMADE = ("auth", "contenttypes")
+ROWS_AT_ONCE = 500
+
+
+def applied_migrations() -> list[Migration]:
+    return sorted(MigrationLoader(connection).applied_migrations)
+
+
+def unknown_among(migrations: Collection[Migration]) -> list[Migration]:
+    return sorted(set(migrations) - MigrationLoader(None).graph.nodes.keys())
+
+
+def tables_under(migrations: Collection[Migration]) -> list[Table]:
+    """Throw-away models, shaped as they were then."""
+    apps = MigrationLoader(None).project_state(list(migrations)).apps
+    return [model for model in apps.get_models() if model._meta.app_label not in REMADE]
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every query inside sees the database as it was at the first, and holds up no writer."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            _execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+        return
+    # Django's own transactions take SQLite's write lock at once.
+    _execute("BEGIN DEFERRED")
+    try:
+        yield
+    finally:
+        _execute("ROLLBACK")
+
+
+def dumped(table: Table) -> Iterator[bytes]:
+    for row in table._base_manager.order_by("pk").values().iterator(ROWS_AT_ONCE):
+        yield json.dumps(row, default=_as_text, separators=(",", ":")).encode() + b"\n"
+
+
+def load(table: Table, lines: Iterable[bytes]) -> None:
+    fields = {field.attname: field for field in table._meta.concrete_fields}
+    for field in fields.values():
+        if isinstance(field, DateField):
+            field.auto_now = field.auto_now_add = False
+    for rows in batched(map(json.loads, lines), ROWS_AT_ONCE):
+        table._base_manager.bulk_create(
+            table(**{name: fields[name].to_python(value) for name, value in row.items()})
+            for row in rows
+        )
+
+
+def last_ids(tables: Iterable[Table]) -> dict[str, int]:
+    """Those of deleted rows count: runs and stored models know things by ids, for good."""
+    statement = (
+        "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id')::regclass)"
+        if connection.vendor == "postgresql"
+        else "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
+    )
+    names = [table._meta.db_table for table in tables if isinstance(table._meta.pk, AutoField)]
+    return {name: last for name in names if (last := _execute(statement, name)[0][0])}
+
+
+def set_last_id(table: str, last: int) -> None:
+    if connection.vendor == "postgresql":
+        _execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", table, last)
+    else:
+        _execute("DELETE FROM sqlite_sequence WHERE name = %s", table)
+        _execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", table, last)
+
+
+def drop_all(migrations: Collection[Migration]) -> None:
+    apps = MigrationLoader(None).project_state(list(migrations)).apps
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.delete_model(model)
+        editor.execute("DELETE FROM django_migrations")
+
+
+def _as_text(value: Any) -> str:
+    """Django's own encoder cuts times to milliseconds, and models are named by exact ones."""
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _execute(statement: str, *parameters: object) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)  # type: ignore[arg-type]
+        return list(cursor.fetchall()) if cursor.description else []

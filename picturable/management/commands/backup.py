@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.template.defaultfilters import filesizeformat
+
+from common.commands import PicturableCommand
+from picturable.backups.writing import back_up
+
+
+class Command(PicturableCommand):
+    help = "Write the whole installation to one file. People can go on working meanwhile."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="a zip, replaced once whole")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        back_up(file)
+        self.stdout.write(f"Wrote {file} ({filesizeformat(file.stat().st_size)}).")

@@ -1,0 +1,118 @@
+"""What a backup guards against. tests/system/test_releases.py takes one from end to end."""
+
+import json
+import threading
+import zipfile
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+
+from accounts.models import User
+from common import locks, storage
+from corpus.models import Dataset
+from language.models import Knowledge
+from picturable.backups import MANIFEST, tables
+from tests.helpers import command
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(autouse=True)
+def own_storage(settings, tmp_path):
+    folder = settings.STORAGES["default"] | {"OPTIONS": {"location": tmp_path / "files"}}
+    folder["OPTIONS"]["allow_overwrite"] = True
+    settings.STORAGES = settings.STORAGES | {"default": folder}
+
+
+def elsewhere(action):
+    """On another connection, as another process would."""
+
+    def act():
+        action()
+        connection.close()
+
+    thread = threading.Thread(target=act)
+    thread.start()
+    thread.join()
+
+
+def everything():
+    models = tables.tables_under(tables.applied_migrations())
+    return {
+        model._meta.db_table: list(model._base_manager.order_by("pk").values()) for model in models
+    }
+
+
+def wipe():
+    call_command("flush", interactive=False)
+    storage.delete_folder("")
+
+
+def rewritten(path, changes):
+    with zipfile.ZipFile(path) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()} | changes
+    with zipfile.ZipFile(path.with_name("changed.zip"), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path.with_name("changed.zip")
+
+
+def test_every_row_and_file_comes_back_and_no_id_comes_round_again(campaign, person, tmp_path):
+    person().tag()
+    command("campaign", "freeze", campaign)
+    command("run", "lavrenko", "--dataset", "sample")
+    deleted = Knowledge.objects.create(kind="phrases", sources=[]).pk
+    Knowledge.objects.all().delete()
+    rows, files = everything(), list(storage.names_under())
+    command("backup", tmp_path / "a.zip")
+    assert (tmp_path / "a.zip").stat().st_mode & 0o077 == 0
+    with pytest.raises(CommandError, match="already holds data"):
+        command("restore", tmp_path / "a.zip")
+
+    wipe()
+    command("restore", tmp_path / "a.zip")
+    assert (everything(), list(storage.names_under())) == (rows, files)
+    assert rows["corpus_picturefeatures"]
+    assert Knowledge.objects.create(kind="phrases", sources=[]).pk > deleted
+
+
+def test_writers_go_on_during_a_snapshot_and_stay_out_of_it():
+    with tables.snapshot():
+        assert not User.objects.exists()
+        elsewhere(lambda: User.objects.create(username="late"))
+        assert not User.objects.exists()
+    assert User.objects.exists()
+
+
+def test_no_dataset_is_deleted_from_under_a_backup(dataset, admin, monkeypatch):
+    monkeypatch.setattr(locks, "A_MOMENT", 0)
+    answers = []
+    with locks.stored_files():
+        elsewhere(lambda: answers.append(admin.post("/datasets/sample/delete/").status_code))
+    assert (answers, Dataset.objects.exists()) == ([409], True)
+    assert admin.post("/datasets/sample/delete/").status_code == 302
+
+
+def test_a_bad_backup_is_named_and_the_good_one_still_goes_in(dataset, tmp_path):
+    good = tmp_path / "a.zip"
+    command("backup", good)
+    rows = everything()
+    wipe()
+    manifest = json.loads(zipfile.ZipFile(good).read(MANIFEST))
+    manifest["migrations"].append(["corpus", "9999_to_come"])
+    (tmp_path / "cut.zip").write_bytes(good.read_bytes()[:-100])
+    with pytest.raises(CommandError, match="is cut short"):
+        command("restore", tmp_path / "cut.zip")
+    for changes, message in [
+        ({MANIFEST: json.dumps(manifest)}, "from a later release"),
+        ({"tables/corpus_picture.jsonl": ""}, "is damaged"),
+        ({"tables/jobs_job.jsonl": "{"}, "is damaged"),
+        ({"files/../outside": ""}, "is damaged"),
+    ]:
+        with pytest.raises(CommandError, match=message):
+            command("restore", rewritten(good, changes))
+        assert not Dataset.objects.exists()
+    assert not (tmp_path / "outside").exists()
+    command("restore", good)
+    assert everything() == rows
