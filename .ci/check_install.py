@@ -1,0 +1,75 @@
+"""Installs Picturable with pip into a clean environment away from the checkout, and uses it.
+
+python .ci/check_install.py wheel|git PYTHON
+
+`git` installs the last commit. Dependencies are resolved afresh, as they are for a user.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import requests
+
+from benchmarks.installation import Installation, installation, wait_for
+
+
+def install(source: str, python: str, scratch: Path) -> Path:
+    requirement = f"git+{Path.cwd().as_uri()}"
+    if source == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--quiet", "--outdir", scratch], check=True)
+        [requirement] = map(str, scratch.glob("*.whl"))
+    subprocess.run([python, "-m", "venv", scratch / "venv"], check=True)
+    pip = [str(scratch / "venv/bin/pip"), "install", "--quiet", "--no-compile"]
+    subprocess.run([*pip, requirement], cwd=scratch, check=True)
+    return scratch / "venv/bin/picturable"
+
+
+def check_pages(site: Installation) -> None:
+    browser = requests.Session()
+    page = browser.get(re.findall(r"http\S+/sign-in/\S+", site.log)[0]).text
+    assets = {
+        address: browser.get(site.url + address)
+        for address in re.findall(r'"(/(?:static|thumbnails)/[^"]+)"', page)
+    }
+    assert "12 pictures" in page, "The tour is missing."
+    assert "--accent:" in assets["/static/css/tokens.css"].text
+    assert all(response.ok for response in assets.values()), assets
+
+
+def check_runs(site: Installation) -> None:
+    """Between them, these systems load each of the compiled libraries."""
+    systems = {"ranker": {}, "mixlda": {"topics": 5}, "combined-svr": {}, "lavrenko": {}}
+    api, root = requests.Session(), f"{site.url}/api/v1"
+    api.headers["Authorization"] = f"Bearer {site.tokens('someone', role='researcher')[0]}"
+    site.run("dataset", "split", "tour", "--shares", 70, 0, 30)
+    for system, parameters in systems.items():
+        asked = {"system": system, "parameters": parameters}
+        job = api.post(f"{root}/datasets/tour/runs", json=asked).json()["job"]
+        ending = wait_for(lambda job=job: _ending(api, f"{root}/jobs/{job}"), 600)  # type: ignore[misc]
+        assert ending == "done", ending
+    rows = json.loads(site.run("leaderboard", "--dataset", "tour", "--format", "json"))["rows"]
+    scores = {row["system"]: row["scores"]["oot_r"] for row in rows}
+    assert scores.keys() >= systems.keys(), scores
+    assert scores["ranker"] > 0, scores
+
+
+def _ending(api: requests.Session, address: str) -> str | None:
+    job = api.get(address).json()
+    return None if job["state"] in ("queued", "running") else str(job["error"] or job["state"])
+
+
+def main(source: str, python: str) -> None:
+    with TemporaryDirectory() as scratch:
+        with installation(install(source, python, Path(scratch))) as site:
+            site.serve()
+            check_pages(site)
+            check_runs(site)
+        version = subprocess.check_output([python, "--version"], text=True).strip()
+        print(f"From {source} on {version}: styled pages, and runs on a worker.")
+
+
+main(*sys.argv[1:])
