@@ -1,4 +1,4 @@
-"""Django's settings. docs/configuration.md lists the environment variables that they read."""
+"""Django's settings. docs/deployment.md lists the environment variables that they read."""
 
 import os
 from pathlib import Path
