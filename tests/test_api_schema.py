@@ -27,6 +27,7 @@ def known(campaign, admin, monkeypatch):
 
     monkeypatch.setattr(Web, "get", stay_here)
     command("run", "tf", "--dataset", "sample")
+    assignment = admin.next().json()["assignment"]
     # As Django's own test client does, to keep the test's transaction.
     for signal in (signals.request_started, signals.request_finished):
         signal.disconnect(close_old_connections)
@@ -38,7 +39,7 @@ def known(campaign, admin, monkeypatch):
         "trained_on": "sample",
         "job_id": Job.objects.first().pk,
         "import_id": Import.objects.get().pk,
-        "assignment_id": admin.next().json()["assignment"],
+        "assignment_id": assignment,
     }
     for signal in (signals.request_started, signals.request_finished):
         signal.connect(close_old_connections)
