@@ -1,10 +1,14 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
 from django.db.models import Q, QuerySet
 
-from annotation.models import Assignment, Campaign
+from annotation.models import Annotator, Assignment, Campaign, Tag
 from corpus.secrecy import EVERYTHING
 from corpus.tag_files.answer import Answer, Pick
+from jobs.pipeline import batched
+
+ANSWERS_AT_ONCE = 500
 
 
 def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator[Answer]:
@@ -12,11 +16,15 @@ def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator
     work = (
         Assignment.objects.counted()
         .filter(shown, campaign__in=campaigns)
-        .select_related("annotator__user", "task__item")
-        .defer("task__item__text")
-        .prefetch_related("tags")
         .order_by("task__item__position", "pk")
+        .values_list("pk", "task__item__external_id", "annotator")
     )
-    for assignment in work.iterator(chunk_size=500):
-        tags = [Pick(tag.text, tag.start, tag.end) for tag in assignment.tags.all()]
-        yield Answer(assignment.task.item.external_id, str(assignment.annotator), tags)
+    for batch in batched(work.iterator(), ANSWERS_AT_ONCE):
+        assignments, _, annotators = zip(*batch, strict=True)
+        people = Annotator.objects.select_related("user").in_bulk(set(annotators))
+        tags = Tag.objects.filter(assignment__in=assignments)
+        picks = defaultdict(list)
+        for assignment, *pick in tags.values_list("assignment", "text", "start", "end"):
+            picks[assignment].append(Pick(*pick))
+        for assignment, item, annotator in batch:
+            yield Answer(item, str(people[annotator]), picks[assignment])

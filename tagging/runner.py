@@ -13,6 +13,7 @@ from corpus.analysing import phrases_of
 from corpus.features import features_of, text_vectors
 from corpus.models import Gold, Item
 from jobs.pipeline import batched
+from language.analysis import Analysis
 from language.knowledge import open_knowledge
 from language.models import Knowledge
 from language.profiles import Profile
@@ -110,14 +111,12 @@ class Runner:
         self, system: Illustrator[Any], item_ids: Sequence[int], *, is_scored: bool = True
     ) -> Iterator[Offer]:
         """Where nothing is scored, an item's text stands in for a missing or hidden caption."""
-        for items in self._batches(item_ids):
+        # The texts would be nearly all that is read, and few pools need any.
+        for items in self._batches(item_ids, without=("text", "analysis__text_tokens")):
             features = features_of((item.picture_id for item in items), system.looks_at)
+            captions = self._captions(items, is_scored) if system.reads_captions else {}
             for item in items:
-                caption = NO_CAPTION
-                if system.reads_captions:
-                    has_one = item.caption and not secrecy.is_hidden(item, self.run.dataset)
-                    caption = item.analysis.caption if is_scored or has_one else item.analysis.text
-                yield Offer(caption, features[item.picture_id])
+                yield Offer(captions.get(item.pk, NO_CAPTION), features[item.picture_id])
 
     def load(self, item_ids: Iterable[int]) -> Iterator[tuple[list[Item], list[Document]]]:
         for items in self._batches(item_ids):
@@ -144,10 +143,23 @@ class Runner:
         folder = self.store.model(f"run-{name}", lambda new: (new / "items").write_text(items))
         return (folder / "items").read_text()
 
-    def _batches(self, item_ids: Iterable[int]) -> Iterator[list[Item]]:
+    def _captions(self, items: list[Item], is_scored: bool) -> dict[int, Analysis]:
+        captions = {
+            item.pk: item.analysis.caption
+            for item in items
+            if is_scored or (item.caption and not secrecy.is_hidden(item, self.run.dataset))
+        }
+        others = self._batches(item.pk for item in items if item.pk not in captions)
+        return captions | {item.pk: item.analysis.text for batch in others for item in batch}
+
+    def _batches(
+        self, item_ids: Iterable[int], without: Sequence[str] = ()
+    ) -> Iterator[list[Item]]:
         for batch in batched(item_ids, ITEMS_PER_BATCH):
             self._checkpoint()
-            items = Item.objects.select_related("analysis", "picture").in_bulk(batch)
+            items = (
+                Item.objects.select_related("analysis", "picture").defer(*without).in_bulk(batch)
+            )
             yield [items[pk] for pk in batch]
 
     def _examples(self, item_ids: list[int], unlabelled: set[int]) -> Iterator[Example]:

@@ -122,6 +122,7 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     entries = [] if is_masked else item.gold_entries.select_related("gold").order_by("gold_id")
     newest = {entry.gold.name: (entry.gold, Tally(entry.votes)) for entry in entries}
     group = LookAlike.objects.filter(item=item).values("group")
+    look_alikes = item.dataset.items.filter(look_alike__group__in=group).exclude(pk=pk)
     offset = len(item.text) if item.image_offset is None else item.image_offset
     context = {
         "dataset": item.dataset,
@@ -130,7 +131,7 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "before": item.text[:offset].strip(),
         "after": item.text[offset:].strip(),
         "golds": newest.values(),
-        "look_alikes": item.dataset.items.filter(look_alike__group__in=group).exclude(pk=pk)[:6],
+        "look_alikes": look_alikes.select_related("picture")[:6],
         "extra": item.extra.items(),
         "previous": item.dataset.items.filter(position__lt=item.position).only("dataset").last(),
         "next": item.dataset.items.filter(position__gt=item.position).only("dataset").first(),
