@@ -26,6 +26,13 @@ def _configuration() -> dict[str, Any]:
     return configuration
 
 
+def prepare_embedded_broker() -> None:
+    """Makes its tables. Workers that start together would race to, and one would fail."""
+    if settings.CELERY_BROKER_URL.startswith("sqla+"):
+        with app.connection_for_write() as connection:
+            connection.default_channel.session.close()  # type: ignore[attr-defined]
+
+
 def _embedded_broker() -> dict[str, Any]:
     from kombu.transport.sqlalchemy import Transport
     from sqlalchemy.pool import NullPool

@@ -17,6 +17,7 @@ from django.conf import settings
 
 from common.errors import Refusal
 from jobs.pipeline import QUEUES
+from picturable.celery import prepare_embedded_broker
 
 GRACE_SECONDS = 10
 POLL_SECONDS = 0.2
@@ -57,6 +58,7 @@ def listen(host: str, port: int) -> socket.socket:
 def running(listener: socket.socket | None, *, with_worker: bool) -> Iterator[Children]:
     for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop_signal, signal.default_int_handler)
+    prepare_embedded_broker()
     children: Children = {}
     try:
         if listener:
