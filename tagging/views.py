@@ -1,6 +1,7 @@
 from base64 import b64encode
 from typing import Any
 
+from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import Value
 from django.db.models.functions import StrIndex
@@ -32,9 +33,13 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
     form = RunForm(dataset, posted(request), initial={"gold": request.GET.get("gold")})
     if form.is_valid():
         with refusals_shown_on(form):
-            for run in form.runs():
+            runs = form.runs()
+            for run in runs:
                 start_run(run, owner=request.user)
-            return redirect("runs", name)
+            messages.success(request, f"Started {', '.join(run.system for run in runs)}.")
+            # The form would otherwise go back to the newest gold, unnoticed, for the next runs.
+            gold = form.cleaned_data["gold"]
+            return redirect(reverse("runs", args=[name], query={"gold": gold} if gold else None))
     page = page_of(request, dataset.runs.select_related("job", "gold"), 20)
     context = {
         "dataset": dataset,

@@ -25,7 +25,8 @@ def tuning_page(request: SignedInRequest, name: str) -> HttpResponse:
     searches = Search.objects.filter(run__dataset=dataset).select_related("run__job")
     context = {
         "dataset": dataset,
-        "kind": kind,
+        # Not the class, which a template would try to call.
+        "system": kind.name,
         "form": form,
         "systems": [each.name for each in catalogue().values() if TuningForm.parameters_of(each)],
         "has_dev": dataset.items.filter(split=Split.DEV).exists(),
