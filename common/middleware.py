@@ -83,6 +83,8 @@ def _unavailable(request: HttpRequest) -> HttpResponse:
     headers = {"Retry-After": RETRY_SECONDS}
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": OUTAGE}, status=503, headers=headers)
+    # A link cannot repeat a POST.
+    again = request.build_absolute_uri() if request.method == "GET" else None
     # Without the request, as its user would have to come from the database.
-    page = render_to_string("refusal.html", {"reason": OUTAGE, "status": 503})
+    page = render_to_string("refusal.html", {"reason": OUTAGE, "status": 503, "again": again})
     return HttpResponse(page, status=503, headers=headers)

@@ -102,6 +102,11 @@ class CrawlForm(forms.Form):
     )
     filter = _filter_field()
 
+    def clean(self) -> None:
+        way = self.cleaned_data.get("way")
+        if way in ("addresses", "sitemap") and self.cleaned_data.get(way) == "":
+            self.add_error(way, f"Give the {way} to start from.")
+
     def plan(self) -> Plan:
         given = self.cleaned_data
         if given["way"] in ("addresses", "sitemap"):
@@ -170,6 +175,10 @@ class SplitForm(forms.Form):
     dev = forms.IntegerField(min_value=0, max_value=100, initial=10, label="Dev (%)")
     test = forms.IntegerField(min_value=0, max_value=100, initial=10, label="Test (%)")
     seed = forms.IntegerField(min_value=0, initial=0)
+
+    def clean(self) -> None:
+        if not self.errors and (total := sum(self.shares())) != 100:
+            raise forms.ValidationError(f"Train, dev and test add up to {total}%, not 100%.")
 
     def shares(self) -> list[float]:
         return [self.cleaned_data[split] for split in Split.values]

@@ -56,3 +56,6 @@ document.addEventListener("dragover", (event) => {
 });
 document.addEventListener("drop", catchFiles);
 document.addEventListener("paste", catchFiles);
+
+// A refused form comes back at the top of its page, and on a phone its error may be far below.
+document.querySelector("form :is(.errorlist, .notice.error)")?.scrollIntoView({ block: "center" });
