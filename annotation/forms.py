@@ -79,7 +79,9 @@ class MembersForm(forms.Form):
 
 
 class CheckForm(forms.Form):
-    item = forms.CharField(label="Item id", max_length=255)
+    item = forms.CharField(
+        label="Item id", max_length=255, help_text="It is on the picture’s page, under “Id”."
+    )
     known_tags = forms.CharField(
         max_length=5000,
         help_text="With commas between. List all that a careful person might pick: "

@@ -93,11 +93,16 @@ function showPicks() {
   byId("chosen").replaceChildren(...picks.map(chip));
   byId("chosen").scrollTop = byId("chosen").scrollHeight;
   if (hadFocus) (byId("chosen").querySelector("button") ?? byId("submit")).focus();
-  byId("counter").textContent = `${picks.length} of ${sheet.work.min_tags} tags`;
+  byId("counter").textContent = counted(picks.length, sheet.work.min_tags);
   byId("counter").classList.toggle("enough", !missing);
   byId("submit").ariaDisabled = Boolean(missing);
   showProblem("");
   textView.paint();
+}
+
+// "7 of 5" would read as two too many.
+function counted(picked, fewest) {
+  return picked > fewest ? `${picked} tags` : `${picked} of ${fewest} tags`;
 }
 
 function chip(pick) {
