@@ -4,7 +4,7 @@ from django import forms
 from pydantic.fields import FieldInfo
 
 from common.forms import encoding_field
-from corpus.models import Dataset, Gold
+from corpus.models import Dataset, Gold, Split
 from evaluation.submissions import SEES
 from evaluation.tuning import values_of
 from tagging.catalogue import Kind
@@ -18,6 +18,10 @@ class TuningForm(forms.Form):
         self._golds = {str(gold): gold for gold in dataset.golds.all()}
         if self._golds:
             self.fields["gold"] = gold_field(self._golds)
+            self.fields["gold"].help_text = "Trials are scored on its dev items, so it needs some."
+            # The newest is often a campaign on the test split alone.
+            on_dev = dataset.golds.filter(entries__item__split=Split.DEV).first()
+            self.fields["gold"].initial = on_dev and str(on_dev)
         self._parameters = self.parameters_of(kind)
         for name, info in self._parameters.items():
             self.fields[name] = forms.CharField(

@@ -8,6 +8,7 @@ from accounts import throttling
 from annotation import counting, review
 from annotation.models import Assignment
 from corpus.models import Dataset, Import
+from evaluation import deferring
 from tests.helpers import command, finish_jobs, row
 
 
@@ -20,6 +21,25 @@ def test_the_tuning_page_names_its_system(split_dataset, researcher):
     page = researcher.get("/datasets/sample/runs/tuning/?system=txtlda").text
     assert "<title>Tune txtlda on sample" in page
     assert 'aria-current="true">txtlda<' in page
+
+
+def test_tuning_starts_with_a_gold_that_has_dev_items(split_dataset, researcher):
+    command("campaign", "create", "study", "--dataset", "sample", "--split", "test")
+    researcher.tag()
+    command("campaign", "freeze", "study")
+    form = researcher.get("/datasets/sample/runs/tuning/").context["form"]
+    assert form["gold"].value() == "captions@1"
+
+
+def test_a_visitor_who_waits_for_scores_is_not_offered_to_cancel(dataset, admin, monkeypatch):
+    monkeypatch.setattr(deferring, "AFFORDABLE", 1)
+    Dataset.objects.update(leaderboard_is_public=True)
+    command("run", "tf", "--dataset", "sample")
+    pages = [each.get("/datasets/sample/leaderboard/").text for each in (Client(), admin)]
+    assert [("<progress" in page, ">Cancel<" in page) for page in pages] == [
+        (True, False),
+        (True, True),
+    ]
 
 
 def test_tuning_without_a_dev_split_leads_an_admin_to_the_splits(dataset, admin, researcher):

@@ -34,6 +34,8 @@ def site():
         made.run("run", "txtlda", "--dataset", "sample", "--tune", "topics=2,3")
         made.run("submit", "mine.csv", "--dataset", "sample", "--name", "mine")
         made.run("campaign", "create", "study", "--dataset", "sample")
+        (made.folder / "titles.txt").write_text("Steam engine\n")
+        made.run("knowledge", "add", "phrases", "titles.txt")
         made.serve("--no-worker")
         yield made
 
