@@ -2,23 +2,23 @@
 
 python -m benchmarks.worker_scale LISTING SYSTEM...
 
-A run is timed from its request to its end, after a first one that trains and loads the system.
+A run is timed from its request to its end, once each worker has loaded the trained system.
 """
 
 import secrets
-import statistics
 import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import requests
 
 from benchmarks import services
 from benchmarks.installation import Installation, installation
 from common.tables import aligned
 
-ROUNDS = 3
+ROUNDS = 9
 POLL_SECONDS = 0.25
 
 
@@ -42,22 +42,33 @@ def main(listing: str, *systems: str) -> None:
         importer.run("dataset", "split", "d", "--shares", 20, 0, 80)
 
         shared["PICTURABLE_PROCESSES"] = "1"
-        web, *hosts = (stack.enter_context(installation(environment=shared)) for _ in range(3))
+        web, first, second = (
+            stack.enter_context(installation(environment=shared)) for _ in range(3)
+        )
         web.serve("--no-worker", "--no-tour")
         api = requests.Session()
         api.headers["Authorization"] = f"Bearer {web.tokens('someone', role='researcher')[0]}"
-        medians: dict[str, list[float]] = {system: [] for system in systems}
-        for host in hosts:
-            host.server = host.start("worker")
-            for system in systems:
-                _, *timed = (seconds_of_a_run(web, api, system) for _ in range(1 + ROUNDS))
-                medians[system].append(statistics.median(timed))
-        rows = [
-            [system, str(len(web.export("run", system, "--dataset=d")))]
-            + [f"{figure:.2f}" for figure in (one, two, one / two)]
-            for system, (one, two) in medians.items()
-        ]
-    print(aligned([["system", "items", "one worker s", "two workers s", "times"], *rows]))
+
+        def run_all() -> list[float]:
+            return [seconds_of_a_run(web, api, system) for system in systems]
+
+        first.server = first.start("worker")
+        run_all()
+        alone, together = [], []
+        # In turns, as a shared machine's speed drifts.
+        for _ in range(ROUNDS):
+            alone.append(run_all())
+            second.server = second.start("worker")
+            run_all()
+            together.append(run_all())
+            second.stop()
+
+    rows = [["system", "of the rounds", "one worker s", "two workers s", "times"]]
+    for name, quantile in [("median", 0.5), ("fastest", 0)]:
+        ones, twos = (np.quantile(seconds, quantile, axis=0) for seconds in (alone, together))
+        for system, one, two in zip(systems, ones, twos, strict=True):
+            rows.append([system, name, *(f"{figure:.2f}" for figure in (one, two, one / two))])
+    print(aligned(rows))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ def _configuration() -> dict[str, Any]:
         "worker_enable_remote_control": False,
         "worker_hijack_root_logger": False,
         "worker_prefetch_multiplier": 1,
+        # A busy worker would sit on the very message that should call an idle one.
+        "worker_disable_prefetch": settings.CELERY_BROKER_URL.startswith("redis"),
     }
     if settings.CELERY_BROKER_URL.startswith("sqla+"):
         configuration |= _embedded_broker()

@@ -5,6 +5,7 @@ import time
 
 import psutil
 from celery import Celery
+from redis import Redis
 
 from benchmarks.installation import wait_for
 from jobs.broker import TASK_NAME
@@ -82,6 +83,8 @@ def test_long_training_starves_nothing_and_is_done_once(study):
         wait_there()
         study.finish(study.queue_run("tf"))
         assert study.state(long) == "running"
+        if study.redis:  # The busy worker has left the call for the next fold to others.
+            assert Redis.from_url(study.site.broker_url).hlen("unacked") == 0
 
         # A second worker, past the visibility timeout, and with the message delivered again.
         study.start_worker("--queue=long")
