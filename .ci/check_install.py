@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import requests
 
@@ -47,7 +48,7 @@ def check_runs(site: Installation) -> None:
     api.headers["Authorization"] = f"Bearer {site.tokens('someone', role='researcher')[0]}"
     site.run("dataset", "split", "tour", "--shares", 70, 0, 30)
     for system, parameters in systems.items():
-        asked = {"system": system, "parameters": parameters}
+        asked: dict[str, Any] = {"system": system, "parameters": parameters}
         job = api.post(f"{root}/datasets/tour/runs", json=asked).json()["job"]
         ending = wait_for(lambda job=job: _ending(api, f"{root}/jobs/{job}"), 600)  # type: ignore[misc]
         assert ending == "done", ending

@@ -24,7 +24,7 @@ def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator
         people = Annotator.objects.select_related("user").in_bulk(set(annotators))
         tags = Tag.objects.filter(assignment__in=assignments)
         picks = defaultdict(list)
-        for assignment, *pick in tags.values_list("assignment", "text", "start", "end"):
-            picks[assignment].append(Pick(*pick))
+        for assignment, text, start, end in tags.values_list("assignment", "text", "start", "end"):
+            picks[assignment].append(Pick(text, start, end))
         for assignment, item, annotator in batch:
             yield Answer(item, str(people[annotator]), picks[assignment])

@@ -64,6 +64,10 @@ def start_search(
     run = runs[0]
     if any((each.training, each.knowledge) != (run.training, run.knowledge) for each in runs):
         raise Refusal("These values change what the system learns from. Run them one by one.")
+    if gold and not run.illustrates and not gold.entries.filter(item__split=Split.DEV).exists():
+        raise Refusal(
+            f"Trials are scored on dev, and {gold} has no dev items. Choose another gold."
+        )
     basis = _dev(run)
     measure = measure or basis.headline
     if measure not in basis.measures:

@@ -20,6 +20,8 @@ SILENCE = timedelta(seconds=settings.SILENCE_SECONDS)
 def start(kind: str, **fields: Any) -> Job:
     job = Job.objects.create(kind=kind, **fields)
     _advance(job)
+    job.first_stage_index = job.stage_index
+    job.save(update_fields=["first_stage_index"])
     return job
 
 

@@ -37,6 +37,8 @@ class Job(models.Model):
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
     stage_index = models.IntegerField(default=-1)
+    # The stages before it had nothing to do, and are no part of the progress.
+    first_stage_index = models.PositiveIntegerField(default=0)
     steps_in_stage = models.PositiveIntegerField(default=0)
     steps_done = models.PositiveIntegerField(default=0)
     # How far a stage that is one long step has come, from 0 to 1.
@@ -83,11 +85,14 @@ class Job(models.Model):
         """A percentage."""
         if self.state == self.State.DONE:
             return 100.0
-        behind = sum(stage.weight for stage in self.stages[: self.stage_index])
+        behind = sum(
+            stage.weight for stage in self.stages[self.first_stage_index : self.stage_index]
+        )
         current = (
             self.stage.weight * (self.steps_done + self.step_fraction) / max(self.steps_in_stage, 1)
         )
-        return 100 * (behind + current) / sum(stage.weight for stage in self.stages)
+        whole = sum(stage.weight for stage in self.stages[self.first_stage_index :])
+        return 100 * (behind + current) / whole
 
 
 class Step(models.Model):

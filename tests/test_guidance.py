@@ -1,6 +1,7 @@
 """What pages tell someone who has slipped, or has to wait."""
 
 import pytest
+from django.core.management import CommandError
 from django.db import OperationalError
 from django.test import Client
 
@@ -29,6 +30,14 @@ def test_tuning_starts_with_a_gold_that_has_dev_items(split_dataset, researcher)
     command("campaign", "freeze", "study")
     form = researcher.get("/datasets/sample/runs/tuning/").context["form"]
     assert form["gold"].value() == "captions@1"
+    with pytest.raises(CommandError, match="study@1 has no dev items"):
+        command("run", "txtlda", "--dataset", "sample", "--tune", "topics=2,3")
+
+
+def test_a_queued_run_has_made_no_progress_and_belongs_to_datasets(dataset, researcher):
+    job = researcher.api("datasets/sample/runs", {"system": "tf"}).json()["job"]
+    assert researcher.get(f"/api/v1/jobs/{job}").json()["progress"] == 0
+    assert 'aria-current="page">Datasets<' in researcher.get(f"/runs/{dataset.runs.get().pk}/").text
 
 
 def test_a_visitor_who_waits_for_scores_is_not_offered_to_cancel(dataset, admin, monkeypatch):

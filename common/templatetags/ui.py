@@ -10,11 +10,16 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def nav_link(
-    context: template.RequestContext, label: str, route: str, *args: str, exact: bool = False
+    context: template.RequestContext,
+    label: str,
+    route: str,
+    *args: str,
+    exact: bool = False,
+    also: str = "",
 ) -> str:
-    """A link that is marked as current on its own page and, unless `exact`, on those below it."""
+    """Marked as current on its own page and, unless `exact`, on those below it or below `also`."""
     address, here = reverse(route, args=args), context.request.path
-    is_current = here == address if exact else here.startswith(address)
+    is_current = here == address if exact else here.startswith((address, *also.split()))
     return format_html(
         '<a href="{}" aria-current="{}">{}</a>', address, "page" if is_current else "false", label
     )
@@ -28,7 +33,7 @@ def figure(value: float | None, decimals: int = 1) -> str:
 
 @register.filter
 def p_value(value: float) -> str:
-    return f"{value:.2g}" if value >= 0.0001 else f"{value:.0e}"
+    return f"{value:.2g}"
 
 
 @register.filter
