@@ -14,7 +14,7 @@ from picturable import supervisor, tour
 
 
 class Command(PicturableCommand):
-    help = "Start the web server and a worker."
+    help = "Start the web server and the workers."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
