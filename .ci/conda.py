@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -17,3 +18,4 @@ async def install(name: str, *specs: str) -> None:
 
 
 asyncio.run(install(*sys.argv[1:]))
+os._exit(0)  # rattler's threads now and then crash an interpreter that shuts down right away.

@@ -5,6 +5,7 @@ cannot reach. conda-forge has the same files. Run this module to fetch them ahea
 """
 
 import asyncio
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -58,3 +59,4 @@ if __name__ == "__main__":
         locate()
     except Refusal as refusal:
         sys.exit(str(refusal))
+    os._exit(0)  # rattler's threads now and then crash an interpreter that shuts down right away.
