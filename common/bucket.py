@@ -1,15 +1,60 @@
 """Stored files on an S3-compatible server."""
 
-from typing import IO, cast
+import errno
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from django.core.files import File
 from smart_open import s3
 from storages.backends.s3 import S3Storage
+
+from common.outages import StorageOutage
 
 
 class Bucket(S3Storage):  # type: ignore[misc]
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         """It fetches only the parts that are read, as each step of an import opens the archive."""
         client = self.connection.meta.client
-        stream = s3.open(self.bucket_name, self._normalize_name(name), mode, client=client)
-        return File(cast(IO[bytes], stream), name)
+        with _telling_outages(name):
+            reader = s3.Reader(self.bucket_name, self._normalize_name(name), client=client)
+        return File(io.BufferedReader(_Stream(reader, name)), name)
+
+
+class _Stream(io.RawIOBase):
+    def __init__(self, reader: s3.Reader, name: str) -> None:
+        self._reader, self._name = reader, name
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _telling_outages(self._name):
+            return int(self._reader.readinto(buffer))
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        with _telling_outages(self._name):
+            return int(self._reader.seek(offset, whence))
+
+    def tell(self) -> int:
+        return int(self._reader.tell())
+
+    def close(self) -> None:
+        self._reader.close()
+        super().close()
+
+
+@contextmanager
+def _telling_outages(name: str) -> Iterator[None]:
+    """smart_open raises OSError, which readers would take for a fault of the user's file."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.__cause__ or error
+        if getattr(cause, "response", {}).get("Error", {}).get("Code") == "NoSuchKey":
+            raise FileNotFoundError(errno.ENOENT, "No such file", name) from None
+        raise StorageOutage(cause) from error
