@@ -35,6 +35,10 @@ class Stopped(Exception):
 
 def stop_if_ended(job: Job) -> None:
     """A long step calls this between its parts, so that cancelling does not wait for it."""
+    _patiently(partial(_check_in, job))
+
+
+def _check_in(job: Job) -> None:
     step = _step_in_hand.get()
     if not Job.objects.active().filter(pk=job.pk).exists() or (
         step and not lifecycle.is_held(step)
@@ -92,13 +96,13 @@ def _response_to(error: Exception, step: Step) -> Callable[[], None]:
 
 
 def _patiently(change: Callable[[], T]) -> T:
-    """Outlasts a restart of the database, so that a finished step is not done again."""
+    """Outlasts a restart of the database, so that a step's work is not done again."""
     deadline = timezone.now() + lifecycle.SILENCE
     while True:
         try:
             return change()
         except outages.DATABASE_ERRORS:
-            if timezone.now() > deadline:
+            if connection.in_atomic_block or timezone.now() > deadline:
                 raise
             connection.close()
             time.sleep(RETRY_SECONDS)

@@ -13,7 +13,7 @@ from evaluation.models import Score
 from jobs import lifecycle
 from jobs.models import Job
 from tagging.models import Run
-from tests.helpers import command, finish_jobs, row
+from tests.helpers import command, finish_jobs, json_command, row
 
 
 @pytest.fixture
@@ -119,3 +119,15 @@ def test_no_page_takes_more_queries_for_more_items_and_people(make_dataset, admi
         return counts
 
     assert queries("few", 6) == queries("many", 18)
+
+
+def test_jobs_that_pages_start_hold_up_no_curating(large, campaign, person, admin):
+    person().tag(), person().tag()
+    command("run", "tf", "--dataset", "sample")
+    admin.get("/campaigns/study/"), admin.get("/datasets/sample/leaderboard/")
+    assert Job.objects.active().count() == 2
+    command("dataset", "exclude", "sample", "item-2")
+    finish_jobs()
+    assert not Job.objects.exclude(state="done")
+    [scored] = json_command("leaderboard", "--dataset", "sample")["rows"]
+    assert scored["items"] == 2

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from common.errors import Refusal
@@ -182,6 +183,20 @@ def test_a_worker_that_was_taken_for_dead_stops_at_its_next_checkpoint(start, do
     job = start(work)
     run_next_step(job.pk)
     assert (done, fresh(job).state) == ([], "queued")
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has no connection to lose")
+@pytest.mark.django_db(transaction=True)
+def test_a_long_step_goes_on_over_a_new_connection(start, done, calls):
+    def work(job, chunk):
+        with pytest.raises(OperationalError), connection.cursor() as cursor:
+            cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+        stop_if_ended(job)
+        done.append(chunk)
+
+    job = start(work)
+    run_next_step(job.pk)
+    assert (done, fresh(job).steps_done) == (["a"], 1)
 
 
 def test_a_step_that_starves_the_heartbeats_thread_beats_at_its_checkpoints(start, monkeypatch):
