@@ -28,13 +28,17 @@ def open_file(path: Path) -> IO[bytes]:
 @contextmanager
 def created(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the path only once it is whole."""
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder. Name a file.")
     draft = path.with_name(f".{path.name}.{uuid4().hex}")
     try:
         with draft.open("wb") as file:
             yield file
         draft.replace(path)
     except OSError as error:
-        raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
+        # It may be about a file that was being copied in.
+        source = f" ({error.filename})" if error.filename not in (None, str(draft)) else ""
+        raise Refusal(f"Cannot write {path}: {error.strerror or error}{source}.") from None
     finally:
         draft.unlink(missing_ok=True)
 

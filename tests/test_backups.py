@@ -1,10 +1,12 @@
 """What a backup guards against. tests/system/test_releases.py takes one from end to end."""
 
 import json
+import shutil
 import threading
 import zipfile
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection
 
@@ -116,3 +118,32 @@ def test_a_bad_backup_is_named_and_the_good_one_still_goes_in(dataset, tmp_path)
     assert not (tmp_path / "outside").exists()
     command("restore", good)
     assert everything() == rows
+
+
+def test_a_backup_that_was_unpacked_and_zipped_again_restores(dataset, tmp_path):
+    command("backup", tmp_path / "a.zip")
+    before = everything(), list(storage.names_under())
+    wipe()
+    shutil.unpack_archive(tmp_path / "a.zip", tmp_path / "unpacked/study")
+    command("restore", shutil.make_archive(tmp_path / "again", "zip", tmp_path / "unpacked"))
+    assert (everything(), list(storage.names_under())) == before
+
+
+def test_a_slip_never_replaces_a_good_backup(dataset, tmp_path):
+    good = tmp_path / "a.zip"
+    command("backup", good)
+    content = good.read_bytes()
+    with pytest.raises(CommandError, match="is a folder"):
+        command("backup", ".")
+
+    default_storage.delete(dataset.items.first().picture.file_name("original"))
+    with pytest.raises(CommandError, match="It lacks 1 of the pictures"):
+        command("backup", tmp_path / "b.zip")
+    assert zipfile.is_zipfile(tmp_path / "b.zip")
+    storage.delete_folder("")
+    with pytest.raises(CommandError, match="Check PICTURABLE_STORAGE"):
+        command("backup", good)
+    wipe()
+    with pytest.raises(CommandError, match="nothing to back up"):
+        command("backup", good)
+    assert good.read_bytes() == content

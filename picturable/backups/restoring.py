@@ -41,33 +41,41 @@ def restore(path: Path) -> str:
     with open_file(path) as file, locks.exclusive(MIGRATIONS_LOCK):
         try:
             archive = ZipFile(file)
-            manifest = json.loads(archive.read(MANIFEST))
+            members = _members_of(archive)
+            manifest = json.loads(archive.read(members[MANIFEST]))
         except _DAMAGE:
             raise Refusal(f"{path} is not a backup of Picturable, or is cut short.") from None
         try:
-            _restore(archive, manifest)
+            _restore(archive, members, manifest)
         except _DAMAGE as error:
             raise Refusal(f"{path} is damaged, and no row was restored: {error}") from None
     migrate_if_needed()
     return str(manifest["taken_at"])
 
 
-def _restore(archive: ZipFile, manifest: dict[str, Any]) -> None:
+def _members_of(archive: ZipFile) -> dict[str, str]:
+    """By their names in the backup, which someone may have unpacked and zipped again."""
+    files = [name for name in archive.namelist() if not name.endswith("/")]
+    top = min((name for name in files if name.endswith(MANIFEST)), key=len).removesuffix(MANIFEST)
+    return {name.removeprefix(top): name for name in files if name.startswith(top)}
+
+
+def _restore(archive: ZipFile, members: dict[str, str], manifest: dict[str, Any]) -> None:
     migrations = [(app, name) for app, name in manifest["migrations"]]
     if manifest["format"] > FORMAT or tables.unknown_among(migrations):
         raise Refusal("The backup is from a later release. Upgrade Picturable first.")
-    _check_empty(set(archive.namelist()))
+    _check_empty(set(members))
     _shape_database(migrations)
-    for name in tqdm([n for n in archive.namelist() if n.startswith(FILES)], "Files", unit=""):
-        with archive.open(name) as entry:
+    for name in tqdm([name for name in members if name.startswith(FILES)], "Files", unit=""):
+        with archive.open(members[name]) as entry:
             default_storage.save(name.removeprefix(FILES), File(entry))
-    if SECRET_KEY in archive.namelist():
+    if SECRET_KEY in members:
         # With it, people stay signed in. Crowd participants have no other way back.
-        (settings.HOME / SECRET_KEY_FILE).write_bytes(archive.read(SECRET_KEY))
+        (settings.HOME / SECRET_KEY_FILE).write_bytes(archive.read(members[SECRET_KEY]))
     # Foreign keys are checked at the commit, so the tables' order does not matter.
     with transaction.atomic():
         for model in tqdm(tables.tables_under(migrations), "Tables", unit=""):
-            with archive.open(table_file(model._meta.db_table)) as entry:
+            with archive.open(members[table_file(model._meta.db_table)]) as entry:
                 tables.load(model, entry)
         for table, last in manifest["last_ids"].items():
             tables.set_last_id(table, last)
@@ -76,9 +84,7 @@ def _restore(archive: ZipFile, manifest: dict[str, Any]) -> None:
 def _check_empty(in_backup: set[str]) -> None:
     """Files may be there if they are the backup's own, as when only the database moves."""
     applied = tables.applied_migrations()
-    if tables.unknown_among(applied) or any(
-        model._base_manager.exists() for model in tables.tables_under(applied)
-    ):
+    if tables.unknown_among(applied) or not tables.are_empty(tables.tables_under(applied)):
         raise Refusal(
             "This installation already holds data, and a restore never overwrites any. "
             "Restore into a new PICTURABLE_HOME or, on PostgreSQL, an empty database."

@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, DateField, Model
 
+from corpus.models import Picture
 from jobs.pipeline import batched
 
 Migration = tuple[str, str]
@@ -33,6 +34,14 @@ def tables_under(migrations: Collection[Migration]) -> list[Table]:
     """Throw-away models, shaped as they were then."""
     apps = MigrationLoader(None).project_state(list(migrations)).apps
     return [model for model in apps.get_models() if model._meta.app_label not in REMADE]
+
+
+def are_empty(tables: Iterable[Table]) -> bool:
+    return not any(table._base_manager.exists() for table in tables)
+
+
+def picture_digests() -> set[str]:
+    return set(Picture.objects.values_list("pk", flat=True))
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from django.utils import timezone
 from tqdm import tqdm
 
 from common import locks, storage
-from common.commands import migrate_if_needed
 from common.errors import Refusal
 from common.text import created
 from picturable.backups import (
@@ -26,25 +25,35 @@ from picturable.backups import (
 )
 
 
-def back_up(path: Path) -> None:
-    """Rows come from one moment. Files are stored before their rows, so they are copied after."""
-    # Otherwise it migrates nothing, so that it can run between an install and an upgrade.
-    if not tables.applied_migrations():
-        migrate_if_needed()
+def back_up(path: Path) -> int:
+    """Returns how many pictures the storage has lost, which is no reason to lose the rest too.
+
+    Rows come from one moment. Files are stored before their rows, so they are copied after.
+    """
+    # It migrates nothing, so that it can run between an install and an upgrade.
     migrations = tables.applied_migrations()
     if tables.unknown_among(migrations):
         raise Refusal("A later release has migrated this database. Back it up with that release.")
     models = tables.tables_under(migrations)
+    # A shell that lacks the server's environment would write nothing over the last good backup.
+    if tables.are_empty(models):
+        raise Refusal(
+            f"There is nothing to back up. Check DATABASE_URL and the home, {settings.HOME}."
+        )
     with locks.stored_files(), created(path) as file:
         os.fchmod(file.fileno(), 0o600)
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             with tables.snapshot():
-                taken_at = timezone.now()
+                taken_at, pictures = timezone.now(), tables.picture_digests()
                 for model in tqdm(models, "Tables", unit=""):
                     name = table_file(model._meta.db_table)
                     with archive.open(name, "w", force_zip64=True) as entry:
                         entry.writelines(tables.dumped(model))
-            _add_files(archive)
+            names = list(filter(is_worth_keeping, storage.names_under()))
+            lost = pictures - {Path(name).name.partition(".original.")[0] for name in names}
+            if pictures and lost == pictures:
+                raise Refusal(f"No picture is in {settings.STORAGE}. Check PICTURABLE_STORAGE.")
+            _add_files(archive, names)
             if not os.environ.get("PICTURABLE_SECRET_KEY"):
                 archive.writestr(SECRET_KEY, settings.SECRET_KEY)
             manifest = {
@@ -58,10 +67,10 @@ def back_up(path: Path) -> None:
             archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
         file.flush()
         os.fsync(file.fileno())
+    return len(lost)
 
 
-def _add_files(archive: ZipFile) -> None:
-    names = list(filter(is_worth_keeping, storage.names_under()))
+def _add_files(archive: ZipFile, names: list[str]) -> None:
     for name in tqdm(names, "Files", unit=""):
         # Only an upload that was refused, or never imported, is deleted during a backup.
         with (

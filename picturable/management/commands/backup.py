@@ -2,9 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
 from common.commands import PicturableCommand
+from common.errors import Refusal
 from picturable.backups.writing import back_up
 
 
@@ -16,5 +18,7 @@ class Command(PicturableCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="a zip, replaced once whole")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        back_up(file)
+        lost = back_up(file)
         self.stdout.write(f"Wrote {file} ({filesizeformat(file.stat().st_size)}).")
+        if lost:
+            raise Refusal(f"It lacks {lost:,} of the pictures, which {settings.STORAGE} has lost.")
