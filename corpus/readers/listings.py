@@ -11,7 +11,6 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from common import outages
 from common.errors import Refusal
 from common.jsonl import JSONL_SUFFIXES, json_rows, parsed
 from common.tables import HEADER_SEARCH_ROWS, csv_rows, under_header, widest_heading
@@ -133,13 +132,12 @@ def _seekable(file: IO[bytes], name: str, kind: str) -> Iterator[IO[bytes]]:
     """These formats are read from their ends, which is slow inside an archive."""
     with TemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
+        copy.flush()  # A full disk must show here, where it is not taken for damage.
         try:
             yield copy
         except Refusal:
             raise
         except Exception as error:  # A damaged file makes their parsers raise nearly anything.
-            if outages.cause_of(error):
-                raise
             raise Refusal(f"{name} is not {kind}, or is damaged: {error}") from None
 
 
