@@ -71,6 +71,7 @@ def time_page() -> dict[str, Any]:
     from django.test.utils import CaptureQueriesContext
     from django.utils import timezone
 
+    from benchmarks.page_scale import finish_jobs, seconds_of
     from common.commands import migrate_if_needed
     from corpus.golds import make_gold
     from corpus.models import Dataset, Gold, Item, Picture
@@ -87,6 +88,9 @@ def time_page() -> dict[str, Any]:
     votes = {item.pk: [random.choice(TAGS, 15).tolist()] for item in items}
     make_gold(dataset, "captions", votes, Gold.Origin.CAPTIONS, Profile.CONTENT_WORDS)
 
+    def leaderboard() -> str:
+        return Client(SERVER_NAME="localhost").get("/datasets/made-up/leaderboard/").text
+
     found = {}
     for count in range(1, SYSTEMS + 1):
         run = dataset.runs.create(
@@ -98,13 +102,17 @@ def time_page() -> dict[str, Any]:
         Output.objects.bulk_create(
             Output(run=run, item=item, tags=random.choice(TAGS, 20).tolist()) for item in items
         )
-        for view in ("first view", "stored") if count in (5, SYSTEMS) else ():
+        if count in (5, SYSTEMS):
+            first, scoring = seconds_of(leaderboard), seconds_of(finish_jobs)
             started = perf_counter()
             with CaptureQueriesContext(connection) as queries:
-                page = Client(SERVER_NAME="localhost").get("/datasets/made-up/leaderboard/")
-            assert f"system-{count}" in page.text
-            cost = {"queries": len(queries), "seconds": round(perf_counter() - started, 2)}
-            found[f"{count} systems, {view}"] = cost
+                assert f"system-{count}" in leaderboard()
+            found[f"{count} systems"] = {
+                "first view": round(first, 2),
+                "the worker's scoring": round(scoring, 2),
+                "stored": round(perf_counter() - started, 2),
+                "queries": len(queries),
+            }
     return found
 
 
