@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from itertools import count
 
 import pytest
@@ -17,7 +18,11 @@ settings.load_profile("quick")
 
 
 def pytest_collection_modifyitems(items):
-    """On PostgreSQL, only the tests that it can make a difference to."""
+    # Of tests that share an id, xdist runs one and reports success.
+    shared = [name for name, uses in Counter(item.nodeid for item in items).items() if uses > 1]
+    if shared:
+        raise pytest.UsageError(f"Several tests share an id: {', '.join(shared)}")
+    # On PostgreSQL, only the tests that it can make a difference to.
     if os.environ.get("DATABASE_URL"):
         items[:] = [item for item in items if _uses_a_database(item)]
 

@@ -45,13 +45,15 @@ def known(campaign, admin, monkeypatch):
         signal.connect(close_old_connections)
 
 
+# pytest 9.2 keeps the operation in a test's id only if the test has a parameter of pytest's own.
+@pytest.mark.parametrize("scheme", ["Bearer"])
 @schema.parametrize()
 @settings(max_examples=60, suppress_health_check=list(HealthCheck))
-def test_no_request_is_a_server_error(case, known):
+def test_no_request_is_a_server_error(case, known, scheme):
     real = known | ({"name": "study"} if "/campaigns/" in case.path else {})
     for makes_sense in range(3):
         with transaction.atomic():
-            headers = {"Authorization": f"Bearer {known['token']}"}
+            headers = {"Authorization": f"{scheme} {known['token']}"}
             response = case.call(app=WSGIHandler(), headers=headers)
             transaction.set_rollback(True)
         case.validate_response(response, checks=[schemathesis.checks.not_a_server_error])
