@@ -71,12 +71,13 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
 
 
 def export_model(run: Run, target: Path) -> None:
-    """For `picturable.tag`. After folds, it is trained again on all the items."""
+    """For `picturable.tag`. After folds, it is trained again, as for another dataset."""
     if not issubclass(find_system(run.system), Ranker) or run.training not in Run.LEARNT_HERE:
         raise Refusal(
             "Only the model of ranker or ranker-vision can be exported, from its own dataset."
         )
-    system = Runner(run).system(list(training_items(run.dataset).values_list("pk", flat=True)))
+    learnt = training_items(run.dataset, run).values_list("pk", flat=True)
+    system = Runner(run).system(list(learnt))
     assert isinstance(system, Ranker)
     try:
         shutil.copytree(system.folder, target)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from common.errors import Refusal
 from corpus.models import Dataset, Item, Split
+from tagging.catalogue import find_system
 from tagging.folds import folds_by_picture
 from tagging.models import Run
 
@@ -17,11 +18,14 @@ class Part(TypedDict):
     fold: int | None
 
 
-def training_items(dataset: Dataset) -> QuerySet[Item]:
-    """What a system learns from when it is to tag another dataset."""
+def training_items(dataset: Dataset, run: Run | None = None) -> QuerySet[Item]:
+    """What a system, that of `run` if given, learns from when it is to tag another dataset."""
     items = dataset.items.exclude(analysis=None)
-    train = items.filter(split=Split.TRAIN)
-    return train if train.exists() else items
+    train = teaching = items.filter(split=Split.TRAIN)
+    # A study often pays for tags on its test split alone.
+    if run and run.gold and find_system(run.system).needs_votes:
+        teaching = train.filter(gold_entries__gold=run.gold)
+    return train if teaching.exists() else items
 
 
 def parts_of(run: Run) -> Iterator[Part]:
@@ -34,7 +38,7 @@ def parts_of(run: Run) -> Iterator[Part]:
     elif run.training in (Run.Training.OTHER, Run.Training.OVERLAP):
         if run.trained_on is None:
             raise Refusal("The dataset that this run learnt from has been deleted.")
-        learnt = training_items(run.trained_on).values_list("pk", flat=True)
+        learnt = training_items(run.trained_on, run).values_list("pk", flat=True)
         yield Part(train_on=list(learnt), tag=list(ids), fold=None)
     elif run.training == Run.Training.SPLIT:
         yield Part(train_on=list(train_on), tag=list(rest), fold=None)

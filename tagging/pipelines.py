@@ -96,7 +96,7 @@ def planned_application(source: Run, dataset: Dataset, settings: Mapping[str, An
     kind = find_system(source.system)
     if missing := kind.missing_extra():
         raise Refusal(f"{kind.name} {missing}.")
-    learnt = training_items(source.dataset)
+    learnt = training_items(source.dataset, source)
     shared = Q(picture__in=learnt.values("picture")) | Q(text__in=learnt.values("text"))
     return Run(
         dataset=dataset,

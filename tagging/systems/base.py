@@ -110,6 +110,8 @@ class Method(Generic[P]):
     summary: ClassVar[str] = ""
     parameters_type: type[P] = Parameters  # type: ignore[assignment]
     needs_gold: ClassVar[bool] = False
+    needs_votes: ClassVar[bool] = False
+    """It cannot learn from captions where the gold has no tags."""
     looks_at: ClassVar[frozenset[Feature]] = frozenset()
     """A run computes these for all pictures before it starts."""
     worth_trying: ClassVar[Mapping[str, str]] = {}

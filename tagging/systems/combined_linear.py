@@ -34,6 +34,7 @@ class Combiner(System[P]):
     """One row for each picture and candidate, holding its reciprocal rank under each tagger."""
 
     needs_gold = True
+    needs_votes = True
 
     def __init__(self, setup: Setup, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(setup, settings)

@@ -56,6 +56,7 @@ class Ranker(System[RankerParameters]):
     parameters_type = RankerParameters
     learns = True
     needs_gold = True
+    needs_votes = True
 
     @property
     def uses(self) -> set[str]:

@@ -8,7 +8,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
+import picturable
 from annotation.models import Campaign
+from corpus.golds import make_gold
+from corpus.models import Gold
+from language.profiles import Profile
 from tagging.models import Run
 from tagging.sidecars import safe_path
 from tagging.stored_models import models_folder
@@ -121,6 +125,36 @@ def test_it_is_not_scored_on_a_dataset_that_shares_its_training_items(trained, m
     make_dataset([row(0)], "copy")
     command("apply", "ranker", "--trained-on", trained, "--dataset", "copy")
     assert json_command("leaderboard", "--dataset", "copy")["rows"] == []
+
+
+@pytest.fixture
+def tagged_on_test_only(make_dataset):
+    dataset = make_dataset([row(n, split="test" if n < 10 else "train") for n in range(12)])
+    votes = {item.pk: [["harbour"]] for item in dataset.items.filter(split="test")}
+    make_gold(dataset, "study", votes, Gold.Origin.MODEL, Profile.CONTENT_WORDS)
+    return dataset
+
+
+@pytest.mark.parametrize("system", ["ranker", "combined-linear"])
+def test_what_learnt_in_folds_from_a_gold_of_test_items_can_be_applied(
+    system, tagged_on_test_only, holiday, make_dataset
+):
+    command("run", system, "--dataset", tagged_on_test_only, "--gold", "study", "--folds")
+    command("apply", system, "--trained-on", tagged_on_test_only, "--dataset", "holiday")
+    assert "harbour" in exported("run", system, "--dataset", "holiday")[0]["tags"]
+    assert Run.objects.first().training == Run.Training.OTHER
+
+    make_dataset([row(0, text="Only its picture is that of a test item.")], "copy")
+    command("apply", system, "--trained-on", tagged_on_test_only, "--dataset", "copy")
+    assert Run.objects.first().training == Run.Training.OVERLAP
+
+
+def test_what_learnt_in_folds_from_a_gold_of_test_items_can_be_exported(
+    tagged_on_test_only, files, tmp_path
+):
+    command("run", "ranker", "--dataset", tagged_on_test_only, "--gold", "study", "--folds")
+    command("export", "model", "ranker", tmp_path / "model", "--dataset", tagged_on_test_only)
+    assert picturable.tag(files[0], TEXT, model=tmp_path / "model").tags[0].text == "harbour"
 
 
 def test_exiftool_reads_the_sidecars(holiday, tmp_path):
