@@ -4,7 +4,6 @@ import os
 import secrets
 from pathlib import Path
 
-from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_dir
 
 SECRET_KEY_FILE = "secret_key"
@@ -21,12 +20,9 @@ def prepared_home() -> tuple[Path, str]:
 
     home = chosen_home()
     key = home / SECRET_KEY_FILE
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(f"{key}.lock"):
-            key.touch(mode=0o600)
-            if not key.read_text():
-                key.write_text(secrets.token_urlsafe(50))
-            return home, key.read_text()
-    except OSError as error:
-        raise ImproperlyConfigured(f"PICTURABLE_HOME cannot be used: {error}") from error
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(f"{key}.lock"):
+        key.touch(mode=0o600)
+        if not key.read_text():
+            key.write_text(secrets.token_urlsafe(50))
+        return home, key.read_text()

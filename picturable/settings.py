@@ -62,7 +62,10 @@ def _database() -> dict[str, object]:
     return dict(env.db_url_config(url))
 
 
-HOME, _stored_key = prepared_home()
+try:
+    HOME, _stored_key = prepared_home()
+except OSError as error:
+    raise ImproperlyConfigured(f"PICTURABLE_HOME cannot be used: {error}") from error
 PROCESSES = _process_count()
 SECRET_KEY = os.environ.get("PICTURABLE_SECRET_KEY") or _stored_key
 DEBUG = env.bool("PICTURABLE_DEBUG", False)
@@ -99,7 +102,7 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
-    "picturable",
+    "picturable_server",
     "evaluation",
     "tagging",
     "annotation",
@@ -132,7 +135,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "common.middleware.ErrorPageMiddleware",
 ]
-ROOT_URLCONF = "picturable.urls"
+ROOT_URLCONF = "picturable_server.urls"
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -145,9 +148,9 @@ LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "picturable_session"
 CSRF_COOKIE_NAME = "picturable_csrf"
 
-# A wheel carries templates and static files inside this package, a checkout beside it.
-_PACKAGE = Path(__file__).parent
-_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+# A wheel carries templates and static files inside the server's package, a checkout beside it.
+_SERVER = Path(__file__).parents[1] / "picturable_server"
+_ASSETS = _SERVER if (_SERVER / "templates").is_dir() else _SERVER.parent
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -12,7 +12,7 @@ from common.errors import Refusal
 from corpus.crawling.web import Web
 from corpus.models import Import
 from jobs.models import Job
-from picturable.api import api
+from picturable_server.api import api
 from tests.helpers import command
 
 schema = schemathesis.openapi.from_dict(api.get_openapi_schema())

@@ -14,7 +14,7 @@ from accounts.models import User
 from common import locks, storage
 from corpus.models import Dataset
 from language.models import Knowledge
-from picturable.backups import MANIFEST, tables
+from picturable_server.backups import MANIFEST, tables
 from tests.helpers import command
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -12,7 +12,7 @@ import requests
 from django.core.management import get_commands
 
 from benchmarks.installation import installation, wait_for
-from picturable.urls import APPS
+from picturable_server.urls import APPS
 from tests.helpers import SHARED, is_gone, needs_shared, row, write_source
 from tests.system.conftest import sign_in_link
 
@@ -75,7 +75,9 @@ def test_a_failure_is_one_line_and_a_non_zero_exit(site):
 
 def test_the_overview_lists_every_command_and_needs_no_home(site):
     listed = re.findall(r"^  (\w+)  ", site.run("--help"), re.MULTILINE)
-    ours = [name for name, app in get_commands().items() if app in APPS or app == "picturable"]
+    ours = [
+        name for name, app in get_commands().items() if app in APPS or app == "picturable_server"
+    ]
     assert sorted(listed) == sorted(ours)
     assert not (site.folder / "home").exists()
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from common.commands import PicturableCommand
-from picturable.backups.restoring import restore
+from picturable_server.backups.restoring import restore
 
 
 class Command(PicturableCommand):

@@ -1,8 +1,8 @@
 from django.apps import AppConfig
 
 
-class PicturableConfig(AppConfig):
-    name = "picturable"
+class ServerConfig(AppConfig):
+    name = "picturable_server"
 
     def ready(self) -> None:
         from picturable.celery import app

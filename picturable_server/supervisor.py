@@ -106,7 +106,7 @@ def _start_web_server(listener: socket.socket) -> Child:
         f"--bind=fd://{listener.fileno()}",
         f"--workers={min(settings.PROCESSES, MAX_WEB_PROCESSES)}",
         f"--threads={WEB_THREADS}",
-        "--config=python:picturable.gunicorn_hooks",
+        "--config=python:picturable_server.gunicorn_hooks",
         "--graceful-timeout=8",
         "--log-level=warning",
         "--no-control-socket",

@@ -10,7 +10,7 @@ from accounts.models import OneTimeLink
 from common import storage
 from common.commands import PicturableCommand
 from jobs.execution import recovering
-from picturable import supervisor, tour
+from picturable_server import supervisor, tour
 
 
 class Command(PicturableCommand):

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
-from picturable import views
-from picturable.api import api
+from picturable_server import views
+from picturable_server.api import api
 
 APPS = ("accounts", "jobs", "language", "corpus", "annotation", "tagging", "evaluation")
 

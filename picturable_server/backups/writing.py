@@ -14,7 +14,7 @@ from tqdm import tqdm
 from common import locks, storage
 from common.errors import Refusal
 from common.text import created
-from picturable.backups import (
+from picturable_server.backups import (
     FILES,
     FORMAT,
     MANIFEST,

@@ -16,7 +16,8 @@ from common import locks, storage
 from common.commands import MIGRATIONS_LOCK, migrate_if_needed
 from common.errors import Refusal
 from common.text import open_file
-from picturable.backups import (
+from picturable.home import SECRET_KEY_FILE
+from picturable_server.backups import (
     FILES,
     FORMAT,
     MANIFEST,
@@ -25,7 +26,6 @@ from picturable.backups import (
     table_file,
     tables,
 )
-from picturable.home import SECRET_KEY_FILE
 
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError),

@@ -7,7 +7,7 @@ from django.template.defaultfilters import filesizeformat
 
 from common.commands import PicturableCommand
 from common.errors import Refusal
-from picturable.backups.writing import back_up
+from picturable_server.backups.writing import back_up
 
 
 class Command(PicturableCommand):

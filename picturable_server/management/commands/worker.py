@@ -14,8 +14,8 @@ from common.commands import PicturableCommand
 from jobs import lifecycle
 from jobs.execution import recovering
 from jobs.pipeline import QUEUES
-from picturable import supervisor
 from picturable.celery import app
+from picturable_server import supervisor
 
 
 class Command(PicturableCommand):
