@@ -11,7 +11,7 @@ from ninja.security import HttpBearer, SessionAuth
 
 from accounts.credentials import owner_of_token
 from accounts.models import Role, User
-from common.errors import Forbidden
+from picturable.errors import Forbidden
 
 View = Callable[..., HttpResponseBase]
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import OneTimeLink, User, digest_of, new_secret
-from common.errors import NotFound
+from picturable.errors import NotFound
 
 LINK_LIFETIME = timedelta(days=7)
 DEAD_LINK = (

@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import ACCOUNT_ROLES, Role, User
-from common.errors import NotFound, Refusal
+from picturable.errors import NotFound, Refusal
 
 
 def add_user(name: str, role: str) -> User:

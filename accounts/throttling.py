@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from accounts.models import SignInAttempt, digest_of
-from common.errors import TooMany
+from picturable.errors import TooMany
 
 WINDOW_MINUTES = 15
 MOST_FOR_A_NAME = 10

@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 
 from accounts.models import User
 from annotation.models import REVIEWED, Annotator, Assignment, Campaign, State
-from common.errors import Forbidden
+from picturable.errors import Forbidden
 
 
 def annotator_of(user: User) -> Annotator:

@@ -8,10 +8,10 @@ from django.db import transaction
 from annotation import seats
 from annotation.counting import COUNT
 from annotation.models import Annotator, Campaign, Tag
-from common.errors import Conflict, Refusal
 from corpus.golds import make_gold
 from corpus.models import Gold
 from language.profiles import Profile
+from picturable.errors import Conflict, Refusal
 
 
 def freeze(campaign: Campaign) -> Gold:

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from annotation.models import Annotator, Assignment, Campaign, Tag
 from corpus.secrecy import EVERYTHING
 from corpus.tag_files.answer import Answer, Pick
-from jobs.pipeline import batched
+from picturable.batches import batched
 
 ANSWERS_AT_ONCE = 500
 

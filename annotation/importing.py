@@ -12,9 +12,9 @@ from accounts.models import User
 from annotation import admission, seats
 from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, State, Tag
 from annotation.spans import locate
-from common.errors import Refusal, Rejection
 from corpus.models import Item
 from corpus.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick
+from picturable.errors import Refusal, Rejection
 
 VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
 

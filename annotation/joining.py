@@ -11,7 +11,7 @@ from accounts.models import Role, User, digest_of, new_secret
 from annotation import admission, claims
 from annotation.claims import NoWork
 from annotation.models import Annotator, Campaign, Membership
-from common.errors import Conflict, NotFound, Refusal
+from picturable.errors import Conflict, NotFound, Refusal
 
 LINKS = ("invitation", "crowd")
 PARTICIPANT_ID = re.compile(r"[\w@.+-]{1,100}")

@@ -11,11 +11,11 @@ from django.db.models.functions import Length
 from django.urls import reverse
 
 from annotation.instructions import DEFAULT_INSTRUCTIONS
-from common import names
-from common.errors import NotFound
 from corpus.models import Dataset, Item
 from jobs.models import Job
 from language.models import Knowledge
+from picturable import names
+from picturable.errors import NotFound
 
 MAX_TAGS = 100
 

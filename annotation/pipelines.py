@@ -14,8 +14,6 @@ from annotation.importing import Importer
 from annotation.models import Campaign, Offer, Task
 from annotation.spans import grouped
 from common import locks, uploads
-from common.errors import Refusal
-from common.names import checked_name
 from corpus.analysing import analysis_stage, phrases_of
 from corpus.golds import CAPTIONS
 from corpus.models import Item
@@ -24,7 +22,10 @@ from corpus.tag_files.reading import read_answers
 from jobs import lifecycle
 from jobs.execution import report_progress
 from jobs.models import Job
-from jobs.pipeline import Stage, batched, register
+from jobs.pipeline import Stage, register
+from picturable.batches import batched
+from picturable.errors import Refusal
+from picturable.names import checked_name
 
 ITEMS_PER_STEP = 100
 ANSWERS_PER_TRANSACTION = 50

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from common.errors import Refusal
 from corpus.tag_files.answer import Pick
 from language.analysis import Span
 from language.keys import key
+from picturable.errors import Refusal
 
 # [start, end, group]. Candidates that are the same tag share a group.
 Candidates = Sequence[Sequence[int]]

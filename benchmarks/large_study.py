@@ -21,7 +21,7 @@ from django.utils import timezone
 import benchmarks.loaded  # noqa: F401
 from annotation.models import Annotator, Assignment, Campaign, State, Tag, Task
 from corpus.models import Dataset, Item, ItemAnalysis
-from jobs.pipeline import batched
+from picturable.batches import batched
 
 PICTURES_PER_PERSON = 50
 WORDS_PICKED_FROM = 25

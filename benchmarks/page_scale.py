@@ -18,10 +18,10 @@ from django.test.utils import CaptureQueriesContext
 
 import benchmarks.loaded  # noqa: F401
 from accounts.models import Role, User
-from common.tables import aligned
 from corpus.models import Dataset
 from jobs.execution import run_next_step
 from jobs.models import Job
+from picturable.formats.text_tables import aligned
 
 PAGES = """
 /datasets/ /datasets/{name}/ /datasets/{name}/?page=50 /datasets/{name}/?q=energy

@@ -16,7 +16,7 @@ import requests
 
 from benchmarks import services
 from benchmarks.installation import Installation, installation
-from common.tables import aligned
+from picturable.formats.text_tables import aligned
 
 ROUNDS = 9
 POLL_SECONDS = 0.25

@@ -1,1 +1,1 @@
-"""Small parts that every other package uses."""
+"""The Django helpers that every app uses."""

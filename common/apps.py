@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.urls import register_converter
 
-from common.names import NameConverter
+from common.converters import NameConverter
 
 
 class CommonConfig(AppConfig):

@@ -12,8 +12,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.dispatch import Signal
 
 from common import locks, outages
-from common.errors import Refusal
-from common.text import DEFAULT_ENCODING, decoded_lines, open_file
+from picturable.errors import Refusal
+from picturable.files import open_file
+from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
 
 MIGRATIONS_LOCK = "migrations"
 

@@ -6,8 +6,8 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
-from common.errors import Refusal
-from common.text import DEFAULT_ENCODING
+from picturable.errors import Refusal
+from picturable.formats.lines import DEFAULT_ENCODING
 
 
 class Renderer(TemplatesSetting):

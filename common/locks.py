@@ -9,8 +9,8 @@ from django.conf import settings
 from django.db import connection
 from filelock import FileLock, Timeout
 
-from common.errors import Conflict
 from common.outages import DATABASE_ERRORS
+from picturable.errors import Conflict
 
 POLL_SECONDS = 0.1
 A_MOMENT = 3

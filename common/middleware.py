@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from common import outages
-from common.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
+from picturable.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from common.drafts import drafted_folder
+from picturable.files import drafted_folder
 
 
 class Folder(FileSystemStorage):

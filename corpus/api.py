@@ -6,13 +6,13 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from common.forms import pairs_in
-from common.text import DEFAULT_ENCODING
 from corpus import surveying
 from corpus.crawling.plan import listed
 from corpus.models import Import
 from corpus.pipelines import import_upload, search_plan, start_crawl
 from corpus.readers.entries import Options
 from jobs.models import Job
+from picturable.formats.lines import DEFAULT_ENCODING
 
 router = Router(tags=["Datasets"])
 

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from common.errors import Conflict, Refusal
 from corpus import surveying
 from corpus.models import Dataset, Item, LookAlike, Split
-from jobs.pipeline import batched
+from picturable.batches import batched
+from picturable.errors import Conflict, Refusal
 
 # Pages start these jobs by themselves, and what they store says which state it is of.
 ONLY_COUNTING = ("survey", "count-campaign", "score")

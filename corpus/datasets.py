@@ -6,12 +6,13 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet, RestrictedError
 
-from common import locks, storage, zips
-from common.errors import Conflict
-from common.jsonl import json_lines
+from common import locks, storage
 from corpus import pictures, sources
 from corpus.models import Dataset, Item, Picture
 from corpus.readers.records import IMPORT_FIELDS
+from picturable.errors import Conflict
+from picturable.formats import zips
+from picturable.formats.jsonl import json_lines
 
 
 def exported_items(dataset: Dataset) -> Iterator[dict[str, Any]]:

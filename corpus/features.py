@@ -14,7 +14,7 @@ from PIL.Image import Image
 from corpus import pictures
 from corpus.models import Dataset, Picture, PictureFeatures, TextVector
 from corpus.visual import Feature, siglip
-from jobs.pipeline import batched
+from picturable.batches import batched
 
 PICTURES_PER_STEP = 50
 PICTURES_AT_ONCE = 16

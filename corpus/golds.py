@@ -7,8 +7,6 @@ from collections.abc import Iterator, Mapping
 from django.db import transaction
 from django.db.models import Q
 
-from common import names
-from common.errors import NotFound
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis
 from corpus.secrecy import EVERYTHING
 from corpus.tag_files.answer import MODEL_PREFIX, Answer, Pick
@@ -16,6 +14,8 @@ from language.analysis import Analysis
 from language.keys import distinct
 from language.profiles import Profile
 from language.votes import Votes
+from picturable import names
+from picturable.errors import NotFound
 
 CAPTIONS = "captions"
 

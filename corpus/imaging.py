@@ -7,7 +7,7 @@ from itertools import islice
 
 from PIL import ExifTags, Image, ImageSequence, ImageStat, UnidentifiedImageError
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "TIFF", "BMP")
 MAX_PIXELS = 80_000_000

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import F
 
-from common.errors import Refusal
 from corpus import pictures
 from corpus.models import Import, ImportRow, Item, Picture
 from corpus.readers.records import EMBEDDED, Record
 from jobs.models import Job
+from picturable.errors import Refusal
 
 Made = tuple[Record, bytes]
 """An item's fields and its picture."""

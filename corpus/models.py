@@ -5,13 +5,13 @@ from django.db.models import F, Q
 from django.db.models.functions import Length
 from django.urls import reverse
 
-from common import names
 from corpus.readers.entries import Options
 from corpus.readers.records import MAX_ID_LENGTH
 from jobs.models import Job, JobQuerySet
 from language.analysis import Analysis
 from language.models import Knowledge
 from language.profiles import Profile
+from picturable import names
 
 PROFILE_CHOICES = [(profile.value, profile.label) for profile in Profile]
 

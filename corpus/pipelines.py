@@ -13,9 +13,6 @@ from django.urls import reverse
 
 from accounts.models import User
 from common import locks
-from common.errors import Refusal
-from common.names import checked_name
-from common.text import check_storable, open_file
 from corpus import importing, reading, sources, surveying
 from corpus.analysing import analysis_stage
 from corpus.crawling import searches, steps
@@ -27,6 +24,10 @@ from corpus.readers.trees import is_tar
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.pipeline import Stage, register
+from picturable.errors import Refusal
+from picturable.files import open_file
+from picturable.formats.storable import check_storable
+from picturable.names import checked_name
 
 # Under the paper's rule, most words lead to no page that qualifies.
 WORDS_PER_ITEM = 10

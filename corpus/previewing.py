@@ -9,7 +9,6 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from common.errors import Refusal, Rejection
 from corpus import imaging, reading, sources
 from corpus.models import Upload
 from corpus.pages.items import check_rule, item_of_page
@@ -18,6 +17,7 @@ from corpus.readers.entries import Asset, Options, PageLink, Row
 from corpus.readers.layouts import layout_of
 from corpus.readers.records import Record, guess_mapping, is_address, record_and_picture
 from corpus.readers.trees import Tree
+from picturable.errors import Refusal, Rejection
 
 ROWS = 6
 ENTRIES_SCANNED = 500

@@ -11,8 +11,6 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from common.errors import Refusal, Rejection
-from common.text import check_storable
 from corpus import importing, sources
 from corpus.crawling.web import Web
 from corpus.imaging import digest_of
@@ -26,7 +24,9 @@ from corpus.readers.spool import SpoolWriter, spooled
 from corpus.readers.trees import MAX_ENTRIES, MAX_PICTURE_BYTES, Tree
 from jobs.execution import stop_if_ended
 from jobs.models import Job
-from jobs.pipeline import batched
+from picturable.batches import batched
+from picturable.errors import Refusal, Rejection
+from picturable.formats.storable import check_storable
 
 ROWS_PER_STEP = 100
 SLOW_ROWS_PER_STEP = 10

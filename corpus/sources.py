@@ -10,10 +10,10 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from common import uploads
-from common.errors import Refusal
-from common.text import open_file
 from corpus.models import Import
 from corpus.readers.trees import Archive, Folder, Tree, repack
+from picturable.errors import Refusal
+from picturable.files import open_file
 
 MAX_UPLOAD_BYTES = 10_000_000_000
 

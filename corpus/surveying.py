@@ -13,7 +13,7 @@ from corpus import likeness, pictures
 from corpus.models import Dataset, LookAlike, Picture, Split, Survey
 from jobs.execution import stop_if_ended
 from jobs.models import Job
-from jobs.pipeline import batched
+from picturable.batches import batched
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
 MEASURED = ("width", "height", "text", "title", "caption")

@@ -6,14 +6,14 @@ from typing import Self
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from common import names
-from common.errors import NotFound
 from corpus.golds import require_gold
 from corpus.models import Dataset, Gold, Item, Split
 from evaluation import measures
 from evaluation.measures import Averaging
 from language.keys import KEY_VERSION
 from language.votes import Tally, Votes
+from picturable import names
+from picturable.errors import NotFound
 from tagging.models import Illustration, Output, Run, Task
 
 ALL_ITEMS = "all"

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
-from common.tables import aligned, csv_lines
 from evaluation.leaderboard import Leaderboard, Row
 from evaluation.measures import (
     ILLUSTRATION_MEASURES,
@@ -17,6 +16,8 @@ from evaluation.measures import (
 from evaluation.references import UPPER_BOUND
 from evaluation.significance import LEVEL
 from language.keys import KEY_VERSION
+from picturable.formats.csv_files import csv_lines
+from picturable.formats.text_tables import aligned
 
 Boards = Sequence[Leaderboard]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from accounts.models import User
-from common import names
-from common.errors import Forbidden
 from corpus import datasets, secrecy
 from corpus.models import Dataset, Item, Split
 from evaluation.basis import ALL_ITEMS
+from picturable import names
+from picturable.errors import Forbidden
 
 
 def splits_of(dataset: Dataset) -> list[str]:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
-from common import names
-from common.errors import NotFound
 from corpus.models import Dataset
 from evaluation import comparing, measures, scoring
 from evaluation.basis import Basis
 from evaluation.scoring import Summary
+from picturable import names
+from picturable.errors import NotFound
 from tagging.models import Run, Task
 
 

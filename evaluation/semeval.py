@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from common.errors import Refusal
 from evaluation.measures import OOT_GUESSES
+from picturable.errors import Refusal
 
 SEPARATORS = {"best": "::", "oot": ":::"}
 

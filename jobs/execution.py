@@ -14,9 +14,9 @@ from django.db import connection
 from django.utils import timezone
 
 from common import outages
-from common.errors import Refusal
 from jobs import lifecycle
 from jobs.models import Job, Step
+from picturable.errors import Refusal
 
 T = TypeVar("T")
 

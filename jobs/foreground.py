@@ -10,10 +10,10 @@ from typing import Any, Self
 from django.conf import settings
 from tqdm import tqdm
 
-from common.errors import Refusal
 from jobs import lifecycle, pool_process
 from jobs.execution import repeating, run_next_step
 from jobs.models import Job
+from picturable.errors import Refusal
 
 BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
 REDRAW_SECONDS = 1

@@ -1,14 +1,12 @@
 """How a kind of job is declared: stages in order, each split into steps that run side by side."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from jobs.models import Job
 
-T = TypeVar("T")
 
 SHORT_QUEUE = "picturable.short"
 LONG_QUEUE = "picturable.long"
@@ -48,9 +46,3 @@ def register(kind: str, *stages: Stage, reads_files: bool = False) -> str:
     if reads_files:
         READ_FILES.add(kind)
     return kind
-
-
-def batched(values: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(values)
-    while batch := list(islice(remaining, size)):
-        yield batch

@@ -4,10 +4,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role, User
-from common.errors import Forbidden
 from common.web import page_of
 from jobs import lifecycle
 from jobs.models import Job
+from picturable.errors import Forbidden
 
 
 def job_under_control_of(user: User, pk: int) -> Job:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from common.errors import Refusal
-from common.jsonl import JSONL_SUFFIXES
 from language import mediawiki
 from language.frequency_lists import read_frequencies
 from language.phrases import Lexicon
 from language.related_tags import TagAssociations
 from language.sources import Source
+from picturable.errors import Refusal
+from picturable.formats.jsonl import JSONL_SUFFIXES
 
 Builder = Callable[[Iterable[Source], Path], str]
 """Returns a few words on what it built."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import IO
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 MAX_BYTES = 100 * 10**9
 SILENCE_SECONDS = 60

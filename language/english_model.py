@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 NAME = "en_core_web_sm"
 VERSION = "3.8.0"

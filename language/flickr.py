@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 TIMEOUT_SECONDS = 30
 TAG_NOT_FOUND = "1"

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from common.errors import Refusal
 from language.flickr import get_related
 from language.keys import key, lemma
 from language.models import FlickrPace, FlickrReply
+from picturable.errors import Refusal
 
 # Flickr allows 3,600 calls an hour.
 PAUSE = timedelta(seconds=1.01)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from common.errors import Refusal
 from language.frequencies import DocumentCounts
 from language.keys import key
 from language.sources import Source
+from picturable.errors import Refusal
 
 _KILGARRIFF = re.compile(r"\d+\s+(?P<word>\S+)\s+[^\d\s]\S*\s+(?P<documents>\d+)")
 _SHAROFF = re.compile(r"(?P<word>[^\t]+)(?:\t\d+){3}\t(?P<documents>\d+)")

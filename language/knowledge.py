@@ -9,13 +9,14 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import RestrictedError
 
-from common import locks, names, storage
-from common.errors import Conflict
+from common import locks, storage
 from language.analysis import Analysis, Span
 from language.flickr_cache import LiveFlickr
 from language.frequencies import DocumentCounts
 from language.models import Knowledge
 from language.related_tags import TagAssociations
+from picturable import names
+from picturable.errors import Conflict
 
 STARTER = "starter"
 

@@ -16,8 +16,6 @@ from django.urls import reverse
 from django.utils import timezone
 
 from common import locks, storage, uploads
-from common.errors import Refusal
-from common.text import check_encoding, open_file
 from jobs import lifecycle
 from jobs.execution import report_progress
 from jobs.models import Job
@@ -27,6 +25,9 @@ from language.downloads import download
 from language.knowledge import discard_uploads
 from language.models import Knowledge
 from language.sources import Source
+from picturable.errors import Refusal
+from picturable.files import open_file
+from picturable.formats.lines import check_encoding
 
 FLICKR = "flickr"
 WIKIPEDIA_KINDS = (Knowledge.Kind.CONCEPTS, Knowledge.Kind.PHRASES)

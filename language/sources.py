@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO, Any
 
-from common.errors import Refusal
-from common.jsonl import json_rows
-from common.tables import loose_name
-from common.text import DEFAULT_ENCODING, decoded_lines
+from picturable.errors import Refusal
+from picturable.formats.csv_files import loose_name
+from picturable.formats.jsonl import json_rows
+from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
 
 COMPRESSED = (".bz2", ".gz", ".xz")
 

@@ -6,10 +6,10 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
 from common.forms import posted
-from common.text import DEFAULT_ENCODING
 from language import knowledge, pipelines
 from language.forms import KnowledgeForm
 from language.models import Knowledge
+from picturable.formats.lines import DEFAULT_ENCODING
 
 
 @requires(Role.RESEARCHER)

@@ -28,8 +28,8 @@ def tag(
     system that needs no training, which gives no confidences, and the result's `note` says so.
     """
     # These take a second to import, which `picturable.key` and the command should not pay.
-    from common.text import open_file
     from corpus import imaging
+    from picturable.files import open_file
     from tagging import single
 
     if isinstance(image, str | PathLike):

@@ -3,8 +3,8 @@ from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
 from accounts.access import BrowserAuth, TokenAuth
-from common.errors import Refusal
 from common.middleware import status_of
+from picturable.errors import Refusal
 
 api = NinjaAPI(
     title="Picturable",

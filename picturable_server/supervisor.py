@@ -15,9 +15,9 @@ from typing import Any
 from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
 from django.conf import settings
 
-from common.errors import Refusal
 from jobs.pipeline import QUEUES
 from picturable.celery import prepare_embedded_broker
+from picturable.errors import Refusal
 
 GRACE_SECONDS = 10
 POLL_SECONDS = 0.2

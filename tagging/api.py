@@ -4,11 +4,11 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from common.errors import Refusal
 from corpus import imaging
 from corpus.golds import find_gold
 from corpus.models import Dataset
 from corpus.readers.trees import MAX_PICTURE_BYTES
+from picturable.errors import Refusal
 from tagging import trying
 from tagging.exports import newest_run
 from tagging.pipelines import planned_application, planned_runs, start_run

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
-from common import names
+from picturable import names
 from tagging.illustrators import ILLUSTRATORS, WITH_VISION
 from tagging.illustrators.base import Illustrator
 from tagging.systems import BASELINES, FENG_AND_LAPATA, LEONG_ET_AL, RANKERS

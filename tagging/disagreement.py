@@ -4,8 +4,8 @@ from collections import defaultdict
 from itertools import combinations
 from statistics import fmean
 
-from common.errors import Refusal
 from corpus.models import Dataset
+from picturable.errors import Refusal
 from tagging.models import Output, Task
 
 TOP = 10

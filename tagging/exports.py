@@ -4,11 +4,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from common import names, zips
-from common.errors import Refusal
-from common.tables import csv_lines
 from corpus import pictures
 from corpus.models import Dataset
+from picturable import names
+from picturable.errors import Refusal
+from picturable.formats import zips
+from picturable.formats.csv_files import csv_lines
 from tagging import sidecars
 from tagging.catalogue import find_system
 from tagging.models import Run

@@ -5,11 +5,11 @@ from typing import Any, Literal, get_args, get_origin
 from django import forms
 from pydantic.fields import FieldInfo
 
-from common.errors import Refusal
 from corpus import imaging
 from corpus.models import Dataset, Gold
 from corpus.readers.records import MAX_TEXT_LENGTH
 from corpus.readers.trees import MAX_PICTURE_BYTES
+from picturable.errors import Refusal
 from tagging import trying
 from tagging.catalogue import catalogue, families
 from tagging.models import Run

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from common import names
-from common.errors import Refusal
 from corpus.models import Dataset, Item
 from corpus.readers.records import MAX_TEXT_LENGTH
 from language.analyser import analyse
 from language.profiles import Profile
+from picturable import names
+from picturable.errors import Refusal
 from tagging.catalogue import catalogue
 from tagging.illustrators.base import Illustrator, Query, keys_of
 from tagging.illustrators.vectorspace import VectorSpace

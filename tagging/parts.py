@@ -5,8 +5,8 @@ from typing import TypedDict
 
 from django.db.models import QuerySet
 
-from common.errors import Refusal
 from corpus.models import Dataset, Item, Split
+from picturable.errors import Refusal
 from tagging.catalogue import find_system
 from tagging.folds import folds_by_picture
 from tagging.models import Run

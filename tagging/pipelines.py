@@ -7,7 +7,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
-from common.errors import Refusal
 from corpus.analysing import analysis_stage
 from corpus.models import Dataset, Gold, Split
 from corpus.orders import ORDERS, Order
@@ -16,6 +15,7 @@ from jobs.models import Job
 from jobs.pipeline import LONG_QUEUE, SHORT_QUEUE, Stage, register
 from language import knowledge
 from language.profiles import Profile
+from picturable.errors import Refusal
 from tagging import running
 from tagging.catalogue import Kind, catalogue, find_system
 from tagging.disagreement import most_disputed_first

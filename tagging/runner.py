@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from common.errors import Refusal
 from corpus import pictures, secrecy
 from corpus.analysing import phrases_of
 from corpus.features import features_of, text_vectors
 from corpus.models import Gold, Item
-from jobs.pipeline import batched
 from language.analysis import Analysis
 from language.knowledge import open_knowledge
 from language.models import Knowledge
 from language.profiles import Profile
+from picturable.batches import batched
+from picturable.errors import Refusal
 from tagging.catalogue import find_system
 from tagging.illustrators.base import NO_CAPTION, Illustrator, Offer, Query, best_first
 from tagging.models import Illustration, Output, Run

@@ -12,7 +12,7 @@ from django.utils import timezone
 from corpus import features
 from jobs.execution import stop_if_ended
 from jobs.models import Job
-from jobs.pipeline import batched
+from picturable.batches import batched
 from tagging.catalogue import find_system
 from tagging.illustrators.base import Illustrator
 from tagging.models import Illustration, Output, Run, Topic, TopicShare

@@ -4,8 +4,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from common import names
-from common.errors import Refusal
 from corpus import imaging
 from corpus.crawling.web import Web
 from corpus.models import Dataset
@@ -14,6 +12,8 @@ from corpus.readers.entries import Options, PageLink
 from language.knowledge import phrase_finder
 from language.models import Knowledge
 from language.profiles import Profile
+from picturable import names
+from picturable.errors import Refusal
 from tagging.catalogue import catalogue
 from tagging.models import Run, Task
 from tagging.pipelines import knowledge_of

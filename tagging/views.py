@@ -12,12 +12,12 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.errors import Forbidden
 from common.forms import posted, refusals_shown_on
-from common.jsonl import json_lines
 from common.web import attachment, download, page_of
 from corpus import imaging, secrecy
 from corpus.models import Dataset, Gold
+from picturable.errors import Forbidden
+from picturable.formats.jsonl import json_lines
 from tagging import illustrating, topics, trying
 from tagging.exports import exported_csv, exported_outputs, exported_sidecars
 from tagging.forms import IllustrateForm, RunForm, TryForm

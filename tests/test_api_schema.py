@@ -8,10 +8,10 @@ from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, settings
 
 from accounts import credentials
-from common.errors import Refusal
 from corpus.crawling.web import Web
 from corpus.models import Import
 from jobs.models import Job
+from picturable.errors import Refusal
 from picturable_server.api import api
 from tests.helpers import command
 

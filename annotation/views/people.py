@@ -18,8 +18,8 @@ from annotation.forms import MembersForm
 from annotation.models import Annotator, Campaign
 from annotation.quality import load_work, people_of, records_of
 from common.forms import posted, refusals_shown_on
-from common.tables import Cell, csv_lines
 from common.web import download, page_of, public_address
+from picturable.formats.csv_files import Cell, csv_lines
 
 FIGURES = [
     *("unreviewed", "approved", "rejected", "skipped", "minutes", "median_seconds"),

@@ -9,7 +9,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation import admission, claims, joining
 from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State
-from common.errors import Forbidden
+from picturable.errors import Forbidden
 
 REJECTIONS_SHOWN = 20
 

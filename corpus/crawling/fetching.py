@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 DEADLINE_SECONDS = 60
 CONNECT_SECONDS = 15

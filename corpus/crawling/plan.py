@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from common import names
-from common.errors import Refusal
 from corpus.crawling.fetching import parts_of
 from corpus.crawling.searches import SEARCHES
+from picturable import names
+from picturable.errors import Refusal
 
 MAX_PAGES = 100_000
 PAPER_SIZE = 300

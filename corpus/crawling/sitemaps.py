@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from lxml import etree
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 MAX_BYTES = 52_428_800  # The protocol's own limit.
 MAX_SITEMAPS = 1000

@@ -7,7 +7,6 @@ from itertools import islice
 
 from django.conf import settings
 
-from common.errors import Refusal
 from corpus import importing
 from corpus.crawling import searches, sitemaps
 from corpus.crawling.plan import MAX_PAGES, Plan, listed
@@ -18,7 +17,8 @@ from corpus.pages.sites import MAX_PAGE_BYTES, id_of
 from corpus.readers.entries import PageLink
 from jobs.execution import stop_if_ended
 from jobs.models import Job
-from jobs.pipeline import batched
+from picturable.batches import batched
+from picturable.errors import Refusal
 
 ROWS_PER_STEP = 5
 HITS_TRIED = 8

@@ -10,12 +10,12 @@ from django.conf import settings
 from django.utils import timezone
 from protego import Protego
 
-from common.errors import Refusal
 from corpus.crawling.fetching import Reply, fetch, parts_of
 from corpus.models import Host
 from corpus.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolved
 from corpus.readers.entries import Asset
 from corpus.readers.trees import MAX_PICTURE_BYTES
+from picturable.errors import Refusal
 
 ROBOT = "Picturable"
 MAX_ROBOTS_BYTES = 1_000_000

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from common.errors import Refusal
-from common.text import DEFAULT_ENCODING
 from corpus import imaging
 from corpus.pages.extraction import Page, PagePicture, parse_page
 from corpus.pages.sites import Site
 from corpus.readers.entries import PAPER, Asset, Options, PageLink
 from corpus.readers.records import Record, to_record
+from picturable.errors import Refusal
+from picturable.formats.lines import DEFAULT_ENCODING
 
 PAPER_SIDES = range(275, 1001)
 PAPER_WORDS = 10

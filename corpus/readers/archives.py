@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from common.errors import Refusal
 from corpus.pages.sites import address_of, id_of
 from corpus.readers.entries import Asset, Entries, Options, PageLink
 from corpus.readers.trees import MAX_PICTURE_BYTES, Tree
+from picturable.errors import Refusal
 
 WARC_SUFFIXES = (".warc", ".warc.gz")
 REDIRECTS = ("301", "302", "303", "307", "308")

@@ -4,10 +4,10 @@ from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from common import names
-from common.errors import Rejection
-from common.text import DEFAULT_ENCODING, check_encoding
 from corpus.readers.records import check_mapping
+from picturable import names
+from picturable.errors import Rejection
+from picturable.formats.lines import DEFAULT_ENCODING, check_encoding
 
 PAPER = "paper"
 

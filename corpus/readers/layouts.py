@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from common.errors import Refusal
-from common.jsonl import JSONL_SUFFIXES
 from corpus.readers import archives, samples, tables
 from corpus.readers.entries import Entries, Options
 from corpus.readers.listings import READERS
 from corpus.readers.samples import NOTES, PAGES, PICTURES, by_stem, first_of
 from corpus.readers.trees import Tree
+from picturable.errors import Refusal
+from picturable.formats.jsonl import JSONL_SUFFIXES
 
 
 class Layout(NamedTuple):

@@ -11,11 +11,12 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from common.errors import Refusal
-from common.jsonl import JSONL_SUFFIXES, json_rows, parsed
-from common.tables import HEADER_SEARCH_ROWS, csv_rows, under_header, widest_heading
-from common.text import check_storable, decoded_lines
 from corpus.readers.trees import check_size
+from picturable.errors import Refusal
+from picturable.formats.csv_files import HEADER_SEARCH_ROWS, csv_rows, under_header, widest_heading
+from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows, parsed
+from picturable.formats.lines import decoded_lines
+from picturable.formats.storable import check_storable
 
 MAX_JSON_BYTES = 200_000_000
 PARQUET_BATCH = 64

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from common.errors import Refusal
-from common.tables import loose_name
+from picturable.errors import Refusal
+from picturable.formats.csv_files import loose_name
 
 MAX_ID_LENGTH = 255
 MAX_TEXT_LENGTH = 1_000_000

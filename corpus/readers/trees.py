@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 MAX_PICTURE_BYTES = 50_000_000
 MAX_ENTRIES = 2_000_000

@@ -4,13 +4,14 @@ from functools import partial
 from pathlib import PurePath
 from typing import IO, Any, TypeVar
 
-from common.errors import Refusal, Rejection
-from common.jsonl import JSONL_SUFFIXES, json_rows
-from common.tables import csv_rows, loose_name
-from common.text import check_storable, decoded_lines
 from corpus.readers.records import as_text
 from corpus.tag_files import mturk, semeval
 from corpus.tag_files.answer import COUNTS_PREFIX, Answer, Pick
+from picturable.errors import Refusal, Rejection
+from picturable.formats.csv_files import csv_rows, loose_name
+from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
+from picturable.formats.lines import decoded_lines
+from picturable.formats.storable import check_storable
 
 MAPPABLE = ("id", "annotator", "tags")
 MAX_NAME_LENGTH = 150

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 MAX_VOTES = 100
 

@@ -1,12 +1,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 
-from common import names
-from common.jsonl import json_lines
-from common.tables import csv_lines
 from corpus.tag_files import semeval
 from corpus.tag_files.answer import Answer
 from language.votes import Tally
+from picturable import names
+from picturable.formats.csv_files import csv_lines
+from picturable.formats.jsonl import json_lines
 
 
 def as_json_lines(answers: Iterable[Answer]) -> Iterator[str]:

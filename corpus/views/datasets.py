@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
-from common.errors import Forbidden
 from common.forms import posted, refusals_shown_on
 from common.web import attachment, page_of
 from corpus import curating, datasets, secrecy, surveying
@@ -22,6 +21,7 @@ from corpus.pipelines import (
     start_survey,
 )
 from language.votes import Tally
+from picturable.errors import Forbidden
 
 GALLERY_SIZE = 48
 YEAR = 365 * 24 * 60 * 60

@@ -13,15 +13,15 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.errors import Forbidden, NotFound
 from common.forms import posted, refusals_shown_on
-from common.tables import csv_lines
 from common.web import download, page_of
 from corpus import previewing, secrecy, surveying
 from corpus.forms import CrawlForm, ImportForm, PreviewForm
 from corpus.models import Dataset, Import, Upload
 from corpus.pipelines import import_stored, import_upload, search_plan, start_crawl
 from corpus.readers.entries import Options
+from picturable.errors import Forbidden, NotFound
+from picturable.formats.csv_files import csv_lines
 
 WIKIPEDIA_DATASET = "wikipedia"
 

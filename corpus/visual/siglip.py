@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from common.errors import Refusal
+from picturable.errors import Refusal
 
 MODEL = "google/siglip-base-patch16-224"
 HOW_TO_GET_IT = "needs the vision extra (in a checkout: make install-vision)"

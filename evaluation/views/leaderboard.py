@@ -10,7 +10,6 @@ from django.urls import reverse
 
 from accounts.access import SignedInRequest, View, requires
 from accounts.models import Role
-from common import names
 from common.forms import posted
 from common.web import download, public_address
 from corpus.models import Dataset, Split
@@ -19,6 +18,7 @@ from evaluation.basis import Basis
 from evaluation.formats import WRITERS
 from evaluation.forms import RulesForm
 from evaluation.measures import Averaging
+from picturable import names
 from tagging.models import Task
 from tagging.pipelines import unavailable
 

@@ -8,13 +8,13 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common import names
-from common.errors import Refusal
 from corpus import secrecy
 from corpus.models import Dataset
 from evaluation import comparing, deferring, diagnosis, galleries, scoring, tables
 from evaluation.basis import Basis
 from evaluation.leaderboard import Row
+from picturable import names
+from picturable.errors import Refusal
 from tagging.models import Run
 
 EXTREMES_SHOWN = 4

@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from common import locks, storage
 from common.commands import MIGRATIONS_LOCK, migrate_if_needed
-from common.errors import Refusal
-from common.text import open_file
+from picturable.errors import Refusal
+from picturable.files import open_file
 from picturable.home import SECRET_KEY_FILE
 from picturable_server.backups import (
     FILES,

@@ -12,7 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, DateField, Model
 
 from corpus.models import Picture
-from jobs.pipeline import batched
+from picturable.batches import batched
 
 Migration = tuple[str, str]
 Table = type[Model]

@@ -12,8 +12,8 @@ from django.utils import timezone
 from tqdm import tqdm
 
 from common import locks, storage
-from common.errors import Refusal
-from common.text import created
+from picturable.errors import Refusal
+from picturable.files import created
 from picturable_server.backups import (
     FILES,
     FORMAT,

@@ -13,10 +13,10 @@ import scipy
 from numpy.typing import NDArray
 from pydantic import Field
 
-from common.errors import Refusal
 from language.analysis import Analysis
 from language.keys import key
 from language.profiles import NOUNS, Profile
+from picturable.errors import Refusal
 from tagging.learning.sizes import Size
 from tagging.store import Store, fingerprint
 from tagging.systems.base import Example, Parameters, Training

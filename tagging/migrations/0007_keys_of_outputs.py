@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations
 
-from jobs.pipeline import batched
+from picturable.batches import batched
 from tagging.models import joined_keys
 
 

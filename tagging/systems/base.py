@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from common.errors import Refusal
 from corpus.visual import Feature, siglip
 from language.analysis import Analysis, Span
 from language.keys import distinct
 from language.profiles import Profile
 from language.votes import Votes
+from picturable.errors import Refusal
 from tagging.store import Store, fingerprint
 
 FREQUENCIES, RELATED_TAGS, CONCEPTS, PHRASES = "frequencies", "related-tags", "concepts", "phrases"

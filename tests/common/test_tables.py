@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from common.errors import Refusal
-from common.tables import csv_lines, csv_rows
+from picturable.errors import Refusal
+from picturable.formats.csv_files import csv_lines, csv_rows
 
 
 def read(text):

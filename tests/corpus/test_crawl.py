@@ -9,12 +9,12 @@ from itertools import pairwise
 import pytest
 from django.core.management import CommandError
 
-from common.errors import Refusal
 from corpus.crawling import fetching
 from corpus.crawling.web import Web
 from corpus.models import Dataset, Import, Item
 from jobs import lifecycle
 from jobs.execution import run_next_step
+from picturable.errors import Refusal
 from tests.corpus.pages import article, figure
 from tests.helpers import (
     SHARED,

@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image, ImageOps
 
-from common.errors import Refusal
 from corpus import imaging
+from picturable.errors import Refusal
 from tests.helpers import picture
 
 

@@ -4,12 +4,12 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from common.errors import Refusal
 from jobs import broker, lifecycle
 from jobs.execution import report_progress, run_next_step, stop_if_ended
 from jobs.foreground import complete
 from jobs.models import Job, Step
 from jobs.pipeline import PIPELINES, Stage
+from picturable.errors import Refusal
 from tests.helpers import command, finish_jobs
 
 pytestmark = pytest.mark.django_db

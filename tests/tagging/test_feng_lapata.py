@@ -9,10 +9,10 @@ from PIL import Image
 from scipy import sparse
 from scipy.stats import multivariate_normal
 
-from common.errors import Refusal
 from corpus.visual import Feature
 from language.analyser import analyse
 from language.profiles import Profile
+from picturable.errors import Refusal
 from tagging.illustrators.base import NO_CAPTION, Offer, Query
 from tagging.illustrators.mixlda import IllustrateMixLda
 from tagging.illustrators.txtlda import IllustrateTxtLda

@@ -4,10 +4,10 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from common.errors import Refusal
 from language.analyser import analyse
 from language.keys import key
 from language.profiles import Profile
+from picturable.errors import Refusal
 from tagging.ranking.memory import Records
 from tagging.ranking.scorer import Scorer
 from tagging.store import Store

@@ -13,11 +13,11 @@ from common.commands import (
     add_format_option,
     add_pairs_option,
 )
-from common.text import open_file
 from corpus.models import Dataset, Split
 from corpus.orders import ORDERS
 from jobs.foreground import complete
 from language.models import Knowledge
+from picturable.files import open_file
 
 SETTINGS = {
     "annotators_per_item": int,

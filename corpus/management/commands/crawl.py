@@ -3,12 +3,13 @@ from pathlib import Path
 from typing import Any
 
 from common.commands import positive
-from common.text import decoded_lines, open_file
 from corpus.crawling.plan import listed
 from corpus.crawling.searches import SEARCHES
 from corpus.management.filling import FillingCommand
 from corpus.pipelines import search_plan, start_crawl
 from corpus.readers.entries import Options
+from picturable.files import open_file
+from picturable.formats.lines import decoded_lines
 
 
 class Command(FillingCommand):

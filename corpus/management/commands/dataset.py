@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
-from common.errors import NotFound
-from common.tables import aligned
 from corpus import curating, surveying
 from corpus.models import Dataset
 from corpus.pipelines import start_survey
 from jobs.foreground import complete
+from picturable.errors import NotFound
+from picturable.formats.text_tables import aligned
 
 
 class Command(PicturableCommand):

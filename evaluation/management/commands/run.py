@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_pairs_option
-from common.errors import Refusal
-from common.tables import aligned
 from corpus.golds import find_gold
 from corpus.models import Dataset, Gold
 from evaluation import tuning
 from jobs.foreground import Foreground, complete
+from picturable.errors import Refusal
+from picturable.formats.text_tables import aligned
 from tagging.catalogue import catalogue
 from tagging.models import Run
 from tagging.pipelines import planned_runs, start_run, what_it_lacks

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from common.commands import PicturableCommand, add_encoding_option, add_format_option, positive
-from common.errors import Refusal, Rejection
-from common.text import decoded_lines, open_file
 from corpus.tag_files.reading import read_answers
 from evaluation import measures, semeval
 from evaluation.answer_files import BadFile, place, read_entries
 from evaluation.semeval import Result
 from language.votes import Tally
+from picturable.errors import Refusal, Rejection
+from picturable.files import open_file
+from picturable.formats.lines import decoded_lines
 
 
 class Command(PicturableCommand):

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from common.commands import PicturableCommand, add_encoding_option, add_format_option
-from common.text import open_file
 from corpus.models import Dataset
 from evaluation import submissions
+from picturable.files import open_file
 from tagging.models import Task
 
 

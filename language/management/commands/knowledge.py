@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_encoding_option
-from common.text import DEFAULT_ENCODING
 from jobs.foreground import complete
 from language import pipelines
 from language.models import Knowledge
+from picturable.formats.lines import DEFAULT_ENCODING
 
 
 class Command(PicturableCommand):

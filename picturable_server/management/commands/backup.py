@@ -6,7 +6,7 @@ from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
 from common.commands import PicturableCommand
-from common.errors import Refusal
+from picturable.errors import Refusal
 from picturable_server.backups.writing import back_up
 
 

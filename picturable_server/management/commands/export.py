@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from annotation import exports
-from common import names
 from common.commands import PicturableCommand, add_format_option
-from common.jsonl import json_lines
-from common.text import created
 from corpus import golds
 from corpus.datasets import exported_items, exported_zip
 from corpus.models import Dataset
 from corpus.tag_files.writing import WRITERS, write
+from picturable import names
+from picturable.files import created
+from picturable.formats.jsonl import json_lines
 from tagging.exports import (
     export_model,
     exported_csv,

@@ -9,12 +9,12 @@ from common.commands import (
     add_pairs_option,
     text_from,
 )
-from common.errors import Refusal
-from common.text import open_file
 from corpus import imaging
 from corpus.models import Dataset
 from corpus.readers.records import is_address
 from corpus.readers.trees import MAX_PICTURE_BYTES
+from picturable.errors import Refusal
+from picturable.files import open_file
 from tagging import trying
 from tagging.single import as_data, document_of
 from tagging.systems.base import Document

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from common.errors import NotFound, Refusal
+from picturable.errors import NotFound, Refusal
 
 MAX_LENGTH = 64
 PATTERN = rf"\w[\w.-]{{0,{MAX_LENGTH - 1}}}"
@@ -22,15 +22,3 @@ def not_found(kind: str, name: str, known: Iterable[str]) -> NotFound:
     choices = ", ".join(known)
     hint = f"Choose from: {choices}." if choices else "There are none yet."
     return NotFound(f"There is no {kind} named “{name}”. {hint}")
-
-
-class NameConverter:
-    """The `<name:...>` part of an address."""
-
-    regex = PATTERN
-
-    def to_python(self, value: str) -> str:
-        return value
-
-    def to_url(self, value: str) -> str:
-        return value

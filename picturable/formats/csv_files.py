@@ -1,4 +1,4 @@
-"""Rows of values: to a terminal, and to and from a spreadsheet."""
+"""CSV and TSV, as spreadsheets read and write them."""
 
 import csv
 import io
@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 
-from common.errors import Refusal
-from common.text import MAX_LINE_LENGTH
+from picturable.errors import Refusal
+from picturable.formats.lines import MAX_LINE_LENGTH
 
 Cell = str | int | float | None
 Numbered = tuple[int, list[str]]
@@ -17,14 +17,6 @@ DELIMITERS = ",;\t|"
 HEADER_SEARCH_ROWS = 20
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """A plain-text table: the first column flush left, the others flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    )
 
 
 def csv_lines(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from common.errors import Refusal
-from common.text import check_storable, numbered_lines
+from picturable.errors import Refusal
+from picturable.formats.lines import numbered_lines
+from picturable.formats.storable import check_storable
 
 JSONL_SUFFIXES = (".jsonl", ".ndjson")
 

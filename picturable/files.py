@@ -1,0 +1,54 @@
+"""Opening users' files, and writing files and folders so that they appear whole or not at all."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+from uuid import uuid4
+
+from filelock import FileLock
+
+from picturable.errors import Refusal
+
+
+def drafted_folder(folder: Path, fill: Callable[[Path], object]) -> None:
+    """Makes the folder unless it exists. Of several processes that need it, one calls `fill`."""
+    if folder.exists():
+        return
+    draft = folder.with_name(f".{folder.name}")
+    with FileLock(f"{draft}.lock"):
+        if folder.exists():
+            return
+        shutil.rmtree(draft, ignore_errors=True)  # What a killed process left.
+        draft.mkdir()
+        try:
+            fill(draft)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def open_file(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def created(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the path only once it is whole."""
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder. Name a file.")
+    draft = path.with_name(f".{path.name}.{uuid4().hex}")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+    except OSError as error:
+        # It may be about a file that was being copied in.
+        source = f" ({error.filename})" if error.filename not in (None, str(draft)) else ""
+        raise Refusal(f"Cannot write {path}: {error.strerror or error}{source}.") from None
+    finally:
+        draft.unlink(missing_ok=True)

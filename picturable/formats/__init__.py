@@ -1,0 +1,1 @@
+"""Every reader and writer: datasets, web pages, tag files, answers and knowledge."""

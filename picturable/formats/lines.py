@@ -1,0 +1,52 @@
+"""Decoding a file into lines of text."""
+
+import io
+from collections.abc import Iterator
+from typing import IO
+
+from picturable.errors import Refusal
+from picturable.formats.storable import UNSTORABLE
+
+DEFAULT_ENCODING = "utf-8-sig"
+MAX_LINE_LENGTH = 10_000_000
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding).decode(encoding)
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, ValueError):
+        raise Refusal(f"“{encoding}” is not an encoding. Try cp1252 or utf-16.") from None
+
+
+def numbered_lines(
+    file: IO[bytes], name: str, encoding: str, longest: int = MAX_LINE_LENGTH
+) -> Iterator[tuple[int, str | Refusal]]:
+    """Each line with its end, or in its place the refusal of a line that cannot be decoded."""
+    check_encoding(encoding)
+    advice = (
+        f"not {encoding.removesuffix('-sig').upper()}. Name the file's encoding with --encoding, "
+        "such as cp1252 or utf-16."
+    )
+    text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+            if len(line) > longest:
+                raise Refusal(f"{name}, line {number} is over {longest:,} characters long.")
+            yield number, Refusal(f"The line is {advice}") if UNSTORABLE.search(line) else line
+    except UnicodeError:
+        raise Refusal(f"{name} is {advice}") from None
+    finally:
+        # The file is the caller's to close.
+        if not file.closed:
+            text.detach()
+
+
+def decoded_lines(
+    file: IO[bytes], name: str, encoding: str, longest: int = MAX_LINE_LENGTH
+) -> Iterator[str]:
+    """For a file that is taken whole or not at all."""
+    for number, line in numbered_lines(file, name, encoding, longest):
+        if isinstance(line, Refusal):
+            raise Refusal(f"{name}, line {number}: {line}")
+        yield line
