@@ -20,7 +20,7 @@ install-vision: .venv/installed-vision
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@echo "Installing into .venv. The first time takes a few minutes."
 	@$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
-	@$(BIN)/python -m language.english_model
+	@$(BIN)/python -m picturable.text.english_model
 	@touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt

@@ -10,8 +10,8 @@ from accounts.models import User
 from annotation import queries, seats
 from annotation.models import ANSWERED, STANDING, Assignment, State, Task
 from annotation.spans import accept
-from language.analysis import Span
 from picturable.errors import Conflict, NotFound, Refusal
+from picturable.text.analysis import Span
 
 FLAGS_TO_HOLD = 2
 

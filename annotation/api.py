@@ -10,7 +10,7 @@ from annotation.claims import NoWork
 from annotation.models import MAX_TAGS, Campaign
 from annotation.spans import Candidates
 from corpus.models import Picture
-from language.analysis import Span
+from picturable.text.analysis import Span
 
 router = Router(tags=["Annotation"])
 

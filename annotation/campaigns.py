@@ -10,8 +10,8 @@ from annotation.counting import COUNT
 from annotation.models import Annotator, Campaign, Tag
 from corpus.golds import make_gold
 from corpus.models import Gold
-from language.profiles import Profile
 from picturable.errors import Conflict, Refusal
+from picturable.text.profiles import Profile
 
 
 def freeze(campaign: Campaign) -> Gold:

@@ -12,7 +12,7 @@ from annotation import agreement
 from annotation.models import Annotator, Campaign, State
 from annotation.quality import Work, by_task, load_work
 from corpus.models import Item
-from language.votes import Tally
+from picturable.measures.votes import Tally
 
 Series = list[tuple[str, int]]
 

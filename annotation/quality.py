@@ -11,7 +11,7 @@ from django.db.models import Count, QuerySet
 from annotation import admission, review
 from annotation.agreement import Answer, with_others
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, State, Tag
-from language.keys import key
+from picturable.text.keys import key
 
 
 @dataclass

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from annotation.spans import Candidates
-from language.analysis import Span
+from picturable.text.analysis import Span
 
 # Conditions for `first_unseen_task`. The first two are those of the task's partial indexes.
 IS_FREE = "taken < seats"

@@ -7,9 +7,9 @@ from django.db import transaction
 from accounts.models import User
 from annotation import queries, seats
 from annotation.models import ANSWERED, STANDING, Assignment, Campaign, State, Task
-from language.keys import distinct
 from picturable.batches import batched
 from picturable.errors import NotFound, Refusal
+from picturable.text.keys import distinct
 
 MATCHES_TO_PASS = 2
 APPROVALS_AT_ONCE = 500

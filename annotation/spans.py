@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from corpus.tag_files.answer import Pick
-from language.analysis import Span
-from language.keys import key
 from picturable.errors import Refusal
+from picturable.text.analysis import Span
+from picturable.text.keys import key
 
 # [start, end, group]. Candidates that are the same tag share a group.
 Candidates = Sequence[Sequence[int]]

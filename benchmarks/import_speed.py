@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.installation import installation
-from language import analyser
+from picturable.text import analyser
 
 BATCH_SIZES = (16, 64)
 

@@ -17,8 +17,8 @@ from scipy import sparse
 
 from benchmarks.loaded import examples, fresh_setup, training
 from evaluation import measures
-from language.profiles import Profile
-from language.votes import Tally
+from picturable.measures.votes import Tally
+from picturable.text.profiles import Profile
 from tagging.learning import lda
 from tagging.learning.words import Bags
 from tagging.systems.base import Example

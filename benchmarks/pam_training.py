@@ -16,8 +16,8 @@ import numpy as np
 import tomotopy
 
 from benchmarks.loaded import examples
-from language.keys import key
-from language.profiles import Profile
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.systems import pachinko
 from tagging.systems.pachinko import Pachinko
 

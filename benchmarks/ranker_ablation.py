@@ -15,8 +15,8 @@ import xgboost
 
 from benchmarks.loaded import examples, fresh_setup, training
 from evaluation import measures
-from language.keys import key
-from language.votes import Tally
+from picturable.measures.votes import Tally
+from picturable.text.keys import key
 from tagging.ranking import scorer
 from tagging.ranking.memory import Memory, Records
 from tagging.ranking.text_features import Column, Described

@@ -75,7 +75,7 @@ def time_page() -> dict[str, Any]:
     from common.commands import migrate_if_needed
     from corpus.golds import make_gold
     from corpus.models import Dataset, Gold, Item, Picture
-    from language.profiles import Profile
+    from picturable.text.profiles import Profile
     from tagging.models import Output
 
     migrate_if_needed()

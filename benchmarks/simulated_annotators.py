@@ -15,9 +15,9 @@ import numpy as np
 
 import benchmarks.loaded  # noqa: F401
 from annotation.models import Campaign
-from language.keys import distinct, key
-from language.profiles import Profile
 from picturable.formats.jsonl import json_lines
+from picturable.text.keys import distinct, key
+from picturable.text.profiles import Profile
 
 DESCRIBED_WEIGHT = 20
 

@@ -18,8 +18,8 @@ from typing import Any
 import yake
 
 from benchmarks.loaded import examples, fresh_setup, training
-from language.analyser import analyse
-from language.profiles import Profile
+from picturable.text.analyser import analyse
+from picturable.text.profiles import Profile
 from tagging.systems import SYSTEMS
 from tagging.systems.base import Document, System
 from tagging.systems.wikipedia import Wikipedia

@@ -7,10 +7,10 @@ from django.db.models.functions import Length
 from corpus.models import Dataset, Item, ItemAnalysis, ItemPhrases
 from jobs.models import Job
 from jobs.pipeline import Stage
-from language.analyser import analyse
-from language.analysis import Span
 from language.knowledge import phrase_finder
 from language.models import Knowledge
+from picturable.text.analyser import analyse
+from picturable.text.analysis import Span
 
 # About two seconds of work, so that the bar moves and cancelling is prompt.
 CHARACTERS_PER_STEP = 120_000

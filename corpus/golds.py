@@ -10,12 +10,12 @@ from django.db.models import Q
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis
 from corpus.secrecy import EVERYTHING
 from corpus.tag_files.answer import MODEL_PREFIX, Answer, Pick
-from language.analysis import Analysis
-from language.keys import distinct
-from language.profiles import Profile
-from language.votes import Votes
 from picturable import names
 from picturable.errors import NotFound
+from picturable.measures.votes import Votes
+from picturable.text.analysis import Analysis
+from picturable.text.keys import distinct
+from picturable.text.profiles import Profile
 
 CAPTIONS = "captions"
 

@@ -8,10 +8,10 @@ from django.urls import reverse
 from corpus.readers.entries import Options
 from corpus.readers.records import MAX_ID_LENGTH
 from jobs.models import Job, JobQuerySet
-from language.analysis import Analysis
 from language.models import Knowledge
-from language.profiles import Profile
 from picturable import names
+from picturable.text.analysis import Analysis
+from picturable.text.profiles import Profile
 
 PROFILE_CHOICES = [(profile.value, profile.label) for profile in Profile]
 

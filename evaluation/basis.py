@@ -10,10 +10,10 @@ from corpus.golds import require_gold
 from corpus.models import Dataset, Gold, Item, Split
 from evaluation import measures
 from evaluation.measures import Averaging
-from language.keys import KEY_VERSION
-from language.votes import Tally, Votes
 from picturable import names
 from picturable.errors import NotFound
+from picturable.measures.votes import Tally, Votes
+from picturable.text.keys import KEY_VERSION
 from tagging.models import Illustration, Output, Run, Task
 
 ALL_ITEMS = "all"

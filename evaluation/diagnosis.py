@@ -11,7 +11,7 @@ from evaluation import measures, scoring
 from evaluation.basis import Basis
 from evaluation.measures import Fraction
 from evaluation.models import Score
-from language.keys import distinct, key
+from picturable.text.keys import distinct, key
 from tagging.models import Run
 
 TOP = 10

@@ -15,9 +15,9 @@ from evaluation.measures import (
 )
 from evaluation.references import UPPER_BOUND
 from evaluation.significance import LEVEL
-from language.keys import KEY_VERSION
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.text_tables import aligned
+from picturable.text.keys import KEY_VERSION
 
 Boards = Sequence[Leaderboard]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from corpus.models import Item
 from evaluation.basis import Basis
 from evaluation.diagnosis import TOP
-from language.keys import distinct
-from language.votes import Tally
+from picturable.measures.votes import Tally
+from picturable.text.keys import distinct
 from tagging.illustrating import first_choices
 from tagging.models import Illustration, Output, Run
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from language.keys import distinct
-from language.votes import Tally, Votes
+from picturable.measures.votes import Tally, Votes
+from picturable.text.keys import distinct
 
 CUTOFFS = (10, 15, 20)
 OOT_GUESSES = 10

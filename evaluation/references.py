@@ -4,9 +4,9 @@ from statistics import fmean
 
 from evaluation import measures
 from evaluation.measures import Counts
-from language.analysis import Analysis
-from language.keys import key
-from language.votes import Tally, Votes
+from picturable.measures.votes import Tally, Votes
+from picturable.text.analysis import Analysis
+from picturable.text.keys import key
 
 UPPER_BOUND, MEAN_ANNOTATOR, TEXT_CEILING = "upper bound", "mean annotator", "text ceiling"
 

@@ -14,8 +14,8 @@ from evaluation.basis import Basis
 from evaluation.measures import Averaging, Counts, Fraction
 from evaluation.models import Score
 from evaluation.references import MEAN_ANNOTATOR, TEXT_CEILING, UPPER_BOUND
-from language.keys import distinct
-from language.votes import Votes
+from picturable.measures.votes import Votes
+from picturable.text.keys import distinct
 from tagging.models import Run
 
 LONGEST_CURVE = 20

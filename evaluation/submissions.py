@@ -13,10 +13,10 @@ from corpus import secrecy
 from corpus.models import Dataset
 from evaluation.answer_files import MAX_BYTES, BadFile, Entry, place, read_entries
 from evaluation.models import Submission
-from language.keys import distinct
 from picturable import names
 from picturable.errors import Conflict, Refusal, Rejection, TooMany
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.text.keys import distinct
 from tagging.catalogue import catalogue
 from tagging.models import Illustration, Output, Run, Task
 

@@ -9,9 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from language.flickr import get_related
-from language.keys import key, lemma
 from language.models import FlickrPace, FlickrReply
 from picturable.errors import Refusal
+from picturable.text.keys import key, lemma
 
 # Flickr allows 3,600 calls an hour.
 PAUSE = timedelta(seconds=1.01)

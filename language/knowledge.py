@@ -10,13 +10,13 @@ from django.db import transaction
 from django.db.models import RestrictedError
 
 from common import locks, storage
-from language.analysis import Analysis, Span
 from language.flickr_cache import LiveFlickr
-from language.frequencies import DocumentCounts
 from language.models import Knowledge
-from language.related_tags import TagAssociations
 from picturable import names
 from picturable.errors import Conflict
+from picturable.text.analysis import Analysis, Span
+from picturable.text.indexes.frequencies import DocumentCounts
+from picturable.text.indexes.related_tags import TagAssociations
 
 STARTER = "starter"
 
@@ -33,18 +33,18 @@ def _load(kind: str, stored: str, ready_at: datetime) -> Any:
     """Once for all the steps that a process takes. NumPy and SciPy are slow to import."""
     folder = storage.local_copy(stored, ready_at.timestamp())
     if kind == Knowledge.Kind.CONCEPTS:
-        from language.concepts import Concepts
+        from picturable.text.indexes.concepts import Concepts
 
         return Concepts(folder)
     if kind == Knowledge.Kind.PHRASES:
-        from language.phrases import Lexicon
+        from picturable.text.phrases import Lexicon
 
         return Lexicon.load(folder)
     return (DocumentCounts if kind == Knowledge.Kind.FREQUENCIES else TagAssociations).load(folder)
 
 
 def phrase_finder(knowledge: Knowledge | None) -> Callable[[Analysis], list[Span]]:
-    from language.phrases import compounds_and_names
+    from picturable.text.phrases import compounds_and_names
 
     return open_knowledge(knowledge).find if knowledge else compounds_and_names
 

@@ -24,9 +24,9 @@ from language import flickr_cache
 from language.downloads import download
 from language.knowledge import discard_uploads
 from language.models import Knowledge
-from language.sources import Source
 from picturable.errors import Refusal
 from picturable.files import open_file
+from picturable.formats.knowledge.sources import Source
 from picturable.formats.lines import check_encoding
 
 FLICKR = "flickr"
@@ -56,7 +56,7 @@ def _unbuilt(job: Job) -> list[int]:
 
 def _build(job: Job, knowledge_id: int) -> None:
     # The builders need NumPy and SciPy, which most commands never do.
-    from language.builders import BUILDERS
+    from picturable.formats.knowledge.builders import BUILDERS
 
     knowledge = Knowledge.objects.filter(pk=knowledge_id, ready_at=None).first()
     if knowledge is None:

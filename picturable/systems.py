@@ -1,8 +1,8 @@
 """What a package needs to add a tagger or an illustrator. docs/systems.md shows how."""
 
 from corpus.visual import Feature
-from language.analysis import Analysis
-from language.profiles import Profile
+from picturable.text.analysis import Analysis
+from picturable.text.profiles import Profile
 from tagging.illustrators.base import Illustrator, IllustratorParameters, Offer, Query
 from tagging.systems.base import Document, Example, Parameters, System, Training
 

@@ -43,7 +43,7 @@ def tag(
 
 @lru_cache(maxsize=4)
 def _system(model: Path | None, k: int, threshold: float) -> "System[Any]":
-    from language.profiles import Profile
+    from picturable.text.profiles import Profile
     from tagging.single import exported_model
     from tagging.systems.base import Setup
     from tagging.systems.tf import TermFrequency

@@ -4,7 +4,7 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
-from language.keys import key
+from picturable.text.keys import key
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "picturable.settings")
 application = get_wsgi_application()

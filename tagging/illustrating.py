@@ -8,10 +8,10 @@ import numpy as np
 
 from corpus.models import Dataset, Item
 from corpus.readers.records import MAX_TEXT_LENGTH
-from language.analyser import analyse
-from language.profiles import Profile
 from picturable import names
 from picturable.errors import Refusal
+from picturable.text.analyser import analyse
+from picturable.text.profiles import Profile
 from tagging.catalogue import catalogue
 from tagging.illustrators.base import Illustrator, Query, keys_of
 from tagging.illustrators.vectorspace import VectorSpace

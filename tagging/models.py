@@ -6,8 +6,8 @@ from django.urls import reverse
 
 from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item
 from jobs.models import Job
-from language.keys import key
 from language.knowledge import STARTER
+from picturable.text.keys import key
 
 
 def joined_keys(tags: Iterable[str]) -> str:

@@ -14,8 +14,8 @@ from jobs import lifecycle
 from jobs.models import Job
 from jobs.pipeline import LONG_QUEUE, SHORT_QUEUE, Stage, register
 from language import knowledge
-from language.profiles import Profile
 from picturable.errors import Refusal
+from picturable.text.profiles import Profile
 from tagging import running
 from tagging.catalogue import Kind, catalogue, find_system
 from tagging.disagreement import most_disputed_first

@@ -11,12 +11,12 @@ from corpus import pictures, secrecy
 from corpus.analysing import phrases_of
 from corpus.features import features_of, text_vectors
 from corpus.models import Gold, Item
-from language.analysis import Analysis
 from language.knowledge import open_knowledge
 from language.models import Knowledge
-from language.profiles import Profile
 from picturable.batches import batched
 from picturable.errors import Refusal
+from picturable.text.analysis import Analysis
+from picturable.text.profiles import Profile
 from tagging.catalogue import find_system
 from tagging.illustrators.base import NO_CAPTION, Illustrator, Offer, Query, best_first
 from tagging.models import Illustration, Output, Run

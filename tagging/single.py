@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from PIL.Image import Image
 
 from corpus.readers.records import MAX_TEXT_LENGTH
-from language.analyser import analyse
-from language.analysis import Analysis
-from language.keys import key
-from language.phrases import compounds_and_names
-from language.profiles import Profile
 from picturable.errors import Refusal
 from picturable.formats.storable import check_storable
+from picturable.text.analyser import analyse
+from picturable.text.analysis import Analysis
+from picturable.text.keys import key
+from picturable.text.phrases import compounds_and_names
+from picturable.text.profiles import Profile
 from tagging.systems import RANKERS
 from tagging.systems.base import Document, Setup, System, Tag
 from tagging.systems.ranker import Ranker

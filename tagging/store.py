@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from language.keys import KEY_VERSION
 from picturable.errors import Refusal
 from picturable.files import drafted_folder
+from picturable.text.keys import KEY_VERSION
 
 # Raise this when a system's method or files change, so that nothing stale is reused.
 VERSION = 2

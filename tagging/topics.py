@@ -7,7 +7,7 @@ from django.db.models import Count, F, Sum, Window
 from django.db.models.functions import Coalesce, RowNumber
 
 from corpus.models import Item
-from language.keys import key
+from picturable.text.keys import key
 from tagging.models import Run, Topic, TopicShare
 
 PICTURES_PER_CARD = 6

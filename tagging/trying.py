@@ -11,9 +11,9 @@ from corpus.pages.items import item_of_page
 from corpus.readers.entries import Options, PageLink
 from language.knowledge import phrase_finder
 from language.models import Knowledge
-from language.profiles import Profile
 from picturable import names
 from picturable.errors import Refusal
+from picturable.text.profiles import Profile
 from tagging.catalogue import catalogue
 from tagging.models import Run, Task
 from tagging.pipelines import knowledge_of

@@ -3,10 +3,10 @@ from itertools import chain, groupby
 
 from corpus.tag_files import semeval
 from corpus.tag_files.answer import Answer
-from language.votes import Tally
 from picturable import names
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.jsonl import json_lines
+from picturable.measures.votes import Tally
 
 
 def as_json_lines(answers: Iterable[Answer]) -> Iterator[str]:

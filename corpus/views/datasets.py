@@ -20,8 +20,8 @@ from corpus.pipelines import (
     SURVEY,
     start_survey,
 )
-from language.votes import Tally
 from picturable.errors import Forbidden
+from picturable.measures.votes import Tally
 
 GALLERY_SIZE = 48
 YEAR = 365 * 24 * 60 * 60

@@ -8,7 +8,7 @@ from corpus import secrecy
 from corpus.golds import answers_of
 from corpus.models import Dataset, Gold
 from corpus.tag_files.writing import write
-from language.votes import Tally
+from picturable.measures.votes import Tally
 
 
 @requires(Role.RESEARCHER)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from corpus.visual import Feature
-from language.analysis import Analysis
-from language.keys import key
-from language.profiles import Profile
+from picturable.text.analysis import Analysis
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.systems.base import Method, P, Parameters
 
 NO_CAPTION = Analysis("", ())

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.visual import Feature, siglip
-from language.profiles import Profile
+from picturable.text.profiles import Profile
 from tagging.illustrators.base import Illustrator, IllustratorParameters, Offer, Query, keys_of
 from tagging.illustrators.terms import Index
 from tagging.systems.base import Training

@@ -13,10 +13,10 @@ import scipy
 from numpy.typing import NDArray
 from pydantic import Field
 
-from language.analysis import Analysis
-from language.keys import key
-from language.profiles import NOUNS, Profile
 from picturable.errors import Refusal
+from picturable.text.analysis import Analysis
+from picturable.text.keys import key
+from picturable.text.profiles import NOUNS, Profile
 from tagging.learning.sizes import Size
 from tagging.store import Store, fingerprint
 from tagging.systems.base import Example, Parameters, Training

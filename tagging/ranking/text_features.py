@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from language.analysis import Analysis, Span
-from language.keys import key
-from language.profiles import Profile
+from picturable.text.analysis import Analysis, Span
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.systems.base import Document
 
 Column = NDArray[Any]

@@ -11,11 +11,11 @@ from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from corpus.visual import Feature, siglip
-from language.analysis import Analysis, Span
-from language.keys import distinct
-from language.profiles import Profile
-from language.votes import Votes
 from picturable.errors import Refusal
+from picturable.measures.votes import Votes
+from picturable.text.analysis import Analysis, Span
+from picturable.text.keys import distinct
+from picturable.text.profiles import Profile
 from tagging.store import Store, fingerprint
 
 FREQUENCIES, RELATED_TAGS, CONCEPTS, PHRASES = "frequencies", "related-tags", "concepts", "phrases"

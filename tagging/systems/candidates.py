@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from language.analysis import Analysis, Span, Token
-from language.keys import key
-from language.profiles import Profile
+from picturable.text.analysis import Analysis, Span, Token
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.systems.base import PHRASES, Document
 
 

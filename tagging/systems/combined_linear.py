@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from language.keys import distinct
-from language.votes import Tally
 from picturable.errors import Refusal
+from picturable.measures.votes import Tally
+from picturable.text.keys import distinct
 from tagging.systems.base import Document, Setup, System, Training
 from tagging.systems.flickr import Flickr, FlickrParameters
 from tagging.systems.pam import Pam, PamParameters

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from language.keys import distinct, key
+from picturable.text.keys import distinct, key
 from tagging.learning.lda import Lda, LdaParameters
 from tagging.learning.words import Floats
 from tagging.systems.base import Document, HasTopics, Training

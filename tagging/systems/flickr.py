@@ -14,10 +14,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from language.analysis import Analysis, Span, Token
-from language.keys import key
-from language.profiles import Profile
-from language.related_tags import RelatedTags, TagAssociations
+from picturable.text.analysis import Analysis, Span, Token
+from picturable.text.indexes.related_tags import RelatedTags, TagAssociations
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.store import fingerprint
 from tagging.systems.base import PHRASES, RELATED_TAGS, Document, Parameters, System, Training
 from tagging.systems.candidates import best_first, candidates_of, phrases_under

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from pydantic import Field
 
-from language.keys import key
+from picturable.text.keys import key
 from tagging.store import fingerprint
 from tagging.systems.base import Document, Parameters, System, Training
 from tagging.systems.candidates import best_first, phrases_under, profile_candidates

@@ -7,7 +7,7 @@ Where the picture's position is not known, the window is the whole text.
 import random
 from bisect import bisect_left
 
-from language.keys import distinct
+from picturable.text.keys import distinct
 from tagging.systems.base import Document, Parameters, System
 
 

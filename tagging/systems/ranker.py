@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from language.frequencies import GeneralEnglish
-from language.votes import Tally
 from picturable.errors import Refusal
+from picturable.measures.votes import Tally
+from picturable.text.indexes.frequencies import GeneralEnglish
 from tagging.ranking.memory import Lesson, Memory, Records
 from tagging.ranking.reasons import reasons_for
 from tagging.ranking.scorer import Scorer

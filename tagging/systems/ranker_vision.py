@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from corpus.visual import Feature
-from language.keys import lemma
+from picturable.text.keys import lemma
 from tagging.ranking.memory import Lesson
 from tagging.ranking.text_features import Column
 from tagging.systems.base import Document, Tag

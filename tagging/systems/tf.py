@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from language.keys import distinct, key
+from picturable.text.keys import distinct, key
 from tagging.systems.base import Document, Parameters, System
 
 

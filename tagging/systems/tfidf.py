@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from language.frequencies import DocumentCounts, Frequencies, GeneralEnglish
+from picturable.text.indexes.frequencies import DocumentCounts, Frequencies, GeneralEnglish
 from tagging.systems.base import FREQUENCIES, Document, Parameters, System, Training
 from tagging.systems.tf import by_frequency
 

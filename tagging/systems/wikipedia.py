@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from language.frequencies import Frequencies, GeneralEnglish
-from language.keys import distinct, key
-from language.profiles import Profile
+from picturable.text.indexes.frequencies import Frequencies, GeneralEnglish
+from picturable.text.keys import distinct, key
+from picturable.text.profiles import Profile
 from tagging.store import fingerprint
 from tagging.systems.base import CONCEPTS, FREQUENCIES, Document, Parameters, System, Training
 from tagging.systems.candidates import (
@@ -28,7 +28,7 @@ from tagging.systems.candidates import (
 )
 
 if TYPE_CHECKING:
-    from language.concepts import Concepts
+    from picturable.text.indexes.concepts import Concepts
 
 DAMPING = 0.85
 # The graph is complete, so a book's vocabulary would not fit in memory.
@@ -71,7 +71,7 @@ class Wikipedia(System[WikipediaParameters]):
         return CONCEPTS not in self.setup.knowledge
 
     def fit(self, training: Training) -> None:
-        from language.concepts import Concepts, build_index
+        from picturable.text.indexes.concepts import Concepts, build_index
 
         def build(folder: Path) -> None:
             build_index((example.document.text.text for example in training.examples()), folder)

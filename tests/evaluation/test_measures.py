@@ -6,7 +6,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import picturable
 from evaluation.measures import Averaging, add_up, as_columns, count, fractions, per_word, scores
-from language.votes import Tally
+from picturable.measures.votes import Tally
 
 CHIHUAHUA = [["dog", "pet"], ["chihuahua"], ["animal", "dog"], ["dog", "chihuahua"], ["dog"]]
 

@@ -3,10 +3,10 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from language.analyser import PIECE_LENGTH, analyse
-from language.analysis import Analysis
-from language.frequencies import DocumentCounts, GeneralEnglish
-from language.profiles import Profile
+from picturable.text.analyser import PIECE_LENGTH, analyse
+from picturable.text.analysis import Analysis
+from picturable.text.indexes.frequencies import DocumentCounts, GeneralEnglish
+from picturable.text.profiles import Profile
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"])))

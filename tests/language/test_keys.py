@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from language.keys import KEY_VERSION, distinct, key
+from picturable.text.keys import KEY_VERSION, distinct, key
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from language import flickr_cache, pipelines
-from language.concepts import Concepts, build_index
 from language.knowledge import open_knowledge
 from language.models import FlickrReply, Knowledge
-from language.related_tags import TagAssociations
+from picturable.text.indexes.concepts import Concepts, build_index
+from picturable.text.indexes.related_tags import TagAssociations
 from tagging.models import Run
 from tests.helpers import SHARED, command, exported, finish_jobs, needs_shared
 from tests.language.test_phrases import DUMP
@@ -180,7 +180,7 @@ class TestConcepts:
         assert cosine == pytest.approx(vectors @ vectors.T, abs=1e-5)
 
     def test_pruning_empties_weak_articles_but_keeps_their_count(self, tmp_path, monkeypatch):
-        monkeypatch.setattr("language.concepts.STRONGEST_AT_LEAST", 1)
+        monkeypatch.setattr("picturable.text.indexes.concepts.STRONGEST_AT_LEAST", 1)
         build_index(["cat", "dog", "cat dog fox"], tmp_path)
         together, cosine = Concepts(tmp_path).compare(["cat", "dog"])
         assert (together.tolist(), cosine[0, 1]) == ([[2, 1], [1, 2]], 0)

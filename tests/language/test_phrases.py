@@ -5,10 +5,10 @@ import io
 import pytest
 from django.core.management import CommandError
 
-from language.analyser import analyse
 from language.knowledge import phrase_finder
 from language.models import Knowledge
-from language.phrases import Lexicon, compounds_and_names
+from picturable.text.analyser import analyse
+from picturable.text.phrases import Lexicon, compounds_and_names
 from tests.helpers import SHARED, TEXT, command, finish_jobs, needs_shared
 
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">

@@ -6,9 +6,9 @@ from random import Random
 
 from PIL import Image, ImageDraw
 
-from language.analyser import analyse
-from language.analysis import Analysis
-from language.phrases import compounds_and_names
+from picturable.text.analyser import analyse
+from picturable.text.analysis import Analysis
+from picturable.text.phrases import compounds_and_names
 from tagging.store import fingerprint
 from tagging.systems.base import Added, Document, Example, Training
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from language.profiles import Profile
+from picturable.text.profiles import Profile
 from tagging.systems.base import Setup
 from tagging.systems.combined_linear import CombinedLinear, information_gain
 from tagging.systems.combined_svr import CombinedSvr, undersample

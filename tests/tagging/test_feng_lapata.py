@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.stats import multivariate_normal
 
 from corpus.visual import Feature
-from language.analyser import analyse
-from language.profiles import Profile
 from picturable.errors import Refusal
+from picturable.text.analyser import analyse
+from picturable.text.profiles import Profile
 from tagging.illustrators.base import NO_CAPTION, Offer, Query
 from tagging.illustrators.mixlda import IllustrateMixLda
 from tagging.illustrators.txtlda import IllustrateTxtLda

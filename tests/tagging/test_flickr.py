@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from language.analysis import Span
-from language.keys import key
-from language.profiles import Profile
-from language.related_tags import TagAssociations
+from picturable.text.analysis import Span
+from picturable.text.indexes.related_tags import TagAssociations
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.systems.base import Setup
 from tagging.systems.flickr import Flickr
 from tests.tagging.samples import added, document, training

@@ -4,7 +4,7 @@ from math import lgamma
 import numpy as np
 import pytest
 
-from language.profiles import Profile
+from picturable.text.profiles import Profile
 from tagging.systems import pachinko
 from tagging.systems.base import Setup
 from tagging.systems.pam import Pam

@@ -12,7 +12,7 @@ import picturable
 from annotation.models import Campaign
 from corpus.golds import make_gold
 from corpus.models import Gold
-from language.profiles import Profile
+from picturable.text.profiles import Profile
 from tagging.models import Run
 from tagging.sidecars import safe_path
 from tagging.stored_models import models_folder

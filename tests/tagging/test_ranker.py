@@ -4,10 +4,10 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from language.analyser import analyse
-from language.keys import key
-from language.profiles import Profile
 from picturable.errors import Refusal
+from picturable.text.analyser import analyse
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.ranking.memory import Records
 from tagging.ranking.scorer import Scorer
 from tagging.store import Store

@@ -5,9 +5,9 @@ from itertools import pairwise, product
 
 import pytest
 
-from language.keys import key
-from language.profiles import Profile
 from picturable.errors import Refusal
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
 from tagging.systems import FENG_AND_LAPATA, RANKERS, SYSTEMS
 from tagging.systems.base import Document, Setup
 from tests.helpers import TEXT

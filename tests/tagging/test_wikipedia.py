@@ -2,8 +2,8 @@ import networkx
 import numpy as np
 import pytest
 
-from language.concepts import Concepts, build_index
-from language.profiles import Profile
+from picturable.text.indexes.concepts import Concepts, build_index
+from picturable.text.profiles import Profile
 from tagging.systems.base import Setup
 from tagging.systems.wikipedia import Wikipedia, pagerank, text_to_text
 from tests.tagging.samples import added, document

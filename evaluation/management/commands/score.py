@@ -8,10 +8,10 @@ from corpus.tag_files.reading import read_answers
 from evaluation import measures, semeval
 from evaluation.answer_files import BadFile, place, read_entries
 from evaluation.semeval import Result
-from language.votes import Tally
 from picturable.errors import Refusal, Rejection
 from picturable.files import open_file
 from picturable.formats.lines import decoded_lines
+from picturable.measures.votes import Tally
 
 
 class Command(PicturableCommand):

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from language.analysis import Analysis, Token
+from picturable.text.analysis import Analysis, Token
 
 NOUNS = frozenset({"NOUN", "PROPN"})
 CONTENT_WORDS = NOUNS | {"VERB", "ADJ"}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from language.keys import distinct
+from picturable.text.keys import distinct
 
 Votes = Sequence[Sequence[str]]
 """The spellings that each voter gave, in their order."""

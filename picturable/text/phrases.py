@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from language.analysis import Analysis, Span, Token
-from language.hashes import hash_of, places_in
-from language.profiles import CONTENT_WORDS, NOUNS, is_meaningful
+from picturable.text.analysis import Analysis, Span, Token
+from picturable.text.indexes.hashes import hash_of, places_in
+from picturable.text.profiles import CONTENT_WORDS, NOUNS, is_meaningful
 
 MAX_WORDS = 7
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol, Self
 
-from language.keys import distinct, key
+from picturable.text.keys import distinct, key
 
 # Chosen on the dev split of the textbook corpus.
 FEWEST_SHARED_PHOTOS = 2

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from language import english_model
-from language.analysis import Analysis, Token
+from picturable.text import english_model
+from picturable.text.analysis import Analysis, Token
 
 if TYPE_CHECKING:
     from spacy.language import Language

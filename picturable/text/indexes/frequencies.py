@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol, Self
 
-from language.keys import key, lemma
+from picturable.text.keys import key, lemma
 
 
 class Frequencies(Protocol):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from language.frequencies import DocumentCounts
-from language.keys import key
-from language.sources import Source
 from picturable.errors import Refusal
+from picturable.formats.knowledge.sources import Source
+from picturable.text.indexes.frequencies import DocumentCounts
+from picturable.text.keys import key
 
 _KILGARRIFF = re.compile(r"\d+\s+(?P<word>\S+)\s+[^\d\s]\S*\s+(?P<documents>\d+)")
 _SHAROFF = re.compile(r"(?P<word>[^\t]+)(?:\t\d+){3}\t(?P<documents>\d+)")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from language import mediawiki
-from language.frequency_lists import read_frequencies
-from language.phrases import Lexicon
-from language.related_tags import TagAssociations
-from language.sources import Source
 from picturable.errors import Refusal
 from picturable.formats.jsonl import JSONL_SUFFIXES
+from picturable.formats.knowledge import mediawiki
+from picturable.formats.knowledge.frequency_lists import read_frequencies
+from picturable.formats.knowledge.sources import Source
+from picturable.text.indexes.related_tags import TagAssociations
+from picturable.text.phrases import Lexicon
 
 Builder = Callable[[Iterable[Source], Path], str]
 """Returns a few words on what it built."""
@@ -81,7 +81,7 @@ def _photos(source: Source) -> Iterator[list[str]]:
 
 
 def build_concepts(sources: Iterable[Source], folder: Path) -> str:
-    from language.concepts import Concepts, build_index
+    from picturable.text.indexes.concepts import Concepts, build_index
 
     articles = build_index((text for source in sources for text in _articles(source)), folder)
     if not articles:

@@ -17,8 +17,8 @@ from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from language.hashes import hash_of, places_in
-from language.keys import key
+from picturable.text.indexes.hashes import hash_of, places_in
+from picturable.text.keys import key
 
 _WORD = re.compile(r"[^\W\d_]{2,30}")
 # Unpruned, any two common words look alike. Chosen on the dev split of the textbook corpus.

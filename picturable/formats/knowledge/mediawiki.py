@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
-from language.sources import Source
 from picturable.errors import Refusal
+from picturable.formats.knowledge.sources import Source
 
 # Letters straight after a link are part of its text, as in [[steam engine]]s.
 _LINK = re.compile(r"\[\[(?P<target>[^\[\]|]*)(?:\|(?P<label>[^\[\]]*))?\]\](?P<trail>[a-z]*)")

@@ -1,0 +1,1 @@
+"""Best, out-of-ten, top K, agreement and significance."""

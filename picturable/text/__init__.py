@@ -1,0 +1,1 @@
+"""Text analysis, keys, phrases, and the indexes of knowledge about words."""

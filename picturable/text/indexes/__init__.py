@@ -1,0 +1,1 @@
+"""Knowledge about words, in files that are built once and then only read."""
