@@ -14,8 +14,8 @@ from corpus import pictures  # noqa: E402
 from corpus.features import features_of, text_vectors  # noqa: E402
 from corpus.golds import CAPTIONS, require_gold  # noqa: E402
 from corpus.models import Dataset  # noqa: E402
-from corpus.visual import Feature  # noqa: E402
 from language import knowledge  # noqa: E402
+from picturable.images.features import Feature  # noqa: E402
 from picturable.text.profiles import Profile  # noqa: E402
 from tagging.systems.base import Added, Document, Example, Setup, Training  # noqa: E402
 

@@ -13,8 +13,9 @@ from PIL.Image import Image
 
 from corpus import pictures
 from corpus.models import Dataset, Picture, PictureFeatures, TextVector
-from corpus.visual import Feature, siglip
 from picturable.batches import batched
+from picturable.images import siglip
+from picturable.images.features import Feature
 
 PICTURES_PER_STEP = 50
 PICTURES_AT_ONCE = 16

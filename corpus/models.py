@@ -84,7 +84,7 @@ class Picture(models.Model):
     extension = models.CharField(max_length=8)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
-    # See `likeness`. Blank until it is computed.
+    # See `picturable.images.near_duplicates`. Blank until it is computed.
     likeness = models.CharField(max_length=64, blank=True)
 
     def file_name(self, rendition: str) -> str:
@@ -101,7 +101,7 @@ class Picture(models.Model):
 
 
 class PictureFeatures(models.Model):
-    """One `corpus.visual.Feature` of a picture, in NumPy's file format."""
+    """One `picturable.images.features.Feature` of a picture, in NumPy's file format."""
 
     picture = models.ForeignKey(Picture, models.CASCADE, related_name="features")
     kind = models.CharField(max_length=32)

@@ -6,20 +6,20 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
-from corpus import imaging, likeness
 from corpus.models import Picture
+from picturable.images import decoding, near_duplicates
 
 RENDITIONS = ("original", "display", "thumbnail")
 
 
 def store(data: bytes) -> Picture:
     """Writes the files and returns a row to save, so a saved row always has whole files."""
-    digest = imaging.digest_of(data)
+    digest = decoding.digest_of(data)
     if known := Picture.objects.filter(pk=digest).first():
         return known
-    rendered = imaging.render(data)
+    rendered = decoding.render(data)
     picture = Picture(digest, rendered.extension, rendered.width, rendered.height)
-    picture.likeness = likeness.perceptual_hash(imaging.decode(rendered.thumbnail))
+    picture.likeness = near_duplicates.perceptual_hash(decoding.decode(rendered.thumbnail))
     files = (data, rendered.display, rendered.thumbnail)
     for rendition, content in zip(RENDITIONS, files, strict=True):
         default_storage.save(picture.file_name(rendition), ContentFile(content))
@@ -28,7 +28,7 @@ def store(data: bytes) -> Picture:
 
 def load(picture: Picture, rendition: str = "original") -> Image.Image:
     with default_storage.open(picture.file_name(rendition)) as file:
-        return imaging.decode(file.read())
+        return decoding.decode(file.read())
 
 
 def contents(name: str) -> Iterator[bytes]:

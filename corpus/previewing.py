@@ -9,7 +9,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from corpus import imaging, reading, sources
+from corpus import reading, sources
 from corpus.models import Upload
 from corpus.pages.items import check_rule, item_of_page
 from corpus.pages.sites import SavedSite
@@ -18,6 +18,7 @@ from corpus.readers.layouts import layout_of
 from corpus.readers.records import Record, guess_mapping, is_address, record_and_picture
 from corpus.readers.trees import Tree
 from picturable.errors import Refusal, Rejection
+from picturable.images import decoding
 
 ROWS = 6
 ENTRIES_SCANNED = 500
@@ -80,7 +81,7 @@ def _sample(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> 
         elif entry.page.startswith("file:"):
             sample.record, picture = item_of_page(entry, SavedSite(tree), options)
         if sample.record and picture is not None:
-            thumbnail = base64.b64encode(imaging.render(picture).thumbnail).decode()
+            thumbnail = base64.b64encode(decoding.render(picture).thumbnail).decode()
             sample.thumbnail = f"data:image/jpeg;base64,{thumbnail}"
             check_rule(sample.record.text, picture, options)
     except Refusal as refusal:

@@ -13,7 +13,6 @@ from django.core.files.storage import default_storage
 
 from corpus import importing, sources
 from corpus.crawling.web import Web
-from corpus.imaging import digest_of
 from corpus.models import Import, ImportRow
 from corpus.pages.items import check_rule, item_of_page
 from corpus.pages.sites import ArchivedSite, SavedSite
@@ -27,6 +26,7 @@ from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal, Rejection
 from picturable.formats.storable import check_storable
+from picturable.images.decoding import digest_of
 
 ROWS_PER_STEP = 100
 SLOW_ROWS_PER_STEP = 10

@@ -9,11 +9,12 @@ from typing import Any
 from django.db import transaction
 
 from common.plots import round_ticks
-from corpus import likeness, pictures
+from corpus import pictures
 from corpus.models import Dataset, LookAlike, Picture, Split, Survey
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
+from picturable.images import near_duplicates
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
 MEASURED = ("width", "height", "text", "title", "caption")
@@ -26,7 +27,7 @@ def survey(job: Job, chunk: None = None) -> None:
     ):
         stop_if_ended(job)
         for picture in some:
-            picture.likeness = likeness.perceptual_hash(pictures.load(picture, "thumbnail"))
+            picture.likeness = near_duplicates.perceptual_hash(pictures.load(picture, "thumbnail"))
         Picture.objects.bulk_update(some, ["likeness"])
     figures, look_alikes = _figures(dataset), _look_alikes(dataset)
     with transaction.atomic():
@@ -93,7 +94,7 @@ def _look_alikes(dataset: Dataset) -> list[LookAlike]:
     items = list(dataset.items.values_list("pk", "split", "picture__likeness"))
     members = defaultdict(list)
     for (pk, split, _), group in zip(
-        items, likeness.groups_of([each[2] for each in items]), strict=True
+        items, near_duplicates.groups_of([each[2] for each in items]), strict=True
     ):
         members[group].append((pk, split))
     found = []

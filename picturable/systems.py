@@ -1,6 +1,6 @@
 """What a package needs to add a tagger or an illustrator. docs/systems.md shows how."""
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 from tagging.illustrators.base import Illustrator, IllustratorParameters, Offer, Query

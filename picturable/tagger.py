@@ -28,14 +28,14 @@ def tag(
     system that needs no training, which gives no confidences, and the result's `note` says so.
     """
     # These take a second to import, which `picturable.key` and the command should not pay.
-    from corpus import imaging
     from picturable.files import open_file
+    from picturable.images import decoding
     from tagging import single
 
     if isinstance(image, str | PathLike):
         with open_file(Path(image)) as file:
             image = file.read()
-    picture = imaging.decode(image) if isinstance(image, bytes) else image.convert("RGB")
+    picture = decoding.decode(image) if isinstance(image, bytes) else image.convert("RGB")
     system = _system(Path(model).resolve() if model else None, k, threshold)
     tags = system.explain(single.document_of(picture, text, title, image_offset))
     return single.Tagged(system.name, tags, "" if model else single.UNTRAINED)

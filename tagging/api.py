@@ -4,11 +4,11 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from corpus import imaging
 from corpus.golds import find_gold
 from corpus.models import Dataset
 from corpus.readers.trees import MAX_PICTURE_BYTES
 from picturable.errors import Refusal
+from picturable.images import decoding
 from tagging import trying
 from tagging.exports import newest_run
 from tagging.pipelines import planned_application, planned_runs, start_run
@@ -79,7 +79,7 @@ def tag_picture(
     if fields.url:
         document, _ = trying.of_page(fields.url)
     elif image:
-        picture = imaging.decode(image.read(MAX_PICTURE_BYTES))
+        picture = decoding.decode(image.read(MAX_PICTURE_BYTES))
         document = document_of(picture, fields.text, fields.title, fields.image_offset)
     else:
         raise Refusal("Send a form with a file called image and a text, or with a page's url.")

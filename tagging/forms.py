@@ -5,11 +5,11 @@ from typing import Any, Literal, get_args, get_origin
 from django import forms
 from pydantic.fields import FieldInfo
 
-from corpus import imaging
 from corpus.models import Dataset, Gold
 from corpus.readers.records import MAX_TEXT_LENGTH
 from corpus.readers.trees import MAX_PICTURE_BYTES
 from picturable.errors import Refusal
+from picturable.images import decoding
 from tagging import trying
 from tagging.catalogue import catalogue, families
 from tagging.models import Run
@@ -147,4 +147,6 @@ class TryForm(forms.Form):
             raise Refusal("Choose a picture and paste its text, or give a page's address.")
         before, mark, after = given["text"].replace("\r\n", "\n").partition(PICTURE_MARK)
         offset = len(before) if mark else None
-        return document_of(imaging.decode(picture), before + after, given["title"], offset), picture
+        return document_of(
+            decoding.decode(picture), before + after, given["title"], offset
+        ), picture

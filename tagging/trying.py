@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from corpus import imaging
 from corpus.crawling.web import Web
 from corpus.models import Dataset
 from corpus.pages.items import item_of_page
@@ -13,6 +12,7 @@ from language.knowledge import phrase_finder
 from language.models import Knowledge
 from picturable import names
 from picturable.errors import Refusal
+from picturable.images import decoding
 from picturable.text.profiles import Profile
 from tagging.catalogue import catalogue
 from tagging.models import Run, Task
@@ -40,7 +40,7 @@ def ready(dataset: Dataset | None = None) -> dict[str, Run]:
 
 def of_page(address: str) -> tuple[Document, bytes]:
     record, picture = item_of_page(PageLink(address, address, "page"), Web(), Options())
-    given = document_of(imaging.decode(picture), record.text, record.title, record.image_offset)
+    given = document_of(decoding.decode(picture), record.text, record.title, record.image_offset)
     return given, picture
 
 

@@ -14,10 +14,11 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import posted, refusals_shown_on
 from common.web import attachment, download, page_of
-from corpus import imaging, secrecy
+from corpus import secrecy
 from corpus.models import Dataset, Gold
 from picturable.errors import Forbidden
 from picturable.formats.jsonl import json_lines
+from picturable.images import decoding
 from tagging import illustrating, topics, trying
 from tagging.exports import exported_csv, exported_outputs, exported_sidecars
 from tagging.forms import IllustrateForm, RunForm, TryForm
@@ -110,7 +111,7 @@ def try_it(request: SignedInRequest) -> HttpResponse:
             document, picture = form.document()
             found = [trying.tag(document, name) for name in form.cleaned_data["systems"]]
             context |= {
-                "kept": b64encode(imaging.thumbnail_of(picture)).decode(),
+                "kept": b64encode(decoding.thumbnail_of(picture)).decode(),
                 "document": document,
                 "results": [
                     (each, runs[each.system], marked(each.tags, document.text)) for each in found

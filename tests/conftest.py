@@ -10,7 +10,7 @@ from accounts import people
 from accounts.models import Role, User
 from annotation.models import Campaign
 from corpus.models import Dataset
-from corpus.visual import siglip
+from picturable.images import siglip
 from tests.helpers import WORDS, command, require, row, spans, write_source
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from corpus import imaging
 from corpus.pages.extraction import Page, PagePicture, parse_page
 from corpus.pages.sites import Site
 from corpus.readers.entries import PAPER, Asset, Options, PageLink
 from corpus.readers.records import Record, to_record
 from picturable.errors import Refusal
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.images import decoding
 
 PAPER_SIDES = range(275, 1001)
 PAPER_WORDS = 10
@@ -67,7 +67,7 @@ def check_rule(text: str, picture: bytes, options: Options) -> None:
     """For an item that comes with its one picture."""
     if options.filter == PAPER:
         _check_words(text)
-        width, height = imaging.decode(picture).size
+        width, height = decoding.decode(picture).size
         if not _fits_the_paper((width, height)):
             raise Refusal(f"The picture is {width} × {height}, and the rule wants one {SIZE_RULE}.")
 
@@ -99,7 +99,7 @@ def _choose(
         for picture in pictures[:MOST_PICTURES]:
             try:
                 data = _bytes_of(picture.address, address, site)
-                yield picture, data, imaging.decode(data).size
+                yield picture, data, decoding.decode(data).size
             except Refusal as refusal:
                 troubles.append(str(refusal))
 

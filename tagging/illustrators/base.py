@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from picturable.text.analysis import Analysis
 from picturable.text.keys import key
 from picturable.text.profiles import Profile

@@ -13,7 +13,7 @@ import scipy
 from numpy.typing import NDArray
 from pydantic import Field
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from tagging.illustrators.base import Illustrator, IllustratorParameters, Offer, Query, keys_of
 from tagging.illustrators.terms import Index, Spread, Terms, pairs_of, training_terms
 from tagging.illustrators.vision import IllustrateVision

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 from pydantic import Field
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from tagging.illustrators.base import Illustrator, IllustratorParameters, Offer, Query
 from tagging.learning.words import Floats
 from tagging.systems.mixlda import MixedParameters, MixedTopics

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.visual import Feature, siglip
+from picturable.images import siglip
+from picturable.images.features import Feature
 from picturable.text.profiles import Profile
 from tagging.illustrators.base import Illustrator, IllustratorParameters, Offer, Query, keys_of
 from tagging.illustrators.terms import Index

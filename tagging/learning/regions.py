@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from tagging.learning.words import Floats
 from tagging.store import Store
 from tagging.systems.base import Document, Training

@@ -10,7 +10,7 @@ import scipy
 from numpy.typing import NDArray
 from pydantic import Field
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from tagging.learning.sizes import Size, scaled
 from tagging.learning.words import Floats
 from tagging.store import fingerprint

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from corpus.visual import Feature, siglip
 from picturable.errors import Refusal
+from picturable.images import siglip
+from picturable.images.features import Feature
 from picturable.measures.votes import Votes
 from picturable.text.analysis import Analysis, Span
 from picturable.text.keys import distinct

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from pydantic import Field
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from tagging.learning.regions import Regions
 from tagging.learning.words import Bags, Floats, WordParameters
 from tagging.systems.base import Document, System, Training

@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 from pydantic import Field, model_validator
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from tagging.learning.lda import Lda, LdaParameters
 from tagging.learning.visual_terms import VisualTermCount, VisualTerms
 from tagging.learning.words import Bags, Floats

@@ -15,7 +15,7 @@ import numpy as np
 import scipy
 from pydantic import Field
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from tagging.learning.annotations import AnnotationParameters
 from tagging.learning.sizes import topic_count
 from tagging.learning.visual_terms import VisualTermCount, VisualTerms

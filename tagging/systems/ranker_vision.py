@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import scipy
 
-from corpus.visual import Feature
+from picturable.images.features import Feature
 from picturable.text.keys import lemma
 from tagging.ranking.memory import Lesson
 from tagging.ranking.text_features import Column

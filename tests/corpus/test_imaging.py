@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image, ImageOps
 
-from corpus import imaging
 from picturable.errors import Refusal
+from picturable.images import decoding
 from tests.helpers import picture
 
 
@@ -18,9 +18,9 @@ def test_a_rotated_photograph_is_turned_once_and_loses_its_metadata():
     exif = Image.Exif()
     exif[0x0112], exif[0x010E] = 6, "telling description"
     original = picture(size=(60, 40), file_format="JPEG", exif=exif, comment="telling comment")
-    rendered = imaging.render(original)
+    rendered = decoding.render(original)
     assert (rendered.width, rendered.height) == (40, 60)
-    assert imaging.decode(rendered.display).size == (40, 60)
+    assert decoding.decode(rendered.display).size == (40, 60)
     assert b"telling" in original
     assert b"telling" not in rendered.display + rendered.thumbnail
 
@@ -35,12 +35,12 @@ def test_a_rotated_photograph_is_turned_once_and_loses_its_metadata():
     ],
 )
 def test_every_colour_mode_comes_out_as_it_looks(image, file_format, colour):
-    assert imaging.decode(saved(image, file_format)).getpixel((0, 0)) == colour
+    assert decoding.decode(saved(image, file_format)).getpixel((0, 0)) == colour
 
 
 def test_a_huge_picture_is_refused():
     with pytest.raises(Refusal, match="more than 80,000,000 pixels"):
-        imaging.render(saved(Image.new("1", (9000, 9000)), "PNG"))
+        decoding.render(saved(Image.new("1", (9000, 9000)), "PNG"))
 
 
 @pytest.mark.parametrize("file_format", ["JPEG", "TIFF", "WEBP"])
@@ -50,7 +50,7 @@ def test_each_orientation_is_read_as_pillow_reads_it(orientation, file_format):
     exif[0x0112] = orientation
     data = picture(file_format=file_format, exif=exif)
     upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
-    assert imaging.decode(data).tobytes() == upright.convert("RGB").tobytes()
+    assert decoding.decode(data).tobytes() == upright.convert("RGB").tobytes()
 
 
 def test_an_odd_exif_field_does_not_stop_a_picture():
@@ -58,7 +58,7 @@ def test_an_odd_exif_field_does_not_stop_a_picture():
     exif[0x0112], exif[0x0110] = 6, "72"
     # The camera's model becomes a resolution that is stored as text.
     data = picture(file_format="JPEG", exif=exif).replace(b"\x01\x10\x00\x02", b"\x01\x1a\x00\x02")
-    assert imaging.decode(data).size == (48, 64)
+    assert decoding.decode(data).size == (48, 64)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_an_odd_exif_field_does_not_stop_a_picture():
 )
 def test_a_blank_picture_is_refused(image, file_format):
     with pytest.raises(Refusal, match="blank"):
-        imaging.render(saved(image, file_format))
+        decoding.render(saved(image, file_format))
 
 
 @pytest.mark.parametrize("file_format", ["GIF", "WEBP", "PNG", "AVIF"])
@@ -80,5 +80,5 @@ def test_an_animation_gives_its_first_frame_that_shows_anything(file_format):
     frames[1].paste("red", (0, 0, 20, 40))
     frames[2].paste("blue", (0, 0, 20, 40))
     data = saved(frames[0], file_format, save_all=True, append_images=frames[1:])
-    red, green, blue = imaging.decode(imaging.render(data).display).getpixel((5, 20))
+    red, green, blue = decoding.decode(decoding.render(data).display).getpixel((5, 20))
     assert red > 200 > 50 > max(green, blue)

@@ -16,8 +16,8 @@ from pyarrow import parquet
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from corpus.imaging import digest_of
 from corpus.models import Dataset, Item
+from picturable.images.decoding import digest_of
 from tests.corpus.pages import FIRST, SECOND, article, figure
 from tests.helpers import json_command, picture, zipped
 

@@ -4,7 +4,8 @@ from PIL import Image
 
 from corpus import features
 from corpus.models import PictureFeatures
-from corpus.visual import Feature, sift
+from picturable.images import sift
+from picturable.images.features import Feature
 from tests.helpers import command, row
 from tests.tagging.samples import drawing
 
@@ -49,7 +50,7 @@ def test_features_are_computed_once_for_each_picture_and_only_when_wanted(
     assert list(map(len, features.lacking(dataset, [Feature.GRID]))) == [2]
     command("run", "lavrenko", "--dataset", dataset)
     assert list(PictureFeatures.objects.values_list("kind", flat=True)) == ["grid", "grid"]
-    monkeypatch.setattr("corpus.visual.grid.regions", None)
+    monkeypatch.setattr("picturable.images.grid.regions", None)
     assert "tagged 3 items" in command("run", "corrlda", "--dataset", dataset)
 
 

@@ -9,8 +9,8 @@ from PIL import Image
 from scipy import sparse
 from scipy.stats import multivariate_normal
 
-from corpus.visual import Feature
 from picturable.errors import Refusal
+from picturable.images.features import Feature
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
 from tagging.illustrators.base import NO_CAPTION, Offer, Query

@@ -6,7 +6,7 @@ from PIL import Image
 from skimage import data
 
 from corpus.models import PictureFeatures, TextVector
-from corpus.visual import siglip
+from picturable.images import siglip
 from tests.helpers import command, json_command, row, write_source
 
 PHOTOGRAPHS = {

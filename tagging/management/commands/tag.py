@@ -9,12 +9,12 @@ from common.commands import (
     add_pairs_option,
     text_from,
 )
-from corpus import imaging
 from corpus.models import Dataset
 from corpus.readers.records import is_address
 from corpus.readers.trees import MAX_PICTURE_BYTES
 from picturable.errors import Refusal
 from picturable.files import open_file
+from picturable.images import decoding
 from tagging import trying
 from tagging.single import as_data, document_of
 from tagging.systems.base import Document
@@ -56,6 +56,6 @@ class Command(PicturableCommand):
         if is_address(image):
             return trying.of_page(image)[0]
         with open_file(Path(image)) as file:
-            picture = imaging.decode(file.read(MAX_PICTURE_BYTES))
+            picture = decoding.decode(file.read(MAX_PICTURE_BYTES))
         text = text_from(options["text"], options["encoding"])
         return document_of(picture, text, options["title"], options["image_offset"])

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from corpus.visual import siglip
+from picturable.images import siglip
 
 
 class Feature(StrEnum):
@@ -23,6 +23,9 @@ class Feature(StrEnum):
     def extract_all(self, pictures: Sequence[Image]) -> list[NDArray[Any]]:
         if self is Feature.SIGLIP:
             return list(siglip.picture_vectors(pictures))
-        from corpus.visual import grid, sift  # OpenCV is slow to import.
+        from picturable.images import (
+            grid,
+            sift,  # OpenCV is slow to import.
+        )
 
         return list(map(sift.descriptors if self is Feature.SIFT else grid.regions, pictures))

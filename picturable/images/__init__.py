@@ -1,0 +1,1 @@
+"""Decoding pictures, and what is computed from their pixels."""
