@@ -5,8 +5,8 @@ from django.db.models import Q, QuerySet
 
 from annotation.models import Annotator, Assignment, Campaign, Tag
 from corpus.secrecy import EVERYTHING
-from corpus.tag_files.answer import Answer, Pick
 from picturable.batches import batched
+from picturable.formats.tag_files.answer import Answer, Pick
 
 ANSWERS_AT_ONCE = 500
 

@@ -13,8 +13,8 @@ from annotation import admission, seats
 from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, State, Tag
 from annotation.spans import locate
 from corpus.models import Item
-from corpus.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick
 from picturable.errors import Refusal, Rejection
+from picturable.formats.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick
 
 VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
 

@@ -18,13 +18,13 @@ from corpus.analysing import analysis_stage, phrases_of
 from corpus.golds import CAPTIONS
 from corpus.models import Item
 from corpus.orders import ORDERS
-from corpus.tag_files.reading import read_answers
 from jobs import lifecycle
 from jobs.execution import report_progress
 from jobs.models import Job
 from jobs.pipeline import Stage, register
 from picturable.batches import batched
 from picturable.errors import Refusal
+from picturable.formats.tag_files.readers import read_answers
 from picturable.names import checked_name
 
 ITEMS_PER_STEP = 100

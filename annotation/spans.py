@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from corpus.tag_files.answer import Pick
 from picturable.errors import Refusal
+from picturable.formats.tag_files.answer import Pick
 from picturable.text.analysis import Span
 from picturable.text.keys import key
 

@@ -10,8 +10,8 @@ from corpus import surveying
 from corpus.crawling.plan import listed
 from corpus.models import Import
 from corpus.pipelines import import_upload, search_plan, start_crawl
-from corpus.readers.entries import Options
 from jobs.models import Job
+from picturable.formats.datasets.entries import Options
 from picturable.formats.lines import DEFAULT_ENCODING
 
 router = Router(tags=["Datasets"])

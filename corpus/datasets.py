@@ -9,9 +9,9 @@ from django.db.models import QuerySet, RestrictedError
 from common import locks, storage
 from corpus import pictures, sources
 from corpus.models import Dataset, Item, Picture
-from corpus.readers.records import IMPORT_FIELDS
 from picturable.errors import Conflict
 from picturable.formats import zips
+from picturable.formats.datasets.records import IMPORT_FIELDS
 from picturable.formats.jsonl import json_lines
 
 

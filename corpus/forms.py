@@ -7,12 +7,12 @@ from django.db.models import Q, QuerySet
 from common.forms import MappingField, encoding_field
 from corpus.crawling.plan import MAX_PAGES, Plan, listed
 from corpus.models import Dataset, Item, Split
-from corpus.pages.items import PAPER_SIDES, PAPER_WORDS, SIZE_RULE
 from corpus.pipelines import search_plan
-from corpus.readers.entries import PAPER, Options
-from corpus.readers.records import IMPORT_FIELDS, REQUIRED_FIELDS
 from picturable import names
+from picturable.formats.datasets.entries import PAPER, Options
+from picturable.formats.datasets.records import IMPORT_FIELDS, REQUIRED_FIELDS
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.formats.pages.items import PAPER_SIDES, PAPER_WORDS, SIZE_RULE
 
 
 def _dataset_field(*, required: bool = True) -> forms.Field:

@@ -9,9 +9,9 @@ from django.db.models import Q
 
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis
 from corpus.secrecy import EVERYTHING
-from corpus.tag_files.answer import MODEL_PREFIX, Answer, Pick
 from picturable import names
 from picturable.errors import NotFound
+from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick
 from picturable.measures.votes import Votes
 from picturable.text.analysis import Analysis
 from picturable.text.keys import distinct

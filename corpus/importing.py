@@ -8,9 +8,9 @@ from django.db.models import F
 
 from corpus import pictures
 from corpus.models import Import, ImportRow, Item, Picture
-from corpus.readers.records import EMBEDDED, Record
 from jobs.models import Job
 from picturable.errors import Refusal
+from picturable.formats.datasets.records import EMBEDDED, Record
 
 Made = tuple[Record, bytes]
 """An item's fields and its picture."""

@@ -5,11 +5,11 @@ from django.db.models import F, Q
 from django.db.models.functions import Length
 from django.urls import reverse
 
-from corpus.readers.entries import Options
-from corpus.readers.records import MAX_ID_LENGTH
 from jobs.models import Job, JobQuerySet
 from language.models import Knowledge
 from picturable import names
+from picturable.formats.datasets.entries import Options
+from picturable.formats.datasets.records import MAX_ID_LENGTH
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 

@@ -19,13 +19,13 @@ from corpus.crawling import searches, steps
 from corpus.crawling.plan import PAPER_SIZE, Plan
 from corpus.golds import make_caption_gold
 from corpus.models import Dataset, Import
-from corpus.readers.entries import Options
-from corpus.readers.trees import is_tar
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.pipeline import Stage, register
 from picturable.errors import Refusal
 from picturable.files import open_file
+from picturable.formats.datasets.entries import Options
+from picturable.formats.datasets.trees import is_tar
 from picturable.formats.storable import check_storable
 from picturable.names import checked_name
 

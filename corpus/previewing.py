@@ -11,13 +11,18 @@ from django.utils import timezone
 
 from corpus import reading, sources
 from corpus.models import Upload
-from corpus.pages.items import check_rule, item_of_page
-from corpus.pages.sites import SavedSite
-from corpus.readers.entries import Asset, Options, PageLink, Row
-from corpus.readers.layouts import layout_of
-from corpus.readers.records import Record, guess_mapping, is_address, record_and_picture
-from corpus.readers.trees import Tree
 from picturable.errors import Refusal, Rejection
+from picturable.formats.datasets.entries import Asset, Options, PageLink, Row
+from picturable.formats.datasets.layouts import layout_of
+from picturable.formats.datasets.records import (
+    Record,
+    guess_mapping,
+    is_address,
+    record_and_picture,
+)
+from picturable.formats.datasets.trees import Tree
+from picturable.formats.pages.items import check_rule, item_of_page
+from picturable.formats.pages.sites import SavedSite
 from picturable.images import decoding
 
 ROWS = 6

@@ -14,17 +14,17 @@ from django.core.files.storage import default_storage
 from corpus import importing, sources
 from corpus.crawling.web import Web
 from corpus.models import Import, ImportRow
-from corpus.pages.items import check_rule, item_of_page
-from corpus.pages.sites import ArchivedSite, SavedSite
-from corpus.readers.entries import Asset, Entries, Options, PageLink, Row
-from corpus.readers.layouts import layout_of
-from corpus.readers.records import Record, is_address, record_and_picture
-from corpus.readers.spool import SpoolWriter, spooled
-from corpus.readers.trees import MAX_ENTRIES, MAX_PICTURE_BYTES, Tree
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal, Rejection
+from picturable.formats.datasets.entries import Asset, Entries, Options, PageLink, Row
+from picturable.formats.datasets.layouts import layout_of
+from picturable.formats.datasets.records import Record, is_address, record_and_picture
+from picturable.formats.datasets.spool import SpoolWriter, spooled
+from picturable.formats.datasets.trees import MAX_ENTRIES, MAX_PICTURE_BYTES, Tree
+from picturable.formats.pages.items import check_rule, item_of_page
+from picturable.formats.pages.sites import ArchivedSite, SavedSite
 from picturable.formats.storable import check_storable
 from picturable.images.decoding import digest_of
 

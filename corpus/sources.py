@@ -11,9 +11,9 @@ from django.core.files.storage import default_storage
 
 from common import uploads
 from corpus.models import Import
-from corpus.readers.trees import Archive, Folder, Tree, repack
 from picturable.errors import Refusal
 from picturable.files import open_file
+from picturable.formats.datasets.trees import Archive, Folder, Tree, repack
 
 MAX_UPLOAD_BYTES = 10_000_000_000
 

@@ -11,10 +11,10 @@ from django.utils import timezone
 from accounts.models import User
 from corpus import secrecy
 from corpus.models import Dataset
-from evaluation.answer_files import MAX_BYTES, BadFile, Entry, place, read_entries
 from evaluation.models import Submission
 from picturable import names
 from picturable.errors import Conflict, Refusal, Rejection, TooMany
+from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, place, read_entries
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.text.keys import distinct
 from tagging.catalogue import catalogue

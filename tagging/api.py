@@ -6,8 +6,8 @@ from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from corpus.golds import find_gold
 from corpus.models import Dataset
-from corpus.readers.trees import MAX_PICTURE_BYTES
 from picturable.errors import Refusal
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from tagging import trying
 from tagging.exports import newest_run

@@ -8,9 +8,8 @@ from corpus import pictures
 from corpus.models import Dataset
 from picturable import names
 from picturable.errors import Refusal
-from picturable.formats import zips
+from picturable.formats import xmp, zips
 from picturable.formats.csv_files import csv_lines
-from tagging import sidecars
 from tagging.catalogue import find_system
 from tagging.models import Run
 from tagging.parts import training_items
@@ -64,9 +63,9 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
         outputs = run.outputs.filter(item__is_excluded=False).select_related("item__picture")
         for output in outputs.order_by("item__position").iterator(200):
             item, picture = output.item, output.item.picture
-            path = sidecars.safe_path(item.file_name or item.external_id, picture.extension, taken)
+            path = xmp.safe_path(item.file_name or item.external_id, picture.extension, taken)
             yield path, pictures.contents(picture.file_name("original"))
-            yield f"{path}.xmp", [sidecars.xmp(output.tags).encode()]
+            yield f"{path}.xmp", [xmp.xmp(output.tags).encode()]
 
     return zips.streamed(files())
 

@@ -6,9 +6,9 @@ from django import forms
 from pydantic.fields import FieldInfo
 
 from corpus.models import Dataset, Gold
-from corpus.readers.records import MAX_TEXT_LENGTH
-from corpus.readers.trees import MAX_PICTURE_BYTES
 from picturable.errors import Refusal
+from picturable.formats.datasets.records import MAX_TEXT_LENGTH
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from tagging import trying
 from tagging.catalogue import catalogue, families

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corpus.models import Dataset, Item
-from corpus.readers.records import MAX_TEXT_LENGTH
 from picturable import names
 from picturable.errors import Refusal
+from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
 from tagging.catalogue import catalogue

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from PIL.Image import Image
 
-from corpus.readers.records import MAX_TEXT_LENGTH
 from picturable.errors import Refusal
+from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.formats.storable import check_storable
 from picturable.text.analyser import analyse
 from picturable.text.analysis import Analysis

@@ -6,12 +6,12 @@ from typing import Any
 
 from corpus.crawling.web import Web
 from corpus.models import Dataset
-from corpus.pages.items import item_of_page
-from corpus.readers.entries import Options, PageLink
 from language.knowledge import phrase_finder
 from language.models import Knowledge
 from picturable import names
 from picturable.errors import Refusal
+from picturable.formats.datasets.entries import Options, PageLink
+from picturable.formats.pages.items import item_of_page
 from picturable.images import decoding
 from picturable.text.profiles import Profile
 from tagging.catalogue import catalogue

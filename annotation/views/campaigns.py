@@ -20,8 +20,8 @@ from common.forms import posted, refusals_shown_on
 from common.web import download, page_of
 from corpus import secrecy
 from corpus.models import Dataset
-from corpus.tag_files.writing import write
 from language.models import Knowledge
+from picturable.formats.tag_files.writers import write
 
 
 @requires(Role.RESEARCHER)

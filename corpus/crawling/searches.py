@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlencode
 
-from corpus.pages.items import Lead
 from picturable.errors import Refusal
+from picturable.formats.pages.items import Lead
 
 RESULTS = 20
 # The commonest words are nearly all function words, for which a search finds nothing particular.

@@ -8,17 +8,18 @@ from itertools import islice
 from django.conf import settings
 
 from corpus import importing
-from corpus.crawling import searches, sitemaps
+from corpus.crawling import searches
 from corpus.crawling.plan import MAX_PAGES, Plan, listed
 from corpus.crawling.web import Web
 from corpus.models import Import, ImportRow
-from corpus.pages.items import item_of_page
-from corpus.pages.sites import MAX_PAGE_BYTES, id_of
-from corpus.readers.entries import PageLink
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal
+from picturable.formats import sitemaps
+from picturable.formats.datasets.entries import PageLink
+from picturable.formats.pages.items import item_of_page
+from picturable.formats.pages.sites import MAX_PAGE_BYTES, id_of
 
 ROWS_PER_STEP = 5
 HITS_TRIED = 8

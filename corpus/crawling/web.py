@@ -12,10 +12,10 @@ from protego import Protego
 
 from corpus.crawling.fetching import Reply, fetch, parts_of
 from corpus.models import Host
-from corpus.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolved
-from corpus.readers.entries import Asset
-from corpus.readers.trees import MAX_PICTURE_BYTES
 from picturable.errors import Refusal
+from picturable.formats.datasets.entries import Asset
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
+from picturable.formats.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolved
 
 ROBOT = "Picturable"
 MAX_ROBOTS_BYTES = 1_000_000

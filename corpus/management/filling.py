@@ -5,10 +5,10 @@ from argparse import ArgumentParser
 from common.commands import PicturableCommand, add_encoding_option, add_format_option
 from corpus import surveying
 from corpus.importing import import_of
-from corpus.pages.items import PAPER_WORDS, SIZE_RULE
-from corpus.readers.entries import PAPER
 from jobs.foreground import complete
 from jobs.models import Job
+from picturable.formats.datasets.entries import PAPER
+from picturable.formats.pages.items import PAPER_WORDS, SIZE_RULE
 
 
 class FillingCommand(PicturableCommand):

@@ -7,7 +7,7 @@ from common.web import download, page_of
 from corpus import secrecy
 from corpus.golds import answers_of
 from corpus.models import Dataset, Gold
-from corpus.tag_files.writing import write
+from picturable.formats.tag_files.writers import write
 from picturable.measures.votes import Tally
 
 

@@ -19,9 +19,9 @@ from corpus import previewing, secrecy, surveying
 from corpus.forms import CrawlForm, ImportForm, PreviewForm
 from corpus.models import Dataset, Import, Upload
 from corpus.pipelines import import_stored, import_upload, search_plan, start_crawl
-from corpus.readers.entries import Options
 from picturable.errors import Forbidden, NotFound
 from picturable.formats.csv_files import csv_lines
+from picturable.formats.datasets.entries import Options
 
 WIKIPEDIA_DATASET = "wikipedia"
 

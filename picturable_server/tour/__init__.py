@@ -18,11 +18,11 @@ from annotation.models import Campaign
 from annotation.pipelines import start_campaign
 from corpus.models import Dataset
 from corpus.pipelines import import_path
-from corpus.readers.entries import Options
-from corpus.tag_files.answer import MODEL_PREFIX, Answer, Pick
 from jobs import lifecycle
 from jobs.foreground import Foreground
+from picturable.formats.datasets.entries import Options
 from picturable.formats.jsonl import json_lines
+from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick
 from tagging.pipelines import planned_runs, start_run
 from tagging.systems import BASELINES
 

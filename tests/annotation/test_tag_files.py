@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from annotation.models import Assignment, Task
 from corpus.models import Gold
-from corpus.tag_files.semeval import gold_line, parse_gold_line
+from picturable.formats.tag_files.semeval import gold_line, parse_gold_line
 from tests.helpers import (
     SHARED,
     TEXT,

@@ -1,6 +1,6 @@
 import pytest
 
-from corpus.pages.extraction import parse_page
+from picturable.formats.pages.extraction import parse_page
 from tests.corpus.pages import FIRST, SECOND, article, figure
 
 ADDRESS = "https://example.org/news/tower.html"

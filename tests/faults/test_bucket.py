@@ -4,7 +4,7 @@ from django.core.files.base import ContentFile
 from benchmarks import services
 from common import outages
 from common.bucket import Bucket
-from corpus.readers.trees import Archive
+from picturable.formats.datasets.trees import Archive
 from tests.helpers import picture, require, row, write_source, zipped
 
 

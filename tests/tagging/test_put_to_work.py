@@ -12,9 +12,9 @@ import picturable
 from annotation.models import Campaign
 from corpus.golds import make_gold
 from corpus.models import Gold
+from picturable.formats.xmp import safe_path
 from picturable.text.profiles import Profile
 from tagging.models import Run
-from tagging.sidecars import safe_path
 from tagging.stored_models import models_folder
 from tests.corpus.pages import article, figure
 from tests.helpers import (

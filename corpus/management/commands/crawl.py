@@ -7,8 +7,8 @@ from corpus.crawling.plan import listed
 from corpus.crawling.searches import SEARCHES
 from corpus.management.filling import FillingCommand
 from corpus.pipelines import search_plan, start_crawl
-from corpus.readers.entries import Options
 from picturable.files import open_file
+from picturable.formats.datasets.entries import Options
 from picturable.formats.lines import decoded_lines
 
 

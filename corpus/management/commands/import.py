@@ -5,7 +5,7 @@ from typing import Any
 from common.commands import add_pairs_option
 from corpus.management.filling import FillingCommand
 from corpus.pipelines import import_path
-from corpus.readers.entries import Options
+from picturable.formats.datasets.entries import Options
 
 
 class Command(FillingCommand):

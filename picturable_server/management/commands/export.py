@@ -8,10 +8,10 @@ from common.commands import PicturableCommand, add_format_option
 from corpus import golds
 from corpus.datasets import exported_items, exported_zip
 from corpus.models import Dataset
-from corpus.tag_files.writing import WRITERS, write
 from picturable import names
 from picturable.files import created
 from picturable.formats.jsonl import json_lines
+from picturable.formats.tag_files.writers import WRITERS, write
 from tagging.exports import (
     export_model,
     exported_csv,

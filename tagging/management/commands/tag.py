@@ -10,10 +10,10 @@ from common.commands import (
     text_from,
 )
 from corpus.models import Dataset
-from corpus.readers.records import is_address
-from corpus.readers.trees import MAX_PICTURE_BYTES
 from picturable.errors import Refusal
 from picturable.files import open_file
+from picturable.formats.datasets.records import is_address
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from tagging import trying
 from tagging.single import as_data, document_of

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from corpus.pages.sites import address_of, id_of
-from corpus.readers.entries import Asset, Entries, Options, PageLink
-from corpus.readers.trees import MAX_PICTURE_BYTES, Tree
 from picturable.errors import Refusal
+from picturable.formats.datasets.entries import Asset, Entries, Options, PageLink
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree
+from picturable.formats.pages.sites import address_of, id_of
 
 WARC_SUFFIXES = (".warc", ".warc.gz")
 REDIRECTS = ("301", "302", "303", "307", "308")

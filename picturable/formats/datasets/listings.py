@@ -11,9 +11,9 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from corpus.readers.trees import check_size
 from picturable.errors import Refusal
 from picturable.formats.csv_files import HEADER_SEARCH_ROWS, csv_rows, under_header, widest_heading
+from picturable.formats.datasets.trees import check_size
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows, parsed
 from picturable.formats.lines import decoded_lines
 from picturable.formats.storable import check_storable

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from corpus.tag_files.answer import Answer, Pick
 from picturable.errors import Refusal
 from picturable.formats.csv_files import loose_name
+from picturable.formats.tag_files.answer import Answer, Pick
 
 WORKER = "workerid"
 JSON_ANSWERS = "answer.taskanswers"

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from corpus.pages.sites import address_of
-from corpus.readers.entries import Entries, Options, PageLink, Row
-from corpus.readers.records import caption_as_text
-from corpus.readers.trees import MAX_PICTURE_BYTES, Tree, is_visible, tar_files
 from picturable.errors import Refusal, Rejection
+from picturable.formats.datasets.entries import Entries, Options, PageLink, Row
+from picturable.formats.datasets.records import caption_as_text
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree, is_visible, tar_files
 from picturable.formats.jsonl import parsed
 from picturable.formats.lines import decoded_lines
+from picturable.formats.pages.sites import address_of
 from picturable.formats.storable import check_storable
 
 PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".tif", ".tiff", ".bmp")

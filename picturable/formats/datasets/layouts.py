@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from corpus.readers import archives, samples, tables
-from corpus.readers.entries import Entries, Options
-from corpus.readers.listings import READERS
-from corpus.readers.samples import NOTES, PAGES, PICTURES, by_stem, first_of
-from corpus.readers.trees import Tree
 from picturable.errors import Refusal
+from picturable.formats.datasets import file_groups, listed_items, web_archives
+from picturable.formats.datasets.entries import Entries, Options
+from picturable.formats.datasets.file_groups import NOTES, PAGES, PICTURES, by_stem, first_of
+from picturable.formats.datasets.listings import READERS
+from picturable.formats.datasets.trees import Tree
 from picturable.formats.jsonl import JSONL_SUFFIXES
 
 
@@ -39,24 +39,26 @@ def layout_of(tree: Tree) -> Layout:
     named = called("items", top) or top or called("items", json_lines) or called("items", listings)
     if chosen := named or json_lines:
         return _listed(tree, chosen)
-    if warcs := ending(*archives.WARC_SUFFIXES):
-        return Layout("a web archive (WARC)", archives.read_warcs, warcs)
+    if warcs := ending(*web_archives.WARC_SUFFIXES):
+        return Layout("a web archive (WARC)", web_archives.read_warcs, warcs)
     if shards := ending(".tar"):
-        return Layout("WebDataset shards", samples.read_shards, shards)
+        return Layout("WebDataset shards", file_groups.read_shards, shards)
     if metadata := [name for name in called("metadata", listings) if not name.endswith(".json")]:
         return _listed(tree, metadata)
     sheets = [name for name in listings if not name.casefold().endswith(".json")]
     # Not Parquet: img2dataset leaves one of addresses beside the pictures themselves.
     typed = [name for name in sheets if not name.endswith(".parquet")]
-    if len(typed) == 1 and tables.lists_items(tree, typed[0]):
+    if len(typed) == 1 and listed_items.lists_items(tree, typed[0]):
         return _listed(tree, typed)
     if 2 * sum(bool(first_of(each, PAGES)) and ".txt" in each for each in pictured) > len(pages):
-        return Layout("the BBC layout: article, picture and caption", samples.read_bbc, names)
+        return Layout("the BBC layout: article, picture and caption", file_groups.read_bbc, names)
     if 2 * sum(bool(first_of(each, NOTES)) for each in pictured) > len(pictured):
-        return Layout("pictures with .txt or .json files beside them", samples.read_folders, names)
+        return Layout(
+            "pictures with .txt or .json files beside them", file_groups.read_folders, names
+        )
     # A page or two may be a listing's read-me, and a site has JSON of its own.
     if pages and (not sheets or len(pages) > 2):
-        return Layout("saved web pages", archives.read_saved_pages, pages)
+        return Layout("saved web pages", web_archives.read_saved_pages, pages)
     if not listings and (workbooks := ending(".xls", ".ods", ".numbers")):
         raise Refusal(f"Save {tree.short(workbooks[0])} as xlsx or CSV.")
     if chosen := sheets or listings or (names if tree.is_one_file else []):
@@ -72,7 +74,7 @@ def _listed(tree: Tree, paths: list[str]) -> Layout:
     belong = [
         PurePosixPath(path).stem.casefold() == "metadata"
         or path.endswith(".parquet")
-        or tables.split_named_in(tree.short(path))
+        or listed_items.split_named_in(tree.short(path))
         for path in paths
     ]
     if not all(belong):
@@ -85,4 +87,6 @@ def _listed(tree: Tree, paths: list[str]) -> Layout:
                 "or name them train, dev and test."
             )
     listed = ", ".join(map(tree.short, paths[:3])) + (", …" if paths[3:] else "")
-    return Layout(f"the listing{'s' * (len(paths) > 1)} {listed}", tables.read_listings, paths)
+    return Layout(
+        f"the listing{'s' * (len(paths) > 1)} {listed}", listed_items.read_listings, paths
+    )

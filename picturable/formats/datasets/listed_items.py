@@ -7,12 +7,12 @@ from contextlib import closing, suppress
 from pathlib import PurePosixPath
 from typing import Any
 
-from corpus.readers.entries import Entries, Options, Row
-from corpus.readers.listings import listing_rows
-from corpus.readers.records import SPLITS, USUAL_NAMES, caption_as_text
-from corpus.readers.trees import Tree
 from picturable.errors import Refusal, Rejection
 from picturable.formats.csv_files import loose_name
+from picturable.formats.datasets.entries import Entries, Options, Row
+from picturable.formats.datasets.listings import listing_rows
+from picturable.formats.datasets.records import SPLITS, USUAL_NAMES, caption_as_text
+from picturable.formats.datasets.trees import Tree
 
 # Hugging Face has these two as well.
 _SPLIT_WORDS = SPLITS | {"eval": "test", "evaluation": "test"}

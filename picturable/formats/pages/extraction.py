@@ -11,10 +11,10 @@ import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
 
-from corpus.pages import pictures
-from corpus.pages.pictures import text_of
-from corpus.pages.sites import resolved
 from picturable.errors import Refusal
+from picturable.formats.pages import pictures
+from picturable.formats.pages.pictures import text_of
+from picturable.formats.pages.sites import resolved
 
 MAX_ELEMENTS = 200_000
 FURNITURE = "ancestor::nav | ancestor::aside | ancestor::footer | ancestor::header[parent::body]"

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from corpus.pages.extraction import Page, PagePicture, parse_page
-from corpus.pages.sites import Site
-from corpus.readers.entries import PAPER, Asset, Options, PageLink
-from corpus.readers.records import Record, to_record
 from picturable.errors import Refusal
+from picturable.formats.datasets.entries import PAPER, Asset, Options, PageLink
+from picturable.formats.datasets.records import Record, to_record
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.formats.pages.extraction import Page, PagePicture, parse_page
+from picturable.formats.pages.sites import Site
 from picturable.images import decoding
 
 PAPER_SIDES = range(275, 1001)

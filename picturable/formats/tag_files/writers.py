@@ -1,11 +1,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 
-from corpus.tag_files import semeval
-from corpus.tag_files.answer import Answer
 from picturable import names
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.jsonl import json_lines
+from picturable.formats.tag_files import semeval
+from picturable.formats.tag_files.answer import Answer
 from picturable.measures.votes import Tally
 
 

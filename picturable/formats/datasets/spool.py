@@ -6,9 +6,9 @@ import zipfile
 from contextlib import suppress
 from typing import IO
 
-from corpus.readers.entries import Asset
-from corpus.readers.trees import Tree, check_size
 from picturable.errors import Refusal
+from picturable.formats.datasets.entries import Asset
+from picturable.formats.datasets.trees import Tree, check_size
 
 
 class SpoolWriter:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Protocol
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from corpus.readers.entries import Asset
-from corpus.readers.records import MAX_ID_LENGTH
-from corpus.readers.spool import spooled
-from corpus.readers.trees import MAX_PICTURE_BYTES, Tree
 from picturable.errors import Refusal
+from picturable.formats.datasets.entries import Asset
+from picturable.formats.datasets.records import MAX_ID_LENGTH
+from picturable.formats.datasets.spool import spooled
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree
 
 MAX_PAGE_BYTES = 20_000_000
 MAX_REDIRECTS = 5

@@ -6,12 +6,12 @@ from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
-from corpus.readers.records import as_text
-from corpus.tag_files.reading import MAX_TAG_LENGTH, whole_number
 from picturable.errors import Refusal, Rejection
 from picturable.formats.csv_files import csv_rows, loose_name
+from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
+from picturable.formats.tag_files.readers import MAX_TAG_LENGTH, whole_number
 
 MAX_BYTES = 100_000_000
 MAX_GUESSES = 10_000

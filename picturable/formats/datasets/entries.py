@@ -4,9 +4,9 @@ from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from corpus.readers.records import check_mapping
 from picturable import names
 from picturable.errors import Rejection
+from picturable.formats.datasets.records import check_mapping
 from picturable.formats.lines import DEFAULT_ENCODING, check_encoding
 
 PAPER = "paper"

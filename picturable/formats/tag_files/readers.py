@@ -4,14 +4,14 @@ from functools import partial
 from pathlib import PurePath
 from typing import IO, Any, TypeVar
 
-from corpus.readers.records import as_text
-from corpus.tag_files import mturk, semeval
-from corpus.tag_files.answer import COUNTS_PREFIX, Answer, Pick
 from picturable.errors import Refusal, Rejection
 from picturable.formats.csv_files import csv_rows, loose_name
+from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
 from picturable.formats.storable import check_storable
+from picturable.formats.tag_files import mturk, semeval
+from picturable.formats.tag_files.answer import COUNTS_PREFIX, Answer, Pick
 
 MAPPABLE = ("id", "annotator", "tags")
 MAX_NAME_LENGTH = 150
