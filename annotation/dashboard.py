@@ -8,10 +8,10 @@ from statistics import fmean, median
 
 from django.db.models import Count, Q, Sum
 
-from annotation import agreement
 from annotation.models import Annotator, Campaign, State
 from annotation.quality import Work, by_task, load_work
 from corpus.models import Item
+from picturable.measures import agreement
 from picturable.measures.votes import Tally
 
 Series = list[tuple[str, int]]

@@ -9,8 +9,8 @@ from statistics import fmean, median
 from django.db.models import Count, QuerySet
 
 from annotation import admission, review
-from annotation.agreement import Answer, with_others
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, State, Tag
+from picturable.measures.agreement import Answer, with_others
 from picturable.text.keys import key
 
 

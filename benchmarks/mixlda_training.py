@@ -16,7 +16,7 @@ from gensim.utils import FakeDict
 from scipy import sparse
 
 from benchmarks.loaded import examples, fresh_setup, training
-from evaluation import measures
+from picturable.measures import counts as measures
 from picturable.measures.votes import Tally
 from picturable.text.profiles import Profile
 from tagging.learning import lda

@@ -14,7 +14,7 @@ import numpy as np
 import xgboost
 
 from benchmarks.loaded import examples, fresh_setup, training
-from evaluation import measures
+from picturable.measures import counts as measures
 from picturable.measures.votes import Tally
 from picturable.text.keys import key
 from tagging.ranking import scorer

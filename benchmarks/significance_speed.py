@@ -15,8 +15,8 @@ import django
 import numpy as np
 from scipy.stats import permutation_test
 
-from evaluation import significance
-from evaluation.measures import Fraction
+from picturable.measures import significance
+from picturable.measures.counts import Fraction
 
 SYSTEMS, ITEMS, PEER_PAIRS = 50, 3000, 10
 TAGS = [f"tag{number}" for number in range(200)]

@@ -8,10 +8,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from corpus.golds import require_gold
 from corpus.models import Dataset, Gold, Item, Split
-from evaluation import measures
-from evaluation.measures import Averaging
 from picturable import names
 from picturable.errors import NotFound
+from picturable.measures import counts as measures
+from picturable.measures.counts import Averaging
 from picturable.measures.votes import Tally, Votes
 from picturable.text.keys import KEY_VERSION
 from tagging.models import Illustration, Output, Run, Task

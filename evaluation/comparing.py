@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evaluation import scoring, significance
+from evaluation import scoring
 from evaluation.basis import Basis
-from evaluation.measures import Fraction
 from evaluation.models import Significance
+from picturable.measures import significance
+from picturable.measures.counts import Fraction
 from tagging.models import Run
 from tagging.store import fingerprint
 

@@ -9,10 +9,10 @@ from django.shortcuts import render
 from corpus.models import Dataset
 from evaluation import comparing, diagnosis, scoring
 from evaluation.basis import Basis
-from evaluation.references import TEXT_CEILING
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.pipeline import Stage, register
+from picturable.measures.references import TEXT_CEILING
 from tagging.models import Run
 
 # In the time that it takes to score one run on one item.

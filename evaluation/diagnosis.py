@@ -7,10 +7,11 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from corpus.models import Item
-from evaluation import measures, scoring
+from evaluation import scoring
 from evaluation.basis import Basis
-from evaluation.measures import Fraction
 from evaluation.models import Score
+from picturable.measures import counts as measures
+from picturable.measures.counts import Fraction
 from picturable.text.keys import distinct, key
 from tagging.models import Run
 

@@ -7,16 +7,16 @@ from itertools import combinations
 from typing import Any
 
 from evaluation.leaderboard import Leaderboard, Row
-from evaluation.measures import (
+from picturable.formats.csv_files import csv_lines
+from picturable.formats.text_tables import aligned
+from picturable.measures.counts import (
     ILLUSTRATION_MEASURES,
     MEASURES,
     SUBSTITUTION_MEASURES,
     TOP_K_MEASURES,
 )
-from evaluation.references import UPPER_BOUND
-from evaluation.significance import LEVEL
-from picturable.formats.csv_files import csv_lines
-from picturable.formats.text_tables import aligned
+from picturable.measures.references import UPPER_BOUND
+from picturable.measures.significance import LEVEL
 from picturable.text.keys import KEY_VERSION
 
 Boards = Sequence[Leaderboard]

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from corpus.models import Dataset
-from evaluation import comparing, measures, scoring
+from evaluation import comparing, scoring
 from evaluation.basis import Basis
 from evaluation.scoring import Summary
 from picturable import names
 from picturable.errors import NotFound
+from picturable.measures import counts as measures
 from tagging.models import Run, Task
 
 

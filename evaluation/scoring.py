@@ -9,11 +9,12 @@ import numpy as np
 from django.db.models import QuerySet
 
 from corpus.models import Gold
-from evaluation import measures, references, significance
 from evaluation.basis import Basis
-from evaluation.measures import Averaging, Counts, Fraction
 from evaluation.models import Score
-from evaluation.references import MEAN_ANNOTATOR, TEXT_CEILING, UPPER_BOUND
+from picturable.measures import counts as measures
+from picturable.measures import references, significance
+from picturable.measures.counts import Averaging, Counts, Fraction
+from picturable.measures.references import MEAN_ANNOTATOR, TEXT_CEILING, UPPER_BOUND
 from picturable.measures.votes import Votes
 from picturable.text.keys import distinct
 from tagging.models import Run

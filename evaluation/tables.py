@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evaluation.comparing import Test
 from evaluation.leaderboard import Leaderboard, Row
-from evaluation.measures import CUTOFFS
+from picturable.measures.counts import CUTOFFS
 
 # Each table's groups of columns, and in a group each measure's heading.
 TAGGING = {

@@ -9,13 +9,13 @@ from typing import Any
 from django.db import transaction
 
 from corpus.models import Dataset, Gold, Split
-from evaluation import measures
 from evaluation.basis import Basis
 from evaluation.models import Search, Trial
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable import names
 from picturable.errors import Refusal
+from picturable.measures import counts as measures
 from tagging.illustrators.base import Illustrator
 from tagging.models import Run
 from tagging.pipelines import planned_runs, start_run

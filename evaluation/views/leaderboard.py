@@ -17,8 +17,8 @@ from evaluation import charts, deferring, leaderboard, tables
 from evaluation.basis import Basis
 from evaluation.formats import WRITERS
 from evaluation.forms import RulesForm
-from evaluation.measures import Averaging
 from picturable import names
+from picturable.measures.counts import Averaging
 from tagging.models import Task
 from tagging.pipelines import unavailable
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from nltk.metrics.agreement import AnnotationTask
 from nltk.metrics.distance import masi_distance
 
-from annotation import agreement
+from picturable.measures import agreement
 
 answers = st.frozensets(st.sampled_from("abcdef"), min_size=1)
 

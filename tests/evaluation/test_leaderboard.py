@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from corpus.models import Gold
-from evaluation.measures import MEASURES
+from picturable.measures.counts import MEASURES
 from tagging.models import Run
 from tests.helpers import body, command, json_command, require, row
 

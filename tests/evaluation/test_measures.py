@@ -5,7 +5,15 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import picturable
-from evaluation.measures import Averaging, add_up, as_columns, count, fractions, per_word, scores
+from picturable.measures.counts import (
+    Averaging,
+    add_up,
+    as_columns,
+    count,
+    fractions,
+    per_word,
+    scores,
+)
 from picturable.measures.votes import Tally
 
 CHIHUAHUA = [["dog", "pet"], ["chihuahua"], ["animal", "dog"], ["dog", "chihuahua"], ["dog"]]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evaluation import significance
-from evaluation.measures import Fraction
+from picturable.measures import significance
+from picturable.measures.counts import Fraction
 
 
 def system(seed, skill, items=60):

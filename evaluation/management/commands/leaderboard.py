@@ -5,7 +5,7 @@ from common.commands import PicturableCommand, add_format_option
 from corpus.models import Dataset
 from evaluation import leaderboard
 from evaluation.formats import WRITERS
-from evaluation.measures import Averaging
+from picturable.measures.counts import Averaging
 from tagging.models import Task
 
 

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from common.commands import PicturableCommand, add_encoding_option, add_format_option, positive
-from evaluation import measures, semeval
-from evaluation.semeval import Result
 from picturable.errors import Refusal, Rejection
 from picturable.files import open_file
 from picturable.formats.answer_files import BadFile, place, read_entries
 from picturable.formats.lines import decoded_lines
 from picturable.formats.tag_files.readers import read_answers
+from picturable.measures import counts as measures
+from picturable.measures import semeval
+from picturable.measures.semeval import Result
 from picturable.measures.votes import Tally
 
 

@@ -2,8 +2,8 @@
 
 from statistics import fmean
 
-from evaluation import measures
-from evaluation.measures import Counts
+from picturable.measures import counts as measures
+from picturable.measures.counts import Counts
 from picturable.measures.votes import Tally, Votes
 from picturable.text.analysis import Analysis
 from picturable.text.keys import key

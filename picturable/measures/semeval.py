@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evaluation.measures import OOT_GUESSES
 from picturable.errors import Refusal
+from picturable.measures.counts import OOT_GUESSES
 
 SEPARATORS = {"best": "::", "oot": ":::"}
 
