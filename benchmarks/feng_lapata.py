@@ -10,8 +10,7 @@ from pathlib import Path
 
 from benchmarks.import_speed import measure
 from benchmarks.installation import installation
-from tagging.illustrators import ILLUSTRATORS
-from tagging.systems import FENG_AND_LAPATA
+from picturable.systems.catalogue import FENG_AND_LAPATA, ILLUSTRATORS
 
 
 def main(listing: Path) -> None:

@@ -10,14 +10,14 @@ import django
 
 django.setup()
 
-from corpus import pictures  # noqa: E402
-from corpus.features import features_of, text_vectors  # noqa: E402
-from corpus.golds import CAPTIONS, require_gold  # noqa: E402
-from corpus.models import Dataset  # noqa: E402
-from language import knowledge  # noqa: E402
-from picturable.images.features import Feature  # noqa: E402
-from picturable.text.profiles import Profile  # noqa: E402
-from tagging.systems.base import Added, Document, Example, Setup, Training  # noqa: E402
+from corpus import pictures
+from corpus.features import features_of, text_vectors
+from corpus.golds import CAPTIONS, require_gold
+from corpus.models import Dataset
+from language import knowledge
+from picturable.images.features import Feature
+from picturable.systems.base import Added, Document, Example, Setup, Training
+from picturable.text.profiles import Profile
 
 
 def examples(dataset: str, split: str, kinds: Collection[Feature] = ()) -> Iterator[Example]:

@@ -18,11 +18,11 @@ from scipy import sparse
 from benchmarks.loaded import examples, fresh_setup, training
 from picturable.measures import counts as measures
 from picturable.measures.votes import Tally
+from picturable.systems.base import Example
+from picturable.systems.feng_lapata.mixlda import PAPER_TOPICS, MixLda
+from picturable.systems.topic_models import lda
+from picturable.systems.topic_models.words import Bags
 from picturable.text.profiles import Profile
-from tagging.learning import lda
-from tagging.learning.words import Bags
-from tagging.systems.base import Example
-from tagging.systems.mixlda import PAPER_TOPICS, MixLda
 
 SWEEPS = (5, 10, 20, 40, lda.PASSES["gibbs"])
 

@@ -16,10 +16,10 @@ import numpy as np
 import tomotopy
 
 from benchmarks.loaded import examples
+from picturable.systems.topic_models import pachinko
+from picturable.systems.topic_models.pachinko import Pachinko
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
-from tagging.systems import pachinko
-from tagging.systems.pachinko import Pachinko
 
 SHAPE = (50, 100)
 JUDGE_EVERY = 5

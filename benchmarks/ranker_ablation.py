@@ -16,15 +16,15 @@ import xgboost
 from benchmarks.loaded import examples, fresh_setup, training
 from picturable.measures import counts as measures
 from picturable.measures.votes import Tally
+from picturable.systems.base import Document
+from picturable.systems.baselines.tf import TermFrequency
+from picturable.systems.leong.flickr import Flickr
+from picturable.systems.leong.wikipedia import Wikipedia
+from picturable.systems.ranker import scorer
+from picturable.systems.ranker.memory import Memory, Records
+from picturable.systems.ranker.tagger import Ranker, targets_of
+from picturable.systems.ranker.text_features import Column, Described
 from picturable.text.keys import key
-from tagging.ranking import scorer
-from tagging.ranking.memory import Memory, Records
-from tagging.ranking.text_features import Column, Described
-from tagging.systems.base import Document
-from tagging.systems.flickr import Flickr
-from tagging.systems.ranker import Ranker, targets_of
-from tagging.systems.tf import TermFrequency
-from tagging.systems.wikipedia import Wikipedia
 
 GROUPS = {
     "nearness to the picture": ("near",),

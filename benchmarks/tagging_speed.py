@@ -18,11 +18,11 @@ from typing import Any
 import yake
 
 from benchmarks.loaded import examples, fresh_setup, training
+from picturable.systems.base import Document, System
+from picturable.systems.catalogue import find_system
+from picturable.systems.leong.wikipedia import Wikipedia
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
-from tagging.systems import SYSTEMS
-from tagging.systems.base import Document, System
-from tagging.systems.wikipedia import Wikipedia
 
 # The example of Leong et al., section 5.2.
 MICROSOFT = (
@@ -51,7 +51,8 @@ def main(dataset: str, names: Sequence[str]) -> None:
     rates = {"yake": rate(lambda some: [extractor.extract_keywords(d.text.text) for d in some])}
     for name in names:
         # How long a model was trained has no bearing on how fast it tags.
-        system = SYSTEMS[name](fresh_setup(), {"sweeps": 20} if name == "pam" else {})
+        system = find_system(name)(fresh_setup(), {"sweeps": 20} if name == "pam" else {})
+        assert isinstance(system, System)
         if system.learns:
             system.fit(training(dataset))
         rates[name] = rate(system.tag)

@@ -8,8 +8,8 @@ from evaluation.basis import Basis
 from evaluation.models import Significance
 from picturable.measures import significance
 from picturable.measures.counts import Fraction
+from picturable.systems.store import fingerprint
 from tagging.models import Run
-from tagging.store import fingerprint
 
 RIGHT_OR_WRONG = ("top1", "top5")
 

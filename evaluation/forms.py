@@ -7,7 +7,7 @@ from common.forms import encoding_field
 from corpus.models import Dataset, Gold, Split
 from evaluation.submissions import SEES
 from evaluation.tuning import values_of
-from tagging.catalogue import Kind
+from picturable.systems.catalogue import Kind
 from tagging.forms import gold_field
 from tagging.models import Task
 

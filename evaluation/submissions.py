@@ -16,8 +16,8 @@ from picturable import names
 from picturable.errors import Conflict, Refusal, Rejection, TooMany
 from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, place, read_entries
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.systems.catalogue import catalogue
 from picturable.text.keys import distinct
-from tagging.catalogue import catalogue
 from tagging.models import Illustration, Output, Run, Task
 
 SEES = ("captions", "pixels", "captions and pixels")

@@ -16,12 +16,12 @@ from jobs.models import Job
 from picturable import names
 from picturable.errors import Refusal
 from picturable.measures import counts as measures
-from tagging.illustrators.base import Illustrator
+from picturable.systems.base import System
+from picturable.systems.illustrators.base import Illustrator
 from tagging.models import Run
 from tagging.pipelines import planned_runs, start_run
 from tagging.runner import Runner
 from tagging.running import run_of
-from tagging.systems.base import System
 
 KIND = "search"
 MOST_TRIALS = 200

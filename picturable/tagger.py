@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from tagging.single import Tagged
-    from tagging.systems.base import System
+    from picturable.systems.base import System
+    from picturable.systems.single import Tagged
 
 
 def tag(
@@ -30,7 +30,7 @@ def tag(
     # These take a second to import, which `picturable.key` and the command should not pay.
     from picturable.files import open_file
     from picturable.images import decoding
-    from tagging import single
+    from picturable.systems import single
 
     if isinstance(image, str | PathLike):
         with open_file(Path(image)) as file:
@@ -43,10 +43,10 @@ def tag(
 
 @lru_cache(maxsize=4)
 def _system(model: Path | None, k: int, threshold: float) -> "System[Any]":
+    from picturable.systems.base import Setup
+    from picturable.systems.baselines.tf import TermFrequency
+    from picturable.systems.single import exported_model
     from picturable.text.profiles import Profile
-    from tagging.single import exported_model
-    from tagging.systems.base import Setup
-    from tagging.systems.tf import TermFrequency
 
     settings = {"k": k} | ({"threshold": threshold} if threshold else {})
     if model:

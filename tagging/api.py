@@ -9,10 +9,10 @@ from corpus.models import Dataset
 from picturable.errors import Refusal
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
+from picturable.systems.single import as_data, document_of
 from tagging import trying
 from tagging.exports import newest_run
 from tagging.pipelines import planned_application, planned_runs, start_run
-from tagging.single import as_data, document_of
 
 router = Router(tags=["Runs"])
 

@@ -10,11 +10,11 @@ from picturable import names
 from picturable.errors import Refusal
 from picturable.formats import xmp, zips
 from picturable.formats.csv_files import csv_lines
-from tagging.catalogue import find_system
+from picturable.systems.catalogue import find_system
+from picturable.systems.ranker.tagger import Ranker
 from tagging.models import Run
 from tagging.parts import training_items
 from tagging.runner import Runner
-from tagging.systems.ranker import Ranker
 
 
 def newest_run(dataset: Dataset, system: str) -> Run:

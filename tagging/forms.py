@@ -10,13 +10,12 @@ from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
+from picturable.systems.base import Document
+from picturable.systems.catalogue import BASELINES, catalogue, families
+from picturable.systems.single import document_of
 from tagging import trying
-from tagging.catalogue import catalogue, families
 from tagging.models import Run
 from tagging.pipelines import planned_runs
-from tagging.single import document_of
-from tagging.systems import BASELINES
-from tagging.systems.base import Document
 
 PICTURE_MARK = "[picture]"
 

@@ -10,14 +10,14 @@ from corpus.models import Dataset, Item
 from picturable import names
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
+from picturable.systems.base import Setup
+from picturable.systems.catalogue import catalogue
+from picturable.systems.illustrators.base import Illustrator, Query, keys_of
+from picturable.systems.illustrators.vectorspace import VectorSpace
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
-from tagging.catalogue import catalogue
-from tagging.illustrators.base import Illustrator, Query, keys_of
-from tagging.illustrators.vectorspace import VectorSpace
 from tagging.models import Illustration, Run
 from tagging.runner import Runner
-from tagging.systems.base import Setup
 
 PICTURES = 12
 CHOICES_SHOWN = 5

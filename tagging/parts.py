@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from corpus.models import Dataset, Item, Split
 from picturable.errors import Refusal
-from tagging.catalogue import find_system
+from picturable.systems.catalogue import find_system
 from tagging.folds import folds_by_picture
 from tagging.models import Run
 

@@ -15,14 +15,14 @@ from jobs.models import Job
 from jobs.pipeline import LONG_QUEUE, SHORT_QUEUE, Stage, register
 from language import knowledge
 from picturable.errors import Refusal
+from picturable.systems.base import STARTERS, Added, Setup
+from picturable.systems.catalogue import Kind, catalogue, find_system
+from picturable.systems.illustrators.base import Illustrator
 from picturable.text.profiles import Profile
 from tagging import running
-from tagging.catalogue import Kind, catalogue, find_system
 from tagging.disagreement import most_disputed_first
-from tagging.illustrators.base import Illustrator
 from tagging.models import Run, Task
 from tagging.parts import training_items
-from tagging.systems.base import STARTERS, Added, Setup
 
 PREPARING = (
     analysis_stage(weight=4),

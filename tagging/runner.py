@@ -15,15 +15,24 @@ from language.knowledge import open_knowledge
 from language.models import Knowledge
 from picturable.batches import batched
 from picturable.errors import Refusal
+from picturable.systems.base import (
+    PHRASES,
+    Added,
+    Document,
+    Example,
+    Method,
+    Setup,
+    System,
+    Training,
+)
+from picturable.systems.catalogue import find_system
+from picturable.systems.illustrators.base import NO_CAPTION, Illustrator, Offer, Query, best_first
+from picturable.systems.store import Store, fingerprint
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
-from tagging.catalogue import find_system
-from tagging.illustrators.base import NO_CAPTION, Illustrator, Offer, Query, best_first
 from tagging.models import Illustration, Output, Run
 from tagging.parts import parts_of
-from tagging.store import Store, fingerprint
 from tagging.stored_models import DatasetStore
-from tagging.systems.base import PHRASES, Added, Document, Example, Method, Setup, System, Training
 
 ITEMS_PER_BATCH = 50
 

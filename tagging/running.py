@@ -13,12 +13,12 @@ from corpus import features
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
-from tagging.catalogue import find_system
-from tagging.illustrators.base import Illustrator
+from picturable.systems.base import HasTopics, System
+from picturable.systems.catalogue import find_system
+from picturable.systems.illustrators.base import Illustrator
 from tagging.models import Illustration, Output, Run, Topic, TopicShare
 from tagging.parts import Part, parts_of
 from tagging.runner import Runner
-from tagging.systems.base import HasTopics, System
 
 ITEMS_PER_STEP = 250
 WORDS_PER_TOPIC = 20

@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 
 from common import locks, storage
 from corpus.models import Dataset
-from tagging.store import SECONDS, Store
+from picturable.systems.store import SECONDS, Store
 
 
 def stored_name(dataset: Dataset) -> str:

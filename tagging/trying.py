@@ -13,15 +13,15 @@ from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Options, PageLink
 from picturable.formats.pages.items import item_of_page
 from picturable.images import decoding
+from picturable.systems.base import PHRASES, Document, System
+from picturable.systems.baselines.tf import TermFrequency
+from picturable.systems.catalogue import catalogue
+from picturable.systems.ranker.tagger import Ranker
+from picturable.systems.single import TAGS, UNTRAINED, Tagged, document_of
 from picturable.text.profiles import Profile
-from tagging.catalogue import catalogue
 from tagging.models import Run, Task
 from tagging.pipelines import knowledge_of
 from tagging.runner import Runner
-from tagging.single import TAGS, UNTRAINED, Tagged, document_of
-from tagging.systems.base import PHRASES, Document, System
-from tagging.systems.ranker import Ranker
-from tagging.systems.tf import TermFrequency
 
 
 def ready(dataset: Dataset | None = None) -> dict[str, Run]:

@@ -19,13 +19,13 @@ from corpus.models import Dataset, Gold
 from picturable.errors import Forbidden
 from picturable.formats.jsonl import json_lines
 from picturable.images import decoding
+from picturable.systems.ranker.tagger import Ranker
+from picturable.systems.single import UNTRAINED, marked
 from tagging import illustrating, topics, trying
 from tagging.exports import exported_csv, exported_outputs, exported_sidecars
 from tagging.forms import IllustrateForm, RunForm, TryForm
 from tagging.models import Run, Topic, joined_keys
 from tagging.pipelines import planned_application, planned_experiment, start_run
-from tagging.single import UNTRAINED, marked
-from tagging.systems.ranker import Ranker
 
 
 @requires(Role.RESEARCHER)

@@ -8,8 +8,8 @@ from corpus.models import Dataset, Split
 from evaluation import charts, tuning
 from evaluation.forms import TuningForm
 from evaluation.models import Search
-from tagging.catalogue import catalogue, find_system
-from tagging.systems.mixlda import MixLda
+from picturable.systems.catalogue import catalogue, find_system
+from picturable.systems.feng_lapata.mixlda import MixLda
 
 
 @requires(Role.RESEARCHER)

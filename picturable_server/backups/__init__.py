@@ -4,7 +4,7 @@ It holds `tables/TABLE.jsonl`, `files/…`, the secret key unless that comes fro
 a manifest. The manifest names the migrations that shaped the tables, so any later release reads it.
 """
 
-from tagging.store import RANKINGS
+from picturable.systems.store import RANKINGS
 
 FORMAT = 1
 MANIFEST = "picturable.json"

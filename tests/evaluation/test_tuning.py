@@ -2,8 +2,8 @@ import pytest
 from django.core.management import CommandError
 
 from evaluation.models import Search
+from picturable.systems.feng_lapata.extmodel import ExtModel
 from tagging.models import Run
-from tagging.systems.extmodel import ExtModel
 from tests.helpers import command, finish_jobs, row
 
 

@@ -6,11 +6,11 @@ from random import Random
 
 from PIL import Image, ImageDraw
 
+from picturable.systems.base import Added, Document, Example, Training
+from picturable.systems.store import fingerprint
 from picturable.text.analyser import analyse
 from picturable.text.analysis import Analysis
 from picturable.text.phrases import compounds_and_names
-from tagging.store import fingerprint
-from tagging.systems.base import Added, Document, Example, Training
 
 
 def drawing(shape, colour="black", seed=0):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from picturable.systems.base import Setup
+from picturable.systems.leong.combined_linear import CombinedLinear, information_gain
+from picturable.systems.leong.combined_svr import CombinedSvr, undersample
 from picturable.text.profiles import Profile
-from tagging.systems.base import Setup
-from tagging.systems.combined_linear import CombinedLinear, information_gain
-from tagging.systems.combined_svr import CombinedSvr, undersample
 
 
 def candidates(random, count):

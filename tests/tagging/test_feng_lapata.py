@@ -11,16 +11,17 @@ from scipy.stats import multivariate_normal
 
 from picturable.errors import Refusal
 from picturable.images.features import Feature
+from picturable.systems.base import Example, Setup, Training
+from picturable.systems.catalogue import FENG_AND_LAPATA, catalogue, find_system
+from picturable.systems.feng_lapata import corrlda, plsa
+from picturable.systems.illustrators.base import NO_CAPTION, Offer, Query
+from picturable.systems.illustrators.mixlda import IllustrateMixLda
+from picturable.systems.illustrators.txtlda import IllustrateTxtLda
+from picturable.systems.store import Store
+from picturable.systems.topic_models import lda
+from picturable.systems.topic_models.sizes import scaled, topic_count
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
-from tagging.illustrators.base import NO_CAPTION, Offer, Query
-from tagging.illustrators.mixlda import IllustrateMixLda
-from tagging.illustrators.txtlda import IllustrateTxtLda
-from tagging.learning import lda
-from tagging.learning.sizes import scaled, topic_count
-from tagging.store import Store
-from tagging.systems import FENG_AND_LAPATA, SYSTEMS, corrlda, plsa
-from tagging.systems.base import Example, Setup, Training
 from tests.tagging.samples import document, drawing
 
 # A shape and a colour, its caption, and a text that goes with it.
@@ -61,7 +62,7 @@ def trained(tmp_path_factory):
     }
 
     def train(kind, told_by, profile=Profile.CONTENT_WORDS, **settings):
-        system = SYSTEMS.get(kind, kind)(Setup(profile, store=store), settings)
+        system = catalogue().get(kind, kind)(Setup(profile, store=store), settings)
         system.fit(corpora[told_by])
         return system
 
@@ -175,7 +176,7 @@ def test_rare_words_are_not_in_the_vocabulary(trained):
 def test_peoples_tags_take_the_captions_place():
     examples = [Example(document(SILENT), *analyse(["A dog."]), [["steam engine"], ["coal"]])] * 2
     for is_captions, expected in [(True, {"dog"}), (False, {"steam engine", "coal"})]:
-        system = SYSTEMS["lavrenko"](Setup(Profile.NOUNS_AND_PHRASES))
+        system = find_system("lavrenko")(Setup(Profile.NOUNS_AND_PHRASES))
         system.fit(Training(lambda: examples, "", "", is_captions))
         assert set(system.tag([document(SILENT)])[0]) == expected
 

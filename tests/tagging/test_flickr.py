@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from picturable.systems.base import Setup
+from picturable.systems.leong.flickr import Flickr
 from picturable.text.analysis import Span
 from picturable.text.indexes.related_tags import TagAssociations
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
-from tagging.systems.base import Setup
-from tagging.systems.flickr import Flickr
 from tests.tagging.samples import added, document, training
 
 DARWIN = (

@@ -3,9 +3,9 @@ import shutil
 import pytest
 from django.core.management import CommandError
 
-from tagging.illustrators import ILLUSTRATORS
-from tagging.illustrators.mixlda import IllustrateMixLda
-from tagging.illustrators.overlap import Overlap
+from picturable.systems.catalogue import ILLUSTRATORS
+from picturable.systems.illustrators.mixlda import IllustrateMixLda
+from picturable.systems.illustrators.overlap import Overlap
 from tagging.models import Run
 from tagging.stored_models import models_folder
 from tests.helpers import command, exported, json_command, row

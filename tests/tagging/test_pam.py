@@ -4,10 +4,10 @@ from math import lgamma
 import numpy as np
 import pytest
 
+from picturable.systems.base import Setup
+from picturable.systems.leong.pam import Pam
+from picturable.systems.topic_models import pachinko
 from picturable.text.profiles import Profile
-from tagging.systems import pachinko
-from tagging.systems.base import Setup
-from tagging.systems.pam import Pam
 from tests.tagging.samples import document, training
 
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from picturable.errors import Refusal
+from picturable.systems.base import Example, Setup, Training
+from picturable.systems.ranker.memory import Records
+from picturable.systems.ranker.scorer import Scorer
+from picturable.systems.ranker.tagger import Ranker
+from picturable.systems.store import Store
 from picturable.text.analyser import analyse
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
-from tagging.ranking.memory import Records
-from tagging.ranking.scorer import Scorer
-from tagging.store import Store
-from tagging.systems.base import Example, Setup, Training
-from tagging.systems.ranker import Ranker
 from tests.tagging.samples import document
 
 ANIMALS = ["zebra", "walrus", "badger", "falcon", "salmon", "donkey"]

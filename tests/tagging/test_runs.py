@@ -4,10 +4,10 @@ import shlex
 import pytest
 from django.core.management import CommandError
 
-from tagging.catalogue import catalogue
+from picturable.systems.baselines.tfidf import TfIdf
+from picturable.systems.catalogue import catalogue
 from tagging.models import Run
 from tagging.stored_models import models_folder
-from tagging.systems.tfidf import TfIdf
 from tests.helpers import TEXT, command, exported, finish_jobs, row
 
 NEED_VISION = {"ranker-vision", "illustrate-vision", "illustrate-fused"}

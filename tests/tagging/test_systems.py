@@ -6,20 +6,26 @@ from itertools import pairwise, product
 import pytest
 
 from picturable.errors import Refusal
+from picturable.systems.base import Document, Setup, System
+from picturable.systems.catalogue import FENG_AND_LAPATA, RANKERS, catalogue, find_system
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
-from tagging.systems import FENG_AND_LAPATA, RANKERS, SYSTEMS
-from tagging.systems.base import Document, Setup
 from tests.helpers import TEXT
 from tests.tagging.samples import document, repeated, training
 
+# test_vision.py covers the one that needs SigLIP.
+TAGGERS = [
+    name
+    for name, tagger in catalogue().items()
+    if issubclass(tagger, System) and name != "ranker-vision"
+]
 # More distinct words than the graph of `wikipedia` takes.
 THREES = list(product("bcdfgklmnpr", repeat=3))
 NOUNS = ["apple", "bridge", "castle", "donkey", "engine", "forest", "garden", "harbour", "island"]
 
 
 def tags(name, given, profile=Profile.CONTENT_WORDS, **settings):
-    return SYSTEMS[name](Setup(profile), settings).tag([given])[0]
+    return find_system(name)(Setup(profile), settings).tag([given])[0]
 
 
 @pytest.fixture(scope="module")
@@ -43,10 +49,10 @@ def awkward_documents():
 
 
 @pytest.mark.parametrize("profile", Profile)
-@pytest.mark.parametrize("name", [name for name in SYSTEMS if name != "ranker-vision"])
+@pytest.mark.parametrize("name", TAGGERS)
 def test_repeatable_and_at_most_k_distinct_tags(name, profile, lessons, awkward_documents):
     def trained():
-        system = SYSTEMS[name](Setup(profile), {"k": 4, "seed": 5})
+        system = find_system(name)(Setup(profile), {"k": 4, "seed": 5})
         if system.learns:
             system.fit(lessons)
         return system
@@ -58,7 +64,7 @@ def test_repeatable_and_at_most_k_distinct_tags(name, profile, lessons, awkward_
     for answer, given in zip(together, awkward_documents, strict=True):
         assert len({key(tag) for tag in answer}) == len(answer) <= 4
         if (
-            SYSTEMS[name] not in FENG_AND_LAPATA + RANKERS
+            find_system(name) not in FENG_AND_LAPATA + RANKERS
         ):  # Those also give words that they learnt.
             assert all(tag in given.text.text or tag in given.title.text for tag in answer)
         if profile is Profile.CONTENT_WORDS:
@@ -105,4 +111,4 @@ def test_random_draws_from_k_words_on_each_side_of_the_picture(picture_before, w
 )
 def test_a_bad_parameter_is_named(settings, message):
     with pytest.raises(Refusal, match=message):
-        SYSTEMS["tf"](Setup(Profile.CONTENT_WORDS), settings)
+        find_system("tf")(Setup(Profile.CONTENT_WORDS), settings)

@@ -2,10 +2,10 @@ import networkx
 import numpy as np
 import pytest
 
+from picturable.systems.base import Setup
+from picturable.systems.leong.wikipedia import Wikipedia, pagerank, text_to_text
 from picturable.text.indexes.concepts import Concepts, build_index
 from picturable.text.profiles import Profile
-from tagging.systems.base import Setup
-from tagging.systems.wikipedia import Wikipedia, pagerank, text_to_text
 from tests.tagging.samples import added, document
 
 ARTICLES = [

@@ -8,7 +8,7 @@ from evaluation import tuning
 from jobs.foreground import Foreground, complete
 from picturable.errors import Refusal
 from picturable.formats.text_tables import aligned
-from tagging.catalogue import catalogue
+from picturable.systems.catalogue import catalogue
 from tagging.models import Run
 from tagging.pipelines import planned_runs, start_run, what_it_lacks
 from tagging.running import run_of

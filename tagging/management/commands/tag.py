@@ -15,9 +15,9 @@ from picturable.files import open_file
 from picturable.formats.datasets.records import is_address
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
+from picturable.systems.base import Document
+from picturable.systems.single import as_data, document_of
 from tagging import trying
-from tagging.single import as_data, document_of
-from tagging.systems.base import Document
 
 
 class Command(PicturableCommand):

@@ -1,0 +1,22 @@
+"""Term frequency. It is in neither paper, and is a hard baseline to beat."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from picturable.systems.base import Document, Parameters, System
+from picturable.text.keys import distinct, key
+
+
+class TermFrequency(System[Parameters]):
+    name = "tf"
+    summary = "The most frequent words of the text."
+    parameters_type = Parameters
+
+    def rank(self, document: Document) -> list[str]:
+        return by_frequency(self.profile.spellings(document.text))
+
+
+def by_frequency(words: Sequence[str], weight: Callable[[str], float] = lambda _: 1) -> list[str]:
+    """Each key's first spelling, by count times weight. A tie goes to the earlier word."""
+    counts = Counter(map(key, words))
+    return sorted(distinct(words).values(), key=lambda word: -counts[key(word)] * weight(word))

@@ -1,0 +1,92 @@
+"""Every tagger and illustrator that can be run, by name. A new one is listed here.
+
+Every process imports them all. So they reach SciPy as `scipy.sparse` and the like, which loads on
+first use, and import other heavy libraries inside functions.
+"""
+
+import logging
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+from picturable import names
+from picturable.systems.base import Method, System
+from picturable.systems.baselines.lead import Lead
+from picturable.systems.baselines.random import RandomWindow
+from picturable.systems.baselines.tf import TermFrequency
+from picturable.systems.baselines.tfidf import TfIdf
+from picturable.systems.baselines.title import Title
+from picturable.systems.feng_lapata.corrlda import CorrLda
+from picturable.systems.feng_lapata.extmodel import ExtModel
+from picturable.systems.feng_lapata.lavrenko import Lavrenko
+from picturable.systems.feng_lapata.mixlda import MixLda
+from picturable.systems.feng_lapata.plsa import Plsa
+from picturable.systems.feng_lapata.txtlda import TxtLda
+from picturable.systems.illustrators.base import Illustrator
+from picturable.systems.illustrators.fused import IllustrateFused
+from picturable.systems.illustrators.mixlda import IllustrateMixLda
+from picturable.systems.illustrators.overlap import Overlap
+from picturable.systems.illustrators.txtlda import IllustrateTxtLda
+from picturable.systems.illustrators.vectorspace import VectorSpace
+from picturable.systems.illustrators.vision import IllustrateVision
+from picturable.systems.leong.combined_linear import CombinedLinear
+from picturable.systems.leong.combined_svr import CombinedSvr
+from picturable.systems.leong.flickr import Flickr
+from picturable.systems.leong.pam import Pam
+from picturable.systems.leong.wikipedia import Wikipedia
+from picturable.systems.ranker.tagger import Ranker
+from picturable.systems.ranker.vision import RankerVision
+
+Kind = type[Method[Any]]
+
+BASELINES: list[Kind] = [RandomWindow, Title, TfIdf, TermFrequency, Lead]
+RANKERS: list[Kind] = [Ranker, RankerVision]
+LEONG_ET_AL: list[Kind] = [Flickr, Wikipedia, Pam, CombinedLinear, CombinedSvr]
+FENG_AND_LAPATA: list[Kind] = [Lavrenko, ExtModel, TxtLda, Plsa, CorrLda, MixLda]
+ILLUSTRATORS: list[Kind] = [Overlap, VectorSpace, IllustrateTxtLda, IllustrateMixLda]
+VISION_ILLUSTRATORS: list[Kind] = [IllustrateVision, IllustrateFused]
+BUILT_IN = {
+    "Baselines": BASELINES,
+    "Beyond the papers": RANKERS,
+    "Leong, Mihalcea and Hassan": LEONG_ET_AL,
+    "Feng and Lapata": FENG_AND_LAPATA,
+    "Illustration": ILLUSTRATORS + VISION_ILLUSTRATORS,
+}
+
+ENTRY_POINTS = "picturable.systems"
+
+logger = logging.getLogger(__name__)
+
+
+@cache
+def families() -> dict[str, list[Kind]]:
+    taken = {kind.name for family in BUILT_IN.values() for kind in family}
+    added = list(_from_other_packages(taken))
+    return BUILT_IN | ({"From other packages": added} if added else {})
+
+
+def catalogue() -> dict[str, Kind]:
+    return {kind.name: kind for family in families().values() for kind in family}
+
+
+def find_system(name: str) -> Kind:
+    if name not in catalogue():
+        raise names.not_found("system", name, catalogue())
+    return catalogue()[name]
+
+
+def _from_other_packages(taken: set[str]) -> Iterator[Kind]:
+    """One that is broken is passed over, so that it cannot stop the others."""
+    for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
+        try:
+            kind = entry.load()
+            if not issubclass(kind, System | Illustrator):
+                raise TypeError("it is neither a System nor an Illustrator")
+            if names.checked_name(kind.name) in {*taken, "all"}:
+                raise ValueError(f"the name “{kind.name}” is taken")
+        except Exception as error:
+            logger.warning("Passing over the system %s: %s", entry.value, error)
+        else:
+            taken.add(kind.name)
+            yield kind

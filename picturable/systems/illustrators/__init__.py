@@ -1,0 +1,1 @@
+"""The illustrators, which rank a pool of pictures for a text."""

@@ -1,0 +1,94 @@
+"""Texts as tf*idf vectors, for the illustrators that compare them."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+from picturable.systems.base import Training
+from picturable.systems.illustrators.base import keys_of
+from picturable.systems.store import Store
+
+Terms = Sequence[str]
+
+
+class Spread(NamedTuple):
+    """In how many texts each term occurs."""
+
+    texts: int
+    containing: Mapping[str, int]
+
+    @classmethod
+    def of(cls, texts: Iterable[Terms]) -> Self:
+        sets = list(map(dict.fromkeys, texts))
+        return cls(len(sets), Counter(term for each in sets for term in each))
+
+    @classmethod
+    def in_training(cls, training: Training, store: Store) -> Self:
+        """Of words and of pairs of words, in the training texts and captions."""
+
+        def build(folder: Path) -> None:
+            texts = (each for pair in training_terms(training) for each in pair if each)
+            spread = cls.of([*words, *pairs_of(words)] for words in texts)
+            (folder / "spread.json").write_text(json.dumps(spread))
+
+        folder = store.model(f"spread-{training.items}", build)
+        return cls(*json.loads((folder / "spread.json").read_bytes()))
+
+
+class Index:
+    """Some texts, to compare others with. idf is counted in them and in the background."""
+
+    def __init__(self, texts: Sequence[Terms], background: Spread | None = None) -> None:
+        self._spreads = [Spread.of(texts), *filter(None, [background])]
+        self._size = sum(spread.texts for spread in self._spreads)
+        self._numbers = {term: number for number, term in enumerate(self._spreads[0].containing)}
+        self.rarities = np.array(list(map(self._idf, self._numbers)))
+        vectors = [self._weights(terms) for terms in texts]
+        self.matrix = scipy.sparse.csr_array(
+            (
+                [weight for vector in vectors for weight in vector.values()],
+                np.array([self._numbers[term] for vector in vectors for term in vector], np.int32),
+                np.cumsum([0, *map(len, vectors)]),
+            ),
+            shape=(len(texts), len(self._numbers)),
+            dtype=float,
+        )
+
+    def vector(self, terms: Terms) -> NDArray[np.float64]:
+        found = np.zeros(len(self._numbers))
+        for term, weight in self._weights(terms).items():
+            if term in self._numbers:
+                found[self._numbers[term]] = weight
+        return found
+
+    def cosines(self, terms: Terms) -> NDArray[np.float64]:
+        return np.asarray(self.matrix @ self.vector(terms))
+
+    def _idf(self, term: str) -> float:
+        containing = sum(spread.containing.get(term, 0) for spread in self._spreads)
+        return 1 + math.log((self._size + 1) / (containing + 1))
+
+    def _weights(self, terms: Terms) -> dict[str, float]:
+        weights = {term: (1 + math.log(n)) * self._idf(term) for term, n in Counter(terms).items()}
+        length = math.hypot(*weights.values())
+        return {term: weight / length for term, weight in weights.items()}
+
+
+def pairs_of(words: Terms) -> list[str]:
+    return [f"{one}+{other}" for one, other in pairwise(words)]
+
+
+def training_terms(training: Training) -> Iterable[tuple[Terms, Terms]]:
+    """Each item's title and text, and its caption."""
+    for example in training.examples():
+        yield keys_of(example.document.title, example.document.text), keys_of(example.caption)

@@ -1,0 +1,1 @@
+"""The taggers of Leong, Mihalcea and Hassan 2010, section 5."""

@@ -1,0 +1,117 @@
+"""Flickr picturability (Leong et al., section 5.1 and Algorithm 1).
+
+Where the algorithm, the prose and Table 2 disagree, this follows the table: each distinct word
+votes once, only surviving words are rewarded, none votes for itself, and a phrase takes the mean of
+its words.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, compress, groupby
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from picturable.systems.base import PHRASES, RELATED_TAGS, Document, Parameters, System, Training
+from picturable.systems.candidates import best_first, candidates_of, phrases_under
+from picturable.systems.store import fingerprint
+from picturable.text.analysis import Analysis, Span, Token
+from picturable.text.indexes.related_tags import RelatedTags, TagAssociations
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
+
+SHORTEST_WORD = 3  # The paper's alpha.
+OWN_WEIGHT = 0.5  # The paper's beta.
+LONGEST_LABEL = 7
+
+
+class FlickrParameters(Parameters):
+    multiword: Literal["profile", "runs", "lexicon", "none"] = Field(
+        default="profile",
+        description="Multi-word labels: any run of labels, only those that annotators could pick, "
+        "or none. By default, runs where the profile has phrases.",
+    )
+
+
+class Flickr(System[FlickrParameters]):
+    name = "flickr"
+    summary = "Words that people use as tags on photographs, together with others of the text."
+    parameters_type = FlickrParameters
+
+    @cached_property
+    def tags(self) -> RelatedTags:
+        source: RelatedTags = self.added(RELATED_TAGS)
+        return source
+
+    @property
+    def uses(self) -> set[str]:
+        return {RELATED_TAGS, PHRASES} if self.parameters.multiword == "lexicon" else {RELATED_TAGS}
+
+    @property
+    def learns(self) -> bool:
+        return RELATED_TAGS not in self.setup.knowledge
+
+    def fit(self, training: Training) -> None:
+        def build(folder: Path) -> None:
+            TagAssociations.of(_stand_ins_for_photos(training)).save(folder)
+
+        name = f"related-tags-{fingerprint(training.items)}"
+        self.tags = TagAssociations.load(self.setup.store.model(name, build))
+
+    def rank(self, document: Document) -> list[str]:
+        return [spelling for spelling, _ in self.scores(document)]
+
+    def scores(self, document: Document) -> list[tuple[str, float]]:
+        text = document.text
+        words = self.profile.candidates(text)
+        spellings = [text.text[word.start : word.end] for word in words]
+        related: dict[str, frozenset[str]] = {}
+        key_of_label = {}
+        for spelling in dict.fromkeys(spellings):
+            if len(spelling) >= SHORTEST_WORD and (tags := self.tags.related(spelling)):
+                key_of_label[spelling] = key(spelling)
+                related.setdefault(key_of_label[spelling], tags)
+        keys = list(map(key_of_label.get, spellings))
+        labels = list(compress(words, keys))
+        frequency = Counter(filter(None, keys))
+
+        present = set(related)
+        votes = Counter(
+            chain.from_iterable((tags & present) - {own} for own, tags in related.items())
+        )
+        score = {word: count * (OWN_WEIGHT + votes[word]) for word, count in frequency.items()}
+        return best_first(
+            (each, sum(map(score.__getitem__, each.words)) / len(each.words))
+            for each in candidates_of(text, labels, self._multiword(document, labels)).values()
+        )
+
+    def _multiword(self, document: Document, labels: Sequence[Token]) -> list[Span]:
+        choice = self.parameters.multiword
+        if choice == "none" or (choice == "profile" and not phrases_under(self.profile)):
+            return []
+        runs = _runs(document.text, labels)
+        return sorted(set(document.phrases).intersection(runs) if choice == "lexicon" else runs)
+
+
+def _runs(text: Analysis, labels: Sequence[Token]) -> Iterator[Span]:
+    """Labels that are next to each other in the text itself: never "Species Charles"."""
+    for first, label in enumerate(labels):
+        for last in range(first + 1, min(first + LONGEST_LABEL, len(labels))):
+            if not text.are_joined(labels[last - 1], labels[last]):
+                break
+            yield Span(label.start, labels[last].end)
+
+
+def _stand_ins_for_photos(training: Training) -> list[list[str]]:
+    """The starter source: each caption is a photo's tags, or with no captions each sentence."""
+    words = Profile.CONTENT_WORDS
+    captions = [words.spellings(example.caption) for example in training.examples()]
+    if any(captions):
+        return captions
+    return [
+        list(map(text.spelling, sentence))
+        for text in (example.document.text for example in training.examples())
+        for _, sentence in groupby(words.candidates(text), lambda token: token.sentence)
+    ]

@@ -1,0 +1,176 @@
+"""A learned ranking of a text's words and phrases, and of the tags of similar texts.
+
+It is in neither paper. The modules beside this one have its features and its scorer.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from picturable.errors import Refusal
+from picturable.measures.votes import Tally
+from picturable.systems.base import Document, Example, Parameters, System, Tag, Training
+from picturable.systems.candidates import phrases_under
+from picturable.systems.ranker.memory import Lesson, Memory, Records
+from picturable.systems.ranker.reasons import reasons_for
+from picturable.systems.ranker.scorer import Scorer
+from picturable.systems.ranker.text_features import Column, Described, describe
+from picturable.systems.store import fingerprint
+from picturable.text.indexes.frequencies import GeneralEnglish
+
+FOLDS = 10
+MOST_IN_A_ROW = 20
+MOST_LESSONS = 6000
+
+general_idf = lru_cache(maxsize=100_000)(GeneralEnglish().idf)
+
+
+class RankerParameters(Parameters):
+    candidates: Literal["any", "text"] = Field(
+        default="any", description="With text, it gives only words of the title and the text."
+    )
+    threshold: float = Field(
+        default=0, ge=0, le=1, description="The least confidence at which a tag is given."
+    )
+
+
+class Table(NamedTuple):
+    """One document's candidates. Its own come first, and then those that the memory suggests."""
+
+    spellings: list[str]
+    keys: list[str]
+    own: int
+    names: list[str]
+    rows: Column
+
+
+class Ranker(System[RankerParameters]):
+    name = "ranker"
+    summary = "A model that learns from the gold which words are tags. The best without a download."
+    parameters_type = RankerParameters
+    learns = True
+    needs_gold = True
+    needs_votes = True
+
+    @property
+    def uses(self) -> set[str]:
+        return phrases_under(self.profile)
+
+    def fit(self, training: Training) -> None:
+        phrases = [source.id for kind, source in self.setup.knowledge.items() if kind in self.uses]
+        recipe = (self.profile, phrases, self.parameters.seed, training.items, training.gold)
+        name = f"{self.name}-{fingerprint(*recipe)}"
+        self.load(self.setup.store.model(name, lambda folder: self.build(training, folder)))
+
+    def load(self, folder: Path) -> None:
+        """The folder is all that a trained ranker needs, so it can be carried elsewhere."""
+        self.folder = folder
+        self.memory, self.scorer = Memory(Records.load(folder)), Scorer.load(folder)
+
+    def build(self, training: Training, folder: Path) -> None:
+        lessons = self.lessons(training)
+        records = Records.of(lessons)
+        records.save(folder)
+        self.learn(self.tables_of(lessons, records), lessons, folder)
+        manifest = {"system": self.name, "profile": self.profile}
+        (folder / "manifest.json").write_text(json.dumps(manifest))
+
+    def learn(self, tables: Sequence[Table], lessons: Sequence[Lesson], folder: Path) -> None:
+        self.scorer_of(tables, lessons).save(folder)
+
+    def rank(self, document: Document) -> Iterator[str]:
+        table = self.table(document)
+        return (table.spellings[index] for index in self.best(table, self.chances(table, document)))
+
+    def explain(self, document: Document) -> list[Tag]:
+        table = self.table(document)
+        chances = self.chances(table, document)
+        best = self.best(table, chances)
+        contributions = self.scorer.contributions(table.rows[best]).tolist() if best else []
+        found = []
+        for index, parts in zip(best, contributions, strict=True):
+            reasons = reasons_for(table.names, table.rows[index], parts)
+            found.append(Tag(table.spellings[index], float(chances[index]), reasons))
+        return found
+
+    def chances(self, table: Table, document: Document) -> Column:
+        return self.scorer.predict(table.rows)
+
+    def best(self, table: Table, chances: Column) -> list[int]:
+        allowed = chances[: table.own] if self.parameters.candidates == "text" else chances
+        order = np.argsort(-allowed, kind="stable")[: self.parameters.k]
+        return [index for index in order.tolist() if chances[index] >= self.parameters.threshold]
+
+    def describe(self, document: Document) -> Described:
+        return describe(document, self.profile, general_idf)
+
+    def picture_of(self, document: Document) -> Column:
+        """A unit vector by which pictures are compared. Without one, only texts are."""
+        return np.zeros(0, np.float32)
+
+    def table(self, document: Document) -> Table:
+        return _table(self.describe(document), self.picture_of(document), self.memory)
+
+    def lessons(self, training: Training) -> list[Lesson]:
+        lessons: list[Lesson] = []
+        every = 1
+        for number, example in enumerate(each for each in training.examples() if each.votes):
+            if number % every == 0:
+                lessons.append(self._lesson(example))
+            # Of very many items it keeps an even part, which bounds the memory that it takes.
+            if len(lessons) == MOST_LESSONS:
+                lessons, every = lessons[::2], 2 * every
+        return lessons
+
+    def tables_of(self, lessons: Sequence[Lesson], records: Records) -> list[Table]:
+        """Each from a memory without its own fold, or its gold would be in its features.
+
+        Neighbours in a source often come from one page, so they share a fold.
+        """
+        in_a_row = np.clip(len(lessons) // (5 * FOLDS), 1, MOST_IN_A_ROW)
+        folds = np.arange(len(lessons)) // in_a_row % FOLDS
+        tables = {}
+        for fold in np.unique(folds):
+            self.setup.checkpoint()
+            memory = Memory(records, np.flatnonzero(folds != fold))
+            for index in np.flatnonzero(folds == fold).tolist():
+                tables[index] = _table(lessons[index].described, lessons[index].picture, memory)
+        return [tables[index] for index in sorted(tables)]
+
+    def scorer_of(self, tables: Sequence[Table], lessons: Sequence[Lesson]) -> Scorer:
+        targets = np.fromiter(chain.from_iterable(map(targets_of, tables, lessons)), float)
+        if not targets.any() or targets.min() == 1:
+            raise Refusal(
+                f"{self.name} needs training items whose texts have gold tags and other words. "
+                "If the gold covers only the test split, run with --folds."
+            )
+        rows = np.concatenate([table.rows for table in tables])
+        return Scorer.trained(rows, targets, self.parameters.seed, self.setup.checkpoint)
+
+    def _lesson(self, example: Example) -> Lesson:
+        has_phrases = bool(phrases_under(self.profile))
+        tally = Tally([[t for t in tags if has_phrases or " " not in t] for tags in example.votes])
+        shares = {each: count / len(example.votes) for each, count in tally.counts.items()}
+        given = example.document
+        return Lesson(self.describe(given), self.picture_of(given), shares, tally.spellings)
+
+
+def _table(described: Described, picture: Column, memory: Memory) -> Table:
+    added, recalled = memory.recall(described, picture)
+    own, names = len(described.keys), [*described.columns, *recalled]
+    rows = np.full((len(names), own + len(added)), np.nan, np.float32)
+    rows[: len(described.columns), :own] = list(described.columns.values())
+    rows[len(described.columns) :] = list(recalled.values())
+    spellings = described.spellings + [memory.spellings[number] for number in added]
+    keys = described.keys + [memory.keys[number] for number in added]
+    return Table(spellings, keys, own, names, rows.T.copy())
+
+
+def targets_of(table: Table, lesson: Lesson) -> list[float]:
+    return [lesson.gold.get(each, 0) for each in table.keys]

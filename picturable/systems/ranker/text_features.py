@@ -1,0 +1,229 @@
+"""What a document itself says of each of its words and phrases."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picturable.systems.base import Document
+from picturable.text.analysis import Analysis, Span
+from picturable.text.keys import key
+from picturable.text.profiles import Profile
+
+Column = NDArray[Any]
+Columns = dict[str, Column]
+
+TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "DET", "ADP", "PUNCT", "NUM", "AUX", "CCONJ", "PART")
+_TAG_NUMBER = {tag: number for number, tag in enumerate(TAGS)}
+NOUN, NAME, VERB, ADJECTIVE, DETERMINER, PREPOSITION, PUNCTUATION, NUMBER = range(8)
+# In tokens: about a sentence, and about a paragraph.
+REACHES = (25, 100)
+
+
+class Described(NamedTuple):
+    """A document's candidates. Every column has a value for each, or NaN where none applies."""
+
+    keys: list[str]
+    spellings: list[str]
+    columns: Columns
+    contexts: list[tuple[int, str, str]]
+    """For each occurrence: its candidate, and the words before and after it."""
+
+
+class _Mentions:
+    """The occurrences of candidates in one text, with sums and extremes for each candidate."""
+
+    def __init__(self, owners: Sequence[int], size: int) -> None:
+        self.owners, self._size = np.array(owners, np.intp), size
+        self.count = self.total(np.ones(len(owners)))
+
+    def total(self, values: Column) -> Column:
+        return np.bincount(self.owners, values, self._size)
+
+    def mean(self, values: Column) -> Column:
+        return self.total(values) / np.where(self.count, self.count, np.nan)
+
+    def least(self, values: Column) -> Column:
+        found = np.full(self._size, np.nan)
+        np.fmin.at(found, self.owners, values.astype(float))
+        return found
+
+    def most(self, values: Column) -> Column:
+        return -self.least(-values.astype(float))
+
+
+def describe(document: Document, profile: Profile, idf: Callable[[str], float]) -> Described:
+    text, title = document.text, document.title
+    phrases = document.phrases if profile is Profile.NOUNS_AND_PHRASES else ()
+    in_text = sorted([Span(word.start, word.end) for word in profile.candidates(text)] + [*phrases])
+    in_title = [Span(word.start, word.end) for word in profile.candidates(title)]
+    number_of: dict[str, int] = {}
+    spellings: list[str] = []
+
+    def numbered(source: Analysis, spans: list[Span]) -> list[int]:
+        numbers = []
+        for start, end in spans:
+            spelling = source.text[start:end]
+            numbers.append(number_of.setdefault(key(spelling), len(spellings)))
+            if numbers[-1] == len(spellings):
+                spellings.append(spelling)
+        return numbers
+
+    text_owners, title_owners = numbered(text, in_text), numbered(title, in_title)
+    mentions, titled = (_Mentions(each, len(spellings)) for each in (text_owners, title_owners))
+    rarity = np.array([idf(spelling) for spelling in spellings])
+    weight = (mentions.count + titled.count) * rarity
+
+    starts = [token.start for token in text.tokens]
+    first = np.searchsorted(starts, [span.start for span in in_text]).astype(np.intp)
+    last = np.searchsorted(starts, [span.end for span in in_text]).astype(np.intp) - 1
+    layout = _Layout(text, first)
+    columns = {
+        "frequency:count": mentions.count,
+        "frequency:share": mentions.count / max(len(in_text), 1),
+        "frequency:place": _places(mentions.count),
+        "frequency:weight": weight / max(weight.max(initial=0), 1e-9),
+        "frequency:weight place": _places(weight),
+        "frequency:length of text": np.full(len(spellings), len(text.tokens)),
+        "rarity:general": rarity,
+        "rarity:letters": np.array(list(map(len, spellings))),
+        **_title_columns(titled, in_title, title, list(number_of)),
+        **layout.position(mentions),
+        **layout.nearness(mentions, document.image_offset, weight),
+        **_grammar(mentions, text, first, last, layout),
+        **_company(mentions, layout, titled.count > 0, rarity),
+        "names:words": np.array([each.count(" ") + 1 for each in number_of]),
+    }
+    words = ["", *(text.text[token.start : token.end].lower() for token in text.tokens), ""]
+    around = zip(text_owners, first.tolist(), last.tolist(), strict=True)
+    contexts = [(owner, words[start], words[end + 2]) for owner, start, end in around]
+    return Described(list(number_of), spellings, columns, contexts)
+
+
+def _places(values: Column) -> Column:
+    """How many candidates have more."""
+    return len(values) - np.searchsorted(np.sort(values), values, side="right")
+
+
+def _title_columns(
+    titled: _Mentions, spans: list[Span], title: Analysis, keys: list[str]
+) -> Columns:
+    whole = f" {' '.join(key(title.spelling(token)) for token in title.tokens)} "
+    return {
+        "title:is in": np.maximum(titled.count, [f" {each} " in whole for each in keys]),
+        "title:words after": titled.least(np.arange(len(spans))[::-1]),
+        "title:length": np.full(len(keys), len(spans)),
+    }
+
+
+class _Layout:
+    """Where each occurrence stands, in tokens, sentences and paragraphs."""
+
+    def __init__(self, text: Analysis, tokens: Column) -> None:
+        self._text, self._starts = text, [token.start for token in text.tokens]
+        breaks = [found.start() for found in re.finditer("\n", text.text)]
+        lines = np.searchsorted(breaks, self._starts)
+        self.units = {
+            "tokens": np.arange(len(self._starts)),
+            "sentences": np.array([token.sentence for token in text.tokens], np.intp),
+            "paragraphs": np.unique(lines, return_inverse=True)[1],
+        }
+        self.at = {name: numbers[tokens] for name, numbers in self.units.items()}
+        self.into = {
+            name: tokens - np.searchsorted(self.units[name], self.at[name])
+            for name in ("sentences", "paragraphs")
+        }
+
+    def position(self, mentions: _Mentions) -> Columns:
+        share = self.at["tokens"] / max(len(self._starts), 1)
+        return {
+            "position:first": mentions.least(share),
+            "position:last": mentions.most(share),
+            "position:first token": mentions.least(self.at["tokens"]),
+            "position:into sentence": mentions.least(self.into["sentences"]),
+            "position:into paragraph": mentions.least(self.into["paragraphs"]),
+        }
+
+    def nearness(self, mentions: _Mentions, offset: int | None, weight: Column) -> Columns:
+        split = bisect_left(self._starts, offset or 0)
+        is_before = self.at["tokens"] < split
+        gaps = {}
+        for name, numbers in self.units.items():
+            edges = np.concatenate([[0], numbers, [0]])[split : split + 2]
+            gaps[name] = np.where(is_before, edges[0] - self.at[name], self.at[name] - edges[1])
+        found = {"share of text before": np.full(len(weight), split / max(len(self._starts), 1))}
+        for side, is_on_it in (("before", is_before), ("after", ~is_before)):
+            for name, gap in gaps.items():
+                found[f"{name} {side}"] = mentions.least(np.where(is_on_it, gap, np.nan))
+            found[f"in paragraph {side}"] = mentions.total(is_on_it & (gaps["paragraphs"] == 0))
+            for reach in REACHES:
+                found[f"{reach} {side}"] = mentions.total(
+                    is_on_it * np.exp(-gaps["tokens"] / reach)
+                )
+        close = found[f"{REACHES[-1]} before"] + found[f"{REACHES[-1]} after"]
+        found["tokens"] = np.fmin(found["tokens before"], found["tokens after"])
+        found["count"] = close
+        found["share"] = close / np.maximum(mentions.count, 1)
+        found["weight place"] = _places(found["share"] * weight)
+        unknown = np.full(len(weight), np.nan)
+        return {f"near:{name}": unknown if offset is None else each for name, each in found.items()}
+
+
+def _grammar(
+    mentions: _Mentions, text: Analysis, first: Column, last: Column, layout: _Layout
+) -> Columns:
+    tags = np.array([-1, *(_TAG_NUMBER.get(token.pos, -1) for token in text.tokens), -1])
+    before, own, after = tags[first], tags[last + 1], tags[last + 2]
+    initials = np.array([text.text[token.start] for token in text.tokens], "U1")
+    depth = np.cumsum((initials == "(") * 1 - (initials == ")"))
+    is_capital = np.char.isupper(initials[first]) & (layout.into["sentences"] > 0)
+    return {
+        "names:name": mentions.mean(own == NAME),
+        "names:capital": mentions.mean(is_capital),
+        "names:follows a name": mentions.mean(before == NAME),
+        "names:leads a name": mentions.mean(after == NAME),
+        "syntax:noun": mentions.mean(own == NOUN),
+        "syntax:verb": mentions.mean(own == VERB),
+        "syntax:adjective": mentions.mean(own == ADJECTIVE),
+        "syntax:follows a determiner": mentions.mean(before == DETERMINER),
+        "syntax:follows a preposition": mentions.mean(before == PREPOSITION),
+        "syntax:is modified": mentions.mean((before == ADJECTIVE) | (before == NOUN)),
+        "syntax:modifies": mentions.mean(after == NOUN),
+        "syntax:leads a verb": mentions.mean((after == VERB) | (after == _TAG_NUMBER["AUX"])),
+        "syntax:ends a clause": mentions.mean(after == PUNCTUATION),
+        "syntax:in brackets": mentions.mean(depth[first] > 0),
+    }
+
+
+def _company(mentions: _Mentions, layout: _Layout, is_in_title: Column, rarity: Column) -> Columns:
+    """A word often reaches a caption with the word next to it, or with its sentence's."""
+    owners, sentences = mentions.owners, layout.at["sentences"]
+    are_joined = np.diff(layout.at["tokens"]) == 1
+
+    def beside(values: Column) -> Column:
+        found = np.zeros(len(owners))
+        found[1:] = are_joined * values[owners[:-1]]
+        found[:-1] = np.maximum(found[:-1], are_joined * values[owners[1:]])
+        return found
+
+    def in_sentence(values: Column) -> Column:
+        means: Column = np.bincount(sentences, values[owners]) / np.bincount(sentences).clip(1)
+        return means[sentences]
+
+    pairs = np.where(are_joined, owners[:-1] * len(rarity) + owners[1:], -1)
+    _, which, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+    repeats = np.zeros(len(owners))
+    repeats[1:] = are_joined * counts[which]
+    repeats[:-1] = np.maximum(repeats[:-1], repeats[1:].copy())
+    return {
+        "company:pair count": mentions.most(repeats),
+        "company:neighbour count": mentions.most(beside(mentions.count)),
+        "company:neighbour in title": mentions.mean(beside(is_in_title)),
+        "company:neighbour rarity": mentions.mean(beside(rarity)),
+        "company:sentence in title": mentions.most(in_sentence(is_in_title)),
+        "company:sentence rarity": mentions.most(in_sentence(rarity)),
+        "company:sentence counts": mentions.most(in_sentence(np.log1p(mentions.count))),
+    }

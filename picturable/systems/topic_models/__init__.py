@@ -1,0 +1,1 @@
+"""LDA and Pachinko allocation, and the bags of words, visual terms and regions that they model."""

@@ -1,1 +1,0 @@
-"""The parts of `ranker`: what is known of a candidate, and the trees that weigh it."""
