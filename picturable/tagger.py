@@ -1,15 +1,29 @@
-"""`picturable.tag`."""
+"""`picturable.tag`: tags for one picture, with no database."""
 
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from picturable.systems.base import System
-    from picturable.systems.single import Tagged
+    from picturable.systems.base import System, Tag
+
+DEFAULT_TAG_COUNT = 10
+UNTRAINED_NOTE = (
+    "No ranker has been trained yet, so these come from tf, the best system that needs no training."
+)
+
+
+class Tagged(NamedTuple):
+    system: str
+    tags: "list[Tag]"
+    note: str = ""
+    """A message for the user when no trained model was available."""
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"tags": [tag._asdict() for tag in self.tags]}
 
 
 def tag(
@@ -19,9 +33,9 @@ def tag(
     title: str = "",
     image_offset: int | None = None,
     model: "str | PathLike[str] | None" = None,
-    k: int = 10,
+    k: int = DEFAULT_TAG_COUNT,
     threshold: float = 0,
-) -> "Tagged":
+) -> Tagged:
     """Tags for a picture, from the text around it.
 
     `model` is a folder from `picturable export model`. Without one, the tags come from the best
@@ -30,25 +44,25 @@ def tag(
     # These take a second to import, which `picturable.key` and the command should not pay.
     from picturable.files import open_file
     from picturable.images import decoding
-    from picturable.systems import single
+    from picturable.systems.documents import document_of
 
     if isinstance(image, str | PathLike):
         with open_file(Path(image)) as file:
             image = file.read()
     picture = decoding.decode(image) if isinstance(image, bytes) else image.convert("RGB")
-    system = _system(Path(model).resolve() if model else None, k, threshold)
-    tags = system.explain(single.document_of(picture, text, title, image_offset))
-    return single.Tagged(system.name, tags, "" if model else single.UNTRAINED)
+    system = _load_system(Path(model).resolve() if model else None, k, threshold)
+    tags = system.explain(document_of(picture, text, title, image_offset))
+    return Tagged(system.name, tags, "" if model else UNTRAINED_NOTE)
 
 
 @lru_cache(maxsize=4)
-def _system(model: Path | None, k: int, threshold: float) -> "System[Any]":
+def _load_system(model: Path | None, k: int, threshold: float) -> "System[Any]":
     from picturable.systems.base import Setup
     from picturable.systems.baselines.tf import TermFrequency
-    from picturable.systems.single import exported_model
+    from picturable.systems.ranker.exported import load_exported_model
     from picturable.text.profiles import Profile
 
     settings = {"k": k} | ({"threshold": threshold} if threshold else {})
     if model:
-        return exported_model(model, settings)
+        return load_exported_model(model, settings)
     return TermFrequency(Setup(Profile.CONTENT_WORDS), settings)

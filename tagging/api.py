@@ -9,7 +9,7 @@ from corpus.models import Dataset
 from picturable.errors import Refusal
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
-from picturable.systems.single import as_data, document_of
+from picturable.systems.documents import document_of
 from tagging import trying
 from tagging.exports import newest_run
 from tagging.pipelines import planned_application, planned_runs, start_run
@@ -85,4 +85,4 @@ def tag_picture(
         raise Refusal("Send a form with a file called image and a text, or with a page's url.")
     dataset = Dataset.named(fields.dataset) if fields.dataset else None
     settings = fields.model_dump(include={"k", "threshold"}, exclude_none=True)
-    return as_data(trying.tag(document, fields.system, dataset, settings))
+    return trying.tag(document, fields.system, dataset, settings).to_json()

@@ -12,7 +12,7 @@ from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.base import Document
 from picturable.systems.catalogue import BASELINES, catalogue, families
-from picturable.systems.single import document_of
+from picturable.systems.documents import document_of
 from tagging import trying
 from tagging.models import Run
 from tagging.pipelines import planned_runs

@@ -16,8 +16,9 @@ from picturable.images import decoding
 from picturable.systems.base import PHRASES, Document, System
 from picturable.systems.baselines.tf import TermFrequency
 from picturable.systems.catalogue import catalogue
+from picturable.systems.documents import document_of
 from picturable.systems.ranker.tagger import Ranker
-from picturable.systems.single import TAGS, UNTRAINED, Tagged, document_of
+from picturable.tagger import DEFAULT_TAG_COUNT, UNTRAINED_NOTE, Tagged
 from picturable.text.profiles import Profile
 from tagging.models import Run, Task
 from tagging.pipelines import knowledge_of
@@ -61,10 +62,10 @@ def tag(
     if source := run.knowledge.get(PHRASES, {}).get("id"):
         find = phrase_finder(Knowledge.objects.filter(pk=source).first())
         document = replace(document, phrases=find(document.text))
-    chosen = tuple(sorted(({"k": TAGS} | (settings or {})).items()))
+    chosen = tuple(sorted(({"k": DEFAULT_TAG_COUNT} | (settings or {})).items()))
     sources = tuple((kind, each["id"]) for kind, each in run.knowledge.items())
     tagger = _loaded(run.pk, name, sources, chosen)
-    note = UNTRAINED if system is None and name != Ranker.name else ""
+    note = UNTRAINED_NOTE if system is None and name != Ranker.name else ""
     return Tagged(name, tagger.explain(document), note)
 
 

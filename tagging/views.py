@@ -20,12 +20,13 @@ from picturable.errors import Forbidden
 from picturable.formats.jsonl import json_lines
 from picturable.images import decoding
 from picturable.systems.ranker.tagger import Ranker
-from picturable.systems.single import UNTRAINED, marked
+from picturable.tagger import UNTRAINED_NOTE
 from tagging import illustrating, topics, trying
 from tagging.exports import exported_csv, exported_outputs, exported_sidecars
 from tagging.forms import IllustrateForm, RunForm, TryForm
 from tagging.models import Run, Topic, joined_keys
 from tagging.pipelines import planned_application, planned_experiment, start_run
+from tagging.predict.highlights import marked
 
 
 @requires(Role.RESEARCHER)
@@ -104,7 +105,7 @@ def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
 def try_it(request: SignedInRequest) -> HttpResponse:
     runs = trying.ready()
     form = TryForm(list(runs), posted(request), request.FILES or None)
-    context: dict[str, Any] = {"form": form, "note": "" if Ranker.name in runs else UNTRAINED}
+    context: dict[str, Any] = {"form": form, "note": "" if Ranker.name in runs else UNTRAINED_NOTE}
     context["kept"] = request.POST.get("kept", "")
     if form.is_valid():
         with refusals_shown_on(form):

@@ -16,7 +16,7 @@ from picturable.formats.datasets.records import is_address
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.base import Document
-from picturable.systems.single import as_data, document_of
+from picturable.systems.documents import document_of
 from tagging import trying
 
 
@@ -41,7 +41,7 @@ class Command(PicturableCommand):
         if tagged.note:
             self.stderr.write(tagged.note, str)
         if options["format"] == "json":
-            self.write_json(as_data(tagged))
+            self.write_json(tagged.to_json())
             return
         width = max((len(tag.text) for tag in tagged.tags), default=0)
         for tag in tagged.tags:

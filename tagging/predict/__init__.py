@@ -1,0 +1,1 @@
+"""Answers on request: tags for one picture, and pictures for one text."""
