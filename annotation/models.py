@@ -13,7 +13,7 @@ from django.urls import reverse
 from annotation.instructions import DEFAULT_INSTRUCTIONS
 from corpus.models import Dataset, Item
 from jobs.models import Job
-from language.models import Knowledge
+from knowledge.models import Knowledge
 from picturable import names
 from picturable.errors import NotFound
 

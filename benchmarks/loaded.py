@@ -14,7 +14,7 @@ from corpus import pictures
 from corpus.features import features_of, text_vectors
 from corpus.golds import CAPTIONS, require_gold
 from corpus.models import Dataset
-from language import knowledge
+from knowledge import stored as stored_knowledge
 from picturable.images.features import Feature
 from picturable.systems.base import Added, Document, Example, Setup, Training
 from picturable.text.profiles import Profile
@@ -40,7 +40,7 @@ def training(dataset: str, kinds: Collection[Feature] = ()) -> Training:
 def fresh_setup(profile: Profile = Profile.CONTENT_WORDS) -> Setup:
     """The newest knowledge, and an empty store, so that nothing is reused."""
     sources = {
-        kind: Added(each.pk, partial(knowledge.open_knowledge, each))
-        for kind, each in knowledge.choose({}).items()
+        kind: Added(each.pk, partial(stored_knowledge.open_knowledge, each))
+        for kind, each in stored_knowledge.choose({}).items()
     }
     return Setup(profile, sources, text_vectors=text_vectors)

@@ -7,8 +7,8 @@ from django.db.models.functions import Length
 from corpus.models import Dataset, Item, ItemAnalysis, ItemPhrases
 from jobs.models import Job
 from jobs.pipeline import Stage
-from language.knowledge import phrase_finder
-from language.models import Knowledge
+from knowledge.models import Knowledge
+from knowledge.stored import phrase_finder
 from picturable.text.analyser import analyse
 from picturable.text.analysis import Span
 

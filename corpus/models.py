@@ -6,7 +6,7 @@ from django.db.models.functions import Length
 from django.urls import reverse
 
 from jobs.models import Job, JobQuerySet
-from language.models import Knowledge
+from knowledge.models import Knowledge
 from picturable import names
 from picturable.formats.datasets.entries import Options
 from picturable.formats.datasets.records import MAX_ID_LENGTH

@@ -107,7 +107,7 @@ INSTALLED_APPS = [
     "tagging",
     "annotation",
     "corpus",
-    "language",
+    "knowledge",
     "jobs",
     "accounts",
     "common",

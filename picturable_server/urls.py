@@ -3,7 +3,7 @@ from django.urls import include, path
 from picturable_server import views
 from picturable_server.api import api
 
-APPS = ("accounts", "jobs", "language", "corpus", "annotation", "tagging", "evaluation")
+APPS = ("accounts", "jobs", "knowledge", "corpus", "annotation", "tagging", "evaluation")
 
 urlpatterns = [
     path("", views.home, name="home"),

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item
 from jobs.models import Job
-from language.knowledge import STARTER
+from knowledge.stored import STARTER
 from picturable.text.keys import key
 
 

@@ -13,7 +13,7 @@ from corpus.orders import ORDERS, Order
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.pipeline import LONG_QUEUE, SHORT_QUEUE, Stage, register
-from language import knowledge
+from knowledge import stored as stored_knowledge
 from picturable.errors import Refusal
 from picturable.systems.base import STARTERS, Added, Setup
 from picturable.systems.catalogue import Kind, catalogue, find_system
@@ -114,9 +114,9 @@ def planned_application(source: Run, dataset: Dataset, settings: Mapping[str, An
 
 def knowledge_of(profile: Profile, sources: Mapping[str, str]) -> tuple[Setup, dict[str, Any]]:
     """A setup with those sources or else the newest, and each kind's as a run records it."""
-    chosen = knowledge.choose(sources)
+    chosen = stored_knowledge.choose(sources)
     added = {
-        kind: Added(each.pk, partial(knowledge.open_knowledge, each))
+        kind: Added(each.pk, partial(stored_knowledge.open_knowledge, each))
         for kind, each in chosen.items()
     }
     named: dict[str, Any] = {kind: {"id": None, "name": name} for kind, name in STARTERS.items()}

@@ -11,8 +11,8 @@ from corpus import pictures, secrecy
 from corpus.analysing import phrases_of
 from corpus.features import features_of, text_vectors
 from corpus.models import Gold, Item
-from language.knowledge import open_knowledge
-from language.models import Knowledge
+from knowledge.models import Knowledge
+from knowledge.stored import open_knowledge
 from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.systems.base import (

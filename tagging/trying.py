@@ -6,8 +6,8 @@ from typing import Any
 
 from corpus.crawling.web import Web
 from corpus.models import Dataset
-from language.knowledge import phrase_finder
-from language.models import Knowledge
+from knowledge.models import Knowledge
+from knowledge.stored import phrase_finder
 from picturable import names
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Options, PageLink

@@ -13,7 +13,7 @@ from django.db import connection
 from accounts.models import User
 from common import locks, storage
 from corpus.models import Dataset
-from language.models import Knowledge
+from knowledge.models import Knowledge
 from picturable_server.backups import MANIFEST, tables
 from tests.helpers import command
 

@@ -17,7 +17,7 @@ from corpus import previewing
 from corpus.models import Gold, Import, Item
 from evaluation.models import Search
 from jobs.models import Job
-from language.models import Knowledge
+from knowledge.models import Knowledge
 from tagging.models import Run
 from tests.conftest import Person
 from tests.helpers import TEXT, command, row

@@ -15,7 +15,7 @@ from django.core.management import CommandError
 
 import picturable
 from corpus.models import Gold, Import
-from language.models import Knowledge
+from knowledge.models import Knowledge
 from tagging.models import Run
 from tests.helpers import TEXT, body, command, picture, row
 

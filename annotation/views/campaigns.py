@@ -20,7 +20,7 @@ from common.forms import posted, refusals_shown_on
 from common.web import download, page_of
 from corpus import secrecy
 from corpus.models import Dataset
-from language.models import Knowledge
+from knowledge.models import Knowledge
 from picturable.formats.tag_files.writers import write
 
 

@@ -15,9 +15,9 @@ from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from language import flickr_cache, pipelines
-from language.knowledge import open_knowledge
-from language.models import FlickrReply, Knowledge
+from knowledge import builds, flickr_cache
+from knowledge.models import FlickrReply, Knowledge
+from knowledge.stored import open_knowledge
 from picturable.text.indexes.concepts import Concepts, build_index
 from picturable.text.indexes.related_tags import TagAssociations
 from tagging.models import Run
@@ -200,7 +200,7 @@ class TestConcepts:
 class TestDownloads:
     def test_one_command_fetches_a_dump_once_and_builds_both_kinds(self, server, monkeypatch):
         server.answer = lambda path: (200, bz2.compress(DUMP.encode()))
-        monkeypatch.setattr(pipelines, "WIKIMEDIA_DUMPS", server.url)
+        monkeypatch.setattr(builds, "WIKIMEDIA_DUMPS", server.url)
         assert "words in 1 articles" in command("knowledge", "wikipedia")
         assert server.paths == ["/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2"]
         together, _ = open_knowledge(Knowledge.default("concepts")).compare(["steam", "snow"])

@@ -5,8 +5,8 @@ import io
 import pytest
 from django.core.management import CommandError
 
-from language.knowledge import phrase_finder
-from language.models import Knowledge
+from knowledge.models import Knowledge
+from knowledge.stored import phrase_finder
 from picturable.text.analyser import analyse
 from picturable.text.phrases import Lexicon, compounds_and_names
 from tests.helpers import SHARED, TEXT, command, finish_jobs, needs_shared

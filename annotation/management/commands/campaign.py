@@ -16,7 +16,7 @@ from common.commands import (
 from corpus.models import Dataset, Split
 from corpus.orders import ORDERS
 from jobs.foreground import complete
-from language.models import Knowledge
+from knowledge.models import Knowledge
 from picturable.files import open_file
 
 SETTINGS = {

@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import RestrictedError
 
 from common import locks, storage
-from language.flickr_cache import LiveFlickr
-from language.models import Knowledge
+from knowledge.flickr_cache import LiveFlickr
+from knowledge.models import Knowledge
 from picturable import names
 from picturable.errors import Conflict
 from picturable.text.analysis import Analysis, Span

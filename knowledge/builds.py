@@ -20,10 +20,10 @@ from jobs import lifecycle
 from jobs.execution import report_progress
 from jobs.models import Job
 from jobs.pipeline import LONG_QUEUE, Stage, register
-from language import flickr_cache
-from language.downloads import download
-from language.knowledge import discard_uploads
-from language.models import Knowledge
+from knowledge import flickr_cache
+from knowledge.downloads import download
+from knowledge.models import Knowledge
+from knowledge.stored import discard_uploads
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.knowledge.sources import Source

@@ -3,8 +3,8 @@ from typing import Any
 
 from common.commands import PicturableCommand, add_encoding_option
 from jobs.foreground import complete
-from language import pipelines
-from language.models import Knowledge
+from knowledge import builds
+from knowledge.models import Knowledge
 from picturable.formats.lines import DEFAULT_ENCODING
 
 
@@ -20,21 +20,21 @@ class Command(PicturableCommand):
         )
         add_encoding_option(add)
         fetch = actions.add_parser("wikipedia", help="fetch a dump, and build concepts and phrases")
-        fetch.add_argument("--wiki", default=pipelines.DEFAULT_WIKI, help="default: %(default)s")
+        fetch.add_argument("--wiki", default=builds.DEFAULT_WIKI, help="default: %(default)s")
         actions.add_parser("list", help="show what has been added")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         shown = Knowledge.objects.exclude(ready_at=None)
         if action != "list":
             if action == "wikipedia":
-                kinds: Any = pipelines.WIKIPEDIA_KINDS
-                given = [pipelines.from_wikimedia(options["wiki"])]
-            elif options["sources"] == [pipelines.FLICKR]:
+                kinds: Any = builds.WIKIPEDIA_KINDS
+                given = [builds.from_wikimedia(options["wiki"])]
+            elif options["sources"] == [builds.FLICKR]:
                 kinds, given = [options["kind"]], []
             else:
-                kinds, given = [options["kind"]], list(map(pipelines.from_text, options["sources"]))
+                kinds, given = [options["kind"]], list(map(builds.from_text, options["sources"]))
             encoding = options.get("encoding", DEFAULT_ENCODING)
-            job = pipelines.start_build(kinds, given, encoding, foreground=True)
+            job = builds.start_build(kinds, given, encoding, foreground=True)
             complete(job)
             shown = shown.filter(job=job)
         for each in shown:

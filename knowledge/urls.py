@@ -1,6 +1,6 @@
 from django.urls import path
 
-from language import views
+from knowledge import views
 
 urlpatterns = [
     path("knowledge/", views.knowledge_page, name="knowledge"),

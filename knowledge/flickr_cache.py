@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from language.flickr import get_related
-from language.models import FlickrPace, FlickrReply
+from knowledge.flickr import get_related
+from knowledge.models import FlickrPace, FlickrReply
 from picturable.errors import Refusal
 from picturable.text.keys import key, lemma
 

@@ -4,7 +4,7 @@ from django import forms
 from django.core.validators import URLValidator
 
 from common.forms import encoding_field
-from language.models import Knowledge
+from knowledge.models import Knowledge
 
 
 class KnowledgeForm(forms.Form):

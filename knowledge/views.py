@@ -6,9 +6,10 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
 from common.forms import posted
-from language import knowledge, pipelines
-from language.forms import KnowledgeForm
-from language.models import Knowledge
+from knowledge import builds
+from knowledge import stored as stored_knowledge
+from knowledge.forms import KnowledgeForm
+from knowledge.models import Knowledge
 from picturable.formats.lines import DEFAULT_ENCODING
 
 
@@ -20,8 +21,8 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         file, address = given["file"], given["address"]
-        source = pipelines.from_upload(file) if file else pipelines.from_address(address)
-        pipelines.start_build([given["kind"]], [source], given["encoding"], owner=request.user)
+        source = builds.from_upload(file) if file else builds.from_address(address)
+        builds.start_build([given["kind"]], [source], given["encoding"], owner=request.user)
         return redirect("knowledge")
     added = list(Knowledge.objects.select_related("job"))
     context = {
@@ -30,21 +31,21 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
         "defaults": {kind.name: Knowledge.default(kind) for kind in Knowledge.Kind},
         "is_live": any(each.job and each.job.is_active for each in added),
     }
-    return render(request, "language/knowledge.html", context)
+    return render(request, "knowledge/knowledge.html", context)
 
 
 @require_POST
 @requires(Role.ADMIN)
 def add_wikipedia(request: SignedInRequest) -> HttpResponse:
-    dump = pipelines.from_wikimedia(pipelines.DEFAULT_WIKI)
-    pipelines.start_build(pipelines.WIKIPEDIA_KINDS, [dump], DEFAULT_ENCODING, owner=request.user)
+    dump = builds.from_wikimedia(builds.DEFAULT_WIKI)
+    builds.start_build(builds.WIKIPEDIA_KINDS, [dump], DEFAULT_ENCODING, owner=request.user)
     return redirect("knowledge")
 
 
 @require_POST
 @requires(Role.ADMIN)
 def add_flickr(request: SignedInRequest) -> HttpResponse:
-    pipelines.start_build([Knowledge.Kind.RELATED_TAGS], [], DEFAULT_ENCODING, owner=request.user)
+    builds.start_build([Knowledge.Kind.RELATED_TAGS], [], DEFAULT_ENCODING, owner=request.user)
     return redirect("knowledge")
 
 
@@ -52,6 +53,6 @@ def add_flickr(request: SignedInRequest) -> HttpResponse:
 @requires(Role.ADMIN)
 def delete_knowledge(request: SignedInRequest, pk: int) -> HttpResponse:
     source = get_object_or_404(Knowledge, pk=pk)
-    knowledge.delete(source)
+    stored_knowledge.delete(source)
     messages.success(request, f"Deleted {source}.")
     return redirect("knowledge")

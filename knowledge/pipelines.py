@@ -1,0 +1,1 @@
+from knowledge import builds  # noqa: F401

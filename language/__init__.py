@@ -1,1 +1,0 @@
-"""Text analysis, keys, and knowledge about words."""
