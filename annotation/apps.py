@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.apps import AppConfig
 from django.conf import settings
 from django.db.models.signals import pre_delete
@@ -9,19 +7,13 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        pre_delete.connect(_forget_participant_id, sender=settings.AUTH_USER_MODEL)
+        from annotation.counting import COUNT
+        from annotation.joining import forget_participant_id
+        from annotation.pipelines import IMPORT_TAGS, PREPARE_CAMPAIGN
+        from annotation.review import withdraw_excluded_items
         from corpus.curating import items_excluded
+        from jobs.kinds import JOB_KINDS
 
-        items_excluded.connect(_withdraw_excluded_items)
-
-
-def _withdraw_excluded_items(dataset: Any, **kwargs: Any) -> None:
-    from annotation.models import Task
-
-    Task.objects.filter(campaign__dataset=dataset, item__is_excluded=True).update(is_withdrawn=True)
-
-
-def _forget_participant_id(instance: Any, **kwargs: Any) -> None:
-    from annotation.models import Annotator
-
-    Annotator.objects.filter(user=instance).update(label="")
+        JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT)
+        items_excluded.connect(withdraw_excluded_items)
+        pre_delete.connect(forget_participant_id, sender=settings.AUTH_USER_MODEL)

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from annotation import seats
-from annotation.counting import COUNT
 from annotation.models import Annotator, Campaign, Tag
 from corpus.golds import make_gold
 from corpus.models import Gold
+from jobs.kinds import blocking
 from picturable.errors import Conflict, Refusal
 from picturable.text.profiles import Profile
 
@@ -55,7 +55,7 @@ def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
 def delete(campaign: Campaign) -> None:
     """Deletes its tags too. The golds that were frozen from it stay."""
     jobs = campaign.dataset.jobs.filter(arguments__campaign=campaign.pk)
-    if jobs.active().exclude(kind=COUNT).exists():
+    if blocking(jobs).exists():
         raise Conflict(f"A job is still working on {campaign}. Wait for it, or cancel it.")
     with transaction.atomic():
         jobs.delete()

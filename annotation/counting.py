@@ -11,8 +11,8 @@ from annotation.dashboard import Dashboard, dashboard
 from annotation.models import ANSWERED, Campaign, StoredFigures
 from annotation.quality import Record, load_work, records_of
 from jobs import lifecycle
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.pipeline import Stage, register
 
 MOST_ANSWERS_IN_A_REQUEST = 5_000
 # While people work, figures are outdated as soon as they are counted.
@@ -77,4 +77,4 @@ def _count(job: Job, chunk: None) -> None:
     StoredFigures.objects.update_or_create(campaign=campaign, defaults=fields)
 
 
-COUNT = register("count-campaign", Stage("Counting", _count))
+COUNT = JobKind("count-campaign", (Stage("count", "Counting", _count),), blocks_changes=False)

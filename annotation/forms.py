@@ -9,7 +9,7 @@ from django.http import QueryDict
 from annotation.models import ANSWERED, Assignment, Campaign, State
 from common.forms import MappingField, encoding_field
 from corpus.models import Split
-from corpus.orders import ORDERS
+from corpus.orders import ITEM_ORDERS
 
 RULES = [
     "annotators_per_item",
@@ -44,7 +44,10 @@ class NewCampaignForm(SettingsForm):
 
     order = forms.ChoiceField(
         label="Take first the items",
-        choices=lambda: [("", "that come first"), *((n, each.label) for n, each in ORDERS.items())],
+        choices=lambda: [
+            ("", "that come first"),
+            *((n, each.label) for n, each in ITEM_ORDERS.items()),
+        ],
         required=False,
         help_text="Any other order is recorded, as its sample is not random.",
     )

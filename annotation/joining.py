@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -83,3 +84,7 @@ def remove_annotator(annotator: Annotator) -> None:
     else:
         annotator.label = ""
         annotator.save(update_fields=["label"])
+
+
+def forget_participant_id(instance: User, **signal: Any) -> None:
+    Annotator.objects.filter(user=instance).update(label="")

@@ -17,11 +17,11 @@ from common import locks, uploads
 from corpus.analysing import analysis_stage, phrases_of
 from corpus.golds import CAPTIONS
 from corpus.models import Item
-from corpus.orders import ORDERS
+from corpus.orders import ITEM_ORDERS
 from jobs import lifecycle
 from jobs.execution import report_progress
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.pipeline import Stage, register
 from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.formats.tag_files.readers import read_answers
@@ -72,11 +72,13 @@ def _open(job: Job, chunk: None) -> None:
     Campaign.objects.filter(pk=job.arguments["campaign"]).update(is_ready=True)
 
 
-PREPARE_CAMPAIGN = register(
+PREPARE_CAMPAIGN = JobKind(
     "campaign",
-    analysis_stage(weight=20),
-    Stage("Finding phrases", _add_tasks, _chosen_items, weight=79),
-    Stage("Opening", _open),
+    (
+        analysis_stage(weight=20),
+        Stage("tasks", "Finding phrases", _add_tasks, _chosen_items, weight=79),
+        Stage("open", "Opening", _open),
+    ),
 )
 
 
@@ -107,8 +109,8 @@ def start_campaign(
         raise Refusal(f"{campaign.dataset} has no items.")
     if split and not campaign.dataset.items.filter(split=split).exists():
         raise Refusal(f"{campaign.dataset} has no {split} split.")
-    ranked = ORDERS[order].item_ids(campaign.dataset) if order else []
-    campaign.sampled = ORDERS[order].label if order else ""
+    ranked = ITEM_ORDERS[order].item_ids(campaign.dataset) if order else []
+    campaign.sampled = ITEM_ORDERS[order].label if order else ""
     campaign.save()
     campaign.job = lifecycle.start(
         PREPARE_CAMPAIGN,
@@ -140,11 +142,13 @@ def _discard_upload(job: Job, chunk: None) -> None:
         default_storage.delete(job.arguments["upload"])
 
 
-IMPORT_TAGS = register(
+IMPORT_TAGS = JobKind(
     "import-tags",
-    Stage("Adding tags", _import_tags, weight=99),
-    Stage("Tidying", _discard_upload),
-    reads_files=True,
+    (
+        Stage("tags", "Adding tags", _import_tags, weight=99),
+        Stage("tidy", "Tidying", _discard_upload),
+    ),
+    quotes_files=True,
 )
 
 

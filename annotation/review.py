@@ -1,12 +1,14 @@
 """An admin's say on the work, and on the items that it is done on."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 
 from accounts.models import User
 from annotation import queries, seats
 from annotation.models import ANSWERED, STANDING, Assignment, Campaign, State, Task
+from corpus.models import Dataset
 from picturable.batches import batched
 from picturable.errors import NotFound, Refusal
 from picturable.text.keys import distinct
@@ -83,3 +85,7 @@ def set_withdrawn(task: Task, withdrawn: bool) -> None:
     if not withdrawn:
         # The admin has looked and found it fit, so its flags are dismissed.
         task.assignments.filter(state=State.FLAGGED).update(state=State.SKIPPED)
+
+
+def withdraw_excluded_items(dataset: Dataset, **signal: Any) -> None:
+    Task.objects.filter(campaign__dataset=dataset, item__is_excluded=True).update(is_withdrawn=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from django.db.models.functions import Length
 
 from corpus.models import Dataset, Item, ItemAnalysis, ItemPhrases
+from jobs.kinds import Stage
 from jobs.models import Job
-from jobs.pipeline import Stage
 from knowledge.models import Knowledge
 from knowledge.stored import phrase_finder
 from picturable.text.analyser import analyse
@@ -55,7 +55,7 @@ def analyse_items(job: Job, item_ids: list[int]) -> None:
 
 def analysis_stage(weight: int) -> Stage:
     """Any job that reads text starts with this, as an import may have been cancelled halfway."""
-    return Stage("Analysing text", analyse_items, unanalysed_items, weight)
+    return Stage("analyse", "Analysing text", analyse_items, unanalysed_items, weight)
 
 
 def phrases_of(items: Sequence[Item], knowledge: Knowledge | None) -> dict[int, list[Span]]:

@@ -10,11 +10,9 @@ from django.dispatch import Signal
 
 from corpus import surveying
 from corpus.models import Dataset, Item, LookAlike, Split
+from jobs.kinds import blocking
 from picturable.batches import batched
 from picturable.errors import Conflict, Refusal
-
-# Pages start these jobs by themselves, and what they store says which state it is of.
-ONLY_COUNTING = ("survey", "count-campaign", "score")
 
 items_excluded = Signal()
 """Sent with `dataset`, so that its campaigns can withdraw them."""
@@ -70,5 +68,5 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
 def _lock_while_idle(dataset: Dataset) -> None:
     dataset.lock()
     dataset.refresh_from_db()
-    if dataset.jobs.active().exclude(kind__in=ONLY_COUNTING).exists():
+    if blocking(dataset.jobs).exists():
         raise Conflict(f"A job is still working on {dataset}. Wait for it, or cancel it.")

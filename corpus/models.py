@@ -13,6 +13,8 @@ from picturable.formats.datasets.records import MAX_ID_LENGTH
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 
+# The stage in which an import or a crawl makes its waiting rows.
+READING_STAGE = "read"
 PROFILE_CHOICES = [(profile.value, profile.label) for profile in Profile]
 
 
@@ -70,7 +72,7 @@ class Dataset(models.Model):
     def is_gaining_items(self) -> bool:
         """Whether an import has yet to store all its items. Analysis may still be to come."""
         under_way = self.imports.filter(job__in=self.jobs.active())
-        return under_way.filter(Q(job__stage_index=0) | Q(rows__reason="")).exists()
+        return under_way.filter(Q(job__stage=READING_STAGE) | Q(rows__reason="")).exists()
 
     def lock(self) -> None:
         """Makes other writers of this dataset wait until the current transaction ends."""

@@ -1,16 +1,17 @@
-"""Named orders of a dataset's items. It is how a campaign can follow what systems found."""
+"""Named orders of a dataset's items, through which a campaign can follow what systems found."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from common.registry import Registry
 from corpus.models import Dataset
 
 
-class Order(NamedTuple):
+class ItemOrder(NamedTuple):
+    name: str
     label: str
-    """It completes the words “first the items …”."""
+    """The label completes the words “first the items …”."""
     item_ids: Callable[[Dataset], list[int]]
 
 
-ORDERS: dict[str, Order] = {}
-"""Other apps add to it from their `pipelines`. Campaigns store these names."""
+ITEM_ORDERS = Registry[ItemOrder]()

@@ -18,10 +18,10 @@ from corpus.analysing import analysis_stage
 from corpus.crawling import searches, steps
 from corpus.crawling.plan import PAPER_SIZE, Plan
 from corpus.golds import make_caption_gold
-from corpus.models import Dataset, Import
+from corpus.models import READING_STAGE, Dataset, Import
 from jobs import lifecycle
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.pipeline import Stage, register
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.datasets.entries import Options
@@ -42,25 +42,29 @@ def _finish(job: Job, chunk: None) -> None:
         sources.discard(batch)
 
 
-_FINISHING = Stage("Making a gold from the captions, and counting", _finish, weight=2)
+_FINISHING = Stage("finish", "Making a gold from the captions, and counting", _finish, weight=2)
 
-IMPORT = register(
+IMPORT = JobKind(
     "import",
-    Stage("Reading rows", reading.read_source, weight=2),
-    Stage("Adding pictures", reading.add_items, reading.waiting_rows, weight=12),
-    analysis_stage(weight=84),
-    _FINISHING,
-    reads_files=True,
+    (
+        Stage(READING_STAGE, "Reading rows", reading.read_source, weight=2),
+        Stage("items", "Adding pictures", reading.add_items, reading.waiting_rows, weight=12),
+        analysis_stage(weight=84),
+        _FINISHING,
+    ),
+    quotes_files=True,
 )
-CRAWL = register(
+CRAWL = JobKind(
     "crawl",
-    Stage("Reading the sitemap", steps.read_sitemap, steps.sitemaps_to_read),
-    Stage("Fetching pages", steps.crawl, steps.waiting_rows, weight=90),
-    analysis_stage(weight=7),
-    _FINISHING,
-    reads_files=True,
+    (
+        Stage(READING_STAGE, "Reading the sitemap", steps.read_sitemap, steps.sitemaps_to_read),
+        Stage("fetch", "Fetching pages", steps.crawl, steps.waiting_rows, weight=90),
+        analysis_stage(weight=7),
+        _FINISHING,
+    ),
+    quotes_files=True,
 )
-SURVEY = register("survey", Stage("Counting", surveying.survey))
+SURVEY = JobKind("survey", (Stage("count", "Counting", surveying.survey),), blocks_changes=False)
 
 
 def import_path(path: Path, dataset_name: str, options: Options) -> Job:
@@ -157,7 +161,7 @@ def _start_import(batch: Import, dataset_name: str, options: Options, **job_fiel
         )
 
 
-def _start(kind: str, batch: Import, title: str, **job_fields: Any) -> Job:
+def _start(kind: JobKind, batch: Import, title: str, **job_fields: Any) -> Job:
     batch.job = lifecycle.start(
         kind,
         title=title,

@@ -10,8 +10,8 @@ from corpus.models import Dataset
 from evaluation import comparing, diagnosis, scoring
 from evaluation.basis import Basis
 from jobs import lifecycle
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.pipeline import Stage, register
 from picturable.measures.references import TEXT_CEILING
 from tagging.models import Run
 
@@ -42,7 +42,9 @@ def waiting_page(
         "extra": extra,
     }
     # A measure that applies to no item leaves no tests behind.
-    if basis.dataset.jobs.filter(kind=SCORE, arguments=arguments, state=Job.State.DONE).exists():
+    if basis.dataset.jobs.filter(
+        kind=SCORE.name, arguments=arguments, state=Job.State.DONE
+    ).exists():
         return None
     title = f"Score {len(runs)} run{'s' * (len(runs) != 1)} on {basis.dataset}"
     job = lifecycle.start_once(
@@ -91,4 +93,11 @@ def _test(job: Job, chunk: None) -> None:
         comparing.tests_between(basis, runs, measure)
 
 
-SCORE = register("score", Stage("Scoring", _score, _subjects, weight=4), Stage("Testing", _test))
+SCORE = JobKind(
+    "score",
+    (
+        Stage("score", "Scoring", _score, _subjects, weight=4),
+        Stage("test", "Testing", _test),
+    ),
+    blocks_changes=False,
+)

@@ -12,6 +12,7 @@ from corpus.models import Dataset, Gold, Split
 from evaluation.basis import Basis
 from evaluation.models import Search, Trial
 from jobs.execution import stop_if_ended
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable import names
 from picturable.errors import Refusal
@@ -19,11 +20,10 @@ from picturable.measures import counts as measures
 from picturable.systems.base import System
 from picturable.systems.illustrators.base import Illustrator
 from tagging.models import Run
-from tagging.pipelines import planned_runs, start_run
+from tagging.pipelines import ANSWERING, PREPARING, planned_runs, start_run
 from tagging.runner import Runner
 from tagging.running import run_of
 
-KIND = "search"
 MOST_TRIALS = 200
 
 
@@ -78,7 +78,7 @@ def start_search(
     distinct = dict.fromkeys(tuple((name, each.parameters[name]) for name in grid) for each in runs)
     Trial.objects.bulk_create(Trial(search=search, settings=each) for each in distinct)
     title, result_url = f"Tune {system} on {dataset}", search.get_absolute_url()
-    return start_run(run, KIND, title=title, result_url=result_url, **job_fields)
+    return start_run(run, SEARCH, title=title, result_url=result_url, **job_fields)
 
 
 def untried(job: Job) -> list[int]:
@@ -120,3 +120,14 @@ def choose(job: Job, chunk: None) -> None:
 
 def _dev(run: Run) -> Basis:
     return Basis.of(run.dataset, run.task, str(run.gold or ""), Split.DEV)
+
+
+SEARCH = JobKind(
+    "search",
+    (
+        *PREPARING,
+        Stage("trials", "Trying parameters", try_out, untried, weight=400),
+        Stage("choose", "Choosing", choose),
+        *ANSWERING,
+    ),
+)

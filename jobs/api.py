@@ -7,6 +7,7 @@ from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from jobs import lifecycle
 from jobs.models import Job
+from jobs.status import error_for, progress_of
 from jobs.views import job_under_control_of
 
 router = Router(tags=["Jobs"])
@@ -19,7 +20,11 @@ class JobStatus(Schema):
 
     @staticmethod
     def resolve_error(job: Job, context: dict[str, Any]) -> str | None:
-        return job.error_for(context["request"].user) or None
+        return error_for(job, context["request"].user) or None
+
+    @staticmethod
+    def resolve_progress(job: Job) -> float:
+        return progress_of(job)
 
 
 @router.get("/jobs/{int:job_id}", response=JobStatus, url_name="job")

@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.utils.module_loading import autodiscover_modules
 
 
 class JobsConfig(AppConfig):
@@ -9,6 +8,5 @@ class JobsConfig(AppConfig):
         from common.commands import command_starting
         from jobs.lifecycle import fail_abandoned
 
-        autodiscover_modules("pipelines")
         # An installation that is only used from a shell has no worker to notice a killed command.
         command_starting.connect(fail_abandoned)

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from common import outages
 from jobs import lifecycle
+from jobs.kinds import stage_of
 from jobs.models import Job, Step
 from picturable.errors import Refusal
 
@@ -63,7 +64,7 @@ def run_next_step(job_id: int) -> bool:
     _step_in_hand.set(step)
     try:
         with repeating(partial(lifecycle.beat, step), HEARTBEAT.total_seconds()):
-            step.job.stage.work(step.job, step.chunk)
+            stage_of(step.job).work(step.job, step.chunk)
     except Exception as error:
         _patiently(_response_to(error, step))
     except BaseException:
@@ -89,7 +90,7 @@ def _response_to(error: Exception, step: Step) -> Callable[[], None]:
         if not step.job.foreground:
             logger.warning("Job %s is held up. %s", step.job_id, cause)
         return partial(lifecycle.release, step, cause)
-    summary = f"{step.job.stage.label} failed. {type(error).__name__}: {error}"
+    summary = f"{stage_of(step.job).label} failed. {type(error).__name__}: {error}"
     if not step.job.foreground:
         logger.exception("Job %s: %s", step.job_id, summary)
     return partial(lifecycle.fail, step, summary, "".join(traceback.format_exception(error)))

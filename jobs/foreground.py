@@ -12,7 +12,9 @@ from tqdm import tqdm
 
 from jobs import lifecycle, pool_process
 from jobs.execution import repeating, run_next_step
+from jobs.kinds import stage_of
 from jobs.models import Job
+from jobs.status import progress_of
 from picturable.errors import Refusal
 
 BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
@@ -53,7 +55,7 @@ class Foreground:
         under_way: set[Future[bool]] = set()
         with tqdm(total=100, bar_format=BAR_FORMAT, disable=self._quiet, desc=job.title) as bar:
             while job.is_active:
-                bar.set_description_str(f"{job.title} · {job.stage.label}")
+                bar.set_description_str(f"{job.title} · {stage_of(job).label}")
                 if self._processes == 1 or (job.steps_in_stage == 1 and not self._pool):
                     with repeating(partial(_show_progress, job.pk, bar), REDRAW_SECONDS):
                         if not run_next_step(job.pk):
@@ -61,7 +63,7 @@ class Foreground:
                 else:
                     under_way = self._keep_pool_busy(job, under_way)
                 job.refresh_from_db()
-                bar.n = job.progress
+                bar.n = progress_of(job)
             bar.set_description_str(job.title)
 
     def _keep_pool_busy(self, job: Job, under_way: set[Future[bool]]) -> set[Future[bool]]:
@@ -82,7 +84,7 @@ class Foreground:
 
 def _show_progress(job_id: int, bar: "tqdm[Any]") -> None:
     for job in Job.objects.filter(pk=job_id):
-        bar.n = job.progress
+        bar.n = progress_of(job)
         bar.refresh()
 
 

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs import broker
+from jobs.kinds import JobKind, stages_left
 from jobs.models import Job, Step
 
 MAX_ATTEMPTS = 3
@@ -17,11 +18,11 @@ SILENCE = timedelta(seconds=settings.SILENCE_SECONDS)
 
 
 @transaction.atomic
-def start(kind: str, **fields: Any) -> Job:
-    job = Job.objects.create(kind=kind, **fields)
+def start(kind: JobKind, **fields: Any) -> Job:
+    job = Job.objects.create(kind=kind.name, **fields)
     _advance(job)
-    job.first_stage_index = job.stage_index
-    job.save(update_fields=["first_stage_index"])
+    job.first_stage = job.stage
+    job.save(update_fields=["first_stage"])
     return job
 
 
@@ -65,7 +66,7 @@ def finish(step: Step) -> None:
     job.step_fraction = 0
     job.save()
     # A cancellation that arrives during the very last step comes too late to undo it.
-    may_go_on = job.is_active or job.stage_index == len(job.stages) - 1
+    may_go_on = job.is_active or not stages_left(job)
     if may_go_on and not job.steps.exists():
         _advance(job)
 
@@ -139,9 +140,9 @@ def fail_abandoned(**signal: Any) -> None:
 
 
 @transaction.atomic
-def start_once(kind: str, subject: str, arguments: dict[str, Any], **fields: Any) -> Job:
+def start_once(kind: JobKind, subject: str, arguments: dict[str, Any], **fields: Any) -> Job:
     """For a job that a page starts by itself, and then watches. It replaces its forerunners."""
-    same = Job.objects.filter(kind=kind, subject=subject, arguments=arguments)
+    same = Job.objects.filter(kind=kind.name, subject=subject, arguments=arguments)
     # Or a page would at once start again what has failed, or what someone has cancelled.
     stopped = same.exclude(state=Job.State.DONE).filter(finished_at__gt=timezone.now() - SILENCE)
     if job := same.active().first() or stopped.first():
@@ -152,9 +153,9 @@ def start_once(kind: str, subject: str, arguments: dict[str, Any], **fields: Any
 
 def _advance(job: Job) -> None:
     """Moves to the next stage that has work, or finishes the job."""
-    for index in range(job.stage_index + 1, len(job.stages)):
-        job.stage_index = index
-        steps = Step.objects.bulk_create(Step(job=job, chunk=c) for c in job.stage.chunks(job))
+    for stage in stages_left(job):
+        job.stage = stage.name
+        steps = Step.objects.bulk_create(Step(job=job, chunk=chunk) for chunk in stage.chunks(job))
         if steps:
             job.steps_in_stage, job.steps_done = len(steps), 0
             job.save()

@@ -5,8 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import User
-from jobs.pipeline import PIPELINES, READ_FILES, SHORT_QUEUE, Stage
+from jobs.queues import SHORT_QUEUE
 
 USUAL_WAIT = timedelta(seconds=15)
 
@@ -36,9 +35,10 @@ class Job(models.Model):
     foreground = models.BooleanField(default=False)
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
-    stage_index = models.IntegerField(default=-1)
-    # The stages before it had nothing to do, and are no part of the progress.
-    first_stage_index = models.PositiveIntegerField(default=0)
+    # The name of the current stage.
+    stage = models.CharField(max_length=32, default="")
+    # The stages before this one had nothing to do, so they do not count towards the progress.
+    first_stage = models.CharField(max_length=32, default="")
     steps_in_stage = models.PositiveIntegerField(default=0)
     steps_done = models.PositiveIntegerField(default=0)
     # How far a stage that is one long step has come, from 0 to 1.
@@ -58,41 +58,12 @@ class Job(models.Model):
         return reverse("job", args=[self.pk])
 
     @property
-    def stages(self) -> tuple[Stage, ...]:
-        return PIPELINES[self.kind]
-
-    @property
-    def stage(self) -> Stage:
-        return self.stages[self.stage_index]
-
-    @property
     def is_active(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
-
-    def tells(self, user: User) -> bool:
-        """Whether someone may read the error and the report, which can quote an admin's file."""
-        return self.kind not in READ_FILES or user.is_admin or self.owner_id == user.pk
-
-    def error_for(self, user: User) -> str:
-        return self.error if self.tells(user) or not self.error else "An admin can see the cause."
 
     @property
     def waits_unusually_long(self) -> bool:
         return self.state == self.State.QUEUED and timezone.now() - self.touched_at > USUAL_WAIT
-
-    @property
-    def progress(self) -> float:
-        """A percentage."""
-        if self.state == self.State.DONE:
-            return 100.0
-        behind = sum(
-            stage.weight for stage in self.stages[self.first_stage_index : self.stage_index]
-        )
-        current = (
-            self.stage.weight * (self.steps_done + self.step_fraction) / max(self.steps_in_stage, 1)
-        )
-        whole = sum(stage.weight for stage in self.stages[self.first_stage_index :])
-        return 100 * (behind + current) / whole
 
 
 class Step(models.Model):

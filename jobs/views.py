@@ -7,6 +7,7 @@ from accounts.models import Role, User
 from common.web import page_of
 from jobs import lifecycle
 from jobs.models import Job
+from jobs.status import error_for, may_read_details
 from picturable.errors import Forbidden
 
 
@@ -27,8 +28,8 @@ def job_list(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def job_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
-    report = job.report if job.tells(request.user) else None
-    context = {"job": job, "error": job.error_for(request.user), "report": report}
+    report = job.report if may_read_details(job, request.user) else None
+    context = {"job": job, "error": error_for(job, request.user), "report": report}
     return render(request, "jobs/detail.html", context)
 
 

@@ -18,8 +18,9 @@ from django.utils import timezone
 from common import locks, storage, uploads
 from jobs import lifecycle
 from jobs.execution import report_progress
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.pipeline import LONG_QUEUE, Stage, register
+from jobs.queues import LONG_QUEUE
 from knowledge import flickr_cache
 from knowledge.downloads import download
 from knowledge.models import Knowledge
@@ -107,11 +108,13 @@ class _Progress:
         return lambda: self.tick(lambda: (index + (1 if raw.closed else raw.tell() / size)) / count)
 
 
-BUILD = register(
+BUILD = JobKind(
     "knowledge",
-    Stage("Downloading", _download, _downloads, weight=10),
-    Stage("Building", _build, _unbuilt, weight=89),
-    Stage("Tidying", _tidy),
+    (
+        Stage("download", "Downloading", _download, _downloads, weight=10),
+        Stage("build", "Building", _build, _unbuilt, weight=89),
+        Stage("tidy", "Tidying", _tidy),
+    ),
 )
 
 

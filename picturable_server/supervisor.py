@@ -15,7 +15,7 @@ from typing import Any
 from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
 from django.conf import settings
 
-from jobs.pipeline import QUEUES
+from jobs.queues import QUEUES
 from picturable.celery import prepare_embedded_broker
 from picturable.errors import Refusal
 

@@ -1,8 +1,4 @@
-from functools import partial
-from typing import Any
-
 from django.apps import AppConfig
-from django.db import transaction
 from django.db.models.signals import pre_delete
 
 
@@ -10,11 +6,17 @@ class TaggingConfig(AppConfig):
     name = "tagging"
 
     def ready(self) -> None:
-        pre_delete.connect(_delete_models, sender="corpus.Dataset")
+        from common.panels import PANELS, Panel
+        from corpus.orders import ITEM_ORDERS
+        from jobs.kinds import JOB_KINDS
+        from tagging.disagreement import BY_DISAGREEMENT
+        from tagging.pipelines import RUN
+        from tagging.stored_models import delete_models
 
-
-def _delete_models(instance: Any, **kwargs: Any) -> None:
-    from common.storage import delete_folder
-    from tagging.stored_models import stored_name
-
-    transaction.on_commit(partial(delete_folder, stored_name(instance)))
+        JOB_KINDS.register(RUN)
+        ITEM_ORDERS.register(BY_DISAGREEMENT)
+        PANELS.register(
+            Panel("tagging/item_topics.html", slot="item"),
+            Panel("tagging/tag_search.html", slot="gallery-filters"),
+        )
+        pre_delete.connect(delete_models, sender="corpus.Dataset")

@@ -5,6 +5,7 @@ from itertools import combinations
 from statistics import fmean
 
 from corpus.models import Dataset
+from corpus.orders import ItemOrder
 from picturable.errors import Refusal
 from tagging.models import Output, Task
 
@@ -36,3 +37,6 @@ def most_disputed_first(dataset: Dataset) -> list[int]:
         )
 
     return sorted(items, key=overlap)
+
+
+BY_DISAGREEMENT = ItemOrder("disagreement", "on which systems disagree most", most_disputed_first)

@@ -9,10 +9,10 @@ from django.db.models import Q
 
 from corpus.analysing import analysis_stage
 from corpus.models import Dataset, Gold, Split
-from corpus.orders import ORDERS, Order
 from jobs import lifecycle
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.pipeline import LONG_QUEUE, SHORT_QUEUE, Stage, register
+from jobs.queues import LONG_QUEUE, SHORT_QUEUE
 from knowledge import stored as stored_knowledge
 from picturable.errors import Refusal
 from picturable.systems.base import STARTERS, Added, Setup
@@ -20,23 +20,21 @@ from picturable.systems.catalogue import Kind, catalogue, find_system
 from picturable.systems.illustrators.base import Illustrator
 from picturable.text.profiles import Profile
 from tagging import running
-from tagging.disagreement import most_disputed_first
 from tagging.models import Run, Task
 from tagging.parts import training_items
 
 PREPARING = (
     analysis_stage(weight=4),
-    Stage("Looking at pictures", running.look, running.unseen_pictures, weight=10),
+    Stage("features", "Looking at pictures", running.look, running.unseen_pictures, weight=10),
 )
 ANSWERING = (
-    Stage("Training", running.train, running.trainings, weight=45),
-    Stage("Answering", running.tag, running.taggings, weight=35),
-    Stage("Describing topics", running.describe_topics, running.topic_batches, weight=5),
-    Stage("Finishing", running.finish),
+    Stage("train", "Training", running.train, running.trainings, weight=45),
+    Stage("answer", "Answering", running.tag, running.taggings, weight=35),
+    Stage("topics", "Describing topics", running.describe_topics, running.topic_batches, weight=5),
+    Stage("finish", "Finishing", running.finish),
 )
-RUN = register("run", *PREPARING, *ANSWERING)
+RUN = JobKind("run", (*PREPARING, *ANSWERING))
 
-ORDERS["disagreement"] = Order("on which systems disagree most", most_disputed_first)
 
 TABLE_3 = ("flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random")
 
@@ -157,7 +155,7 @@ def planned_experiment(gold: Gold) -> list[Run]:
 
 
 @transaction.atomic
-def start_run(run: Run, kind: str = RUN, **job_fields: Any) -> Job:
+def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
     run.save()
     usual = {"title": f"Run {run.system} on {run.dataset}", "result_url": run.get_absolute_url()}
     run.job = lifecycle.start(

@@ -1,9 +1,12 @@
 """Where a dataset's trained models are kept, so that every worker finds what one has trained."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from common import locks, storage
 from corpus.models import Dataset
@@ -16,6 +19,10 @@ def stored_name(dataset: Dataset) -> str:
 
 def models_folder(dataset: Dataset) -> Path:
     return storage.local_path(stored_name(dataset), dataset.created_at.timestamp())
+
+
+def delete_models(instance: Dataset, **signal: Any) -> None:
+    transaction.on_commit(partial(storage.delete_folder, stored_name(instance)))
 
 
 class DatasetStore(Store):

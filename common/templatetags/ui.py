@@ -2,8 +2,10 @@ from datetime import datetime
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
+
+from common.panels import PANELS
 
 register = template.Library()
 
@@ -22,6 +24,17 @@ def nav_link(
     is_current = here == address if exact else here.startswith((address, *also.split()))
     return format_html(
         '<a href="{}" aria-current="{}">{}</a>', address, "page" if is_current else "false", label
+    )
+
+
+@register.simple_tag(takes_context=True)
+def panels(context: template.RequestContext, slot: str) -> str:
+    """The panels that other apps have registered for this slot."""
+    assert context.template is not None
+    engine = context.template.engine
+    names = [panel.name for panel in PANELS.values() if panel.slot == slot]
+    return format_html_join(
+        "", "{}", ([engine.get_template(name).render(context)] for name in names)
     )
 
 

@@ -94,7 +94,9 @@ def statistics(request: SignedInRequest, name: str) -> HttpResponse:
         "figures": figures,
         "splits": [(split, sizes[split]) for split in (*Split.values, "none") if split in sizes],
         "look_alikes": surveying.look_alike_counts(dataset),
-        "job": dataset.jobs.active().filter(kind__in=(SURVEY, IMPORT, CRAWL)).first(),
+        "job": dataset.jobs.active()
+        .filter(kind__in=(SURVEY.name, IMPORT.name, CRAWL.name))
+        .first(),
         "form": form,
     }
     return render(request, "corpus/statistics.html", context)

@@ -165,7 +165,7 @@ class TestUpload:
         upload.seek(0)
         admin.post("/imports/new/", {"file": upload, "dataset": "sample"})
         batch = Import.objects.get()
-        while batch.job.stage.label != "Analysing text":
+        while batch.job.stage != "analyse":
             run_next_step(batch.job_id)
             batch.job.refresh_from_db()
 

@@ -9,7 +9,7 @@ from redis import Redis
 
 from benchmarks.installation import wait_for
 from jobs.broker import TASK_NAME
-from jobs.pipeline import LONG_QUEUE
+from jobs.queues import LONG_QUEUE
 from tests.corpus.pages import article, figure
 from tests.faults.conftest import ITEMS, SILENCE
 from tests.helpers import is_gone, picture, row

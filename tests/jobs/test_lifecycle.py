@@ -7,8 +7,9 @@ from django.utils import timezone
 from jobs import broker, lifecycle
 from jobs.execution import report_progress, run_next_step, stop_if_ended
 from jobs.foreground import complete
+from jobs.kinds import JOB_KINDS, JobKind, Stage
 from jobs.models import Job, Step
-from jobs.pipeline import PIPELINES, Stage
+from jobs.status import progress_of
 from picturable.errors import Refusal
 from tests.helpers import command, finish_jobs
 
@@ -25,12 +26,13 @@ def start(monkeypatch, done):
     def start(work=None, **fields):
         record = work or (lambda job, chunk: done.append(chunk))
         stages = (
-            Stage("First", record, lambda job: ["a", "b", "c"], weight=3),
-            Stage("Nothing to do", record, lambda job: [], weight=0),
-            Stage("Last", record, lambda job: ["z"]),
+            Stage("first", "First", record, lambda job: ["a", "b", "c"], weight=3),
+            Stage("nothing", "Nothing to do", record, lambda job: [], weight=0),
+            Stage("last", "Last", record, lambda job: ["z"]),
         )
-        monkeypatch.setitem(PIPELINES, "test", stages)
-        return lifecycle.start("test", title="A test", **fields)
+        kind = JobKind("test", stages)
+        monkeypatch.setitem(JOB_KINDS._entries, kind.name, kind)
+        return lifecycle.start(kind, title="A test", **fields)
 
     return start
 
@@ -54,9 +56,9 @@ def fall_silent():
 
 def test_steps_run_in_order_and_move_the_bar(start, done):
     job = start()
-    seen = [(job.state, job.progress)]
+    seen = [(job.state, progress_of(job))]
     while run_next_step(job.pk):
-        seen.append((fresh(job).state, fresh(job).progress))
+        seen.append((fresh(job).state, progress_of(fresh(job))))
     assert done == ["a", "b", "c", "z"]
     assert seen == [("queued", 0), ("running", 25), ("running", 50), ("running", 75), ("done", 100)]
 

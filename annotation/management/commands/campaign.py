@@ -14,7 +14,7 @@ from common.commands import (
     add_pairs_option,
 )
 from corpus.models import Dataset, Split
-from corpus.orders import ORDERS
+from corpus.orders import ITEM_ORDERS
 from jobs.foreground import complete
 from knowledge.models import Knowledge
 from picturable.files import open_file
@@ -43,7 +43,9 @@ class Command(PicturableCommand):
         create.add_argument("--dataset", required=True)
         create.add_argument("--split", choices=Split.values, default="")
         create.add_argument("--limit", type=int, metavar="N", help="only the first N items")
-        create.add_argument("--order", choices=ORDERS, default="", help="default: the dataset's")
+        create.add_argument(
+            "--order", choices=ITEM_ORDERS, default="", help="default: the dataset's"
+        )
         for name, kind in SETTINGS.items():
             default = getattr(Campaign(), name)
             flag = f"--{name.replace('_', '-')}"

@@ -13,7 +13,7 @@ from common import storage
 from common.commands import PicturableCommand
 from jobs import lifecycle
 from jobs.execution import recovering
-from jobs.pipeline import QUEUES
+from jobs.queues import QUEUES
 from picturable.celery import app
 from picturable_server import supervisor
 

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class EvaluationConfig(AppConfig):
+    name = "evaluation"
+
+    def ready(self) -> None:
+        from common.panels import PANELS, Panel
+        from evaluation.deferring import SCORE
+        from evaluation.tuning import SEARCH
+        from jobs.kinds import JOB_KINDS
+
+        JOB_KINDS.register(SCORE, SEARCH)
+        PANELS.register(Panel("evaluation/item_results.html", slot="item"))

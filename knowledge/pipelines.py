@@ -1,1 +1,0 @@
-from knowledge import builds  # noqa: F401
