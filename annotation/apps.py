@@ -11,7 +11,7 @@ class AnnotationConfig(AppConfig):
         from annotation.joining import forget_participant_id
         from annotation.pipelines import IMPORT_TAGS, PREPARE_CAMPAIGN
         from annotation.review import withdraw_excluded_items
-        from corpus.curating import items_excluded
+        from corpus.datasets.curation import items_excluded
         from jobs.kinds import JOB_KINDS
 
         JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT)

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotation import seats
 from annotation.models import Annotator, Campaign, Tag
-from corpus.golds import make_gold
+from corpus.golds.versions import make_gold
 from corpus.models import Gold
 from jobs.kinds import blocking
 from picturable.errors import Conflict, Refusal

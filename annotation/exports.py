@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from django.db.models import Q, QuerySet
 
 from annotation.models import Annotator, Assignment, Campaign, Tag
-from corpus.secrecy import EVERYTHING
+from corpus.golds.secrecy import EVERYTHING
 from picturable.batches import batched
 from picturable.formats.tag_files.answer import Answer, Pick
 

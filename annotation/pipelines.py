@@ -14,8 +14,8 @@ from annotation.importing import Importer
 from annotation.models import Campaign, Offer, Task
 from annotation.spans import grouped
 from common import locks, uploads
-from corpus.analysing import analysis_stage, phrases_of
-from corpus.golds import CAPTIONS
+from corpus.analyses import analysis_stage, phrases_of
+from corpus.golds.versions import CAPTIONS
 from corpus.models import Item
 from corpus.orders import ITEM_ORDERS
 from jobs import lifecycle

@@ -10,10 +10,10 @@ import django
 
 django.setup()
 
-from corpus import pictures
-from corpus.features import features_of, text_vectors
-from corpus.golds import CAPTIONS, require_gold
+from corpus.golds.versions import CAPTIONS, require_gold
 from corpus.models import Dataset
+from corpus.pictures import files as picture_files
+from corpus.pictures.features import features_of, text_vectors
 from knowledge import stored as stored_knowledge
 from picturable.images.features import Feature
 from picturable.systems.base import Added, Document, Example, Setup, Training
@@ -26,7 +26,7 @@ def examples(dataset: str, split: str, kinds: Collection[Feature] = ()) -> Itera
         require_gold(Dataset.named(dataset), CAPTIONS).entries.values_list("item", "votes")
     )
     for item in items.iterator():
-        picture = partial(pictures.load, item.picture)
+        picture = partial(picture_files.load, item.picture)
         stored = features_of([item.picture_id], kinds)[item.picture_id]
         title, text = item.analysis.title, item.analysis.text
         document = Document(title, text, item.image_offset, picture, stored_features=stored)

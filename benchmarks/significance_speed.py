@@ -73,7 +73,7 @@ def time_page() -> dict[str, Any]:
 
     from benchmarks.page_scale import finish_jobs, seconds_of
     from common.commands import migrate_if_needed
-    from corpus.golds import make_gold
+    from corpus.golds.versions import make_gold
     from corpus.models import Dataset, Gold, Item, Picture
     from picturable.text.profiles import Profile
     from tagging.models import Output

@@ -6,10 +6,11 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from common.forms import pairs_in
-from corpus import surveying
+from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.crawling.plan import listed
+from corpus.datasets import surveys
+from corpus.ingest.jobs import import_upload
 from corpus.models import Import
-from corpus.pipelines import import_upload, search_plan, start_crawl
 from jobs.models import Job
 from picturable.formats.datasets.entries import Options
 from picturable.formats.lines import DEFAULT_ENCODING
@@ -67,7 +68,7 @@ def read_report(request: SignedInRequest, import_id: int) -> dict[str, Any]:
     """What `picturable import --format json` prints, and the dataset's near-duplicates."""
     check_role(request.user, Role.ADMIN)
     batch = get_object_or_404(Import, pk=import_id)
-    return batch.report() | {"near_duplicates": surveying.look_alike_counts(batch.dataset)}
+    return batch.report() | {"near_duplicates": surveys.look_alike_counts(batch.dataset)}
 
 
 def _started(job: Job) -> Status[Started]:

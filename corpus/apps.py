@@ -5,7 +5,9 @@ class CorpusConfig(AppConfig):
     name = "corpus"
 
     def ready(self) -> None:
-        from corpus.pipelines import CRAWL, IMPORT, SURVEY
+        from corpus.crawling.jobs import CRAWL
+        from corpus.datasets.surveys import SURVEY
+        from corpus.ingest.jobs import IMPORT
         from jobs.kinds import JOB_KINDS
 
         JOB_KINDS.register(IMPORT, CRAWL, SURVEY)

@@ -5,9 +5,9 @@ from django import forms
 from django.db.models import Q, QuerySet
 
 from common.forms import MappingField, encoding_field
+from corpus.crawling.jobs import search_plan
 from corpus.crawling.plan import MAX_PAGES, Plan, listed
 from corpus.models import Dataset, Item, Split
-from corpus.pipelines import search_plan
 from picturable import names
 from picturable.formats.datasets.entries import PAPER, Options
 from picturable.formats.datasets.records import IMPORT_FIELDS, REQUIRED_FIELDS

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from corpus.views import datasets, golds, importing
+from corpus.views import datasets, golds, imports
 
 urlpatterns = [
     path("datasets/", datasets.dataset_list, name="datasets"),
@@ -21,10 +21,10 @@ urlpatterns = [
     path("datasets/<name:name>/golds/", golds.gold_list, name="golds"),
     path("golds/<int:pk>/", golds.gold_detail, name="gold"),
     path("golds/<int:pk>/tags.<slug:extension>", golds.export_gold, name="export-gold"),
-    path("imports/new/", importing.import_dataset, name="import"),
-    path("imports/uploads/<int:pk>/", importing.preview, name="preview"),
-    path("imports/crawl/", importing.crawl, name="crawl"),
-    path("imports/crawl/wikipedia/", importing.crawl_wikipedia, name="crawl-wikipedia"),
-    path("imports/<int:pk>/", importing.import_report, name="import-report"),
-    path("imports/<int:pk>/rejected.csv", importing.rejected_rows, name="rejected-rows"),
+    path("imports/new/", imports.import_dataset, name="import"),
+    path("imports/uploads/<int:pk>/", imports.preview, name="preview"),
+    path("imports/crawl/", imports.crawl, name="crawl"),
+    path("imports/crawl/wikipedia/", imports.crawl_wikipedia, name="crawl-wikipedia"),
+    path("imports/<int:pk>/", imports.import_report, name="import-report"),
+    path("imports/<int:pk>/rejected.csv", imports.rejected_rows, name="rejected-rows"),
 ]

@@ -6,7 +6,7 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from common.web import attachment
-from corpus.golds import find_gold
+from corpus.golds.versions import find_gold
 from corpus.models import Dataset
 from evaluation import formats, inputs, leaderboard, submissions, tuning
 from picturable.formats.lines import DEFAULT_ENCODING

@@ -6,7 +6,7 @@ from typing import Self
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from corpus.golds import require_gold
+from corpus.golds.versions import require_gold
 from corpus.models import Dataset, Gold, Item, Split
 from picturable import names
 from picturable.errors import NotFound

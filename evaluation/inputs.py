@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from accounts.models import User
-from corpus import datasets, secrecy
+from corpus.datasets import exports
+from corpus.golds import secrecy
 from corpus.models import Dataset, Item, Split
 from evaluation.basis import ALL_ITEMS
 from picturable import names
@@ -30,4 +31,4 @@ def zipped(dataset: Dataset, split: str, user: User, *, captions: bool = False) 
         return {"id": item.external_id, "image": image, **{n: getattr(item, n) for n in fields}}
 
     # This rendition has no metadata, which might spell out the caption.
-    return datasets.zipped(items, describe, "display")
+    return exports.zipped(items, describe, "display")

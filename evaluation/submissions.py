@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from corpus import secrecy
+from corpus.golds import secrecy
 from corpus.models import Dataset
 from evaluation.models import Submission
 from picturable import names

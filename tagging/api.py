@@ -4,7 +4,7 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from corpus.golds import find_gold
+from corpus.golds.versions import find_gold
 from corpus.models import Dataset
 from picturable.errors import Refusal
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES

@@ -4,8 +4,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from corpus import pictures
 from corpus.models import Dataset
+from corpus.pictures import files as picture_files
 from picturable import names
 from picturable.errors import Refusal
 from picturable.formats import xmp, zips
@@ -64,7 +64,7 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
         for output in outputs.order_by("item__position").iterator(200):
             item, picture = output.item, output.item.picture
             path = xmp.safe_path(item.file_name or item.external_id, picture.extension, taken)
-            yield path, pictures.contents(picture.file_name("original"))
+            yield path, picture_files.contents(picture.file_name("original"))
             yield f"{path}.xmp", [xmp.xmp(output.tags).encode()]
 
     return zips.streamed(files())

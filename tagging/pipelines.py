@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
-from corpus.analysing import analysis_stage
+from corpus.analyses import analysis_stage
 from corpus.models import Dataset, Gold, Split
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from corpus import pictures, secrecy
-from corpus.analysing import phrases_of
-from corpus.features import features_of, text_vectors
+from corpus.analyses import phrases_of
+from corpus.golds import secrecy
 from corpus.models import Gold, Item
+from corpus.pictures import files as picture_files
+from corpus.pictures.features import features_of, text_vectors
 from knowledge.models import Knowledge
 from knowledge.stored import open_knowledge
 from picturable.batches import batched
@@ -137,7 +138,7 @@ class Runner:
                     title=item.analysis.title,
                     text=item.analysis.text,
                     image_offset=item.image_offset,
-                    picture=partial(pictures.load, item.picture),
+                    picture=partial(picture_files.load, item.picture),
                     phrases=phrases.get(item.pk, ()),
                     stored_features=features[item.picture_id],
                 )

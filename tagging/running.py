@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import F
 from django.utils import timezone
 
-from corpus import features
+from corpus.pictures import features
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched

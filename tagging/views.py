@@ -14,7 +14,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import posted, refusals_shown_on
 from common.web import attachment, download, page_of
-from corpus import secrecy
+from corpus.golds import secrecy
 from corpus.models import Dataset, Gold
 from picturable.errors import Forbidden
 from picturable.formats.jsonl import json_lines

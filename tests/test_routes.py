@@ -13,7 +13,7 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 from accounts import credentials
 from accounts.models import Role
 from annotation.models import Assignment, Campaign, Task
-from corpus import previewing
+from corpus.ingest import previews
 from corpus.models import Gold, Import, Item
 from evaluation.models import Search
 from jobs.models import Job
@@ -183,9 +183,7 @@ def world(make_dataset, person, join_crowd, tmp_path):
         "picture": Item.objects.get().picture_id,
         "item": Item.objects.get().pk,
         "gold": Gold.objects.first().pk,
-        "held": previewing.hold(
-            File(BytesIO(json.dumps({HOSTILE: HOSTILE}).encode()), "a.jsonl")
-        ).pk,
+        "held": previews.hold(File(BytesIO(json.dumps({HOSTILE: HOSTILE}).encode()), "a.jsonl")).pk,
         "batch": Import.objects.get().pk,
         "run": run.pk,
         "upload": Run.objects.first().pk,

@@ -18,7 +18,7 @@ from annotation.models import Assignment, Campaign, State, Task
 from annotation.pipelines import start_campaign, start_tag_import
 from common.forms import posted, refusals_shown_on
 from common.web import download, page_of
-from corpus import secrecy
+from corpus.golds import secrecy
 from corpus.models import Dataset
 from knowledge.models import Knowledge
 from picturable.formats.tag_files.writers import write

@@ -7,10 +7,10 @@ from itertools import islice
 
 from django.conf import settings
 
-from corpus import importing
 from corpus.crawling import searches
 from corpus.crawling.plan import MAX_PAGES, Plan, listed
 from corpus.crawling.web import Web
+from corpus.ingest import items
 from corpus.models import Import, ImportRow
 from jobs.execution import stop_if_ended
 from jobs.models import Job
@@ -37,7 +37,7 @@ def add_rows(batch: Import, kind: str, values: Iterable[str]) -> None:
 
 
 def sitemaps_to_read(job: Job) -> list[str]:
-    return list(filter(None, [_plan(importing.import_of(job)).sitemap]))
+    return list(filter(None, [_plan(items.import_of(job)).sitemap]))
 
 
 def read_sitemap(job: Job, address: str) -> None:
@@ -46,21 +46,21 @@ def read_sitemap(job: Job, address: str) -> None:
     pages = listed(page.replace("\0", "") for page in islice(found, MAX_PAGES))
     if not pages:
         raise Refusal(f"{address} lists no pages.")
-    batch = importing.import_of(job)
+    batch = items.import_of(job)
     batch.rows.all().delete()
     add_rows(batch, "page", pages)
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
-    return batched(importing.import_of(job).waiting.values_list("pk", flat=True), ROWS_PER_STEP)
+    return batched(items.import_of(job).waiting.values_list("pk", flat=True), ROWS_PER_STEP)
 
 
 def crawl(job: Job, row_ids: list[int]) -> None:
     """Each row is stored as soon as it is fetched, so a crash costs one page at most."""
-    batch, web = importing.import_of(job), Web(partial(stop_if_ended, job))
+    batch, web = items.import_of(job), Web(partial(stop_if_ended, job))
     plan = _plan(batch)
 
-    def make(row: ImportRow) -> importing.Made | None:
+    def make(row: ImportRow) -> items.Made | None:
         if "search" in row.record:
             return _best_hit(batch, plan, row.record["search"], web)
         link = PageLink(row.where, row.record["page"], id_of(row.record["page"]))
@@ -71,12 +71,12 @@ def crawl(job: Job, row_ids: list[int]) -> None:
             batch.waiting.delete()
             return
         try:
-            importing.add_rows(batch, [row_id], make, limit=plan.limit)
+            items.add_rows(batch, [row_id], make, limit=plan.limit)
         except SearchFailed as failure:
             raise Refusal(f"The search failed. {failure}") from None
 
 
-def _best_hit(batch: Import, plan: Plan, word: str, web: Web) -> importing.Made:
+def _best_hit(batch: Import, plan: Plan, word: str, web: Web) -> items.Made:
     """As in the paper: a page at random among those that qualify."""
 
     def get(address: str) -> bytes:

@@ -11,15 +11,13 @@ from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
 from common.forms import posted, refusals_shown_on
 from common.web import attachment, page_of
-from corpus import curating, datasets, secrecy, surveying
+from corpus.crawling.jobs import CRAWL
+from corpus.datasets import curation, deletion, exports, surveys
+from corpus.datasets.surveys import SURVEY, start_survey
 from corpus.forms import Filters, SplitForm
+from corpus.golds import secrecy
+from corpus.ingest.jobs import IMPORT
 from corpus.models import Dataset, Item, LookAlike, Picture, Split
-from corpus.pipelines import (
-    CRAWL,
-    IMPORT,
-    SURVEY,
-    start_survey,
-)
 from picturable.errors import Forbidden
 from picturable.measures.votes import Tally
 
@@ -53,7 +51,7 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
         "page": page_of(request, items, GALLERY_SIZE),
         "size": dataset.items.count(),
         "last_import": dataset.imports.order_by("pk").last(),
-        "look_alikes": surveying.look_alike_counts(dataset),
+        "look_alikes": surveys.look_alike_counts(dataset),
         "is_choosing": request.user.is_admin and "choose" in request.GET,
     }
     return render(request, "corpus/gallery.html", context)
@@ -69,7 +67,7 @@ def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
         ticked = [pk for pk in request.POST.getlist("item") if pk.isdecimal() and len(pk) < 18]
         items = items.filter(pk__in=ticked)
     excluded = request.GET.get("show") != "excluded"
-    if changed := curating.set_excluded(dataset, items, excluded=excluded):
+    if changed := curation.set_excluded(dataset, items, excluded=excluded):
         start_survey(dataset, owner=request.user)
     done = "Excluded" if excluded else "Brought back"
     messages.success(request, f"{done} {changed:,} picture{'s' * (changed != 1)}.")
@@ -84,16 +82,16 @@ def statistics(request: SignedInRequest, name: str) -> HttpResponse:
         check_role(request.user, Role.ADMIN)
     if form.is_valid():
         with refusals_shown_on(form):
-            curating.make_splits(dataset, form.shares(), form.cleaned_data["seed"])
+            curation.make_splits(dataset, form.shares(), form.cleaned_data["seed"])
             messages.success(request, "The dataset has new splits.")
             return redirect("statistics", name)
-    figures = surveying.current(dataset)
+    figures = surveys.current(dataset)
     sizes = figures["splits"] if figures else {}
     context = {
         "dataset": dataset,
         "figures": figures,
         "splits": [(split, sizes[split]) for split in (*Split.values, "none") if split in sizes],
-        "look_alikes": surveying.look_alike_counts(dataset),
+        "look_alikes": surveys.look_alike_counts(dataset),
         "job": dataset.jobs.active()
         .filter(kind__in=(SURVEY.name, IMPORT.name, CRAWL.name))
         .first(),
@@ -114,7 +112,7 @@ def export_dataset(request: SignedInRequest, name: str) -> StreamingHttpResponse
     dataset = Dataset.named(name)
     if secrecy.applies(dataset, request.user):
         raise Forbidden("The test gold is hidden. The Submit tab has each split's inputs.")
-    return attachment(datasets.exported_zip(dataset), f"{name}.zip", "application/zip")
+    return attachment(exports.exported_zip(dataset), f"{name}.zip", "application/zip")
 
 
 @requires(Role.RESEARCHER)
@@ -153,6 +151,6 @@ def delete_dataset(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     if request.method != "POST":
         return render(request, "corpus/delete.html", {"dataset": dataset})
-    datasets.delete_dataset(dataset)
+    deletion.delete_dataset(dataset)
     messages.success(request, f"Deleted {name}.")
     return redirect("datasets")

@@ -4,8 +4,8 @@ from django.shortcuts import get_object_or_404, render
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.web import download, page_of
-from corpus import secrecy
-from corpus.golds import answers_of
+from corpus.golds import secrecy
+from corpus.golds.versions import answers_of
 from corpus.models import Dataset, Gold
 from picturable.formats.tag_files.writers import write
 from picturable.measures.votes import Tally

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from corpus import secrecy
+from corpus.golds import secrecy
 from corpus.models import Dataset
 from evaluation import comparing, deferring, diagnosis, galleries, scoring, tables
 from evaluation.basis import Basis

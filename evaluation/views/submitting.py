@@ -6,7 +6,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import posted, refusals_shown_on
 from common.web import attachment
-from corpus import secrecy
+from corpus.golds import secrecy
 from corpus.models import Dataset, Split
 from evaluation import inputs, submissions
 from evaluation.forms import SubmitForm

@@ -16,8 +16,8 @@ from annotation import campaigns, review
 from annotation.importing import Importer
 from annotation.models import Campaign
 from annotation.pipelines import start_campaign
+from corpus.ingest.jobs import import_path
 from corpus.models import Dataset
-from corpus.pipelines import import_path
 from jobs import lifecycle
 from jobs.foreground import Foreground
 from picturable.formats.datasets.entries import Options

@@ -188,7 +188,7 @@ def wiki_api(site, lags):
 
 
 def test_one_click_on_wikipedia_takes_lead_pictures_with_their_licences(site, admin, monkeypatch):
-    monkeypatch.setattr("corpus.pipelines.PAPER_SIZE", 2)
+    monkeypatch.setattr("corpus.ingest.jobs.PAPER_SIZE", 2)
     site.routes["/robots.txt"] = "User-agent: *\nDisallow: /w/"
     site.routes["/w/api.php"] = wiki_api(site, lags=[True])
     for n in (0, 1):

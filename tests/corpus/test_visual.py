@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from corpus import features
 from corpus.models import PictureFeatures
+from corpus.pictures import features
 from picturable.images import sift
 from picturable.images.features import Feature
 from tests.helpers import command, row

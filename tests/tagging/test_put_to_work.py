@@ -10,7 +10,7 @@ from django.core.management import CommandError
 
 import picturable
 from annotation.models import Campaign
-from corpus.golds import make_gold
+from corpus.golds.versions import make_gold
 from corpus.models import Gold
 from picturable.formats.xmp import safe_path
 from picturable.text.profiles import Profile

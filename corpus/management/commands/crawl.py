@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from common.commands import positive
+from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.crawling.plan import listed
 from corpus.crawling.searches import SEARCHES
-from corpus.management.filling import FillingCommand
-from corpus.pipelines import search_plan, start_crawl
+from corpus.management.base import FillingCommand
 from picturable.files import open_file
 from picturable.formats.datasets.entries import Options
 from picturable.formats.lines import decoded_lines

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
-from corpus import curating, surveying
+from corpus.datasets import curation, surveys
+from corpus.datasets.surveys import start_survey
 from corpus.models import Dataset
-from corpus.pipelines import start_survey
 from jobs.foreground import complete
 from picturable.errors import NotFound
 from picturable.formats.text_tables import aligned
@@ -35,19 +35,19 @@ class Command(PicturableCommand):
             items = dataset.all_items.filter(external_id__in=options["ids"])
             if unknown := {*options["ids"]} - {*items.values_list("external_id", flat=True)}:
                 raise NotFound(f"{dataset} has no item “{min(unknown)}”. Nothing was changed.")
-            changed = curating.set_excluded(dataset, items, excluded=action == "exclude")
+            changed = curation.set_excluded(dataset, items, excluded=action == "exclude")
             self.stdout.write(f"{changed:,} changed.")
-        if surveying.current(dataset) is None:
+        if surveys.current(dataset) is None:
             complete(start_survey(dataset, foreground=True))
         if action == "split":
-            sizes = curating.make_splits(dataset, options["shares"], options["seed"])
+            sizes = curation.make_splits(dataset, options["shares"], options["seed"])
             self.stdout.write(", ".join(f"{size:,} {split}" for split, size in sizes.items()))
         elif action == "statistics":
             self._write_statistics(dataset, options["format"])
 
     def _write_statistics(self, dataset: Dataset, output_format: str) -> None:
-        figures = (surveying.current(dataset) or {}) | {
-            "near_duplicates": surveying.look_alike_counts(dataset)
+        figures = (surveys.current(dataset) or {}) | {
+            "near_duplicates": surveys.look_alike_counts(dataset)
         }
         if output_format == "json":
             self.write_json(figures)

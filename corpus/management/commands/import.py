@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from common.commands import add_pairs_option
-from corpus.management.filling import FillingCommand
-from corpus.pipelines import import_path
+from corpus.ingest.jobs import import_path
+from corpus.management.base import FillingCommand
 from picturable.formats.datasets.entries import Options
 
 

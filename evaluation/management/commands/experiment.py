@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
-from corpus.golds import require_gold
+from corpus.golds.versions import require_gold
 from corpus.models import Dataset
 from evaluation import leaderboard
 from evaluation.basis import ALL_ITEMS, Basis

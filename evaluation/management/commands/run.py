@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_pairs_option
-from corpus.golds import find_gold
+from corpus.golds.versions import find_gold
 from corpus.models import Dataset, Gold
 from evaluation import tuning
 from jobs.foreground import Foreground, complete

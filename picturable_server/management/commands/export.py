@@ -5,8 +5,8 @@ from typing import Any
 
 from annotation import exports
 from common.commands import PicturableCommand, add_format_option
-from corpus import golds
-from corpus.datasets import exported_items, exported_zip
+from corpus.datasets.exports import exported_items, exported_zip
+from corpus.golds import versions as golds
 from corpus.models import Dataset
 from picturable import names
 from picturable.files import created

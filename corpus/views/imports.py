@@ -15,10 +15,13 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import posted, refusals_shown_on
 from common.web import download, page_of
-from corpus import previewing, secrecy, surveying
+from corpus.crawling.jobs import search_plan, start_crawl
+from corpus.datasets import surveys
 from corpus.forms import CrawlForm, ImportForm, PreviewForm
+from corpus.golds import secrecy
+from corpus.ingest import previews
+from corpus.ingest.jobs import import_stored, import_upload
 from corpus.models import Dataset, Import, Upload
-from corpus.pipelines import import_stored, import_upload, search_plan, start_crawl
 from picturable.errors import Forbidden, NotFound
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.datasets.entries import Options
@@ -35,7 +38,7 @@ def import_dataset(request: SignedInRequest) -> HttpResponse:
         with refusals_shown_on(form):
             file, name = form.cleaned_data["file"], form.cleaned_data["dataset"]
             if wants_preview:
-                upload = previewing.hold(file)
+                upload = previews.hold(file)
                 name = name or slugify(upload.name.partition(".")[0], allow_unicode=True)[:64]
                 return redirect(reverse("preview", args=[upload.pk], query={"dataset": name}))
             import_upload(file, name, form.options(), request.user)
@@ -62,7 +65,7 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
             return redirect("dataset", name)
     found = None
     with refusals_shown_on(form):
-        found = previewing.preview(upload, form.options(), guess=not form.has_mapping)
+        found = previews.preview(upload, form.options(), guess=not form.has_mapping)
         form.offer(found.columns, found.options.mapping)
     return render(
         request, "corpus/preview.html", {"upload": upload, "form": form, "preview": found}
@@ -98,7 +101,7 @@ def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
     batch = _readable_import(request, pk)
     page = page_of(request, batch.rejected, 50)
     context: dict[str, Any] = {"dataset": batch.dataset, "batch": batch, "page": page}
-    context["look_alikes"] = surveying.look_alike_counts(batch.dataset)
+    context["look_alikes"] = surveys.look_alike_counts(batch.dataset)
     return render(request, "corpus/import_report.html", context)
 
 

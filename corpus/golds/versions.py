@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from django.db import transaction
 from django.db.models import Q
 
+from corpus.golds.secrecy import EVERYTHING
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis
-from corpus.secrecy import EVERYTHING
 from picturable import names
 from picturable.errors import NotFound
 from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick

@@ -7,11 +7,14 @@ from statistics import fmean
 from typing import Any
 
 from django.db import transaction
+from django.urls import reverse
 
 from common.plots import round_ticks
-from corpus import pictures
 from corpus.models import Dataset, LookAlike, Picture, Split, Survey
+from corpus.pictures import files as picture_files
+from jobs import lifecycle
 from jobs.execution import stop_if_ended
+from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable.batches import batched
 from picturable.images import near_duplicates
@@ -27,7 +30,9 @@ def survey(job: Job, chunk: None = None) -> None:
     ):
         stop_if_ended(job)
         for picture in some:
-            picture.likeness = near_duplicates.perceptual_hash(pictures.load(picture, "thumbnail"))
+            picture.likeness = near_duplicates.perceptual_hash(
+                picture_files.load(picture, "thumbnail")
+            )
         Picture.objects.bulk_update(some, ["likeness"])
     figures, look_alikes = _figures(dataset), _look_alikes(dataset)
     with transaction.atomic():
@@ -105,3 +110,16 @@ def _look_alikes(dataset: Dataset) -> list[LookAlike]:
             LookAlike(item_id=pk, group=alike[0][0], crosses_splits=crosses) for pk, _ in alike
         ]
     return found
+
+
+SURVEY = JobKind("survey", (Stage("count", "Counting", survey),), blocks_changes=False)
+
+
+def start_survey(dataset: Dataset, **job_fields: Any) -> Job:
+    return lifecycle.start(
+        SURVEY,
+        title=f"Count {dataset}",
+        subject=dataset.job_subject,
+        result_url=reverse("statistics", args=[dataset.name]),
+        **job_fields,
+    )

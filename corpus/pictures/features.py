@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from corpus import pictures
 from corpus.models import Dataset, Picture, PictureFeatures, TextVector
+from corpus.pictures import files as picture_files
 from picturable.batches import batched
 from picturable.images import siglip
 from picturable.images.features import Feature
@@ -41,7 +41,7 @@ def features_of(
         found[row.picture_id][Feature(row.kind)] = np.load(io.BytesIO(row.array))
     incomplete = [digest for digest in digests if len(found[digest]) < len(kinds)]
     for batch in batched(Picture.objects.filter(pk__in=incomplete), PICTURES_AT_ONCE):
-        pixels = {picture.pk: _shrunk(pictures.load(picture)) for picture in batch}
+        pixels = {picture.pk: _shrunk(picture_files.load(picture)) for picture in batch}
         made = []
         for kind in kinds:
             wanted = [digest for digest in pixels if kind not in found[digest]]

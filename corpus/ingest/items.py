@@ -6,8 +6,8 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import F
 
-from corpus import pictures
 from corpus.models import Import, ImportRow, Item, Picture
+from corpus.pictures import files as picture_files
 from jobs.models import Job
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record
@@ -58,7 +58,7 @@ def _item(batch: Import, row: ImportRow, record: Record, data: bytes) -> Item:
     fields = asdict(record)
     reference, external_id = fields.pop("image"), fields.pop("id")
     try:
-        picture = pictures.store(data)
+        picture = picture_files.store(data)
     except Refusal as refusal:
         raise Refusal(f"{reference}: {refusal}") from None
     is_path = ":" not in reference[2:] and reference != EMBEDDED

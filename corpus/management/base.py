@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 
 from common.commands import PicturableCommand, add_encoding_option, add_format_option
-from corpus import surveying
-from corpus.importing import import_of
+from corpus.datasets import surveys
+from corpus.ingest.items import import_of
 from jobs.foreground import complete
 from jobs.models import Job
 from picturable.formats.datasets.entries import PAPER
@@ -26,7 +26,7 @@ class FillingCommand(PicturableCommand):
     def complete(self, job: Job, output_format: str) -> None:
         complete(job)
         batch = import_of(job)
-        alike = surveying.look_alike_counts(batch.dataset)
+        alike = surveys.look_alike_counts(batch.dataset)
         if alike["items"]:
             self.stderr.write(f"{alike['items']:,} pictures are near-duplicates of others.", str)
         if alike["across_splits"]:

@@ -1,15 +1,13 @@
-"""Whole datasets: exporting and deleting them."""
+"""A dataset's items as JSON Lines, or as a zip with their pictures."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from django.db import transaction
-from django.db.models import QuerySet, RestrictedError
+from django.db.models import QuerySet
 
-from common import locks, storage
-from corpus import pictures, sources
-from corpus.models import Dataset, Item, Picture
-from picturable.errors import Conflict
+from common import storage
+from corpus.models import Dataset, Item
+from corpus.pictures import files as picture_files
 from picturable.formats import zips
 from picturable.formats.datasets.records import IMPORT_FIELDS
 from picturable.formats.jsonl import json_lines
@@ -39,7 +37,7 @@ def zipped(
 
     def files() -> Iterator[tuple[str, Iterable[bytes]]]:
         yield "items.jsonl", map(str.encode, json_lines(rows()))
-        yield from ((path, pictures.contents(name)) for path, name in stored.items())
+        yield from ((path, picture_files.contents(name)) for path, name in stored.items())
 
     return zips.streamed(files())
 
@@ -53,23 +51,3 @@ def _exported(item: Item, image: str) -> dict[str, Any]:
         "height": item.picture.height,
     }
     return fields | {name: value for name, value in item.extra.items() if name not in fields}
-
-
-@locks.stored_files_at_once()
-def delete_dataset(dataset: Dataset) -> None:
-    """With its items, golds and runs. One with a campaign holds people's work, and stays."""
-    if dataset.jobs.active().exists():
-        raise Conflict(f"A job is still working on {dataset}. Wait for it, or cancel it.")
-    imports = list(dataset.imports.all())
-    try:
-        with transaction.atomic():
-            dataset.jobs.delete()
-            dataset.delete()
-            unused = list(Picture.objects.filter(items=None))
-            Picture.objects.filter(items=None).delete()
-    except RestrictedError:
-        raise Conflict(f"{dataset} has a campaign. Delete that first.") from None
-    for batch in imports:
-        sources.discard(batch)
-    for picture in unused:
-        pictures.delete_files(picture)

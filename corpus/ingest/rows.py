@@ -11,8 +11,8 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from corpus import importing, sources
 from corpus.crawling.web import Web
+from corpus.ingest import items, sources
 from corpus.models import Import, ImportRow
 from jobs.execution import stop_if_ended
 from jobs.models import Job
@@ -40,7 +40,7 @@ def entries_of(tree: Tree, options: Options) -> Entries:
 
 
 def read_source(job: Job, chunk: None) -> None:
-    batch = importing.import_of(job)
+    batch = items.import_of(job)
     batch.rows.all().delete()
     with sources.opened(batch.location, is_stored=batch.is_upload) as tree, TemporaryFile() as file:
         with closing(SpoolWriter(file)) as spool:
@@ -53,7 +53,7 @@ def read_source(job: Job, chunk: None) -> None:
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
-    rows = importing.import_of(job).waiting
+    rows = items.import_of(job).waiting
     first = rows.values_list("record", flat=True).first() or {}
     size = (
         SLOW_ROWS_PER_STEP
@@ -64,11 +64,11 @@ def waiting_rows(job: Job) -> Iterator[list[int]]:
 
 
 def add_items(job: Job, row_ids: list[int]) -> None:
-    batch = importing.import_of(job)
+    batch = items.import_of(job)
     with _maker(batch, partial(stop_if_ended, job)) as make:
         for some in batched(row_ids, ROWS_PER_STEP):
             stop_if_ended(job)
-            importing.add_rows(batch, some, make)
+            items.add_rows(batch, some, make)
 
 
 def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[ImportRow]:
@@ -111,7 +111,7 @@ def _record(row: Row, options: Options, spool: SpoolWriter) -> dict[str, Any]:
 @contextmanager
 def _maker(
     batch: Import, checkpoint: Callable[[], None]
-) -> Iterator[Callable[[ImportRow], importing.Made]]:
+) -> Iterator[Callable[[ImportRow], items.Made]]:
     with ExitStack() as stack:
         # Each is opened only if a row needs it.
         source = cache(
@@ -124,7 +124,7 @@ def _maker(
         listing = cache(lambda: layout_of(source()).paths[0])
         web = Web(checkpoint)
 
-        def make(row: ImportRow) -> importing.Made:
+        def make(row: ImportRow) -> items.Made:
             fields = dict(row.record)
             if "page" in fields:
                 is_saved = fields["page"].startswith("file:")

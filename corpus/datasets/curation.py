@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from corpus import surveying
+from corpus.datasets import surveys
 from corpus.models import Dataset, Item, LookAlike, Split
 from jobs.kinds import blocking
 from picturable.batches import batched
@@ -37,7 +37,7 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
     if len(shares) != len(Split) or min(shares) < 0 or not 0 < sum(shares) < float("inf"):
         raise Refusal("Give three shares, for train, dev and test, such as 80, 10 and 10.")
     _lock_while_idle(dataset)
-    if surveying.current(dataset) is None:
+    if surveys.current(dataset) is None:
         raise Conflict(f"{dataset} has changed since it was counted. Count it again first.")
     group_of = dict(LookAlike.objects.filter(item__dataset=dataset).values_list("item", "group"))
     members = defaultdict(list)
@@ -61,7 +61,7 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
     dataset.revision = dataset.split_revision = dataset.revision + 1
     dataset.save(update_fields=["revision", "split_revision"])
     sizes = {split.value: len(ids) for split, ids in chosen.items()}
-    surveying.note_new_splits(dataset, sizes)
+    surveys.note_new_splits(dataset, sizes)
     return sizes
 
 

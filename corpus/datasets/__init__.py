@@ -1,0 +1,1 @@
+"""Whole datasets: curating, counting, exporting and deleting them."""

@@ -1,0 +1,1 @@
+"""Gold standards: their versions, and hiding the test gold."""

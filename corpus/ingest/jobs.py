@@ -1,0 +1,109 @@
+"""The job that imports a source into a dataset, and the ways to start it."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from accounts.models import User
+from common import locks
+from corpus.analyses import analysis_stage
+from corpus.datasets import surveys
+from corpus.golds.versions import make_caption_gold
+from corpus.ingest import rows, sources
+from corpus.ingest.items import import_of
+from corpus.models import READING_STAGE, Dataset, Import
+from jobs import lifecycle
+from jobs.kinds import JobKind, Stage
+from jobs.models import Job
+from picturable.errors import Refusal
+from picturable.files import open_file
+from picturable.formats.datasets.entries import Options
+from picturable.formats.datasets.trees import is_tar
+from picturable.names import checked_name
+
+
+def _finish(job: Job, chunk: None) -> None:
+    batch = import_of(job)
+    make_caption_gold(batch.dataset)
+    surveys.survey(job)
+    with locks.stored_files():
+        sources.discard(batch)
+
+
+FINISHING = Stage("finish", "Making a gold from the captions, and counting", _finish, weight=2)
+
+IMPORT = JobKind(
+    "import",
+    (
+        Stage(READING_STAGE, "Reading rows", rows.read_source, weight=2),
+        Stage("items", "Adding pictures", rows.add_items, rows.waiting_rows, weight=12),
+        analysis_stage(weight=84),
+        FINISHING,
+    ),
+    quotes_files=True,
+)
+
+
+def import_path(path: Path, dataset_name: str, options: Options) -> Job:
+    """A job for a command to work through, as workers may not see this machine's files."""
+    checked_name(dataset_name)
+    if is_tar(path.name) and not path.is_dir():
+        with open_file(path) as file:
+            location = sources.store(file, path.name, path.stat().st_size)
+        return _import_or_discard(location, path.name, dataset_name, options, foreground=True)
+    batch = Import(source_name=path.resolve().name, location=str(path.absolute()), is_upload=False)
+    return _start_import(batch, dataset_name, options, foreground=True)
+
+
+def import_upload(upload: "File[bytes]", dataset_name: str, options: Options, owner: User) -> Job:
+    checked_name(dataset_name)
+    sources.check_upload(upload.size)
+    name = upload.name or ""
+    location = sources.store(upload, name, upload.size)
+    return _import_or_discard(location, name, dataset_name, options, owner=owner)
+
+
+def import_stored(
+    location: str, name: str, dataset_name: str, options: Options, **job_fields: Any
+) -> Job:
+    batch = Import(source_name=name, location=location, is_upload=True)
+    return _start_import(batch, checked_name(dataset_name), options, **job_fields)
+
+
+def _import_or_discard(location: str, *arguments: Any, **job_fields: Any) -> Job:
+    try:
+        return import_stored(location, *arguments, **job_fields)
+    except Refusal:
+        default_storage.delete(location)
+        raise
+
+
+def _start_import(batch: Import, dataset_name: str, options: Options, **job_fields: Any) -> Job:
+    # A wrong file is caught before it leaves an empty dataset behind.
+    with sources.opened(batch.location, is_stored=batch.is_upload) as tree:
+        if next(rows.entries_of(tree, options), None) is None:
+            raise Refusal(f"{batch.source_name} has no rows.")
+    with transaction.atomic():
+        batch.dataset, _ = Dataset.objects.get_or_create(name=dataset_name)
+        batch.options = asdict(options)
+        batch.save()
+        return start_job(
+            IMPORT, batch, f"Import {batch.source_name} into {dataset_name}", **job_fields
+        )
+
+
+def start_job(kind: JobKind, batch: Import, title: str, **job_fields: Any) -> Job:
+    batch.job = lifecycle.start(
+        kind,
+        title=title,
+        subject=batch.dataset.job_subject,
+        arguments={"import": batch.pk},
+        result_url=batch.get_absolute_url(),
+        **job_fields,
+    )
+    batch.save()
+    return batch.job
