@@ -302,6 +302,10 @@ class Import(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("import-report", args=[self.pk])
 
+    @classmethod
+    def of_job(cls, job: Job) -> "Import":
+        return cls.objects.select_related("dataset").get(pk=job.arguments["import"])
+
     @property
     def rejected(self) -> "models.QuerySet[ImportRow]":
         return self.rows.exclude(reason="").order_by("pk")

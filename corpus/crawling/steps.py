@@ -10,7 +10,7 @@ from django.conf import settings
 from corpus.crawling import searches
 from corpus.crawling.plan import MAX_PAGES, Plan, listed
 from corpus.crawling.web import Web
-from corpus.ingest import items
+from corpus.ingest.items import PendingItems
 from corpus.models import Import, ImportRow
 from jobs.execution import stop_if_ended
 from jobs.models import Job
@@ -18,6 +18,7 @@ from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.formats import sitemaps
 from picturable.formats.datasets.entries import PageLink
+from picturable.formats.datasets.records import Record
 from picturable.formats.pages.items import item_of_page
 from picturable.formats.pages.sites import MAX_PAGE_BYTES, id_of
 
@@ -37,7 +38,7 @@ def add_rows(batch: Import, kind: str, values: Iterable[str]) -> None:
 
 
 def sitemaps_to_read(job: Job) -> list[str]:
-    return list(filter(None, [_plan(items.import_of(job)).sitemap]))
+    return list(filter(None, [_plan(Import.of_job(job)).sitemap]))
 
 
 def read_sitemap(job: Job, address: str) -> None:
@@ -46,37 +47,45 @@ def read_sitemap(job: Job, address: str) -> None:
     pages = listed(page.replace("\0", "") for page in islice(found, MAX_PAGES))
     if not pages:
         raise Refusal(f"{address} lists no pages.")
-    batch = items.import_of(job)
+    batch = Import.of_job(job)
     batch.rows.all().delete()
     add_rows(batch, "page", pages)
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
-    return batched(items.import_of(job).waiting.values_list("pk", flat=True), ROWS_PER_STEP)
+    return batched(Import.of_job(job).waiting.values_list("pk", flat=True), ROWS_PER_STEP)
 
 
 def crawl(job: Job, row_ids: list[int]) -> None:
     """Each row is stored as soon as it is fetched, so a crash costs one page at most."""
-    batch, web = items.import_of(job), Web(partial(stop_if_ended, job))
+    batch, web = Import.of_job(job), Web(partial(stop_if_ended, job))
     plan = _plan(batch)
-
-    def make(row: ImportRow) -> items.Made | None:
-        if "search" in row.record:
-            return _best_hit(batch, plan, row.record["search"], web)
-        link = PageLink(row.where, row.record["page"], id_of(row.record["page"]))
-        return None if _has(batch, link) else item_of_page(link, web, batch.reading)
 
     for row_id in row_ids:
         if plan.limit and batch.dataset.items.count() >= plan.limit:
             batch.waiting.delete()
             return
-        try:
-            items.add_rows(batch, [row_id], make, limit=plan.limit)
-        except SearchFailed as failure:
-            raise Refusal(f"The search failed. {failure}") from None
+        pending = PendingItems(batch, [row_id])
+        for row in pending.rows():
+            try:
+                if fetched := _fetch(batch, plan, row, web):
+                    pending.add(row, *fetched)
+            except Refusal as refusal:
+                pending.reject(row, refusal)
+            except SearchFailed as failure:
+                raise Refusal(f"The search failed. {failure}") from None
+        pending.save(limit=plan.limit)
 
 
-def _best_hit(batch: Import, plan: Plan, word: str, web: Web) -> items.Made:
+def _fetch(batch: Import, plan: Plan, row: ImportRow, web: Web) -> tuple[Record, bytes] | None:
+    """Returns None for a page that the dataset already has."""
+    if "search" in row.record:
+        return _best_hit(batch, plan, row.record["search"], web)
+    link = PageLink(row.where, row.record["page"], id_of(row.record["page"]))
+    return None if _has(batch, link) else item_of_page(link, web, batch.reading)
+
+
+def _best_hit(batch: Import, plan: Plan, word: str, web: Web) -> tuple[Record, bytes]:
     """As in the paper: a page at random among those that qualify."""
 
     def get(address: str) -> bytes:

@@ -1,57 +1,61 @@
-"""From waiting rows to items. They wait in the database, so any worker can take any chunk."""
+"""Saving records and their pictures as items."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from corpus.models import Import, ImportRow, Item, Picture
 from corpus.pictures import files as picture_files
-from jobs.models import Job
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record
 
-Made = tuple[Record, bytes]
-"""An item's fields and its picture."""
+# An admin may change these after an import, so a difference in them is no fault of the source.
+UNCOMPARED_FIELDS = {"id", "position", "is_excluded", "file_name"}
 
 
-def import_of(job: Job) -> Import:
-    return Import.objects.select_related("dataset").get(pk=job.arguments["import"])
+class PendingItems:
+    """The items that some waiting rows become. `save` stores them and settles those rows.
 
+    A row that is neither added nor rejected counts as unchanged.
+    """
 
-def add_rows(
-    batch: Import,
-    row_ids: Sequence[int],
-    make: Callable[[ImportRow], Made | None],
-    *,
-    limit: int | None = None,
-) -> None:
-    """`make` refuses a bad row, and gives None for one whose item it knows to be there already."""
-    rows = batch.waiting.filter(pk__in=row_ids)
-    # Pictures are slow, so they are stored before the transaction takes any lock.
-    items: dict[int, Item] = {}
-    reasons: dict[int, str] = {}
-    for row in rows.all():
-        try:
-            if made := make(row):
-                items[row.pk] = _item(batch, row, *made)
-        except Refusal as refusal:
-            reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
-    with transaction.atomic():
+    def __init__(self, batch: Import, row_ids: Sequence[int]) -> None:
+        self._batch = batch
+        self._row_ids = row_ids
+        self._items: dict[int, Item] = {}
+        self._reasons: dict[int, str] = {}
+
+    def rows(self) -> QuerySet[ImportRow]:
+        return self._batch.waiting.filter(pk__in=self._row_ids)
+
+    def add(self, row: ImportRow, record: Record, picture: bytes) -> None:
+        """Pictures are slow to store, so that is done here, before `save` takes any lock."""
+        self._items[row.pk] = _item(self._batch, row, record, picture)
+
+    def reject(self, row: ImportRow, refusal: Refusal) -> None:
+        self._reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
+
+    @transaction.atomic
+    def save(self, *, limit: int | None = None) -> None:
+        """Adds nothing if the dataset already has `limit` items."""
+        batch, reasons = self._batch, dict(self._reasons)
         batch.dataset.lock()
-        # Asked again under the lock: a worker that was taken for dead may have got here first.
-        waiting = set(rows.values_list("pk", flat=True))
+        # The rows are read again under the lock, as a worker that was taken for dead may have
+        # settled them first.
+        waiting = set(self.rows().values_list("pk", flat=True))
         if limit is None or batch.dataset.items.count() < limit:
-            added, clashes = _save(batch, {pk: item for pk, item in items.items() if pk in waiting})
+            items = {pk: item for pk, item in self._items.items() if pk in waiting}
+            added, clashes = _save(batch, items)
             reasons |= clashes
             Import.objects.filter(pk=batch.pk).update(
                 added=F("added") + added,
                 unchanged=F("unchanged") + len(waiting - reasons.keys()) - added,
             )
         for pk, reason in reasons.items():
-            rows.filter(pk=pk).update(reason=reason, record=None)
-        rows.delete()
+            self.rows().filter(pk=pk).update(reason=reason, record=None)
+        self.rows().delete()
 
 
 def _item(batch: Import, row: ImportRow, record: Record, data: bytes) -> Item:
@@ -73,14 +77,7 @@ def _save(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int, str]]:
     dataset, ids = batch.dataset, [item.external_id for item in items.values()]
     stored = {item.external_id: item for item in dataset.all_items.filter(external_id__in=ids)}
     new = [item for item in items.values() if item.external_id not in stored]
-    # What an admin has changed since is no fault of the source.
-    ignored = {
-        "id",
-        "position",
-        "is_excluded",
-        "file_name",
-        *["split"] * bool(dataset.split_revision),
-    }
+    ignored = UNCOMPARED_FIELDS | {"split"} if dataset.split_revision else UNCOMPARED_FIELDS
     clashes = {
         pk: f"The dataset already has “{item.external_id}”, with a different "
         f"{', '.join(changed)}. Items do not change: use a new id or a new dataset."

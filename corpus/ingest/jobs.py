@@ -1,6 +1,8 @@
 """The job that imports a source into a dataset, and the ways to start it."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +16,54 @@ from corpus.analyses import analysis_stage
 from corpus.datasets import surveys
 from corpus.golds.versions import make_caption_gold
 from corpus.ingest import rows, sources
-from corpus.ingest.items import import_of
+from corpus.ingest.contents import RowContents
+from corpus.ingest.items import PendingItems
+from corpus.ingest.rows import ROWS_PER_STEP
 from corpus.models import READING_STAGE, Dataset, Import
 from jobs import lifecycle
+from jobs.execution import stop_if_ended
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
+from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.datasets.entries import Options
+from picturable.formats.datasets.records import is_address
 from picturable.formats.datasets.trees import is_tar
 from picturable.names import checked_name
 
+SLOW_ROWS_PER_STEP = 10
+# Every step opens the archive anew, at a cost that grows with its size.
+MOST_STEPS = 300
+
+
+def waiting_rows(job: Job) -> Iterator[list[int]]:
+    rows = Import.of_job(job).waiting
+    first = rows.values_list("record", flat=True).first() or {}
+    size = (
+        SLOW_ROWS_PER_STEP
+        if "page" in first or is_address(first.get("image", ""))
+        else ROWS_PER_STEP
+    )
+    return batched(rows.values_list("pk", flat=True), max(size, rows.count() // MOST_STEPS))
+
+
+def add_items(job: Job, row_ids: list[int]) -> None:
+    batch = Import.of_job(job)
+    with RowContents(batch, partial(stop_if_ended, job)) as contents:
+        for ids in batched(row_ids, ROWS_PER_STEP):
+            stop_if_ended(job)
+            pending = PendingItems(batch, ids)
+            for row in pending.rows():
+                try:
+                    pending.add(row, *contents.read(row))
+                except Refusal as refusal:
+                    pending.reject(row, refusal)
+            pending.save()
+
 
 def _finish(job: Job, chunk: None) -> None:
-    batch = import_of(job)
+    batch = Import.of_job(job)
     make_caption_gold(batch.dataset)
     surveys.survey(job)
     with locks.stored_files():
@@ -40,7 +76,7 @@ IMPORT = JobKind(
     "import",
     (
         Stage(READING_STAGE, "Reading rows", rows.read_source, weight=2),
-        Stage("items", "Adding pictures", rows.add_items, rows.waiting_rows, weight=12),
+        Stage("items", "Adding pictures", add_items, waiting_rows, weight=12),
         analysis_stage(weight=84),
         FINISHING,
     ),

@@ -9,7 +9,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from corpus.ingest import rows, sources
+from corpus.ingest import sources
+from corpus.ingest.contents import picture_at
 from corpus.models import Upload
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Asset, Options, PageLink, Row
@@ -82,7 +83,7 @@ def _sample(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> 
         if isinstance(entry, Row):
             sample.record, picture = record_and_picture(entry.fields, options.mapping)
             if picture is None and not is_address(sample.record.image):
-                picture = rows.picture_at(tree, entry.folder, sample.record.image)
+                picture = picture_at(tree, entry.folder, sample.record.image)
         elif entry.page.startswith("file:"):
             sample.record, picture = item_of_page(entry, SavedSite(tree), options)
         if sample.record and picture is not None:

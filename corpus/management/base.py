@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from common.commands import PicturableCommand, add_encoding_option, add_format_option
 from corpus.datasets import surveys
-from corpus.ingest.items import import_of
+from corpus.models import Import
 from jobs.foreground import complete
 from jobs.models import Job
 from picturable.formats.datasets.entries import PAPER
@@ -25,7 +25,7 @@ class FillingCommand(PicturableCommand):
 
     def complete(self, job: Job, output_format: str) -> None:
         complete(job)
-        batch = import_of(job)
+        batch = Import.of_job(job)
         alike = surveys.look_alike_counts(batch.dataset)
         if alike["items"]:
             self.stderr.write(f"{alike['items']:,} pictures are near-duplicates of others.", str)

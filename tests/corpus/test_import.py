@@ -6,7 +6,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
 
-from corpus.ingest import rows
+from corpus.ingest.jobs import add_items
 from corpus.models import Dataset, Import, Item, Picture
 from jobs import lifecycle
 from jobs.execution import run_next_step
@@ -189,7 +189,7 @@ class TestUpload:
         job = Import.objects.get().job
         run_next_step(job.pk)
         step = lifecycle.claim(job.pk)
-        rows.add_items(job, step.chunk)
+        add_items(job, step.chunk)
         lifecycle.release(step, "The worker died before it could say so.")
         finish_jobs()
         assert Import.objects.get().report() == {"added": 2, "unchanged": 0, "rejected": []}

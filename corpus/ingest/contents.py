@@ -1,0 +1,63 @@
+"""Reading the record and the picture that a waiting row stands for."""
+
+import posixpath
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+
+from corpus.crawling.web import Web
+from corpus.ingest import sources
+from corpus.models import Import, ImportRow
+from picturable.formats.datasets.entries import PageLink
+from picturable.formats.datasets.layouts import layout_of
+from picturable.formats.datasets.records import Record, is_address
+from picturable.formats.datasets.spool import spooled
+from picturable.formats.datasets.trees import Tree
+from picturable.formats.pages.items import check_rule, item_of_page
+from picturable.formats.pages.sites import ArchivedSite, SavedSite
+
+
+class RowContents(ExitStack):
+    """Reads the rows of one import. The source and the spool are opened when a row needs them."""
+
+    def __init__(self, batch: Import, checkpoint: Callable[[], None]) -> None:
+        super().__init__()
+        self._batch = batch
+        self._web = Web(checkpoint)
+
+    def read(self, row: ImportRow) -> tuple[Record, bytes]:
+        fields = dict(row.record)
+        if "page" in fields:
+            is_saved = fields["page"].startswith("file:")
+            site = SavedSite(self._source) if is_saved else ArchivedSite(self._spool)
+            return item_of_page(PageLink(**fields), site, self._batch.reading)
+        spooled_name, folder = fields.pop("spooled", None), fields.pop("folder", None)
+        record = Record(**fields)
+        if spooled_name:
+            picture = spooled(self._spool, spooled_name).content
+        elif is_address(record.image):
+            picture = self._web.picture(record.image)
+        else:
+            folder = self._listing_folder if folder is None else folder
+            picture = picture_at(self._source, folder, record.image)
+        check_rule(record.text, picture, self._batch.reading)
+        return record, picture
+
+    @cached_property
+    def _source(self) -> Tree:
+        batch = self._batch
+        return self.enter_context(sources.opened(batch.location, is_stored=batch.is_upload))
+
+    @cached_property
+    def _spool(self) -> Tree:
+        return self.enter_context(sources.opened(sources.spool_of(self._batch), is_stored=True))
+
+    @cached_property
+    def _listing_folder(self) -> str:
+        """Rows that the first release stored do not say where their one listing is."""
+        return posixpath.dirname(layout_of(self._source).paths[0])
+
+
+def picture_at(tree: Tree, folder: str, reference: str) -> bytes:
+    path = posixpath.join(folder, reference.replace("\\", "/"))
+    return tree.read(path, f"The picture “{reference}”")
