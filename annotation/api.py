@@ -5,10 +5,10 @@ from ninja import Field, Router, Schema
 from pydantic import StrictInt
 
 from accounts.access import SignedInRequest
-from annotation import answers, claims
-from annotation.claims import NoWork
 from annotation.models import MAX_TAGS, Campaign
-from annotation.spans import Candidates
+from annotation.work import answers, claims
+from annotation.work.claims import NoWork
+from annotation.work.spans import Candidates
 from corpus.models import Picture
 from picturable.text.analysis import Span
 

@@ -7,10 +7,11 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation.counting import COUNT
-        from annotation.joining import forget_participant_id
-        from annotation.pipelines import IMPORT_TAGS, PREPARE_CAMPAIGN
-        from annotation.review import withdraw_excluded_items
+        from annotation.campaigns.preparation import PREPARE_CAMPAIGN
+        from annotation.people.joining import forget_participant_id
+        from annotation.statistics.cache import COUNT
+        from annotation.tag_files.jobs import IMPORT_TAGS
+        from annotation.work.review import withdraw_excluded_items
         from corpus.datasets.curation import items_excluded
         from jobs.kinds import JOB_KINDS
 

@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from django.db.models.functions import Length
 from django.urls import reverse
 
-from annotation.instructions import DEFAULT_INSTRUCTIONS
+from annotation.campaigns.instructions import DEFAULT_INSTRUCTIONS
 from corpus.models import Dataset, Item
 from jobs.models import Job
 from knowledge.models import Knowledge

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotation.views import campaigns, joining, people, reviewing, working
+from annotation.views import campaigns, joining, people, review, work
 
 _of_a_campaign = [
     path("", campaigns.campaign_dashboard, name="campaign"),
@@ -11,11 +11,11 @@ _of_a_campaign = [
     path("tags.<slug:extension>", campaigns.export_tags, name="export-tags"),
     path("import/", campaigns.import_tags, name="import-tags"),
     path("delete/", campaigns.delete_campaign, name="delete-campaign"),
-    path("tag/", working.tagging_page, name="tag"),
-    path("done/", working.completion, name="completion"),
-    path("review/", reviewing.review_page, name="review"),
-    path("items/", reviewing.items_page, name="campaign-items"),
-    path("items/<int:pk>/", reviewing.change_task, name="change-task"),
+    path("tag/", work.tagging_page, name="tag"),
+    path("done/", work.completion, name="completion"),
+    path("review/", review.review_page, name="review"),
+    path("items/", review.items_page, name="campaign-items"),
+    path("items/<int:pk>/", review.change_task, name="change-task"),
     path("people/", people.people_page, name="campaign-people"),
     path("people.csv", people.payment_file, name="payment-file"),
     path("people/<int:pk>/link/", people.let_back_in, name="let-back-in"),
@@ -24,7 +24,7 @@ _of_a_campaign = [
 ]
 
 urlpatterns = [
-    path("work/", working.my_work, name="my-work"),
+    path("work/", work.my_work, name="my-work"),
     path("join/<slug:secret>/", joining.invitation, name="invitation"),
     path("crowd/<slug:secret>/", joining.crowd, name="crowd"),
     path("campaigns/", campaigns.campaign_list, name="campaigns"),

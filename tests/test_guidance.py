@@ -6,8 +6,9 @@ from django.db import OperationalError
 from django.test import Client
 
 from accounts import throttling
-from annotation import counting, review
 from annotation.models import Assignment
+from annotation.statistics import cache
+from annotation.work import review
 from corpus.models import Dataset, Import
 from evaluation import deferring
 from tests.helpers import command, finish_jobs, row
@@ -111,7 +112,7 @@ def test_the_people_tab_marks_whom_their_approval_rate_keeps_out(campaign, perso
 def test_a_page_asks_again_while_its_figures_are_outdated(
     campaign, person, admin, monkeypatch, tab
 ):
-    monkeypatch.setattr(counting, "MOST_ANSWERS_IN_A_REQUEST", 0)
+    monkeypatch.setattr(cache, "MOST_ANSWERS_IN_A_REQUEST", 0)
 
     def asks_again():
         return 'hx-trigger="every' in admin.get(f"/campaigns/study/{tab}").text

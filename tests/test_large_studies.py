@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation import counting
 from annotation.models import Campaign
+from annotation.statistics import cache
 from evaluation import deferring
 from evaluation.models import Score
 from jobs import lifecycle
@@ -18,7 +18,7 @@ from tests.helpers import command, finish_jobs, json_command, row
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr(counting, "MOST_ANSWERS_IN_A_REQUEST", 1)
+    monkeypatch.setattr(cache, "MOST_ANSWERS_IN_A_REQUEST", 1)
     monkeypatch.setattr(deferring, "AFFORDABLE", 1)
 
 
@@ -51,12 +51,12 @@ def test_outdated_figures_say_so_and_the_payment_file_is_never_outdated(
     assert (page.context["figures"].answers, "work since" in page.text) == (2, True)
     assert b"late,,1," in admin.get("/campaigns/study/people.csv").getvalue()
 
-    monkeypatch.setattr(counting, "PAUSE", timedelta(0))
+    monkeypatch.setattr(cache, "PAUSE", timedelta(0))
     admin.get("/campaigns/study/")
     finish_jobs()
     page = admin.get("/campaigns/study/")
     assert (page.context["figures"].answers, "work since" in page.text) == (3, False)
-    assert Job.objects.filter(kind=counting.COUNT).count() == 1
+    assert Job.objects.filter(kind=cache.COUNT).count() == 1
 
     person().tag()
     admin.get("/campaigns/study/")

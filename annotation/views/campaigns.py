@@ -9,13 +9,14 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from annotation import campaigns
-from annotation.counting import figures_of
-from annotation.dashboard import disputed
-from annotation.exports import answers_of
+from annotation.campaigns import actions as campaign_actions
+from annotation.campaigns.preparation import start_campaign
 from annotation.forms import NewCampaignForm, SettingsForm, TagImportForm
 from annotation.models import Assignment, Campaign, State, Task
-from annotation.pipelines import start_campaign, start_tag_import
+from annotation.statistics.cache import figures_of
+from annotation.statistics.dashboard import disputed
+from annotation.tag_files.exports import answers_of
+from annotation.tag_files.jobs import start_tag_import
 from common.forms import posted, refusals_shown_on
 from common.web import download, page_of
 from corpus.golds import secrecy
@@ -83,7 +84,7 @@ def campaign_settings(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     form = SettingsForm(posted(request), instance=campaign)
     if form.is_valid():
-        campaigns.save_settings(campaign, form.changed_data)
+        campaign_actions.save_settings(campaign, form.changed_data)
         messages.success(request, "The settings are saved.")
         return redirect(campaign)
     return render(request, "annotation/settings.html", {"campaign": campaign, "form": form})
@@ -93,14 +94,14 @@ def campaign_settings(request: SignedInRequest, name: str) -> HttpResponse:
 @requires(Role.ADMIN)
 def set_paused(request: SignedInRequest, name: str, paused: bool) -> HttpResponse:
     campaign = Campaign.named(name)
-    campaigns.set_paused(campaign, paused)
+    campaign_actions.set_paused(campaign, paused)
     return redirect(campaign)
 
 
 @require_POST
 @requires(Role.ADMIN)
 def freeze(request: SignedInRequest, name: str) -> HttpResponse:
-    gold = campaigns.freeze(Campaign.named(name))
+    gold = campaign_actions.freeze(Campaign.named(name))
     messages.success(request, f"The tags are frozen as {gold}.")
     return redirect(gold)
 
@@ -127,7 +128,7 @@ def import_tags(request: SignedInRequest, name: str) -> HttpResponse:
 def delete_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     if request.method == "POST" and request.POST.get("name") == name:
-        campaigns.delete(campaign)
+        campaign_actions.delete(campaign)
         messages.success(request, f"Deleted {name}.")
         return redirect("campaigns")
     return render(request, "annotation/delete.html", {"campaign": campaign})

@@ -9,8 +9,8 @@ from django.shortcuts import redirect, render
 
 from accounts import people
 from accounts.models import Role, User, new_secret
-from annotation import joining
 from annotation.forms import ParticipantForm, SignUpForm
+from annotation.people import joining
 from common.forms import posted, refusals_shown_on
 
 BROWSER_COOKIE = "picturable_browser"

@@ -12,11 +12,12 @@ from django.views.decorators.http import require_POST
 from accounts import credentials, people
 from accounts.access import SignedInRequest, requires
 from accounts.models import OneTimeLink, Role
-from annotation import joining
-from annotation.counting import figures_of
 from annotation.forms import MembersForm
 from annotation.models import Annotator, Campaign
-from annotation.quality import load_work, people_of, records_of
+from annotation.people import joining
+from annotation.statistics.annotators import people_of, records_of
+from annotation.statistics.answers import load_work
+from annotation.statistics.cache import figures_of
 from common.forms import posted, refusals_shown_on
 from common.web import download, page_of, public_address
 from picturable.formats.csv_files import Cell, csv_lines

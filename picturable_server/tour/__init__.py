@@ -12,10 +12,11 @@ from typing import Any
 
 from django.conf import settings
 
-from annotation import campaigns, review
-from annotation.importing import Importer
+from annotation.campaigns import actions as campaign_actions
+from annotation.campaigns.preparation import start_campaign
 from annotation.models import Campaign
-from annotation.pipelines import start_campaign
+from annotation.tag_files.importer import Importer
+from annotation.work import review
 from corpus.ingest.jobs import import_path
 from corpus.models import Dataset
 from jobs import lifecycle
@@ -54,7 +55,7 @@ def load() -> None:
             foreground.complete(start_campaign(campaign, foreground=True))
         Importer(finished).add((item["id"], answer) for item in items for answer in _answers(item))
         review.approve(finished.assignments.values_list("pk", flat=True), reviewer=None)
-        campaigns.freeze(finished)
+        campaign_actions.freeze(finished)
 
         for gold in reversed(dataset.golds.all()):
             for run in planned_runs(dataset, [system.name for system in BASELINES], gold):
@@ -71,7 +72,7 @@ def _clear_away_an_interrupted_load() -> None:
         for job in dataset.jobs.active():
             lifecycle.cancel(job.pk)
         for campaign in dataset.campaigns.filter(name__in=(FINISHED_CAMPAIGN, OPEN_CAMPAIGN)):
-            campaigns.delete(campaign)
+            campaign_actions.delete(campaign)
 
 
 def _row(item: dict[str, Any]) -> dict[str, Any]:

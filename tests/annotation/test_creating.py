@@ -1,8 +1,8 @@
 import pytest
 from django.core.management import CommandError
 
+from annotation.campaigns.preparation import start_campaign
 from annotation.models import Campaign
-from annotation.pipelines import start_campaign
 from jobs import lifecycle
 from tests.helpers import command, finish_jobs, row, write_source, zipped
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from accounts.models import User
-from annotation import review
+from annotation.work import review
 from tests.conftest import Person
 from tests.helpers import body, exported
 

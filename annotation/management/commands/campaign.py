@@ -4,9 +4,10 @@ from typing import Any
 
 from django.core.files import File
 
-from annotation import campaigns
+from annotation.campaigns import actions as campaign_actions
+from annotation.campaigns.preparation import start_campaign
 from annotation.models import Campaign
-from annotation.pipelines import start_campaign, start_tag_import
+from annotation.tag_files.jobs import start_tag_import
 from common.commands import (
     PicturableCommand,
     add_encoding_option,
@@ -72,10 +73,10 @@ class Command(PicturableCommand):
         if action == "import":
             self.import_tags(campaign, options)
         elif action == "freeze":
-            gold = campaigns.freeze(campaign)
+            gold = campaign_actions.freeze(campaign)
             self.stdout.write(f"Froze the tags of {gold.size:,} items as {gold}.")
         else:
-            campaigns.set_paused(campaign, action == "pause")
+            campaign_actions.set_paused(campaign, action == "pause")
             self.stdout.write(f"{campaign} is {'paused' if campaign.is_paused else 'open'}.")
 
     def create(self, name: str, options: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from annotation import exports
+from annotation.tag_files import exports
 from common.commands import PicturableCommand, add_format_option
 from corpus.datasets.exports import exported_items, exported_zip
 from corpus.golds import versions as golds

@@ -1,15 +1,14 @@
-"""A campaign's answers held in memory, and what they say of each answer, person and item."""
+"""A campaign's answers in memory, each with its agreement and its check result."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from statistics import fmean, median
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
-from annotation import admission, review
-from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, State, Tag
+from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, Tag
+from annotation.work import review
 from picturable.measures.agreement import Answer, with_others
 from picturable.text.keys import key
 
@@ -47,28 +46,6 @@ class Work:
         return self.kind != Annotator.Kind.COUNTS
 
 
-@dataclass(frozen=True)
-class Record:
-    """What one person's answers add up to."""
-
-    unreviewed: int
-    approved: int
-    rejected: int
-    minutes: float
-    median_seconds: float | None
-    agreement: float | None
-    """A percentage, as is `approval_rate`."""
-    checks_passed: int
-    checks_seen: int
-
-
-@dataclass(frozen=True)
-class Person(Record):
-    annotator: Annotator
-    skipped: int
-    approval_rate: float | None
-
-
 def load_work(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[Work]:
     """All answers of the campaign, or those to some of its tasks, in three queries."""
     answered: QuerySet[Assignment] = campaign.assignments.filter(state__in=ANSWERED)
@@ -100,44 +77,3 @@ def by_task(work: Iterable[Work]) -> dict[int, list[Work]]:
     for each in work:
         groups[each.task].append(each)
     return groups
-
-
-def records_of(work: Iterable[Work]) -> dict[int, Record]:
-    work_by = defaultdict(list)
-    for each in work:
-        work_by[each.annotator].append(each)
-    return {annotator: _record(theirs) for annotator, theirs in work_by.items()}
-
-
-def people_of(
-    campaign: Campaign, annotators: Sequence[Annotator], records: Mapping[int, Record]
-) -> list[Person]:
-    rates = admission.approval_rates(annotators)
-    passed_over = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
-    skipped = dict(passed_over.values_list("annotator").annotate(Count("pk")))
-    return [
-        Person(
-            **vars(records.get(each.pk) or _record([])),
-            annotator=each,
-            skipped=skipped.get(each.pk, 0),
-            approval_rate=rates[each.pk],
-        )
-        for each in annotators
-    ]
-
-
-def _record(work: Sequence[Work]) -> Record:
-    states = Counter(each.state for each in work)
-    seconds = [each.seconds for each in work if each.seconds is not None]
-    overlaps = [each.agreement for each in work if each.agreement is not None]
-    checks = [each.passes_check for each in work if each.passes_check is not None]
-    return Record(
-        unreviewed=states[State.SUBMITTED],
-        approved=states[State.APPROVED],
-        rejected=states[State.REJECTED],
-        minutes=sum(seconds) / 60,
-        median_seconds=median(seconds) if seconds else None,
-        agreement=100 * fmean(overlaps) if overlaps else None,
-        checks_passed=sum(checks),
-        checks_seen=len(checks),
-    )

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from django.db.models import Count, Q, Sum
 
 from annotation.models import Annotator, Campaign, State
-from annotation.quality import Work, by_task, load_work
+from annotation.statistics.answers import Work, by_task, load_work
 from corpus.models import Item
 from picturable.measures import agreement
 from picturable.measures.votes import Tally

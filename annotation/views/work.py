@@ -7,8 +7,9 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from annotation import admission, claims, joining
 from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State
+from annotation.people import admission, joining
+from annotation.work import claims
 from picturable.errors import Forbidden
 
 REJECTIONS_SHOWN = 20

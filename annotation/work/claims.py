@@ -7,8 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from annotation import admission, queries, seats
 from annotation.models import ANSWERED, REVIEWED, Annotator, Assignment, Campaign, State
+from annotation.people import admission
+from annotation.work import queries, seats
 
 
 class NoWork(StrEnum):

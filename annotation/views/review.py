@@ -12,10 +12,11 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from annotation import admission, review
 from annotation.forms import CheckForm, ReviewFilter, VerdictForm
 from annotation.models import Campaign, State
-from annotation.quality import load_work
+from annotation.people import admission
+from annotation.statistics.answers import load_work
+from annotation.work import review
 from common.forms import posted, refusals_shown_on
 from common.web import page_of
 

@@ -1,35 +1,26 @@
-"""The jobs that give a new campaign its tasks, and import tags into one."""
+"""The job that gives a new campaign its tasks."""
 
-from collections.abc import Iterator, Mapping
-from pathlib import PurePath
+from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotation import campaigns
-from annotation.importing import Importer
+from annotation.campaigns import actions as campaign_actions
 from annotation.models import Campaign, Offer, Task
-from annotation.spans import grouped
-from common import locks, uploads
+from annotation.work.spans import grouped
 from corpus.analyses import analysis_stage, phrases_of
 from corpus.golds.versions import CAPTIONS
 from corpus.models import Item
 from corpus.orders import ITEM_ORDERS
 from jobs import lifecycle
-from jobs.execution import report_progress
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal
-from picturable.formats.tag_files.readers import read_answers
 from picturable.names import checked_name
 
 ITEMS_PER_STEP = 100
-ANSWERS_PER_TRANSACTION = 50
-MAX_FILE_BYTES = 200_000_000
 
 
 def _chosen_items(job: Job) -> Iterator[list[int]]:
@@ -95,7 +86,9 @@ def start_campaign(
     if checked_name(campaign.name) == CAPTIONS:
         raise Refusal(f"“{CAPTIONS}” is the name of the gold that an import makes. Choose another.")
     for earlier in Campaign.objects.filter(name=campaign.name, is_ready=False):
-        campaigns.delete(earlier)  # Its preparation was interrupted, so it holds nobody's work.
+        campaign_actions.delete(
+            earlier
+        )  # Its preparation was interrupted, so it holds nobody's work.
     try:
         campaign.full_clean()
     except ValidationError as error:
@@ -122,62 +115,3 @@ def start_campaign(
     )
     campaign.save(update_fields=["job"])
     return campaign.job
-
-
-def _import_tags(job: Job, chunk: None) -> None:
-    given = job.arguments
-    with default_storage.open(given["upload"]) as file:
-        rows = list(read_answers(file, given["name"], given["mapping"], given["encoding"]))
-    campaign = Campaign.objects.get(pk=given["campaign"])
-    importer = Importer(campaign, model_labelled=given["model_labelled"])
-    for number, batch in enumerate(batched(rows, ANSWERS_PER_TRANSACTION)):
-        report_progress(job, number * ANSWERS_PER_TRANSACTION / len(rows))
-        with transaction.atomic():
-            importer.add(batch)
-    Job.objects.filter(pk=job.pk).update(report=importer.report())
-
-
-def _discard_upload(job: Job, chunk: None) -> None:
-    with locks.stored_files():
-        default_storage.delete(job.arguments["upload"])
-
-
-IMPORT_TAGS = JobKind(
-    "import-tags",
-    (
-        Stage("tags", "Adding tags", _import_tags, weight=99),
-        Stage("tidy", "Tidying", _discard_upload),
-    ),
-    quotes_files=True,
-)
-
-
-def start_tag_import(
-    campaign: Campaign,
-    file: "File[bytes]",
-    *,
-    mapping: Mapping[str, str],
-    encoding: str,
-    model_labelled: bool,
-    **job_fields: Any,
-) -> Job:
-    if not campaign.is_ready:
-        raise Refusal(f"{campaign} is still being prepared.")
-    if file.size > MAX_FILE_BYTES:
-        raise Refusal(f"The file is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
-    name = PurePath(file.name or "").name
-    return lifecycle.start(
-        IMPORT_TAGS,
-        title=f"Import {name} into campaign {campaign}",
-        subject=campaign.dataset.job_subject,
-        arguments={
-            "campaign": campaign.pk,
-            "name": name,
-            "upload": uploads.save(file),
-            "mapping": mapping,
-            "encoding": encoding,
-            "model_labelled": model_labelled,
-        },
-        result_url=campaign.get_absolute_url(),
-        **job_fields,
-    )

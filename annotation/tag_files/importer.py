@@ -9,9 +9,10 @@ from urllib.parse import unquote
 from django.db import transaction
 
 from accounts.models import User
-from annotation import admission, seats
 from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, State, Tag
-from annotation.spans import locate
+from annotation.people import admission
+from annotation.work import seats
+from annotation.work.spans import locate
 from corpus.models import Item
 from picturable.errors import Refusal, Rejection
 from picturable.formats.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick

@@ -7,9 +7,10 @@ from typing import Any
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from annotation.dashboard import Dashboard, dashboard
 from annotation.models import ANSWERED, Campaign, StoredFigures
-from annotation.quality import Record, load_work, records_of
+from annotation.statistics.annotators import Record, records_of
+from annotation.statistics.answers import load_work
+from annotation.statistics.dashboard import Dashboard, dashboard
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job

@@ -6,8 +6,8 @@ from typing import Any
 from django.db import transaction
 
 from accounts.models import User
-from annotation import queries, seats
 from annotation.models import ANSWERED, STANDING, Assignment, Campaign, State, Task
+from annotation.work import queries, seats
 from corpus.models import Dataset
 from picturable.batches import batched
 from picturable.errors import NotFound, Refusal

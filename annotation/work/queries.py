@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
-from annotation.spans import Candidates
+from annotation.work.spans import Candidates
 from picturable.text.analysis import Span
 
 # Conditions for `first_unseen_task`. The first two are those of the task's partial indexes.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from annotation import seats
 from annotation.models import Annotator, Campaign, Tag
+from annotation.work import seats
 from corpus.golds.versions import make_gold
 from corpus.models import Gold
 from jobs.kinds import blocking

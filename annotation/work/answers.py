@@ -7,9 +7,9 @@ from django.db.models import Exists
 from django.utils import timezone
 
 from accounts.models import User
-from annotation import queries, seats
 from annotation.models import ANSWERED, STANDING, Assignment, State, Task
-from annotation.spans import accept
+from annotation.work import queries, seats
+from annotation.work.spans import accept
 from picturable.errors import Conflict, NotFound, Refusal
 from picturable.text.analysis import Span
 

@@ -1,3 +1,5 @@
+"""A campaign's answers, in the form that the writers of tag files take."""
+
 from collections import defaultdict
 from collections.abc import Iterator
 

@@ -9,9 +9,10 @@ from django.db.models import Q
 
 from accounts import people
 from accounts.models import Role, User, digest_of, new_secret
-from annotation import admission, claims
-from annotation.claims import NoWork
 from annotation.models import Annotator, Campaign, Membership
+from annotation.people import admission
+from annotation.work import claims
+from annotation.work.claims import NoWork
 from picturable.errors import Conflict, NotFound, Refusal
 
 LINKS = ("invitation", "crowd")

@@ -1,0 +1,1 @@
+"""A campaign as a whole: preparing, changing, freezing and deleting it."""

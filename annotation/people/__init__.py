@@ -1,0 +1,1 @@
+"""Who may work on a campaign, and how they join it."""

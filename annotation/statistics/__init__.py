@@ -1,0 +1,1 @@
+"""What a campaign's answers say about its progress, its agreement and its people."""

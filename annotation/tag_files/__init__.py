@@ -1,0 +1,1 @@
+"""A campaign's tags, imported from files and exported to them."""

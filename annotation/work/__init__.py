@@ -1,0 +1,1 @@
+"""An annotator's work, from the claim to the review."""
