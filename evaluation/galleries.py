@@ -8,8 +8,8 @@ from evaluation.basis import Basis
 from evaluation.diagnosis import TOP
 from picturable.measures.votes import Tally
 from picturable.text.keys import distinct
-from tagging.illustrating import first_choices
 from tagging.models import Illustration, Output, Run
+from tagging.predict.pictures import first_choices
 
 
 class Answer(NamedTuple):

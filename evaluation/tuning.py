@@ -20,9 +20,10 @@ from picturable.measures import counts as measures
 from picturable.systems.base import System
 from picturable.systems.illustrators.base import Illustrator
 from tagging.models import Run
-from tagging.pipelines import ANSWERING, PREPARING, planned_runs, start_run
-from tagging.runner import Runner
-from tagging.running import run_of
+from tagging.runs.jobs import ANSWERING, PREPARING, start_run
+from tagging.runs.loading import Runner
+from tagging.runs.plan import planned_runs
+from tagging.runs.steps import run_of
 
 MOST_TRIALS = 200
 

@@ -10,9 +10,9 @@ from picturable.errors import Refusal
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.documents import document_of
-from tagging import trying
-from tagging.exports import newest_run
-from tagging.pipelines import planned_application, planned_runs, start_run
+from tagging.predict import tags as predict
+from tagging.runs.jobs import start_run
+from tagging.runs.plan import newest_run, planned_application, planned_runs
 
 router = Router(tags=["Runs"])
 
@@ -77,7 +77,7 @@ def tag_picture(
     """The same as `picturable tag --format json`."""
     check_role(request.user, Role.RESEARCHER)
     if fields.url:
-        document, _ = trying.of_page(fields.url)
+        document, _ = predict.of_page(fields.url)
     elif image:
         picture = decoding.decode(image.read(MAX_PICTURE_BYTES))
         document = document_of(picture, fields.text, fields.title, fields.image_offset)
@@ -85,4 +85,4 @@ def tag_picture(
         raise Refusal("Send a form with a file called image and a text, or with a page's url.")
     dataset = Dataset.named(fields.dataset) if fields.dataset else None
     settings = fields.model_dump(include={"k", "threshold"}, exclude_none=True)
-    return trying.tag(document, fields.system, dataset, settings).to_json()
+    return predict.tag(document, fields.system, dataset, settings).to_json()

@@ -10,8 +10,8 @@ class TaggingConfig(AppConfig):
         from corpus.orders import ITEM_ORDERS
         from jobs.kinds import JOB_KINDS
         from tagging.disagreement import BY_DISAGREEMENT
-        from tagging.pipelines import RUN
-        from tagging.stored_models import delete_models
+        from tagging.runs.jobs import RUN
+        from tagging.runs.model_storage import delete_models
 
         JOB_KINDS.register(RUN)
         ITEM_ORDERS.register(BY_DISAGREEMENT)

@@ -13,9 +13,9 @@ from picturable.images import decoding
 from picturable.systems.base import Document
 from picturable.systems.catalogue import BASELINES, catalogue, families
 from picturable.systems.documents import document_of
-from tagging import trying
 from tagging.models import Run
-from tagging.pipelines import planned_runs
+from tagging.predict import tags as predict
+from tagging.runs.plan import planned_runs
 
 PICTURE_MARK = "[picture]"
 
@@ -133,7 +133,7 @@ class TryForm(forms.Form):
     def document(self) -> tuple[Document, bytes]:
         given = self.cleaned_data
         if given["address"]:
-            return trying.of_page(given["address"])
+            return predict.of_page(given["address"])
         try:
             picture = (
                 given["image"].read(MAX_PICTURE_BYTES)

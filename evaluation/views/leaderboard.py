@@ -20,7 +20,7 @@ from evaluation.forms import RulesForm
 from picturable import names
 from picturable.measures.counts import Averaging
 from tagging.models import Task
-from tagging.pipelines import unavailable
+from tagging.runs.plan import unavailable
 
 EXTENSIONS = {"csv": "csv", "json": "json", "tex": "latex"}
 

@@ -25,7 +25,8 @@ from picturable.formats.datasets.entries import Options
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick
 from picturable.systems.catalogue import BASELINES
-from tagging.pipelines import planned_runs, start_run
+from tagging.runs.jobs import start_run
+from tagging.runs.plan import planned_runs
 
 DATASET = "tour"
 FINISHED_CAMPAIGN = "tour-model-labelled"

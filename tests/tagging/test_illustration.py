@@ -7,7 +7,7 @@ from picturable.systems.catalogue import ILLUSTRATORS
 from picturable.systems.illustrators.mixlda import IllustrateMixLda
 from picturable.systems.illustrators.overlap import Overlap
 from tagging.models import Run
-from tagging.stored_models import models_folder
+from tagging.runs.model_storage import models_folder
 from tests.helpers import command, exported, json_command, row
 
 ANIMALS = ["zebra", "walrus", "badger", "falcon", "salmon", "donkey", "beetle"]

@@ -15,7 +15,7 @@ from corpus.models import Gold
 from picturable.formats.xmp import safe_path
 from picturable.text.profiles import Profile
 from tagging.models import Run
-from tagging.stored_models import models_folder
+from tagging.runs.model_storage import models_folder
 from tests.corpus.pages import article, figure
 from tests.helpers import (
     TEXT,

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from picturable.systems.baselines.tfidf import TfIdf
 from picturable.systems.catalogue import catalogue
 from tagging.models import Run
-from tagging.stored_models import models_folder
+from tagging.runs.model_storage import models_folder
 from tests.helpers import TEXT, command, exported, finish_jobs, row
 
 NEED_VISION = {"ranker-vision", "illustrate-vision", "illustrate-fused"}

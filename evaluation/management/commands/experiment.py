@@ -8,7 +8,8 @@ from evaluation import leaderboard
 from evaluation.basis import ALL_ITEMS, Basis
 from evaluation.formats import WRITERS
 from jobs.foreground import Foreground
-from tagging.pipelines import TABLE_3, planned_experiment, start_run
+from tagging.runs.jobs import start_run
+from tagging.runs.plan import TABLE_3, planned_experiment
 
 
 class Command(PicturableCommand):

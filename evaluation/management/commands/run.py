@@ -10,8 +10,9 @@ from picturable.errors import Refusal
 from picturable.formats.text_tables import aligned
 from picturable.systems.catalogue import catalogue
 from tagging.models import Run
-from tagging.pipelines import planned_runs, start_run, what_it_lacks
-from tagging.running import run_of
+from tagging.runs.jobs import start_run
+from tagging.runs.plan import planned_runs, what_it_lacks
+from tagging.runs.steps import run_of
 
 
 class Command(PicturableCommand):

@@ -12,13 +12,8 @@ from picturable import names
 from picturable.files import created
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.writers import WRITERS, write
-from tagging.exports import (
-    export_model,
-    exported_csv,
-    exported_outputs,
-    exported_sidecars,
-    newest_run,
-)
+from tagging.runs.exports import export_model, exported_csv, exported_outputs, exported_sidecars
+from tagging.runs.plan import newest_run
 
 
 class Command(PicturableCommand):

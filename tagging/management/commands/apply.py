@@ -4,8 +4,8 @@ from typing import Any
 from common.commands import PicturableCommand, add_pairs_option
 from corpus.models import Dataset
 from jobs.foreground import complete
-from tagging.exports import newest_run
-from tagging.pipelines import planned_application, start_run
+from tagging.runs.jobs import start_run
+from tagging.runs.plan import newest_run, planned_application
 
 
 class Command(PicturableCommand):

@@ -10,7 +10,7 @@ from common.commands import (
     text_from,
 )
 from corpus.models import Dataset
-from tagging.illustrating import Match, illustrate
+from tagging.predict.pictures import Match, illustrate
 
 
 class Command(PicturableCommand):

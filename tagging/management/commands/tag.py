@@ -17,7 +17,7 @@ from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.base import Document
 from picturable.systems.documents import document_of
-from tagging import trying
+from tagging.predict import tags as predict
 
 
 class Command(PicturableCommand):
@@ -37,7 +37,7 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, image: str, **options: Any) -> None:
         dataset = Dataset.named(options["dataset"]) if options["dataset"] else None
         document = self._document(image, options)
-        tagged = trying.tag(document, options["system"], dataset, dict(options["set"]))
+        tagged = predict.tag(document, options["system"], dataset, dict(options["set"]))
         if tagged.note:
             self.stderr.write(tagged.note, str)
         if options["format"] == "json":
@@ -54,7 +54,7 @@ class Command(PicturableCommand):
         if is_address(image) == bool(options["text"]):
             raise Refusal("Give a picture's file with --text FILE, or a page's address alone.")
         if is_address(image):
-            return trying.of_page(image)[0]
+            return predict.of_page(image)[0]
         with open_file(Path(image)) as file:
             picture = decoding.decode(file.read(MAX_PICTURE_BYTES))
         text = text_from(options["text"], options["encoding"])

@@ -21,8 +21,8 @@ from picturable.systems.ranker.tagger import Ranker
 from picturable.tagger import DEFAULT_TAG_COUNT, UNTRAINED_NOTE, Tagged
 from picturable.text.profiles import Profile
 from tagging.models import Run, Task
-from tagging.pipelines import knowledge_of
-from tagging.runner import Runner
+from tagging.runs.loading import Runner
+from tagging.runs.plan import knowledge_of
 
 
 def ready(dataset: Dataset | None = None) -> dict[str, Run]:

@@ -1,8 +1,9 @@
-from base64 import b64encode
+"""Starting runs, and reading and exporting their answers."""
+
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db.models import Value
 from django.db.models.functions import StrIndex
 from django.http import HttpResponse, StreamingHttpResponse
@@ -18,15 +19,12 @@ from corpus.golds import secrecy
 from corpus.models import Dataset, Gold
 from picturable.errors import Forbidden
 from picturable.formats.jsonl import json_lines
-from picturable.images import decoding
-from picturable.systems.ranker.tagger import Ranker
-from picturable.tagger import UNTRAINED_NOTE
-from tagging import illustrating, topics, trying
-from tagging.exports import exported_csv, exported_outputs, exported_sidecars
-from tagging.forms import IllustrateForm, RunForm, TryForm
-from tagging.models import Run, Topic, joined_keys
-from tagging.pipelines import planned_application, planned_experiment, start_run
-from tagging.predict.highlights import marked
+from tagging.forms import RunForm
+from tagging.models import Run, joined_keys
+from tagging.predict import pictures as illustration
+from tagging.runs.exports import exported_csv, exported_outputs, exported_sidecars
+from tagging.runs.jobs import start_run
+from tagging.runs.plan import planned_application, planned_experiment
 
 
 @requires(Role.RESEARCHER)
@@ -73,7 +71,7 @@ def run_answers(request: SignedInRequest, pk: int) -> HttpResponse:
     page: Page[Any] = page_of(request, answers, 24)
     context = {"dataset": run.dataset, "run": run, "page": page}
     if run.illustrates:
-        context["choices"] = illustrating.first_choices(list(page))
+        context["choices"] = illustration.first_choices(list(page))
     return render(request, "tagging/answers.html", context)
 
 
@@ -99,59 +97,3 @@ def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = planned_application(source, Dataset.named(request.POST.get("dataset", "")), {})
     start_run(run, owner=request.user)
     return redirect("run-answers", run.pk)
-
-
-@requires(Role.RESEARCHER)
-def try_it(request: SignedInRequest) -> HttpResponse:
-    runs = trying.ready()
-    form = TryForm(list(runs), posted(request), request.FILES or None)
-    context: dict[str, Any] = {"form": form, "note": "" if Ranker.name in runs else UNTRAINED_NOTE}
-    context["kept"] = request.POST.get("kept", "")
-    if form.is_valid():
-        with refusals_shown_on(form):
-            document, picture = form.document()
-            found = [trying.tag(document, name) for name in form.cleaned_data["systems"]]
-            context |= {
-                "kept": b64encode(decoding.thumbnail_of(picture)).decode(),
-                "document": document,
-                "results": [
-                    (each, runs[each.system], marked(each.tags, document.text)) for each in found
-                ],
-            }
-    return render(request, "tagging/try.html", context)
-
-
-@requires(Role.RESEARCHER)
-def topic_list(request: SignedInRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
-    found = topics.largest_first(run, request.GET.get("q", ""))
-    page = Paginator(found, 24).get_page(request.GET.get("page"))
-    context = {"dataset": run.dataset, "run": run, "page": page}
-    return render(request, "tagging/topics.html", context | {"cards": topics.with_pictures(page)})
-
-
-@requires(Role.RESEARCHER)
-def topic_detail(request: SignedInRequest, pk: int, number: int) -> HttpResponse:
-    topic = get_object_or_404(Topic, run=pk, number=number)
-    shares = topic.shares.select_related("item__picture").order_by("-share", "item_id")
-    context = {
-        "dataset": topic.run.dataset,
-        "run": topic.run,
-        "topic": topic,
-        "words": [(spelling, 100 * probability) for spelling, probability in topic.words],
-        "page": page_of(request, shares, 24),
-    }
-    return render(request, "tagging/topic.html", context)
-
-
-@requires(Role.RESEARCHER)
-def illustrate(request: SignedInRequest, name: str) -> HttpResponse:
-    dataset = Dataset.named(name)
-    form = IllustrateForm(list(illustrating.ready(dataset)), posted(request))
-    context: dict[str, Any] = {"dataset": dataset, "form": form}
-    if form.is_valid():
-        with refusals_shown_on(form):
-            context["matches"] = matches = illustrating.illustrate(dataset, **form.cleaned_data)
-            for match in matches:
-                secrecy.mask(match.item, request.user)
-    return render(request, "tagging/illustrate.html", context)

@@ -1,6 +1,7 @@
 """Which items a run trains on, and which it then answers for."""
 
-from collections.abc import Iterator
+import random
+from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
 from django.db.models import QuerySet
@@ -8,8 +9,9 @@ from django.db.models import QuerySet
 from corpus.models import Dataset, Item, Split
 from picturable.errors import Refusal
 from picturable.systems.catalogue import find_system
-from tagging.folds import folds_by_picture
 from tagging.models import Run
+
+FOLD_COUNT = 10
 
 
 class Part(TypedDict):
@@ -51,3 +53,10 @@ def parts_of(run: Run) -> Iterator[Part]:
                 tag=[pk for pk, picture in picture_of.items() if fold_of[picture] == fold],
                 fold=fold,
             )
+
+
+def folds_by_picture(pictures: Iterable[str], seed: int) -> dict[str, int]:
+    """A fold for each picture. Items that share a picture share a fold, so none trains on it."""
+    shuffled = sorted(set(pictures))
+    random.Random(seed).shuffle(shuffled)
+    return {picture: index % FOLD_COUNT for index, picture in enumerate(shuffled)}

@@ -1,40 +1,21 @@
-"""The job that makes a run."""
+"""Checking a request for runs, and making the unsaved `Run` rows that it stands for."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Q
 
-from corpus.analyses import analysis_stage
 from corpus.models import Dataset, Gold, Split
-from jobs import lifecycle
-from jobs.kinds import JobKind, Stage
-from jobs.models import Job
-from jobs.queues import LONG_QUEUE, SHORT_QUEUE
 from knowledge import stored as stored_knowledge
+from picturable import names
 from picturable.errors import Refusal
 from picturable.systems.base import STARTERS, Added, Setup
 from picturable.systems.catalogue import Kind, catalogue, find_system
 from picturable.systems.illustrators.base import Illustrator
 from picturable.text.profiles import Profile
-from tagging import running
 from tagging.models import Run, Task
-from tagging.parts import training_items
-
-PREPARING = (
-    analysis_stage(weight=4),
-    Stage("features", "Looking at pictures", running.look, running.unseen_pictures, weight=10),
-)
-ANSWERING = (
-    Stage("train", "Training", running.train, running.trainings, weight=45),
-    Stage("answer", "Answering", running.tag, running.taggings, weight=35),
-    Stage("topics", "Describing topics", running.describe_topics, running.topic_batches, weight=5),
-    Stage("finish", "Finishing", running.finish),
-)
-RUN = JobKind("run", (*PREPARING, *ANSWERING))
-
+from tagging.runs.splits import training_items
 
 TABLE_3 = ("flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random")
 
@@ -154,16 +135,10 @@ def planned_experiment(gold: Gold) -> list[Run]:
     return planned_runs(gold.dataset, TABLE_3, gold, {"k": 10}, folds=True)
 
 
-@transaction.atomic
-def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
-    run.save()
-    usual = {"title": f"Run {run.system} on {run.dataset}", "result_url": run.get_absolute_url()}
-    run.job = lifecycle.start(
-        kind,
-        subject=run.dataset.job_subject,
-        arguments={"run": run.pk},
-        queue=SHORT_QUEUE if run.training == Run.Training.NONE else LONG_QUEUE,
-        **usual | job_fields,
-    )
-    run.save(update_fields=["job"])
-    return run.job
+def newest_run(dataset: Dataset, system: str) -> Run:
+    runs = Run.objects.finished().filter(dataset=dataset)
+    run = runs.filter(system=system).first()
+    if run is None:
+        known = sorted(set(runs.values_list("system", flat=True)))
+        raise names.not_found(f"finished run on {dataset}", system, known)
+    return run

@@ -17,7 +17,7 @@ from picturable.systems.illustrators.vectorspace import VectorSpace
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
 from tagging.models import Illustration, Run
-from tagging.runner import Runner
+from tagging.runs.loading import Runner
 
 PICTURES = 12
 CHOICES_SHOWN = 5

@@ -32,8 +32,8 @@ from picturable.systems.store import Store, fingerprint
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 from tagging.models import Illustration, Output, Run
-from tagging.parts import parts_of
-from tagging.stored_models import DatasetStore
+from tagging.runs.model_storage import DatasetStore
+from tagging.runs.splits import parts_of
 
 ITEMS_PER_BATCH = 50
 

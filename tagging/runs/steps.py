@@ -17,8 +17,8 @@ from picturable.systems.base import HasTopics, System
 from picturable.systems.catalogue import find_system
 from picturable.systems.illustrators.base import Illustrator
 from tagging.models import Illustration, Output, Run, Topic, TopicShare
-from tagging.parts import Part, parts_of
-from tagging.runner import Runner
+from tagging.runs.loading import Runner
+from tagging.runs.splits import Part, parts_of
 
 ITEMS_PER_STEP = 250
 WORDS_PER_TOPIC = 20

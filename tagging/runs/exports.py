@@ -1,29 +1,20 @@
+"""A run's answers as files, and its model as a folder."""
+
 import shutil
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from corpus.models import Dataset
 from corpus.pictures import files as picture_files
-from picturable import names
 from picturable.errors import Refusal
 from picturable.formats import xmp, zips
 from picturable.formats.csv_files import csv_lines
 from picturable.systems.catalogue import find_system
 from picturable.systems.ranker.tagger import Ranker
 from tagging.models import Run
-from tagging.parts import training_items
-from tagging.runner import Runner
-
-
-def newest_run(dataset: Dataset, system: str) -> Run:
-    runs = Run.objects.finished().filter(dataset=dataset)
-    run = runs.filter(system=system).first()
-    if run is None:
-        known = sorted(set(runs.values_list("system", flat=True)))
-        raise names.not_found(f"finished run on {dataset}", system, known)
-    return run
+from tagging.runs.loading import Runner
+from tagging.runs.splits import training_items
 
 
 def exported_outputs(run: Run) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,40 @@
+"""The job that carries out a run."""
+
+from typing import Any
+
+from django.db import transaction
+
+from corpus.analyses import analysis_stage
+from jobs import lifecycle
+from jobs.kinds import JobKind, Stage
+from jobs.models import Job
+from jobs.queues import LONG_QUEUE, SHORT_QUEUE
+from tagging.models import Run
+from tagging.runs import steps
+
+PREPARING = (
+    analysis_stage(weight=4),
+    Stage("features", "Looking at pictures", steps.look, steps.unseen_pictures, weight=10),
+)
+ANSWERING = (
+    Stage("train", "Training", steps.train, steps.trainings, weight=45),
+    Stage("answer", "Answering", steps.tag, steps.taggings, weight=35),
+    Stage("topics", "Describing topics", steps.describe_topics, steps.topic_batches, weight=5),
+    Stage("finish", "Finishing", steps.finish),
+)
+RUN = JobKind("run", (*PREPARING, *ANSWERING))
+
+
+@transaction.atomic
+def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
+    run.save()
+    usual = {"title": f"Run {run.system} on {run.dataset}", "result_url": run.get_absolute_url()}
+    run.job = lifecycle.start(
+        kind,
+        subject=run.dataset.job_subject,
+        arguments={"run": run.pk},
+        queue=SHORT_QUEUE if run.training == Run.Training.NONE else LONG_QUEUE,
+        **usual | job_fields,
+    )
+    run.save(update_fields=["job"])
+    return run.job

@@ -1,0 +1,34 @@
+"""The pages for browsing a run's topics."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from accounts.access import SignedInRequest, requires
+from accounts.models import Role
+from common.web import page_of
+from tagging import topics
+from tagging.models import Run, Topic
+
+
+@requires(Role.RESEARCHER)
+def topic_list(request: SignedInRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    found = topics.largest_first(run, request.GET.get("q", ""))
+    page = Paginator(found, 24).get_page(request.GET.get("page"))
+    context = {"dataset": run.dataset, "run": run, "page": page}
+    return render(request, "tagging/topics.html", context | {"cards": topics.with_pictures(page)})
+
+
+@requires(Role.RESEARCHER)
+def topic_detail(request: SignedInRequest, pk: int, number: int) -> HttpResponse:
+    topic = get_object_or_404(Topic, run=pk, number=number)
+    shares = topic.shares.select_related("item__picture").order_by("-share", "item_id")
+    context = {
+        "dataset": topic.run.dataset,
+        "run": topic.run,
+        "topic": topic,
+        "words": [(spelling, 100 * probability) for spelling, probability in topic.words],
+        "page": page_of(request, shares, 24),
+    }
+    return render(request, "tagging/topic.html", context)
