@@ -8,7 +8,10 @@ from accounts.models import Role
 from common.web import attachment
 from corpus.golds.versions import find_gold
 from corpus.models import Dataset
-from evaluation import formats, inputs, leaderboard, submissions, tuning
+from evaluation.leaderboard import board as leaderboard
+from evaluation.leaderboard import formats
+from evaluation.submissions import inputs, uploads
+from evaluation.tuning import search as tuning
 from picturable.formats.lines import DEFAULT_ENCODING
 from tagging.api import QueuedJob
 
@@ -18,7 +21,7 @@ router = Router(tags=["Leaderboard"])
 class SubmissionFields(Schema):
     system: str = Field(description="The name of the row on the leaderboard.")
     task: Literal["tagging", "illustration"] | None = None
-    sees: str | None = Field(None, description=f"For illustration: {', '.join(submissions.SEES)}.")
+    sees: str | None = Field(None, description=f"For illustration: {', '.join(uploads.SEES)}.")
     encoding: str = DEFAULT_ENCODING
 
 
@@ -54,7 +57,7 @@ def submit(
 ) -> Status[dict[str, Any]]:
     """The same as `picturable submit --format json`."""
     check_role(request.user, Role.RESEARCHER)
-    made = submissions.submit(
+    made = uploads.submit(
         Dataset.named(name),
         fields.system,
         file,
@@ -62,7 +65,7 @@ def submit(
         owner=request.user,
         **fields.model_dump(exclude={"system"}),
     )
-    return Status(201, submissions.report(made))
+    return Status(201, uploads.report(made))
 
 
 @router.get("/datasets/{name:name}/inputs/{slug:split}", url_name="inputs")

@@ -6,8 +6,8 @@ class EvaluationConfig(AppConfig):
 
     def ready(self) -> None:
         from common.panels import PANELS, Panel
-        from evaluation.deferring import SCORE
-        from evaluation.tuning import SEARCH
+        from evaluation.scores.jobs import SCORE
+        from evaluation.tuning.search import SEARCH
         from jobs.kinds import JOB_KINDS
 
         JOB_KINDS.register(SCORE, SEARCH)

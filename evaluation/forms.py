@@ -5,8 +5,8 @@ from pydantic.fields import FieldInfo
 
 from common.forms import encoding_field
 from corpus.models import Dataset, Gold, Split
-from evaluation.submissions import SEES
-from evaluation.tuning import values_of
+from evaluation.submissions.uploads import SEES
+from evaluation.tuning.search import values_of
 from picturable.systems.catalogue import Kind
 from tagging.forms import gold_field
 from tagging.models import Task

@@ -1,13 +1,13 @@
 from django.urls import include, path
 
-from evaluation.views import leaderboard, runs, submitting, tuning
+from evaluation.views import leaderboard, runs, submissions, tuning
 
 _of_a_dataset = [
     path("leaderboard/", leaderboard.leaderboard_page, name="leaderboard"),
     path("leaderboard.<slug:extension>", leaderboard.leaderboard_file, name="leaderboard-file"),
     path("leaderboard/rules/", leaderboard.rules, name="leaderboard-rules"),
-    path("submit/", submitting.submit, name="submit"),
-    path("inputs/<slug:split>.zip", submitting.download_inputs, name="inputs"),
+    path("submit/", submissions.submit, name="submit"),
+    path("inputs/<slug:split>.zip", submissions.download_inputs, name="inputs"),
     path("runs/tuning/", tuning.tuning_page, name="tuning"),
 ]
 

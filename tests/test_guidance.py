@@ -10,7 +10,7 @@ from annotation.models import Assignment
 from annotation.statistics import cache
 from annotation.work import review
 from corpus.models import Dataset, Import
-from evaluation import deferring
+from evaluation.scores import jobs as score_jobs
 from tests.helpers import command, finish_jobs, row
 
 
@@ -42,7 +42,7 @@ def test_a_queued_run_has_made_no_progress_and_belongs_to_datasets(dataset, rese
 
 
 def test_a_visitor_who_waits_for_scores_is_not_offered_to_cancel(dataset, admin, monkeypatch):
-    monkeypatch.setattr(deferring, "AFFORDABLE", 1)
+    monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
     Dataset.objects.update(leaderboard_is_public=True)
     command("run", "tf", "--dataset", "sample")
     pages = [each.get("/datasets/sample/leaderboard/").text for each in (Client(), admin)]

@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Campaign
 from annotation.statistics import cache
-from evaluation import deferring
 from evaluation.models import Score
+from evaluation.scores import jobs as score_jobs
 from jobs import lifecycle
 from jobs.models import Job
 from tagging.models import Run
@@ -19,7 +19,7 @@ from tests.helpers import command, finish_jobs, json_command, row
 @pytest.fixture
 def large(monkeypatch):
     monkeypatch.setattr(cache, "MOST_ANSWERS_IN_A_REQUEST", 1)
-    monkeypatch.setattr(deferring, "AFFORDABLE", 1)
+    monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
 
 
 def test_a_worker_counts_the_same_figures_as_a_request(campaign, person, admin, request):

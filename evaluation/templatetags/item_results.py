@@ -1,7 +1,7 @@
 from django import template
 
 from corpus.models import Item
-from evaluation.galleries import Answer, answers_for
+from evaluation.scores.galleries import Answer, answers_for
 
 register = template.Library()
 

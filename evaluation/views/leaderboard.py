@@ -13,10 +13,12 @@ from accounts.models import Role
 from common.forms import posted
 from common.web import download, public_address
 from corpus.models import Dataset, Split
-from evaluation import charts, deferring, leaderboard, tables
-from evaluation.basis import Basis
-from evaluation.formats import WRITERS
 from evaluation.forms import RulesForm
+from evaluation.leaderboard import board as leaderboard
+from evaluation.leaderboard import charts, tables
+from evaluation.leaderboard.formats import WRITERS
+from evaluation.scores.scope import Basis
+from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.measures.counts import Averaging
 from tagging.models import Task
@@ -44,7 +46,7 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     if has_pool if task == Task.ILLUSTRATION else golds:
         basis = Basis.of(dataset, task, *map(query.get, ("gold", "split", "averaging")))
         runs, sort = basis.newest_runs(), query.get("sort") or basis.headline
-        if waiting := deferring.waiting_page(request, basis, runs, sort, "references"):
+        if waiting := waiting_page(request, basis, runs, sort, "references"):
             return waiting
         board = leaderboard.build(basis, sort)
         context |= {"basis": basis, "board": board, "averagings": list(Averaging)}

@@ -10,9 +10,13 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from corpus.golds import secrecy
 from corpus.models import Dataset
-from evaluation import comparing, deferring, diagnosis, galleries, scoring, tables
-from evaluation.basis import Basis
-from evaluation.leaderboard import Row
+from evaluation.leaderboard import tables
+from evaluation.leaderboard.board import Row
+from evaluation.scores import comparisons, diagnosis, galleries
+from evaluation.scores import jobs as score_jobs
+from evaluation.scores import summaries as scoring
+from evaluation.scores.scope import Basis
+from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Refusal
 from tagging.models import Run
@@ -29,8 +33,8 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     if run.finished_at and run.training in Run.LEARNT_HERE and not run.illustrates:
         context["other_datasets"] = Dataset.objects.exclude(pk=run.dataset_id)
     if run.finished_at and (basis := _basis(request, run)):
-        extra: deferring.Extra | None = "diagnosis" if _shows_items(request, basis) else None
-        if waiting := deferring.waiting_page(request, basis, [run], basis.headline, extra):
+        extra: score_jobs.Extra | None = "diagnosis" if _shows_items(request, basis) else None
+        if waiting := waiting_page(request, basis, [run], basis.headline, extra):
             return waiting
         score = scoring.score_of(basis, run)
         row = Row(run.system, score.summary, run)
@@ -60,7 +64,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     if one == other or basis is None or basis.split not in _splits(basis, other):
         raise Refusal("Choose two runs that can be scored on the same gold and split.")
     measure = request.GET.get("sort") or basis.headline
-    if waiting := deferring.waiting_page(request, basis, runs, measure):
+    if waiting := waiting_page(request, basis, runs, measure):
         return waiting
     summaries = scoring.summaries(basis, runs)
     if measure not in summaries[one.pk]["scores"]:
@@ -83,8 +87,8 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
         "wins": len(wins),
         "ties": len(gaps) - len(wins) - len(losses),
         "losses": len(losses),
-        "test": comparing.tests_between(basis, runs, measure)[frozenset({pk, other_pk})],
-        "test_name": comparing.test_name(measure, len(runs)),
+        "test": comparisons.tests_between(basis, runs, measure)[frozenset({pk, other_pk})],
+        "test_name": comparisons.test_name(measure, len(runs)),
     }
     if _shows_items(request, basis):
         both = [(one, first), (other, second)]

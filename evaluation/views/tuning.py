@@ -5,9 +5,10 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import posted, refusals_shown_on
 from corpus.models import Dataset, Split
-from evaluation import charts, tuning
 from evaluation.forms import TuningForm
 from evaluation.models import Search
+from evaluation.tuning import search as tuning
+from evaluation.tuning.charts import trial_charts
 from picturable.systems.catalogue import catalogue, find_system
 from picturable.systems.feng_lapata.mixlda import MixLda
 
@@ -45,6 +46,6 @@ def search_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "search": search,
         "trials": sorted(trials, key=lambda trial: (trial.score is None, -(trial.score or 0))),
         "best": tuning.best_trial(search),
-        "plots": list(charts.of_trials(trials, search.measure)),
+        "plots": list(trial_charts(trials, search.measure)),
     }
     return render(request, "evaluation/search.html", context)

@@ -4,9 +4,9 @@ from typing import Any
 from common.commands import PicturableCommand, add_format_option
 from corpus.golds.versions import require_gold
 from corpus.models import Dataset
-from evaluation import leaderboard
-from evaluation.basis import ALL_ITEMS, Basis
-from evaluation.formats import WRITERS
+from evaluation.leaderboard import board as leaderboard
+from evaluation.leaderboard.formats import WRITERS
+from evaluation.scores.scope import ALL_ITEMS, Basis
 from jobs.foreground import Foreground
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import TABLE_3, planned_experiment

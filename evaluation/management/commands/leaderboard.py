@@ -3,8 +3,8 @@ from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
 from corpus.models import Dataset
-from evaluation import leaderboard
-from evaluation.formats import WRITERS
+from evaluation.leaderboard import board as leaderboard
+from evaluation.leaderboard.formats import WRITERS
 from picturable.measures.counts import Averaging
 from tagging.models import Task
 

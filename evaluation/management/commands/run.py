@@ -4,7 +4,7 @@ from typing import Any
 from common.commands import PicturableCommand, add_pairs_option
 from corpus.golds.versions import find_gold
 from corpus.models import Dataset, Gold
-from evaluation import tuning
+from evaluation.tuning import search as tuning
 from jobs.foreground import Foreground, complete
 from picturable.errors import Refusal
 from picturable.formats.text_tables import aligned

@@ -4,7 +4,7 @@ from typing import Any
 
 from common.commands import PicturableCommand, add_encoding_option, add_format_option
 from corpus.models import Dataset
-from evaluation import submissions
+from evaluation.submissions import uploads
 from picturable.files import open_file
 from tagging.models import Task
 
@@ -18,7 +18,7 @@ class Command(PicturableCommand):
         parser.add_argument("--name", required=True, metavar="SYSTEM")
         parser.add_argument("--task", choices=Task.values, help="default: as the file's fields say")
         parser.add_argument(
-            "--sees", choices=submissions.SEES, help="what an illustrator was shown of the pool"
+            "--sees", choices=uploads.SEES, help="what an illustrator was shown of the pool"
         )
         add_encoding_option(parser)
         add_format_option(parser, "text", "json")
@@ -26,8 +26,8 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, file: Path, dataset: str, name: str, **options: Any) -> None:
         how = {each: options[each] for each in ("task", "sees", "encoding")}
         with open_file(file) as source:
-            made = submissions.submit(Dataset.named(dataset), name, source, file.name, **how)
-        report = submissions.report(made)
+            made = uploads.submit(Dataset.named(dataset), name, source, file.name, **how)
+        report = uploads.report(made)
         if options["format"] == "json":
             self.write_json(report)
             return

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from corpus.models import Item
-from evaluation import scoring
-from evaluation.basis import Basis
 from evaluation.models import Score
+from evaluation.scores import summaries as scoring
+from evaluation.scores.scope import Basis
 from picturable.measures import counts as measures
 from picturable.measures.counts import Fraction
 from picturable.text.keys import distinct, key

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
-from evaluation.leaderboard import Leaderboard, Row
+from evaluation.leaderboard.board import Leaderboard, Row
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.text_tables import aligned
 from picturable.measures.counts import (

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evaluation.comparing import Test
-from evaluation.leaderboard import Leaderboard, Row
+from evaluation.leaderboard.board import Leaderboard, Row
+from evaluation.scores.comparisons import Test
 from picturable.measures.counts import CUTOFFS
 
 # Each table's groups of columns, and in a group each measure's heading.

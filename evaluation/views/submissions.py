@@ -8,8 +8,8 @@ from common.forms import posted, refusals_shown_on
 from common.web import attachment
 from corpus.golds import secrecy
 from corpus.models import Dataset, Split
-from evaluation import inputs, submissions
 from evaluation.forms import SubmitForm
+from evaluation.submissions import inputs, uploads
 
 
 @requires(Role.RESEARCHER)
@@ -19,7 +19,7 @@ def submit(request: SignedInRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             given = form.cleaned_data
-            made = submissions.submit(
+            made = uploads.submit(
                 dataset, **given, file_name=given["file"].name, owner=request.user
             )
             messages.success(request, f"{made.run.system} is on the leaderboard.")
@@ -28,7 +28,7 @@ def submit(request: SignedInRequest, name: str) -> HttpResponse:
     context = {
         "dataset": dataset,
         "form": form,
-        "left_today": submissions.left_today(dataset, request.user),
+        "left_today": uploads.left_today(dataset, request.user),
         "splits": [
             (split, split != Split.TRAIN and (not is_hidden or split in secrecy.OPEN_SPLITS))
             for split in inputs.splits_of(dataset)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evaluation import scoring
-from evaluation.basis import Basis
 from evaluation.models import Significance
+from evaluation.scores import summaries as scoring
+from evaluation.scores.scope import Basis
 from picturable.measures import significance
 from picturable.measures.counts import Fraction
 from picturable.systems.store import fingerprint

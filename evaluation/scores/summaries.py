@@ -9,8 +9,8 @@ import numpy as np
 from django.db.models import QuerySet
 
 from corpus.models import Gold
-from evaluation.basis import Basis
 from evaluation.models import Score
+from evaluation.scores.scope import Basis
 from picturable.measures import counts as measures
 from picturable.measures import references, significance
 from picturable.measures.counts import Averaging, Counts, Fraction

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from corpus.models import Item
-from evaluation.basis import Basis
-from evaluation.diagnosis import TOP
+from evaluation.scores.diagnosis import TOP
+from evaluation.scores.scope import Basis
 from picturable.measures.votes import Tally
 from picturable.text.keys import distinct
 from tagging.models import Illustration, Output, Run

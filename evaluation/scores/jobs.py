@@ -1,38 +1,36 @@
-"""Scoring that is too slow for a request goes to the workers, and the page waits for them."""
+"""The job that computes scores which would take too long in a request."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-
 from corpus.models import Dataset
-from evaluation import comparing, diagnosis, scoring
-from evaluation.basis import Basis
+from evaluation.scores import comparisons, diagnosis
+from evaluation.scores import summaries as scoring
+from evaluation.scores.scope import Basis
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable.measures.references import TEXT_CEILING
 from tagging.models import Run
 
-# In the time that it takes to score one run on one item.
-AFFORDABLE = 6_000
-READING_A_TEXT = 8
-TESTING_A_RUN = 0.3
+# The unit of these costs is the time that it takes to score one run on one item.
+MAX_COST_IN_REQUEST = 6_000
+COST_PER_TEXT = 8
+COST_PER_TESTED_RUN = 0.3
 
 Extra = Literal["references", "diagnosis"]
 
 
-def waiting_page(
-    request: HttpRequest,
-    basis: Basis,
-    runs: Sequence[Run],
-    measure: str,
-    extra: Extra | None = None,
-) -> HttpResponse | None:
-    """None if the runs' scores and tests, and the extra, are stored or quick to compute."""
+def start_if_slow(
+    basis: Basis, runs: Sequence[Run], measure: str, extra: Extra | None, *, result_url: str
+) -> Job | None:
+    """The job that computes these scores, or None if they are stored or quick to compute."""
     cost = _cost_of_an_item(basis, runs, measure, extra)
-    if not cost or measure not in basis.measures or cost * basis.items.count() <= AFFORDABLE:
+    if (
+        not cost
+        or measure not in basis.measures
+        or cost * basis.items.count() <= MAX_COST_IN_REQUEST
+    ):
         return None
     arguments = {
         "basis": [basis.task, basis.gold and str(basis.gold), basis.split, basis.averaging],
@@ -47,23 +45,22 @@ def waiting_page(
     ).exists():
         return None
     title = f"Score {len(runs)} run{'s' * (len(runs) != 1)} on {basis.dataset}"
-    job = lifecycle.start_once(
-        SCORE, basis.dataset.job_subject, arguments, title=title, result_url=request.get_full_path()
+    return lifecycle.start_once(
+        SCORE, basis.dataset.job_subject, arguments, title=title, result_url=result_url
     )
-    return render(request, "evaluation/scoring.html", {"dataset": basis.dataset, "job": job})
 
 
 def _cost_of_an_item(basis: Basis, runs: Sequence[Run], measure: str, extra: Extra | None) -> float:
     scores = scoring.stored_scores(basis)
     stored = set(scores.values_list("subject", flat=True))
     cost: float = sum(scoring.subject_of(run) not in stored for run in runs)
-    if len(runs) > 1 and not comparing.are_stored(basis, runs, measure):
-        cost += TESTING_A_RUN * len(runs)
+    if len(runs) > 1 and not comparisons.are_stored(basis, runs, measure):
+        cost += COST_PER_TESTED_RUN * len(runs)
     if extra == "references" and basis.gold and TEXT_CEILING not in stored:
-        cost += READING_A_TEXT
+        cost += COST_PER_TEXT
     if extra == "diagnosis":
         diagnosed = scores.filter(subject=scoring.subject_of(runs[0]), diagnosis__isnull=False)
-        cost += 0 if diagnosed.exists() else READING_A_TEXT
+        cost += 0 if diagnosed.exists() else COST_PER_TEXT
     return cost
 
 
@@ -90,7 +87,7 @@ def _score(job: Job, subject: Extra | int) -> None:
 def _test(job: Job, chunk: None) -> None:
     (basis, runs), measure = _asked(job), job.arguments["measure"]
     if all(measure in summary["scores"] for summary in scoring.summaries(basis, runs).values()):
-        comparing.tests_between(basis, runs, measure)
+        comparisons.tests_between(basis, runs, measure)
 
 
 SCORE = JobKind(

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from corpus.models import Dataset
-from evaluation import comparing, scoring
-from evaluation.basis import Basis
-from evaluation.scoring import Summary
+from evaluation.scores import comparisons
+from evaluation.scores import summaries as scoring
+from evaluation.scores.scope import Basis
+from evaluation.scores.summaries import Summary
 from picturable import names
 from picturable.errors import NotFound
 from picturable.measures import counts as measures
@@ -34,14 +35,14 @@ class Leaderboard:
     sorted_by: str
     rows: list[Row]
     references: list[Row]
-    tests: dict[frozenset[int], comparing.Test]
+    tests: dict[frozenset[int], comparisons.Test]
     """On the measure that it is sorted by."""
 
     @property
     def test_name(self) -> str:
-        return comparing.test_name(self.sorted_by, len(self.rows))
+        return comparisons.test_name(self.sorted_by, len(self.rows))
 
-    def test(self, one: Row, other: Row) -> comparing.Test | None:
+    def test(self, one: Row, other: Row) -> comparisons.Test | None:
         if one.run is None or other.run is None:
             return None
         return self.tests.get(frozenset({one.run.pk, other.run.pk}))
@@ -78,7 +79,7 @@ def build(basis: Basis, sort: str | None = None, only: Sequence[str] = ()) -> Le
         runs.sort(key=lambda run: only.index(run.system))
     rows = [Row(run.system, found[run.pk], run, place) for place, run in enumerate(runs, start=1)]
     applies = sorted_by in rows[0].scores
-    tests = comparing.tests_between(basis, runs, sorted_by) if applies else {}
+    tests = comparisons.tests_between(basis, runs, sorted_by) if applies else {}
     return Leaderboard(basis, sorted_by, rows, _references(basis), tests)
 
 

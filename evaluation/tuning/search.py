@@ -9,8 +9,8 @@ from typing import Any
 from django.db import transaction
 
 from corpus.models import Dataset, Gold, Split
-from evaluation.basis import Basis
 from evaluation.models import Search, Trial
+from evaluation.scores.scope import Basis
 from jobs.execution import stop_if_ended
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job

@@ -1,0 +1,1 @@
+"""The leaderboard: its rows, and how they are shown and written."""

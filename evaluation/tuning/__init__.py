@@ -1,0 +1,1 @@
+"""Searching a system's parameters on the dev split."""
