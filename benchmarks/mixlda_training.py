@@ -16,7 +16,8 @@ from gensim.utils import FakeDict
 from scipy import sparse
 
 from benchmarks.loaded import examples, fresh_setup, training
-from picturable.measures import counts as measures
+from picturable.measures import tagging as tagging_measures
+from picturable.measures.fractions import add_up
 from picturable.measures.votes import Tally
 from picturable.systems.base import Example
 from picturable.systems.feng_lapata.mixlda import PAPER_TOPICS, MixLda
@@ -31,7 +32,9 @@ def dev_f1(system: MixLda, model: lda.Lda, dev: list[Example]) -> float:
     system.lda = lda.Lda(*(np.ascontiguousarray(array, np.float32) for array in model))
     tags = system.tag([each.document for each in dev])
     golds = (Tally([Profile.CONTENT_WORDS.spellings(each.caption)]) for each in dev)
-    return round(measures.scores(measures.add_up(map(measures.count, golds, tags)))["f1@10"], 2)
+    return round(
+        tagging_measures.scores(add_up(map(tagging_measures.count, golds, tags)))["f1@10"], 2
+    )
 
 
 def main(dataset: str, passes: int) -> None:

@@ -14,7 +14,8 @@ import numpy as np
 import xgboost
 
 from benchmarks.loaded import examples, fresh_setup, training
-from picturable.measures import counts as measures
+from picturable.measures import tagging as tagging_measures
+from picturable.measures.fractions import add_up
 from picturable.measures.votes import Tally
 from picturable.systems.base import Document
 from picturable.systems.baselines.tf import TermFrequency
@@ -60,8 +61,8 @@ def main(dataset: str, with_salience: bool) -> None:
     papers = tuple(tagger.name for tagger in ranker.taggers)
 
     def report(label: str, tags: Sequence[Sequence[str]]) -> None:
-        counts = map(measures.count, (Tally(each.votes) for each in dev), tags)
-        print(f"{measures.scores(measures.add_up(counts))['f1@10']:.2f}  {label}", flush=True)
+        counts = map(tagging_measures.count, (Tally(each.votes) for each in dev), tags)
+        print(f"{tagging_measures.scores(add_up(counts))['f1@10']:.2f}  {label}", flush=True)
 
     def judge(label: str, predict: Callable[[Column], Column], kept: list[int]) -> None:
         orders = (np.argsort(-predict(table.rows[:, kept]))[:10] for table in asked)

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.stats import permutation_test
 
 from picturable.measures import significance
-from picturable.measures.counts import Fraction
+from picturable.measures.fractions import Fraction
 
 SYSTEMS, ITEMS, PEER_PAIRS = 50, 3000, 10
 TAGS = [f"tag{number}" for number in range(200)]

@@ -7,13 +7,13 @@ from common.forms import encoding_field
 from corpus.models import Dataset, Gold, Split
 from evaluation.submissions.uploads import SEES
 from evaluation.tuning.search import values_of
-from picturable.systems.catalogue import Kind
+from picturable.systems.catalogue import SystemClass
 from tagging.forms import gold_field
 from tagging.models import Task
 
 
 class TuningForm(forms.Form):
-    def __init__(self, dataset: Dataset, kind: Kind, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, dataset: Dataset, kind: SystemClass, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._golds = {str(gold): gold for gold in dataset.golds.all()}
         if self._golds:
@@ -33,7 +33,7 @@ class TuningForm(forms.Form):
             )
 
     @staticmethod
-    def parameters_of(kind: Kind) -> dict[str, FieldInfo]:
+    def parameters_of(kind: SystemClass) -> dict[str, FieldInfo]:
         fields = kind.parameters_type.model_fields
         return {name: info for name, info in fields.items() if name not in ("k", "seed")}
 

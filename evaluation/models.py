@@ -7,13 +7,14 @@ from tagging.models import Run
 
 
 class Score(models.Model):
-    """What one run, or one reference row, scores on a basis. It is only ever a cache."""
+    """What one run, or one reference row, scores on a scope. It is only ever a cache."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
-    basis = models.CharField(max_length=128)
+    # The scope's `cache_key`.
+    scope = models.CharField(max_length=128)
     # "run 7", or the name of a reference row
     subject = models.CharField(max_length=32)
-    # All that a leaderboard shows: see `scoring.Summary`.
+    # All that a leaderboard shows: see `evaluation.scores.summaries.Summary`.
     summary = models.JSONField()
     # {"ids": the items in order, "items": their `Columns`, "words": those of `per_word`, or null}
     counts = models.JSONField()
@@ -22,7 +23,7 @@ class Score(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["dataset", "basis", "subject"], name="one_score_per_basis"
+                fields=["dataset", "scope", "subject"], name="one_score_per_scope"
             )
         ]
 

@@ -1,4 +1,4 @@
-"""Each system's newest run, scored on one basis, and tested against the others."""
+"""Each system's newest run, scored on one scope, and tested against the others."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,11 +8,11 @@ from itertools import groupby
 from corpus.models import Dataset
 from evaluation.scores import comparisons
 from evaluation.scores import summaries as scoring
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import ScoreScope, find_scope
 from evaluation.scores.summaries import Summary
 from picturable import names
 from picturable.errors import NotFound
-from picturable.measures import counts as measures
+from picturable.measures import illustration as illustration_measures
 from tagging.models import Run, Task
 
 
@@ -31,7 +31,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Leaderboard:
-    basis: Basis
+    scope: ScoreScope
     sorted_by: str
     rows: list[Row]
     references: list[Row]
@@ -65,22 +65,22 @@ class Leaderboard:
         return ", ".join(f"{each[0]}–{each[-1]}" if each[1:] else f"{each[0]}" for each in spans)
 
 
-def build(basis: Basis, sort: str | None = None, only: Sequence[str] = ()) -> Leaderboard:
+def build(scope: ScoreScope, sort: str | None = None, only: Sequence[str] = ()) -> Leaderboard:
     """With `only`, the rows are those systems, in that order."""
-    sorted_by = sort or basis.headline
-    if sorted_by not in basis.measures:
-        raise names.not_found("measure", sorted_by, basis.measures)
-    runs = [run for run in basis.newest_runs() if not only or run.system in only]
+    sorted_by = sort or scope.headline
+    if sorted_by not in scope.measures:
+        raise names.not_found("measure", sorted_by, scope.measures)
+    runs = [run for run in scope.newest_runs() if not only or run.system in only]
     if not runs:
-        return Leaderboard(basis, sorted_by, [], _references(basis), {})
-    found = scoring.summaries(basis, runs)
+        return Leaderboard(scope, sorted_by, [], _references(scope), {})
+    found = scoring.summaries(scope, runs)
     runs.sort(key=lambda run: (-found[run.pk]["scores"].get(sorted_by, 0), run.system))
     if only:
         runs.sort(key=lambda run: only.index(run.system))
     rows = [Row(run.system, found[run.pk], run, place) for place, run in enumerate(runs, start=1)]
     applies = sorted_by in rows[0].scores
-    tests = comparisons.tests_between(basis, runs, sorted_by) if applies else {}
-    return Leaderboard(basis, sorted_by, rows, _references(basis), tests)
+    tests = comparisons.tests_between(scope, runs, sorted_by) if applies else {}
+    return Leaderboard(scope, sorted_by, rows, _references(scope), tests)
 
 
 def build_all(
@@ -93,18 +93,18 @@ def build_all(
 ) -> list[Leaderboard]:
     """That of one task. With none named, tagging's, and illustration's if it has any rows."""
     if task:
-        return [build(Basis.of(dataset, task, gold, split, averaging), sort)]
-    sorts_pictures = sort in measures.ILLUSTRATION_MEASURES
+        return [build(find_scope(dataset, task, gold, split, averaging), sort)]
+    sorts_pictures = sort in illustration_measures.MEASURES
     illustration = []
     with suppress(NotFound):
-        basis = Basis.of(dataset, Task.ILLUSTRATION, split=split)
-        if (board := build(basis, sort if sorts_pictures else None)).rows:
+        scope = find_scope(dataset, Task.ILLUSTRATION, split=split)
+        if (board := build(scope, sort if sorts_pictures else None)).rows:
             illustration = [board]
     if illustration and not gold and not dataset.golds.exists():
         return illustration
-    basis = Basis.of(dataset, Task.TAGGING, gold, split, averaging)
-    return [build(basis, None if sorts_pictures else sort), *illustration]
+    scope = find_scope(dataset, Task.TAGGING, gold, split, averaging)
+    return [build(scope, None if sorts_pictures else sort), *illustration]
 
 
-def _references(basis: Basis) -> list[Row]:
-    return [Row(name, summary) for name, summary in scoring.reference_summaries(basis).items()]
+def _references(scope: ScoreScope) -> list[Row]:
+    return [Row(name, summary) for name, summary in scoring.reference_summaries(scope).items()]

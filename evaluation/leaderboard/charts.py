@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from common.plots import Plot, Point, Series, power_ticks
 from evaluation.leaderboard.board import Leaderboard
+from evaluation.leaderboard.layouts import LAYOUTS
 
 CURVES_SHOWN = 6
 LEAST_SECONDS = 0.1
 
 
 def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
+    layout = LAYOUTS[board.scope.task]
     leaders = board.rows[:CURVES_SHOWN]
     for curve in sorted(leaders[0].summary["curves"]):
         series = [
@@ -23,12 +25,9 @@ def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
             )
             for row in leaders
         ]
-        guesses = "Tags" if board.basis.gold else "Pictures"
-        caption = (
-            f"Pooled {curve} over K" if board.basis.gold else "Right picture among the first K"
-        )
+        caption = layout.curve_caption.format(curve=curve)
         ticks = {float(k): str(k) for k in (1, 5, 10, 15, 20)}
-        yield Plot(caption, f"{guesses} taken (K)", f"{curve} (%)", series, ticks)
+        yield Plot(caption, layout.curve_axis, f"{curve} (%)", series, ticks)
 
     measure = board.sorted_by
     points = [

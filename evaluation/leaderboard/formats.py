@@ -7,14 +7,11 @@ from itertools import combinations
 from typing import Any
 
 from evaluation.leaderboard.board import Leaderboard, Row
+from evaluation.leaderboard.layouts import LAYOUTS
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.text_tables import aligned
-from picturable.measures.counts import (
-    ILLUSTRATION_MEASURES,
-    MEASURES,
-    SUBSTITUTION_MEASURES,
-    TOP_K_MEASURES,
-)
+from picturable.measures import illustration as illustration_measures
+from picturable.measures import tagging as tagging_measures
 from picturable.measures.references import UPPER_BOUND
 from picturable.measures.significance import LEVEL
 from picturable.text.keys import KEY_VERSION
@@ -30,18 +27,18 @@ _UNPRINTABLE = re.compile(r"[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
 
 
 def as_data(boards: Boards) -> dict[str, Any]:
-    basis, gold = boards[0].basis, boards[0].basis.gold
+    scope, gold = boards[0].scope, boards[0].scope.gold
     references = [_described(board, row) for board in boards for row in board.references]
     upper_bound = [each["scores"] for each in references if each["system"] == UPPER_BOUND]
     return {
-        "dataset": basis.dataset.name,
+        "dataset": scope.dataset.name,
         "gold": gold and str(gold),
         "origin": gold and gold.origin,
         "profile": gold and gold.profile,
         "sampled": (gold and gold.sampled) or None,
-        "split": basis.split,
+        "split": scope.split,
         "key_version": KEY_VERSION,
-        "averaging": basis.averaging,
+        "averaging": scope.averaging,
         "upper_bound": upper_bound[0] if upper_bound else {},
         "rows": [_described(board, row) for board in boards for row in board.rows],
         "references": references,
@@ -59,7 +56,7 @@ def as_json(boards: Boards) -> str:
 
 
 def as_csv(boards: Boards) -> str:
-    names = list(dict.fromkeys(name for board in boards for name in board.basis.measures))
+    names = list(dict.fromkeys(name for board in boards for name in board.scope.measures))
     facts = ["task", "sees", "pool", "items", "attempted", "mode_items", "signature"]
     bounds = [f"{name}_{end}" for name in names for end in ("low", "high")]
     lines: list[list[Any]] = [["system", *names, *bounds, *facts, "tested_on", "ahead_of"]]
@@ -81,8 +78,8 @@ def as_text(boards: Boards) -> str:
         if board.rows:
             parts += [*map(aligned, _tables(board)), _legend(board)]
         else:
-            gold = f" --gold {board.basis.gold}" if board.basis.gold else ""
-            command = f"picturable run all --dataset {board.basis.dataset}{gold}"
+            gold = f" --gold {board.scope.gold}" if board.scope.gold else ""
+            command = f"picturable run all --dataset {board.scope.dataset}{gold}"
             parts.append(f"No run fits this gold and split. Try: {command}")
     return "\n\n".join(parts) + "\n"
 
@@ -111,8 +108,8 @@ def _described(board: Leaderboard, row: Row) -> dict[str, Any]:
     return {
         "system": row.name,
         "run": run and run.pk,
-        "task": board.basis.task,
-        "signature": board.basis.signature,
+        "task": board.scope.task,
+        "signature": board.scope.signature,
         **{name: round(totals.get(name, 0)) for name in ("items", "attempted", "mode_items")},
         "starter_sources": run.starter_sources if run else [],
         "sees": (run and run.sees) or None,
@@ -128,21 +125,23 @@ def _described(board: Leaderboard, row: Row) -> dict[str, Any]:
 def _in_order(by_measure: Mapping[str, Any]) -> dict[str, Any]:
     """PostgreSQL does not keep the order of a JSON object's keys."""
     return {
-        name: by_measure[name] for name in MEASURES + ILLUSTRATION_MEASURES if name in by_measure
+        name: by_measure[name]
+        for name in tagging_measures.MEASURES + illustration_measures.MEASURES
+        if name in by_measure
     }
 
 
 def _heading(board: Leaderboard) -> str:
-    basis, gold = board.basis, board.basis.gold
-    about = f"gold {gold} ({gold.get_origin_display()})" if gold else "illustration"
-    heading = f"{basis.dataset}, {about}, split {basis.split}"
+    scope, gold = board.scope, board.scope.gold
+    heading = f"{scope.dataset}, {scope.description}, split {scope.split}"
     if board.rows:
         totals = board.rows[0].summary["totals"]
         heading += f": {totals['items']:,} items"
-        heading += f", {totals['mode_items']:,} with a mode" if gold else ""
+        if LAYOUTS[scope.task].shows_modes:
+            heading += f", {totals['mode_items']:,} with a mode"
     if gold and gold.sampled:
         heading += f"\nNot a random sample: it takes first the items {gold.sampled}."
-    return f"{heading}\n{basis.signature}"
+    return f"{heading}\n{scope.signature}"
 
 
 def _legend(board: Leaderboard) -> str:
@@ -154,8 +153,8 @@ def _legend(board: Leaderboard) -> str:
 
 def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
     rows, measure = board.rows + board.references, board.sorted_by
-    groups = [TOP_K_MEASURES, SUBSTITUTION_MEASURES] if board.basis.gold else [board.basis.measures]
-    for group in groups:
+    layout = LAYOUTS[board.scope.task]
+    for group in layout.measures_by_table():
         yield [
             ["system", *group],
             *(
@@ -165,14 +164,14 @@ def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
             ),
         ]
     sure = [["system", "place", measure, "interval", "n", "ahead of"]]
-    if not board.basis.gold:
+    if layout.shows_pool:
         sure[0] += ["pool", "sees"]
     for row in rows:
         if measure in row.scores:
             interval = "–".join(map(_figure, row.summary["intervals"][measure]))
             cells = [_label(row), str(row.place or "-"), _figure(row.scores[measure]), interval]
             cells += [str(row.summary["sizes"][measure]), board.places_behind(row) or "-"]
-            if row.run and row.run.illustrates:
+            if row.run and layout.shows_pool:
                 cells += [str(row.summary["pool"]), row.run.sees or "not stated"]
             sure.append(cells)
     yield sure

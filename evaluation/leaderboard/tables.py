@@ -4,23 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evaluation.leaderboard.board import Leaderboard, Row
+from evaluation.leaderboard.layouts import LAYOUTS
 from evaluation.scores.comparisons import Test
-from picturable.measures.counts import CUTOFFS
-
-# Each table's groups of columns, and in a group each measure's heading.
-TAGGING = {
-    "Top K": {f"Top {k}": {f"p@{k}": "P", f"r@{k}": "R", f"f1@{k}": "F1"} for k in CUTOFFS},
-    "Best and out of ten": {
-        heading: {f"{prefix}_p": "P", f"{prefix}_r": "R"}
-        for heading, prefix in [
-            ("Best", "best"),
-            ("Best, mode", "best_mode"),
-            ("Out of ten", "oot"),
-            ("Out of ten, mode", "oot_mode"),
-        ]
-    },
-}
-ILLUSTRATION = {"All measures": {"Own picture": {"top1": "Top 1", "top5": "Top 5", "mrr": "MRR"}}}
 
 
 class Cell(NamedTuple):
@@ -32,7 +17,7 @@ class Cell(NamedTuple):
     is_sorted: bool = False
 
 
-class Table(NamedTuple):
+class ScoreTable(NamedTuple):
     title: str
     groups: dict[str, dict[str, str]]
     rows: list[tuple[Row, list[Cell | None]]]
@@ -46,10 +31,10 @@ class Standing(NamedTuple):
     ahead_of: str
 
 
-def tables(board: Leaderboard) -> list[Table]:
+def tables(board: Leaderboard) -> list[ScoreTable]:
     """The one with the sorted measure comes first."""
     top = {
-        name: max(row.scores.get(name, 0) for row in board.rows) for name in board.basis.measures
+        name: max(row.scores.get(name, 0) for row in board.rows) for name in board.scope.measures
     }
 
     def cell(row: Row, name: str) -> Cell | None:
@@ -57,13 +42,13 @@ def tables(board: Leaderboard) -> list[Table]:
         found = cell_of(row, name)
         return found and found._replace(is_top=is_top, is_sorted=name == board.sorted_by)
 
-    made: list[Table] = []
-    for title, all_groups in (TAGGING if board.basis.gold else ILLUSTRATION).items():
+    made: list[ScoreTable] = []
+    for title, all_groups in LAYOUTS[board.scope.task].tables.items():
         applying = board.rows[0].scores.keys()
         groups = {heading: group for heading, group in all_groups.items() if applying & group}
         names = [name for group in groups.values() for name in group]
         rows = [(row, [cell(row, name) for name in names]) for row in board.rows + board.references]
-        table = Table(title, groups, [(row, cells) for row, cells in rows if any(cells)])
+        table = ScoreTable(title, groups, [(row, cells) for row, cells in rows if any(cells)])
         made.insert(0 if board.sorted_by in names else len(made), table)
     return made
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from evaluation.models import Significance
 from evaluation.scores import summaries as scoring
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import ScoreScope
 from picturable.measures import significance
-from picturable.measures.counts import Fraction
+from picturable.measures.fractions import Fraction
 from picturable.systems.store import fingerprint
 from tagging.models import Run
 
@@ -31,16 +31,18 @@ def test_name(measure: str, systems: int) -> str:
     return f"a paired randomisation test with {significance.shuffles_for(systems):,} shuffles"
 
 
-def tests_between(basis: Basis, runs: Sequence[Run], measure: str) -> dict[frozenset[int], Test]:
+def tests_between(
+    scope: ScoreScope, runs: Sequence[Run], measure: str
+) -> dict[frozenset[int], Test]:
     """By the two runs' numbers."""
     runs = sorted(runs, key=lambda run: run.pk)
     if len(runs) < 2:
         return {}
-    name = _name(basis, runs, measure)
+    name = _name(scope, runs, measure)
     found = Significance.objects.filter(fingerprint=name).values_list("pairs", flat=True).first()
     if found is None:
-        found = _tested(scoring.fractions_of(basis, runs, measure), measure)
-        made = Significance(dataset=basis.dataset, fingerprint=name, pairs=found)
+        found = _tested(scoring.fractions_of(scope, runs, measure), measure)
+        made = Significance(dataset=scope.dataset, fingerprint=name, pairs=found)
         Significance.objects.bulk_create([made], ignore_conflicts=True)
     return {
         frozenset({runs[one].pk, runs[other].pk}): Test(*test)
@@ -48,12 +50,12 @@ def tests_between(basis: Basis, runs: Sequence[Run], measure: str) -> dict[froze
     }
 
 
-def are_stored(basis: Basis, runs: Sequence[Run], measure: str) -> bool:
-    return Significance.objects.filter(fingerprint=_name(basis, runs, measure)).exists()
+def are_stored(scope: ScoreScope, runs: Sequence[Run], measure: str) -> bool:
+    return Significance.objects.filter(fingerprint=_name(scope, runs, measure)).exists()
 
 
-def _name(basis: Basis, runs: Sequence[Run], measure: str) -> str:
-    return fingerprint(basis.dataset.pk, basis.cache_key, measure, sorted(run.pk for run in runs))
+def _name(scope: ScoreScope, runs: Sequence[Run], measure: str) -> str:
+    return fingerprint(scope.dataset.pk, scope.cache_key, measure, sorted(run.pk for run in runs))
 
 
 def _tested(systems: Sequence[Fraction], measure: str) -> list[Test]:

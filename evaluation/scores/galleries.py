@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from corpus.models import Item
-from evaluation.scores.diagnosis import TOP
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import ScoreScope
+from evaluation.scores.tag_errors import TOP
 from picturable.measures.votes import Tally
 from picturable.text.keys import distinct
 from tagging.models import Illustration, Output, Run
@@ -32,12 +32,11 @@ def marked(tags: Sequence[str], gold: Tally | None) -> list[tuple[str, bool]]:
 
 
 def cards(
-    basis: Basis, item_ids: Sequence[int], scores: Sequence[tuple[Run, Mapping[int, float]]]
+    scope: ScoreScope, item_ids: Sequence[int], scores: Sequence[tuple[Run, Mapping[int, float]]]
 ) -> list[Card]:
     items = Item.objects.select_related("picture").in_bulk(item_ids)
     wanted = {"run__in": [run for run, _ in scores], "item__in": item_ids}
-    entries = basis.gold.entries.filter(item__in=item_ids) if basis.gold else []
-    golds = {entry.item_id: Tally(entry.votes) for entry in entries}
+    golds = scope.gold_tallies(item_ids)
     tags = {(each.run_id, each.item_id): each.tags for each in Output.objects.filter(**wanted)}
     chosen = {
         (each.run_id, each.item_id): (pictures, each.rank)

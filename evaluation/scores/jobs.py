@@ -6,7 +6,7 @@ from typing import Any, Literal
 from corpus.models import Dataset
 from evaluation.scores import comparisons, diagnosis
 from evaluation.scores import summaries as scoring
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import ScoreScope, find_scope
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
@@ -22,41 +22,44 @@ Extra = Literal["references", "diagnosis"]
 
 
 def start_if_slow(
-    basis: Basis, runs: Sequence[Run], measure: str, extra: Extra | None, *, result_url: str
+    scope: ScoreScope, runs: Sequence[Run], measure: str, extra: Extra | None, *, result_url: str
 ) -> Job | None:
     """The job that computes these scores, or None if they are stored or quick to compute."""
-    cost = _cost_of_an_item(basis, runs, measure, extra)
+    cost = _cost_of_an_item(scope, runs, measure, extra)
     if (
         not cost
-        or measure not in basis.measures
-        or cost * basis.items.count() <= MAX_COST_IN_REQUEST
+        or measure not in scope.measures
+        or cost * scope.items.count() <= MAX_COST_IN_REQUEST
     ):
         return None
     arguments = {
-        "basis": [basis.task, basis.gold and str(basis.gold), basis.split, basis.averaging],
-        "key": basis.cache_key,
+        # Queued jobs of earlier releases have this key, so it keeps its name.
+        "basis": [scope.task, scope.gold and str(scope.gold), scope.split, scope.averaging],
+        "key": scope.cache_key,
         "runs": sorted(run.pk for run in runs),
         "measure": measure,
         "extra": extra,
     }
     # A measure that applies to no item leaves no tests behind.
-    if basis.dataset.jobs.filter(
+    if scope.dataset.jobs.filter(
         kind=SCORE.name, arguments=arguments, state=Job.State.DONE
     ).exists():
         return None
-    title = f"Score {len(runs)} run{'s' * (len(runs) != 1)} on {basis.dataset}"
+    title = f"Score {len(runs)} run{'s' * (len(runs) != 1)} on {scope.dataset}"
     return lifecycle.start_once(
-        SCORE, basis.dataset.job_subject, arguments, title=title, result_url=result_url
+        SCORE, scope.dataset.job_subject, arguments, title=title, result_url=result_url
     )
 
 
-def _cost_of_an_item(basis: Basis, runs: Sequence[Run], measure: str, extra: Extra | None) -> float:
-    scores = scoring.stored_scores(basis)
+def _cost_of_an_item(
+    scope: ScoreScope, runs: Sequence[Run], measure: str, extra: Extra | None
+) -> float:
+    scores = scoring.stored_scores(scope)
     stored = set(scores.values_list("subject", flat=True))
     cost: float = sum(scoring.subject_of(run) not in stored for run in runs)
-    if len(runs) > 1 and not comparisons.are_stored(basis, runs, measure):
+    if len(runs) > 1 and not comparisons.are_stored(scope, runs, measure):
         cost += COST_PER_TESTED_RUN * len(runs)
-    if extra == "references" and basis.gold and TEXT_CEILING not in stored:
+    if extra == "references" and TEXT_CEILING in scope.references().keys() - stored:
         cost += COST_PER_TEXT
     if extra == "diagnosis":
         diagnosed = scores.filter(subject=scoring.subject_of(runs[0]), diagnosis__isnull=False)
@@ -64,9 +67,9 @@ def _cost_of_an_item(basis: Basis, runs: Sequence[Run], measure: str, extra: Ext
     return cost
 
 
-def _asked(job: Job) -> tuple[Basis, list[Run]]:
+def _asked(job: Job) -> tuple[ScoreScope, list[Run]]:
     runs = list(Run.objects.filter(pk__in=job.arguments["runs"]))
-    return Basis.of(Dataset.of_job(job), *job.arguments["basis"]), runs
+    return find_scope(Dataset.of_job(job), *job.arguments["basis"]), runs
 
 
 def _subjects(job: Job) -> list[Any]:
@@ -75,19 +78,19 @@ def _subjects(job: Job) -> list[Any]:
 
 
 def _score(job: Job, subject: Extra | int) -> None:
-    basis, runs = _asked(job)
+    scope, runs = _asked(job)
     if subject == "references":
-        scoring.reference_summaries(basis)
+        scoring.reference_summaries(scope)
     elif subject == "diagnosis":
-        diagnosis.diagnosis_of(basis, scoring.score_of(basis, runs[0]), runs[0])
+        diagnosis.diagnosis_of(scope, scoring.score_of(scope, runs[0]), runs[0])
     else:
-        scoring.summaries(basis, [run for run in runs if run.pk == subject])
+        scoring.summaries(scope, [run for run in runs if run.pk == subject])
 
 
 def _test(job: Job, chunk: None) -> None:
-    (basis, runs), measure = _asked(job), job.arguments["measure"]
-    if all(measure in summary["scores"] for summary in scoring.summaries(basis, runs).values()):
-        comparisons.tests_between(basis, runs, measure)
+    (scope, runs), measure = _asked(job), job.arguments["measure"]
+    if all(measure in summary["scores"] for summary in scoring.summaries(scope, runs).values()):
+        comparisons.tests_between(scope, runs, measure)
 
 
 SCORE = JobKind(

@@ -7,7 +7,7 @@ from accounts.models import User
 from corpus.datasets import exports
 from corpus.golds import secrecy
 from corpus.models import Dataset, Item, Split
-from evaluation.scores.scope import ALL_ITEMS
+from evaluation.scores.scopes import ALL_ITEMS
 from picturable import names
 from picturable.errors import Forbidden
 

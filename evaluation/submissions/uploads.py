@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,24 +12,17 @@ from accounts.models import User
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from evaluation.models import Submission
+from evaluation.submissions.tasks import KEPT_GUESSES, UPLOAD_TASKS, KnownItem, UploadTask
 from picturable import names
 from picturable.errors import Conflict, Refusal, Rejection, TooMany
 from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, place, read_entries
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.systems.catalogue import catalogue
-from picturable.text.keys import distinct
-from tagging.models import Illustration, Output, Run, Task
+from tagging.models import Run, Task
 
 SEES = ("captions", "pixels", "captions and pixels")
-KEPT_GUESSES = 1000
 IDS_NAMED = 10
 MOST_WARNINGS = 100
-
-
-class Known(NamedTuple):
-    pk: int
-    split: str
-    picture: str
 
 
 def submit(
@@ -52,15 +45,12 @@ def submit(
         raise Refusal(f"{file_name} is over {MAX_BYTES // 1_000_000} MB.")
     entries, problems = read_entries(io.BytesIO(content), file_name, encoding)
     task = task or next((entry.task for entry in entries if entry.task), Task.TAGGING)
+    upload = UPLOAD_TASKS[task]
     rows = dataset.items.values_list("external_id", "pk", "split", "picture_id")
-    known = {row[0]: Known(*row[1:]) for row in rows}
+    known = {row[0]: KnownItem(*row[1:]) for row in rows}
     # A file may have been written before an admin excluded some items.
     gone = set(dataset.all_items.filter(is_excluded=True).values_list("external_id", flat=True))
-    entries = [entry for entry in entries if entry.id not in gone]
-    if task == Task.ILLUSTRATION:
-        entries = [
-            e._replace(guesses=[each for each in e.guesses if each not in gone]) for e in entries
-        ]
+    entries = [upload.without_excluded(entry, gone) for entry in entries if entry.id not in gone]
     if not entries and not problems:
         raise Refusal(f"All the items of {file_name} have been excluded.")
     problems += [
@@ -73,23 +63,23 @@ def submit(
 
     splits = {known[entry.id].split for entry in entries}
     is_on_hidden_test = dataset.hides_test and not splits <= set(secrecy.OPEN_SPLITS)
-    warnings = [*_missing(entries, known, file_name), *_repeats(entries, task, file_name)]
+    warnings = [*_missing(entries, known, file_name), *_repeats(entries, upload, file_name)]
     with transaction.atomic():
         dataset.lock()
         if owner and not owner.is_admin:
             _check_allowed(dataset, name, owner, is_on_hidden_test=is_on_hidden_test)
-            if is_on_hidden_test and task == Task.TAGGING:
+            if is_on_hidden_test and upload.reveals_gold:
                 _check_coverage(entries, known)
         run = dataset.runs.create(
             system=name,
             task=task,
-            sees=(sees or "") if task == Task.ILLUSTRATION else "",
+            sees=(sees or "") if upload.has_pool else "",
             parameters={},
             revision=dataset.revision,
             training=Run.Training.UPLOAD,
             finished_at=timezone.now(),
         )
-        _store(run, entries, known)
+        upload.save(run, entries, known)
         return Submission.objects.create(
             run=run,
             owner=owner,
@@ -134,7 +124,7 @@ def _check_allowed(dataset: Dataset, name: str, owner: User, *, is_on_hidden_tes
         )
 
 
-def _check_coverage(entries: Sequence[Entry], known: Mapping[str, Known]) -> None:
+def _check_coverage(entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
     """The scores of a file with one answer would spell out that item's hidden gold."""
     hidden = {name for name, item in known.items() if item.split not in secrecy.OPEN_SPLITS}
     answered = sum(entry.id in hidden for entry in entries if entry.guesses)
@@ -144,20 +134,16 @@ def _check_coverage(entries: Sequence[Entry], known: Mapping[str, Known]) -> Non
         )
 
 
-def _fault(entry: Entry, task: str, known: Mapping[str, Known]) -> str | None:
+def _fault(entry: Entry, task: str, known: Mapping[str, KnownItem]) -> str | None:
     if entry.task not in (None, task):
         return f"This row is for {entry.task}, and the submission for {task}."
     if entry.id not in known:
         return f"The dataset has no item “{entry.id[:80]}”."
-    if task == Task.ILLUSTRATION:
-        for guess in entry.guesses:
-            if guess not in known or known[guess].split != known[entry.id].split:
-                return f"“{guess[:80]}” is not a picture of this text's split."
-    return None
+    return UPLOAD_TASKS[task].problem_with(entry, known)
 
 
 def _missing(
-    entries: Sequence[Entry], known: Mapping[str, Known], name: str
+    entries: Sequence[Entry], known: Mapping[str, KnownItem], name: str
 ) -> Iterator[Rejection]:
     """Only in the splits that the file has answers for."""
     given = {entry.id for entry in entries}
@@ -172,39 +158,7 @@ def _missing(
         yield Rejection(name, f"Missing items{whose}, which cost recall: {len(ids):,} ({listed}).")
 
 
-def _repeats(entries: Sequence[Entry], task: str, name: str) -> Iterator[Rejection]:
+def _repeats(entries: Sequence[Entry], upload: UploadTask, name: str) -> Iterator[Rejection]:
     for entry in entries:
-        if len(_distinct(entry, task)) < min(len(entry.guesses), KEPT_GUESSES):
+        if len(upload.distinct_guesses(entry)) < min(len(entry.guesses), KEPT_GUESSES):
             yield Rejection(place(name, entry.line), "A repeated guess counts once.")
-
-
-def _distinct(entry: Entry, task: str) -> list[str]:
-    if task == Task.TAGGING:
-        return list(distinct(entry.guesses, KEPT_GUESSES).values())
-    return list(dict.fromkeys(entry.guesses))
-
-
-def _store(run: Run, entries: Sequence[Entry], known: Mapping[str, Known]) -> None:
-    if not run.illustrates:
-        outputs = (
-            Output.of(run, known[entry.id].pk, _distinct(entry, run.task)) for entry in entries
-        )
-        Output.objects.bulk_create(outputs, batch_size=1000)
-        return
-    pools: defaultdict[str, int] = defaultdict(int)
-    for item in known.values():
-        pools[item.split] += 1
-    illustrations = []
-    for entry in entries:
-        item, chosen = known[entry.id], [known[each] for each in _distinct(entry, run.task)]
-        places = (n for n, each in enumerate(chosen, start=1) if each.picture == item.picture)
-        illustrations.append(
-            Illustration(
-                run=run,
-                item_id=item.pk,
-                pictures=[each.pk for each in chosen[:KEPT_GUESSES]],
-                rank=next(places, None),
-                pool=pools[item.split],
-            )
-        )
-    Illustration.objects.bulk_create(illustrations, batch_size=200)

@@ -10,20 +10,19 @@ from django.db import transaction
 
 from corpus.models import Dataset, Gold, Split
 from evaluation.models import Search, Trial
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import ScoreScope, find_scope
 from jobs.execution import stop_if_ended
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable import names
 from picturable.errors import Refusal
-from picturable.measures import counts as measures
-from picturable.systems.base import System
-from picturable.systems.illustrators.base import Illustrator
+from picturable.measures.fractions import add_up, as_columns
 from tagging.models import Run
 from tagging.runs.jobs import ANSWERING, PREPARING, start_run
-from tagging.runs.loading import Runner
 from tagging.runs.plan import planned_runs
 from tagging.runs.steps import run_of
+from tagging.runs.tasks import TASKS
+from tagging.runs.training import Trainer
 
 MOST_TRIALS = 200
 
@@ -69,10 +68,10 @@ def start_search(
         raise Refusal(
             f"Trials are scored on dev, and {gold} has no dev items. Choose another gold."
         )
-    basis = _dev(run)
-    measure = measure or basis.headline
-    if measure not in basis.measures:
-        raise names.not_found("measure", measure, basis.measures)
+    scope = _dev(run)
+    measure = measure or scope.headline
+    if measure not in scope.measures:
+        raise names.not_found("measure", measure, scope.measures)
 
     run.save()
     search = Search.objects.create(run=run, measure=measure)
@@ -91,19 +90,15 @@ def try_out(job: Job, trial_id: int) -> None:
     trial = Trial.objects.get(pk=trial_id)
     run = trial.search.run
     run.parameters |= dict(trial.settings)
-    basis, runner = _dev(run), Runner(run, partial(stop_if_ended, job))
-    system = runner.first_system()
-    dev = list(basis.items.exclude(analysis=None).values_list("pk", flat=True))
-    if isinstance(system, Illustrator):
-        counts = [measures.count_rank(each.rank) for each in runner.illustrations(system, dev)]
-    else:
-        assert isinstance(system, System)
-        outputs = runner.outputs(system, dev)
-        counts = [measures.count(basis.tallies[each.item_id], each.tags) for each in outputs]
-    scores = measures.scores(measures.add_up(counts))
-    if trial.search.measure not in scores:
+    scope, trainer = _dev(run), Trainer(run, partial(stop_if_ended, job))
+    system = trainer.first_system()
+    dev = list(scope.items.exclude(analysis=None).values_list("pk", flat=True))
+    answers = TASKS[run.task].answers(system, trainer.loader, dev)
+    totals = add_up(map(scope.count_answer, answers))
+    fraction = scope.fractions(as_columns([totals])).get(trial.search.measure)
+    if fraction is None:
         raise Refusal(f"No dev item has a mode, so {trial.search.measure} cannot be tuned for.")
-    Trial.objects.filter(pk=trial_id).update(score=scores[trial.search.measure])
+    Trial.objects.filter(pk=trial_id).update(score=fraction.score)
 
 
 def best_trial(search: Search) -> Trial | None:
@@ -119,8 +114,8 @@ def choose(job: Job, chunk: None) -> None:
     run.save(update_fields=["parameters"])
 
 
-def _dev(run: Run) -> Basis:
-    return Basis.of(run.dataset, run.task, str(run.gold or ""), Split.DEV)
+def _dev(run: Run) -> ScoreScope:
+    return find_scope(run.dataset, run.task, str(run.gold or ""), Split.DEV)
 
 
 SEARCH = JobKind(

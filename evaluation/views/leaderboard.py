@@ -12,15 +12,15 @@ from accounts.access import SignedInRequest, View, requires
 from accounts.models import Role
 from common.forms import posted
 from common.web import download, public_address
-from corpus.models import Dataset, Split
+from corpus.models import Dataset
 from evaluation.forms import RulesForm
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import charts, tables
 from evaluation.leaderboard.formats import WRITERS
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import SCOPES, find_scope
 from evaluation.views.waiting import waiting_page
 from picturable import names
-from picturable.measures.counts import Averaging
+from picturable.measures.top_k import Averaging
 from tagging.models import Task
 from tagging.runs.plan import unavailable
 
@@ -42,19 +42,18 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     dataset, query = Dataset.named(name), request.GET
     task, golds = query.get("task") or Task.TAGGING, list(dataset.golds.all())
     context: dict[str, Any] = {"dataset": dataset, "task": task, "golds": golds}
-    has_pool = dataset.items.exclude(split=Split.TRAIN).exists()
-    if has_pool if task == Task.ILLUSTRATION else golds:
-        basis = Basis.of(dataset, task, *map(query.get, ("gold", "split", "averaging")))
-        runs, sort = basis.newest_runs(), query.get("sort") or basis.headline
-        if waiting := waiting_page(request, basis, runs, sort, "references"):
+    if task not in SCOPES or SCOPES[task].exists_for(dataset):
+        scope = find_scope(dataset, task, *map(query.get, ("gold", "split", "averaging")))
+        runs, sort = scope.newest_runs(), query.get("sort") or scope.headline
+        if waiting := waiting_page(request, scope, runs, sort, "references"):
             return waiting
-        board = leaderboard.build(basis, sort)
-        context |= {"basis": basis, "board": board, "averagings": list(Averaging)}
+        board = leaderboard.build(scope, sort)
+        context |= {"scope": scope, "board": board, "averagings": list(Averaging)}
         if board.rows:
             context |= {
                 "standings": list(tables.standings(board)),
                 "tables": tables.tables(board),
-                "unavailable": unavailable(basis.task),
+                "unavailable": unavailable(scope.task),
                 "grid": tables.grid(board),
                 "plots": list(charts.of_leaderboard(board)),
             }

@@ -8,14 +8,13 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from corpus.golds import secrecy
 from corpus.models import Dataset
 from evaluation.leaderboard import tables
 from evaluation.leaderboard.board import Row
 from evaluation.scores import comparisons, diagnosis, galleries
 from evaluation.scores import jobs as score_jobs
 from evaluation.scores import summaries as scoring
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import ScoreScope, find_scope
 from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Refusal
@@ -32,51 +31,52 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"dataset": run.dataset, "run": run}
     if run.finished_at and run.training in Run.LEARNT_HERE and not run.illustrates:
         context["other_datasets"] = Dataset.objects.exclude(pk=run.dataset_id)
-    if run.finished_at and (basis := _basis(request, run)):
-        extra: score_jobs.Extra | None = "diagnosis" if _shows_items(request, basis) else None
-        if waiting := waiting_page(request, basis, [run], basis.headline, extra):
+    if run.finished_at and (scope := _scope_for(request, run)):
+        shows_items = not scope.hides_items_from(request.user)
+        extra: score_jobs.Extra | None = "diagnosis" if shows_items else None
+        if waiting := waiting_page(request, scope, [run], scope.headline, extra):
             return waiting
-        score = scoring.score_of(basis, run)
+        score = scoring.score_of(scope, run)
         row = Row(run.system, score.summary, run)
-        shown = ["p@10", "r@10", "f1@10", "best_r", "oot_r"] if basis.gold else basis.measures
-        context |= {"basis": basis, "cells": [(name, tables.cell_of(row, name)) for name in shown]}
-        if _shows_items(request, basis):
-            scores = diagnosis.item_scores(basis, run, _item_measure(basis))
+        cells = [(name, tables.cell_of(row, name)) for name in scope.main_measures]
+        context |= {"scope": scope, "cells": cells}
+        if shows_items:
+            scores = diagnosis.item_scores(scope, run, scope.item_measure)
             order = sorted(scores, key=scores.__getitem__, reverse=True)
             best, worst = order[:EXTREMES_SHOWN], order[EXTREMES_SHOWN:][::-1][:EXTREMES_SHOWN]
             context |= {
-                "diagnosis": diagnosis.diagnosis_of(basis, score, run),
-                "measure": _item_measure(basis),
+                "diagnosis": diagnosis.diagnosis_of(scope, score, run),
+                "measure": scope.item_measure,
                 "galleries": [
-                    ("Best pictures", galleries.cards(basis, best, [(run, scores)])),
-                    ("Worst pictures", galleries.cards(basis, worst, [(run, scores)])),
+                    ("Best pictures", galleries.cards(scope, best, [(run, scores)])),
+                    ("Worst pictures", galleries.cards(scope, worst, [(run, scores)])),
                 ],
             }
-        context["splits"] = _splits(basis, run)
-        context["rivals"] = [each for each in basis.newest_runs() if each != run]
+        context["splits"] = _splits(scope, run)
+        context["rivals"] = [each for each in scope.newest_runs() if each != run]
     return render(request, "evaluation/run.html", context)
 
 
 @requires(Role.RESEARCHER)
 def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     runs = one, other = [get_object_or_404(Run.objects.finished(), pk=n) for n in (pk, other_pk)]
-    basis = _basis(request, one)
-    if one == other or basis is None or basis.split not in _splits(basis, other):
+    scope = _scope_for(request, one)
+    if one == other or scope is None or scope.split not in _splits(scope, other):
         raise Refusal("Choose two runs that can be scored on the same gold and split.")
-    measure = request.GET.get("sort") or basis.headline
-    if waiting := waiting_page(request, basis, runs, measure):
+    measure = request.GET.get("sort") or scope.headline
+    if waiting := waiting_page(request, scope, runs, measure):
         return waiting
-    summaries = scoring.summaries(basis, runs)
+    summaries = scoring.summaries(scope, runs)
     if measure not in summaries[one.pk]["scores"]:
         raise names.not_found("measure", measure, summaries[one.pk]["scores"])
-    first, second = (diagnosis.item_scores(basis, run, measure) for run in runs)
+    first, second = (diagnosis.item_scores(scope, run, measure) for run in runs)
     gaps = {item: first.get(item, 0) - second.get(item, 0) for item in first | second}
     wins = sorted((item for item in gaps if gaps[item] > ROUNDING), key=lambda item: -gaps[item])
     losses = sorted((item for item in gaps if gaps[item] < -ROUNDING), key=gaps.__getitem__)
     context = {
         "dataset": one.dataset,
-        "basis": basis,
-        "splits": _splits(basis, *runs),
+        "scope": scope,
+        "splits": _splits(scope, *runs),
         "one": one,
         "other": other,
         "measure": measure,
@@ -87,27 +87,27 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
         "wins": len(wins),
         "ties": len(gaps) - len(wins) - len(losses),
         "losses": len(losses),
-        "test": comparisons.tests_between(basis, runs, measure)[frozenset({pk, other_pk})],
+        "test": comparisons.tests_between(scope, runs, measure)[frozenset({pk, other_pk})],
         "test_name": comparisons.test_name(measure, len(runs)),
     }
-    if _shows_items(request, basis):
+    if not scope.hides_items_from(request.user):
         both = [(one, first), (other, second)]
         context["galleries"] = [
             (
                 f"Where {run.system} gains most",
-                galleries.cards(basis, ids[:DIFFERENCES_SHOWN], both),
+                galleries.cards(scope, ids[:DIFFERENCES_SHOWN], both),
             )
             for run, ids in [(one, wins), (other, losses)]
         ]
     return render(request, "evaluation/compare.html", context)
 
 
-def _basis(request: SignedInRequest, run: Run) -> Basis | None:
+def _scope_for(request: SignedInRequest, run: Run) -> ScoreScope | None:
     """As the address has it. What it leaves open is the first that the run fits, if any does."""
     golds = [str(gold) for gold in run.dataset.golds.all() if run.profile in (gold.profile, "")]
     query = request.GET
     for gold in [None] if run.illustrates else [query["gold"]] if query.get("gold") else golds:
-        usual = Basis.of(run.dataset, run.task, gold, query.get("split"), query.get("averaging"))
+        usual = find_scope(run.dataset, run.task, gold, query.get("split"), query.get("averaging"))
         fitting = _splits(usual, run)
         if usual.split in fitting:
             return usual
@@ -116,22 +116,11 @@ def _basis(request: SignedInRequest, run: Run) -> Basis | None:
     return None
 
 
-def _splits(basis: Basis, *runs: Run) -> list[str]:
+def _splits(scope: ScoreScope, *runs: Run) -> list[str]:
     """Those on which all the runs can be scored."""
     wanted = [run.pk for run in runs]
     return [
         split
-        for split in basis.splits
-        if replace(basis, split=split).fitting_runs().filter(pk__in=wanted).count() == len(runs)
+        for split in scope.splits
+        if replace(scope, split=split).fitting_runs().filter(pk__in=wanted).count() == len(runs)
     ]
-
-
-def _item_measure(basis: Basis) -> str:
-    """Top-1 is all or nothing, which would leave the best and the worst in no order."""
-    return basis.headline if basis.gold else "mrr"
-
-
-def _shows_items(request: SignedInRequest, basis: Basis) -> bool:
-    """An item's own score, or the tags that were missed, would give a hidden gold away."""
-    is_hidden = secrecy.applies(basis.dataset, request.user) and basis.gold is not None
-    return not is_hidden or basis.split in secrecy.OPEN_SPLITS

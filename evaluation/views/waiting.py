@@ -6,19 +6,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from evaluation.scores.jobs import Extra, start_if_slow
-from evaluation.scores.scope import Basis
+from evaluation.scores.scopes import ScoreScope
 from tagging.models import Run
 
 
 def waiting_page(
     request: HttpRequest,
-    basis: Basis,
+    scope: ScoreScope,
     runs: Sequence[Run],
     measure: str,
     extra: Extra | None = None,
 ) -> HttpResponse | None:
     """None if the runs' scores and tests, and the extra, are stored or quick to compute."""
-    job = start_if_slow(basis, runs, measure, extra, result_url=request.get_full_path())
+    job = start_if_slow(scope, runs, measure, extra, result_url=request.get_full_path())
     if job is None:
         return None
-    return render(request, "evaluation/scoring.html", {"dataset": basis.dataset, "job": job})
+    return render(request, "evaluation/scoring.html", {"dataset": scope.dataset, "job": job})

@@ -2,8 +2,8 @@
 
 from statistics import fmean
 
-from picturable.measures import counts as measures
-from picturable.measures.counts import Counts
+from picturable.measures import tagging as tagging_measures
+from picturable.measures.fractions import Counts
 from picturable.measures.votes import Tally, Votes
 from picturable.text.analysis import Analysis
 from picturable.text.keys import key
@@ -37,6 +37,6 @@ def text_ceiling(gold: Tally, *texts: Analysis) -> list[str]:
 def _against_the_others(votes: Votes) -> list[Counts]:
     """Each voter's tags stand in the order that they gave them."""
     return [
-        measures.count(Tally([*votes[:index], *votes[index + 1 :]]), tags)
+        tagging_measures.count(Tally([*votes[:index], *votes[index + 1 :]]), tags)
         for index, tags in enumerate(votes)
     ]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from picturable.errors import Refusal
-from picturable.measures.counts import OOT_GUESSES
+from picturable.measures.best_oot import OOT_GUESSES
 
 SEPARATORS = {"best": "::", "oot": ":::"}
 

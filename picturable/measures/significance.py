@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from picturable.measures.counts import Fraction
+from picturable.measures.fractions import Fraction
 
 Floats = NDArray[np.float64]
 

@@ -2,9 +2,17 @@
 
 from picturable.images.features import Feature
 from picturable.systems.base import Document, Example, Parameters, System, Training
-from picturable.systems.illustrators.base import Illustrator, IllustratorParameters, Offer, Query
+from picturable.systems.illustrators.base import (
+    Illustrator,
+    IllustratorParameters,
+    PoolImage,
+    Query,
+)
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
+
+# This is the earlier name of `PoolImage`, which plug-ins may use.
+Offer = PoolImage
 
 __all__ = [
     "Analysis",
@@ -15,6 +23,7 @@ __all__ = [
     "IllustratorParameters",
     "Offer",
     "Parameters",
+    "PoolImage",
     "Profile",
     "Query",
     "System",

@@ -67,7 +67,7 @@ class Training:
     """False where the votes are people's own tags."""
 
 
-class Added(NamedTuple):
+class KnowledgeSource(NamedTuple):
     """A source of knowledge that takes a starter's place."""
 
     id: int
@@ -77,7 +77,7 @@ class Added(NamedTuple):
 @dataclass(frozen=True)
 class Setup:
     profile: Profile
-    knowledge: Mapping[str, Added] = field(default_factory=dict)
+    knowledge: Mapping[str, KnowledgeSource] = field(default_factory=dict)
     store: Store = field(default_factory=Store)
     checkpoint: Callable[[], None] = lambda: None
     """Long training calls this often. It raises if the run has been cancelled."""

@@ -38,14 +38,14 @@ from picturable.systems.leong.wikipedia import Wikipedia
 from picturable.systems.ranker.tagger import Ranker
 from picturable.systems.ranker.vision import RankerVision
 
-Kind = type[Method[Any]]
+SystemClass = type[Method[Any]]
 
-BASELINES: list[Kind] = [RandomWindow, Title, TfIdf, TermFrequency, Lead]
-RANKERS: list[Kind] = [Ranker, RankerVision]
-LEONG_ET_AL: list[Kind] = [Flickr, Wikipedia, Pam, CombinedLinear, CombinedSvr]
-FENG_AND_LAPATA: list[Kind] = [Lavrenko, ExtModel, TxtLda, Plsa, CorrLda, MixLda]
-ILLUSTRATORS: list[Kind] = [Overlap, VectorSpace, IllustrateTxtLda, IllustrateMixLda]
-VISION_ILLUSTRATORS: list[Kind] = [IllustrateVision, IllustrateFused]
+BASELINES: list[SystemClass] = [RandomWindow, Title, TfIdf, TermFrequency, Lead]
+RANKERS: list[SystemClass] = [Ranker, RankerVision]
+LEONG_ET_AL: list[SystemClass] = [Flickr, Wikipedia, Pam, CombinedLinear, CombinedSvr]
+FENG_AND_LAPATA: list[SystemClass] = [Lavrenko, ExtModel, TxtLda, Plsa, CorrLda, MixLda]
+ILLUSTRATORS: list[SystemClass] = [Overlap, VectorSpace, IllustrateTxtLda, IllustrateMixLda]
+VISION_ILLUSTRATORS: list[SystemClass] = [IllustrateVision, IllustrateFused]
 BUILT_IN = {
     "Baselines": BASELINES,
     "Beyond the papers": RANKERS,
@@ -60,23 +60,23 @@ logger = logging.getLogger(__name__)
 
 
 @cache
-def families() -> dict[str, list[Kind]]:
+def families() -> dict[str, list[SystemClass]]:
     taken = {kind.name for family in BUILT_IN.values() for kind in family}
     added = list(_from_other_packages(taken))
     return BUILT_IN | ({"From other packages": added} if added else {})
 
 
-def catalogue() -> dict[str, Kind]:
+def catalogue() -> dict[str, SystemClass]:
     return {kind.name: kind for family in families().values() for kind in family}
 
 
-def find_system(name: str) -> Kind:
+def find_system(name: str) -> SystemClass:
     if name not in catalogue():
         raise names.not_found("system", name, catalogue())
     return catalogue()[name]
 
 
-def _from_other_packages(taken: set[str]) -> Iterator[Kind]:
+def _from_other_packages(taken: set[str]) -> Iterator[SystemClass]:
     """One that is broken is passed over, so that it cannot stop the others."""
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:

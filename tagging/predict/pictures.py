@@ -11,13 +11,13 @@ from picturable import names
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.systems.base import Setup
-from picturable.systems.catalogue import catalogue
 from picturable.systems.illustrators.base import Illustrator, Query, keys_of
 from picturable.systems.illustrators.vectorspace import VectorSpace
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
 from tagging.models import Illustration, Run
-from tagging.runs.loading import Runner
+from tagging.runs.tasks import ILLUSTRATION
+from tagging.runs.training import Trainer
 
 PICTURES = 12
 CHOICES_SHOWN = 5
@@ -33,8 +33,8 @@ def ready(dataset: Dataset) -> dict[str, Run | None]:
     runs = dataset.runs.exclude(finished_at=None).filter(revision=dataset.revision).order_by("pk")
     newest = {run.system: run for run in runs}
     found: dict[str, Run | None] = {VectorSpace.name: None}
-    for name, kind in catalogue().items():
-        if issubclass(kind, Illustrator) and not kind.missing_extra() and name not in found:
+    for name, kind in ILLUSTRATION.systems().items():
+        if not kind.missing_extra() and name not in found:
             if not kind(Setup(Profile.CONTENT_WORDS)).learns and not kind.looks_at:
                 found[name] = None
             elif name in newest:
@@ -49,7 +49,7 @@ def illustrate(
     runs = ready(dataset)
     system = system or next(iter(runs))
     if system not in runs:
-        if issubclass(catalogue().get(system, object), Illustrator):
+        if system in ILLUSTRATION.systems():
             raise Refusal(f"Train it first: picturable run {system} --dataset {dataset}")
         raise names.not_found("illustrator", system, runs)
     if len(text) > MAX_TEXT_LENGTH:
@@ -83,10 +83,14 @@ def _indexed(
     """The arguments are all that the index depends on."""
     settings = {"idf_from": "pool"} if name == VectorSpace.name else {}
     run = run or Run(
-        dataset=dataset, system=name, parameters=settings, profile=Profile.CONTENT_WORDS
+        dataset=dataset,
+        system=name,
+        task=ILLUSTRATION.name,
+        parameters=settings,
+        profile=Profile.CONTENT_WORDS,
     )
-    runner = Runner(run, may_train=False)
-    system = runner.first_system()
+    trainer = Trainer(run, may_train=False)
+    system = trainer.first_system()
     assert isinstance(system, Illustrator)
-    system.index(runner.offers(system, [pk for pk, _ in pool], is_scored=False))
+    system.index(trainer.loader.pool(system, [pk for pk, _ in pool], is_scored=False))
     return system

@@ -21,8 +21,9 @@ from picturable.systems.ranker.tagger import Ranker
 from picturable.tagger import DEFAULT_TAG_COUNT, UNTRAINED_NOTE, Tagged
 from picturable.text.profiles import Profile
 from tagging.models import Run, Task
-from tagging.runs.loading import Runner
 from tagging.runs.plan import knowledge_of
+from tagging.runs.tasks import TAGGING
+from tagging.runs.training import Trainer
 
 
 def ready(dataset: Dataset | None = None) -> dict[str, Run]:
@@ -31,8 +32,8 @@ def ready(dataset: Dataset | None = None) -> dict[str, Run]:
     runs = runs.filter(dataset=dataset) if dataset else runs
     found = {run.system: run for run in runs.select_related("dataset").order_by("pk")}
     setup, sources = knowledge_of(Profile.CONTENT_WORDS, {})
-    for name, kind in catalogue().items():
-        if issubclass(kind, System) and not (system := kind(setup)).learns:
+    for name, kind in TAGGING.systems().items():
+        if not (system := kind(setup)).learns:
             used = {each: sources[each] for each in system.uses}
             found[name] = Run(system=name, parameters={}, profile=setup.profile, knowledge=used)
     order = dict.fromkeys([Ranker.name, TermFrequency.name, *catalogue()])
@@ -54,8 +55,7 @@ def tag(
     runs = ready(dataset)
     name = system or next(iter(runs))
     if name not in runs:
-        kind = catalogue().get(name)
-        if kind and issubclass(kind, System):
+        if kind := TAGGING.systems().get(name):
             raise Refusal(f"{name} {kind.missing_extra() or 'must first be run on a dataset'}.")
         raise names.not_found("tagger", name, runs)
     run = runs[name]
@@ -81,6 +81,6 @@ def _loaded(
     untrained = Run(system=name, parameters={}, profile=Profile.CONTENT_WORDS, knowledge=knowledge)
     run = Run.objects.get(pk=run_id) if run_id else untrained
     run.parameters |= dict(settings)
-    system = Runner(run, may_train=False).first_system()
+    system = Trainer(run, may_train=False).first_system()
     assert isinstance(system, System)
     return system

@@ -13,35 +13,26 @@ from picturable.formats.csv_files import csv_lines
 from picturable.systems.catalogue import find_system
 from picturable.systems.ranker.tagger import Ranker
 from tagging.models import Run
-from tagging.runs.loading import Runner
 from tagging.runs.splits import training_items
+from tagging.runs.tasks import TASKS
+from tagging.runs.training import Trainer
 
 
 def exported_outputs(run: Run) -> Iterator[dict[str, Any]]:
-    if run.illustrates:
-        id_of = dict(run.dataset.all_items.values_list("pk", "external_id"))
-        chosen = run.illustrations.order_by("item__position").values_list("item_id", "pictures")
-        for item, ranked in chosen.iterator():
-            yield {"id": id_of[item], "pictures": [id_of[each] for each in ranked]}
-    else:
-        outputs = (
-            run.outputs.filter(item__is_excluded=False)
-            .order_by("item__position")
-            .values_list("item__external_id", "tags")
-        )
-        for external_id, tags in outputs.iterator():
-            yield {"id": external_id, "tags": tags}
+    task = TASKS[run.task]
+    for external_id, guesses in task.guesses(run):
+        yield {"id": external_id, f"{task.guess_name}s": guesses}
 
 
 def exported_csv(run: Run) -> Iterator[str]:
     """A row for each guess, as `picturable submit` reads it."""
-    name = "picture" if run.illustrates else "tag"
+    task = TASKS[run.task]
     rows = (
-        (answer["id"], rank, guess)
-        for answer in exported_outputs(run)
-        for rank, guess in enumerate(answer[f"{name}s"], start=1)
+        (external_id, rank, guess)
+        for external_id, guesses in task.guesses(run)
+        for rank, guess in enumerate(guesses, start=1)
     )
-    return csv_lines(chain([("id", "rank", name)], rows))
+    return csv_lines(chain([("id", "rank", task.guess_name)], rows))
 
 
 def exported_sidecars(run: Run) -> Iterator[bytes]:
@@ -68,7 +59,7 @@ def export_model(run: Run, target: Path) -> None:
             "Only the model of ranker or ranker-vision can be exported, from its own dataset."
         )
     learnt = training_items(run.dataset, run).values_list("pk", flat=True)
-    system = Runner(run).system(list(learnt))
+    system = Trainer(run).system(list(learnt))
     assert isinstance(system, Ranker)
     try:
         shutil.copytree(system.folder, target)

@@ -14,11 +14,17 @@ from tagging.runs import steps
 
 PREPARING = (
     analysis_stage(weight=4),
-    Stage("features", "Looking at pictures", steps.look, steps.unseen_pictures, weight=10),
+    Stage(
+        "features",
+        "Looking at pictures",
+        steps.compute_features,
+        steps.pictures_without_features,
+        weight=10,
+    ),
 )
 ANSWERING = (
-    Stage("train", "Training", steps.train, steps.trainings, weight=45),
-    Stage("answer", "Answering", steps.tag, steps.taggings, weight=35),
+    Stage("train", "Training", steps.train, steps.parts_to_train, weight=45),
+    Stage("answer", "Answering", steps.answer, steps.batches_to_answer, weight=35),
     Stage("topics", "Describing topics", steps.describe_topics, steps.topic_batches, weight=5),
     Stage("finish", "Finishing", steps.finish),
 )

@@ -10,12 +10,12 @@ from corpus.models import Dataset, Gold, Split
 from knowledge import stored as stored_knowledge
 from picturable import names
 from picturable.errors import Refusal
-from picturable.systems.base import STARTERS, Added, Setup
-from picturable.systems.catalogue import Kind, catalogue, find_system
-from picturable.systems.illustrators.base import Illustrator
+from picturable.systems.base import STARTERS, KnowledgeSource, Setup
+from picturable.systems.catalogue import SystemClass, find_system
 from picturable.text.profiles import Profile
 from tagging.models import Run, Task
 from tagging.runs.splits import training_items
+from tagging.runs.tasks import TASKS, task_of
 
 TABLE_3 = ("flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random")
 
@@ -53,8 +53,8 @@ def planned_runs(
             Run(
                 dataset=dataset,
                 system=system.name,
-                task=Task.ILLUSTRATION if isinstance(system, Illustrator) else Task.TAGGING,
-                sees=system.sees() if isinstance(system, Illustrator) else "",
+                task=task_of(kind).name,
+                sees=task_of(kind).sees(kind),
                 parameters=system.parameters.model_dump(),
                 profile=setup.profile,
                 gold=gold,
@@ -95,7 +95,7 @@ def knowledge_of(profile: Profile, sources: Mapping[str, str]) -> tuple[Setup, d
     """A setup with those sources or else the newest, and each kind's as a run records it."""
     chosen = stored_knowledge.choose(sources)
     added = {
-        kind: Added(each.pk, partial(stored_knowledge.open_knowledge, each))
+        kind: KnowledgeSource(each.pk, partial(stored_knowledge.open_knowledge, each))
         for kind, each in chosen.items()
     }
     named: dict[str, Any] = {kind: {"id": None, "name": name} for kind, name in STARTERS.items()}
@@ -103,29 +103,19 @@ def knowledge_of(profile: Profile, sources: Mapping[str, str]) -> tuple[Setup, d
     return Setup(profile, added), named
 
 
-def what_it_lacks(kind: Kind, dataset: Dataset, gold: Gold | None) -> str | None:
+def what_it_lacks(kind: SystemClass, dataset: Dataset, gold: Gold | None) -> str | None:
     """Why a system cannot run here, as words to follow its name."""
     if missing := kind.missing_extra():
         return missing
     if kind.needs_gold and gold is None:
         return f"learns from a gold, and {dataset} has none yet"
-    if issubclass(kind, Illustrator):
-        pool = dataset.items.exclude(split=Split.TRAIN)
-        if not pool.exists():
-            return f"ranks pictures outside the train split, and {dataset} has none"
-        if kind.reads_captions and not pool.exclude(caption="").exists():
-            return f"reads the pool's captions, and {dataset} has none"
-    return None
+    return task_of(kind).unmet_need(kind, dataset)
 
 
 def unavailable(task: Task) -> list[tuple[str, str]]:
-    """The systems that need something installed, and what."""
-    return [
-        (name, missing)
-        for name, kind in catalogue().items()
-        if issubclass(kind, Illustrator) == (task == Task.ILLUSTRATION)
-        and (missing := kind.missing_extra())
-    ]
+    """The systems that lack an extra, each with how to get it."""
+    systems = TASKS[task].systems().items()
+    return [(name, missing) for name, kind in systems if (missing := kind.missing_extra())]
 
 
 def planned_experiment(gold: Gold) -> list[Run]:

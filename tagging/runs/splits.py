@@ -10,6 +10,7 @@ from corpus.models import Dataset, Item, Split
 from picturable.errors import Refusal
 from picturable.systems.catalogue import find_system
 from tagging.models import Run
+from tagging.runs.tasks import TASKS
 
 FOLD_COUNT = 10
 
@@ -35,8 +36,8 @@ def parts_of(run: Run) -> Iterator[Part]:
     ids = items.values_list("pk", flat=True)
     train_on, rest = ids.filter(split=Split.TRAIN), ids.exclude(split=Split.TRAIN)
     if run.training == Run.Training.NONE:
-        # Illustration costs the square of a split's size, and nobody reports it on train.
-        yield Part(train_on=[], tag=list(rest if run.illustrates else ids), fold=None)
+        answered = TASKS[run.task].answered_without_training(items)
+        yield Part(train_on=[], tag=list(answered.values_list("pk", flat=True)), fold=None)
     elif run.training in (Run.Training.OTHER, Run.Training.OVERLAP):
         if run.trained_on is None:
             raise Refusal("The dataset that this run learnt from has been deleted.")

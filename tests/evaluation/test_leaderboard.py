@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from corpus.models import Gold
-from picturable.measures.counts import MEASURES
+from picturable.measures import tagging as tagging_measures
 from tagging.models import Run
 from tests.helpers import body, command, json_command, require, row
 
@@ -56,7 +56,7 @@ def test_a_frozen_campaign_takes_only_runs_of_its_profile(campaign, person, rese
 
     command("run", "tf", "--dataset", "sample")
     scores = board()["tf"]
-    assert list(scores) == MEASURES
+    assert list(scores) == tagging_measures.MEASURES
     assert (scores["best_p"], scores["best_mode_r"]) == (20, 100)
     assert "best_mode_p" not in board("--gold", "captions")["tf"]
 

@@ -5,15 +5,9 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import picturable
-from picturable.measures.counts import (
-    Averaging,
-    add_up,
-    as_columns,
-    count,
-    fractions,
-    per_word,
-    scores,
-)
+from picturable.measures.fractions import add_up, as_columns
+from picturable.measures.tagging import count, fractions, scores
+from picturable.measures.top_k import Averaging, per_word
 from picturable.measures.votes import Tally
 
 CHIHUAHUA = [["dog", "pet"], ["chihuahua"], ["animal", "dog"], ["dog", "chihuahua"], ["dog"]]

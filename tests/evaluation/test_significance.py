@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from picturable.measures import significance
-from picturable.measures.counts import Fraction
+from picturable.measures.fractions import Fraction
 
 
 def system(seed, skill, items=60):

@@ -6,7 +6,7 @@ from random import Random
 
 from PIL import Image, ImageDraw
 
-from picturable.systems.base import Added, Document, Example, Training
+from picturable.systems.base import Document, Example, KnowledgeSource, Training
 from picturable.systems.store import fingerprint
 from picturable.text.analyser import analyse
 from picturable.text.analysis import Analysis
@@ -57,4 +57,4 @@ def training(rows):
 
 
 def added(source):
-    return Added(1, lambda: source)
+    return KnowledgeSource(1, lambda: source)

@@ -14,7 +14,7 @@ from picturable.images.features import Feature
 from picturable.systems.base import Example, Setup, Training
 from picturable.systems.catalogue import FENG_AND_LAPATA, catalogue, find_system
 from picturable.systems.feng_lapata import corrlda, plsa
-from picturable.systems.illustrators.base import NO_CAPTION, Offer, Query
+from picturable.systems.illustrators.base import NO_CAPTION, PoolImage, Query
 from picturable.systems.illustrators.mixlda import IllustrateMixLda
 from picturable.systems.illustrators.txtlda import IllustrateTxtLda
 from picturable.systems.store import Store
@@ -105,7 +105,7 @@ def test_txtlda_cannot_see_what_the_picture_tells(trained):
 def test_illustrators_link_a_text_to_a_picture_that_shares_no_word_with_it(trained, kind):
     system = trained(kind, "both", topics=3)
     system.index(
-        Offer(
+        PoolImage(
             analyse([caption])[0] if kind.reads_captions else NO_CAPTION,
             {each: each.extract(drawing(shape, colour, 99)) for each in kind.looks_at},
         )

@@ -6,7 +6,7 @@ from corpus.golds.versions import require_gold
 from corpus.models import Dataset
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard.formats import WRITERS
-from evaluation.scores.scope import ALL_ITEMS, Basis
+from evaluation.scores.scopes import ALL_ITEMS, find_scope
 from jobs.foreground import Foreground
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import TABLE_3, planned_experiment
@@ -25,6 +25,6 @@ class Command(PicturableCommand):
         with Foreground() as foreground:
             for run in planned_experiment(gold):
                 foreground.complete(start_run(run, foreground=True))
-        basis = Basis.of(gold.dataset, gold=str(gold), split=ALL_ITEMS)
-        board = leaderboard.build(basis, only=TABLE_3)
+        scope = find_scope(gold.dataset, gold=str(gold), split=ALL_ITEMS)
+        board = leaderboard.build(scope, only=TABLE_3)
         self.stdout.write(WRITERS[options["format"]]([board]), ending="")

@@ -5,7 +5,7 @@ from common.commands import PicturableCommand, add_format_option
 from corpus.models import Dataset
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard.formats import WRITERS
-from picturable.measures.counts import Averaging
+from picturable.measures.top_k import Averaging
 from tagging.models import Task
 
 

@@ -13,6 +13,7 @@ from tagging.models import Run
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import planned_runs, what_it_lacks
 from tagging.runs.steps import run_of
+from tagging.runs.tasks import TASKS
 
 
 class Command(PicturableCommand):
@@ -76,7 +77,7 @@ class Command(PicturableCommand):
     def _report(self, run: Run) -> None:
         starters = "; ".join(run.starter_sources)
         note = f" It used starter knowledge: {starters}." if starters else ""
-        did = "illustrated" if run.illustrates else "tagged"
+        did = TASKS[run.task].past_tense
         self.stdout.write(f"{run.system} {did} {run.answers.count():,} items.{note}")
 
     def _report_search(self, run: Run) -> None:

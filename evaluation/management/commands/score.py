@@ -9,8 +9,9 @@ from picturable.files import open_file
 from picturable.formats.answer_files import BadFile, place, read_entries
 from picturable.formats.lines import decoded_lines
 from picturable.formats.tag_files.readers import read_answers
-from picturable.measures import counts as measures
 from picturable.measures import semeval
+from picturable.measures import tagging as tagging_measures
+from picturable.measures.fractions import add_up
 from picturable.measures.semeval import Result
 from picturable.measures.votes import Tally
 
@@ -62,11 +63,11 @@ class Command(PicturableCommand):
             first = place(answers_path.name, unknown[0].line)
             self.stderr.write(f"Ids that the gold lacks: {len(unknown):,}. The first: {first}.")
         answers = {entry.id: entry.guesses[: self.top] for entry in entries}
-        totals = measures.add_up(
-            measures.count(tally, answers.get(item, []), best_guesses=None)
+        totals = add_up(
+            tagging_measures.count(tally, answers.get(item, []), best_guesses=None)
             for item, tally in gold.items()
         )
-        scores = measures.scores(totals)
+        scores = tagging_measures.scores(totals)
         return Result(
             int(totals["items"]),
             int(totals["attempted"]),

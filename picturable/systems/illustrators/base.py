@@ -22,7 +22,7 @@ class Query(NamedTuple):
     text: Analysis
 
 
-class Offer(NamedTuple):
+class PoolImage(NamedTuple):
     """A picture of the pool, with only what the illustrator has declared that it reads."""
 
     caption: Analysis
@@ -45,7 +45,7 @@ class Illustrator(Method[P], ABC):
         return " and ".join(name for name, is_seen in parts.items() if is_seen)
 
     @abstractmethod
-    def index(self, pool: Iterable[Offer]) -> None:
+    def index(self, pool: Iterable[PoolImage]) -> None:
         """Takes the pool that later queries are answered from."""
 
     @abstractmethod

@@ -18,7 +18,7 @@ from picturable.systems.base import Training
 from picturable.systems.illustrators.base import (
     Illustrator,
     IllustratorParameters,
-    Offer,
+    PoolImage,
     Query,
     keys_of,
 )
@@ -97,7 +97,7 @@ class IllustrateFused(Illustrator[FusedParameters]):
         folder = self.setup.store.model(f"fused-{training.items}", build)
         self._weights = np.load(folder / "weights.npy")
 
-    def index(self, pool: Iterable[Offer]) -> None:
+    def index(self, pool: Iterable[PoolImage]) -> None:
         pool = list(pool)
         self._vision.index(pool)
         self._captions = Comparisons([keys_of(offer.caption) for offer in pool], self._background)

@@ -11,7 +11,12 @@ from pydantic import Field
 
 from picturable.images.features import Feature
 from picturable.systems.feng_lapata.mixlda import MixedParameters, MixedTopics
-from picturable.systems.illustrators.base import Illustrator, IllustratorParameters, Offer, Query
+from picturable.systems.illustrators.base import (
+    Illustrator,
+    IllustratorParameters,
+    PoolImage,
+    Query,
+)
 from picturable.systems.topic_models.words import Floats
 
 
@@ -29,7 +34,7 @@ class IllustrateMixLda(MixedTopics[OverlapParameters], Illustrator[OverlapParame
     paper_visual_terms = 2000
     worth_trying = {"visual_terms": "750, 2000", "top_terms": "10, 30, 100"}
 
-    def index(self, pool: Iterable[Offer]) -> None:
+    def index(self, pool: Iterable[PoolImage]) -> None:
         self._has_term = np.array(
             [self.terms.counts(offer.features[Feature.SIFT]) > 0 for offer in pool]
         )

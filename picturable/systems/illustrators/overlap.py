@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from picturable.systems.illustrators.base import (
     Illustrator,
     IllustratorParameters,
-    Offer,
+    PoolImage,
     Query,
     keys_of,
 )
@@ -20,7 +20,7 @@ class Overlap(Illustrator[IllustratorParameters]):
     parameters_type = IllustratorParameters
     reads_captions = True
 
-    def index(self, pool: Iterable[Offer]) -> None:
+    def index(self, pool: Iterable[PoolImage]) -> None:
         self._captions = [set(keys_of(offer.caption)) for offer in pool]
 
     def scores(self, query: Query) -> NDArray[np.floating]:

@@ -13,7 +13,12 @@ import scipy
 from pydantic import Field
 
 from picturable.systems.feng_lapata.txtlda import TextTopics
-from picturable.systems.illustrators.base import Illustrator, IllustratorParameters, Offer, Query
+from picturable.systems.illustrators.base import (
+    Illustrator,
+    IllustratorParameters,
+    PoolImage,
+    Query,
+)
 from picturable.systems.topic_models.lda import LdaParameters
 from picturable.systems.topic_models.words import Floats
 
@@ -30,7 +35,7 @@ class IllustrateTxtLda(TextTopics[CaptionParameters], Illustrator[CaptionParamet
     parameters_type = CaptionParameters
     reads_captions = True
 
-    def index(self, pool: Iterable[Offer]) -> None:
+    def index(self, pool: Iterable[PoolImage]) -> None:
         rows = [scipy.sparse.csr_array(self.vocabulary.counts(each.caption)[None]) for each in pool]
         self._captions = scipy.sparse.vstack(rows, format="csr")
         self._lengths: Floats = self._captions.sum(axis=1)

@@ -14,7 +14,7 @@ from picturable.systems.base import Training
 from picturable.systems.illustrators.base import (
     Illustrator,
     IllustratorParameters,
-    Offer,
+    PoolImage,
     Query,
     keys_of,
 )
@@ -42,7 +42,7 @@ class VectorSpace(Illustrator[VectorParameters]):
     def fit(self, training: Training) -> None:
         self._background = Spread.in_training(training, self.setup.store)
 
-    def index(self, pool: Iterable[Offer]) -> None:
+    def index(self, pool: Iterable[PoolImage]) -> None:
         self._captions = Index([keys_of(offer.caption) for offer in pool], self._background)
 
     def scores(self, query: Query) -> NDArray[np.floating]:

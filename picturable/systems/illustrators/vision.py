@@ -20,7 +20,7 @@ from picturable.systems.baselines.tf import by_frequency
 from picturable.systems.illustrators.base import (
     Illustrator,
     IllustratorParameters,
-    Offer,
+    PoolImage,
     Query,
     keys_of,
 )
@@ -59,7 +59,7 @@ class IllustrateVision(Illustrator[IllustratorParameters]):
         self._ridge = dict(np.load(folder / "ridge.npz"))
         self._texts = Index(json.loads((folder / "texts.json").read_bytes()))
 
-    def index(self, pool: Iterable[Offer]) -> None:
+    def index(self, pool: Iterable[PoolImage]) -> None:
         self._pictures = np.array([offer.features[Feature.SIGLIP] for offer in pool])
         self._centred = _unit(self._pictures - self._ridge["mean"])
 

@@ -1,0 +1,88 @@
+"""Scoring illustrators. They need no gold, as a text's own picture is the right answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from corpus.models import Dataset, Item, Split
+from evaluation.scores.scopes.base import (
+    MAX_CURVE_K,
+    RowCounts,
+    ScoreScope,
+    choose_split,
+    splits_of,
+)
+from picturable.errors import NotFound
+from picturable.measures import illustration
+from picturable.measures.fractions import Columns, Counts, Fraction
+from picturable.measures.top_k import Averaging
+from tagging.models import Illustration, Run, Task
+
+
+@dataclass(frozen=True)
+class IllustrationScope(ScoreScope):
+    task = Task.ILLUSTRATION
+    measures = main_measures = illustration.MEASURES
+    description = "illustration"
+    headline = "top1"
+    # Top 1 is all or nothing, which would leave the best and the worst items in no order.
+    item_measure = "mrr"
+
+    @classmethod
+    def find(
+        cls, dataset: Dataset, gold: str | None, split: str | None, averaging: Averaging
+    ) -> Self:
+        splits = splits_of(_texts_of(dataset))
+        if not splits:
+            raise NotFound(f"{dataset} has no items outside the train split.")
+        return cls(dataset, None, choose_split(split, splits, dataset), splits)
+
+    @classmethod
+    def exists_for(cls, dataset: Dataset) -> bool:
+        return _texts_of(dataset).exists()
+
+    @cached_property
+    def signature(self) -> str:
+        # Within a revision items are only added, so their number tells one pool from another.
+        texts = self.items.count()
+        return f"task:illustration|split:{self.split}|texts:{texts}{self._revision_suffix}"
+
+    @property
+    def cache_key(self) -> str:
+        return self.signature
+
+    @property
+    def items(self) -> QuerySet[Item]:
+        return _texts_of(self.dataset).filter(self.in_split(""))
+
+    def fitting_runs(self) -> QuerySet[Run]:
+        # A run from before the last import had a smaller pool.
+        last_answer = Illustration.objects.filter(run=OuterRef("pk"), item=self.items.last())
+        return self._runs_of_task(Illustration.objects.all()).filter(
+            Q(training=Run.Training.UPLOAD) | Exists(last_answer), revision=self.dataset.revision
+        )
+
+    def count_run(self, run: Run) -> RowCounts:
+        answers = run.illustrations.filter(self.in_split()).values_list("item_id", "rank", "pool")
+        ranks = {item: rank for item, rank, _ in answers}
+        items = {
+            item: illustration.count(ranks.get(item), attempted=item in ranks)
+            for item in self.items.values_list("pk", flat=True)
+        }
+        places = np.array([ranks.get(item) or np.inf for item in items])
+        accuracy = [100 * float((places <= k).mean()) for k in range(1, MAX_CURVE_K + 1)]
+        pool = max((pool for _, _, pool in answers), default=None)
+        return RowCounts(items, self.measures, curves={"accuracy": accuracy}, pool=pool)
+
+    def count_answer(self, answer: Illustration) -> Counts:
+        return illustration.count(answer.rank)
+
+    def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]:
+        return illustration.fractions(items)
+
+
+def _texts_of(dataset: Dataset) -> QuerySet[Item]:
+    return dataset.items.exclude(split=Split.TRAIN)

@@ -1,0 +1,80 @@
+"""Which gold tags a tagger misses, and which wrong tags it gives."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypedDict
+
+from corpus.models import Item
+from picturable.measures.votes import Tally
+from picturable.text.keys import distinct, key
+
+TOP = 10
+TAGS_SHOWN = 15
+PARTS_OF_SPEECH = {"NOUN": "nouns", "PROPN": "names", "VERB": "verbs", "ADJ": "adjectives"}
+
+
+class PartOfSpeechRow(NamedTuple):
+    name: str
+    gold: int
+    given: int
+    precision: float | None
+    recall: float | None
+
+
+class TagErrors(TypedDict):
+    """Tags are counted among each picture's first ten."""
+
+    by_part_of_speech: list[PartOfSpeechRow]
+    missed: list[tuple[str, int]]
+    wrong: list[tuple[str, int]]
+
+
+def find_tag_errors(
+    items: Iterable[Item], tallies: Mapping[int, Tally], answers: Mapping[int, Sequence[str]]
+) -> TagErrors:
+    spellings: dict[str, str] = {}
+    missed, wrong = Counter[str](), Counter[str]()
+    gold_parts, given_parts, hit_parts = Counter[str](), Counter[str](), Counter[str]()
+    for item in items:
+        gold, given = tallies[item.pk].spellings, distinct(answers.get(item.pk, ()), TOP)
+        spellings.update(given | gold)
+        missed.update(tag for tag in gold if tag not in given)
+        wrong.update(tag for tag in given if tag not in gold)
+        part_of = _parts_of_speech(item)
+        gold_parts.update(_part(tag, part_of) for tag in gold)
+        given_parts.update(_part(tag, part_of) for tag in given)
+        hit_parts.update(_part(tag, part_of) for tag in gold if tag in given)
+    return TagErrors(
+        by_part_of_speech=[
+            PartOfSpeechRow(
+                name,
+                gold_parts[name],
+                given_parts[name],
+                precision=_percent(hit_parts[name], given_parts[name]),
+                recall=_percent(hit_parts[name], gold_parts[name]),
+            )
+            for name, _ in (gold_parts + given_parts).most_common()
+        ],
+        missed=[(spellings[tag], count) for tag, count in missed.most_common(TAGS_SHOWN)],
+        wrong=[(spellings[tag], count) for tag, count in wrong.most_common(TAGS_SHOWN)],
+    )
+
+
+def _parts_of_speech(item: Item) -> dict[str, str]:
+    """Each key's commonest one in the item's title and text."""
+    seen = Counter(
+        (key(text.spelling(token)), token.pos)
+        for text in (item.analysis.title, item.analysis.text)
+        for token in text.tokens
+    )
+    return dict(pair for pair, _ in reversed(seen.most_common()))
+
+
+def _part(tag_key: str, part_of: Mapping[str, str]) -> str:
+    if any(word not in part_of for word in tag_key.split()) and tag_key not in part_of:
+        return "not in the text"
+    return "phrases" if " " in tag_key else PARTS_OF_SPEECH.get(part_of[tag_key], "other words")
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return 100 * part / whole if whole else None

@@ -1,0 +1,93 @@
+"""What differs between an upload of tags and an upload of pictures."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
+from typing import ClassVar, NamedTuple
+
+from picturable.formats.answer_files import Entry
+from picturable.text.keys import distinct
+from tagging.models import Illustration, Output, Run, Task
+
+KEPT_GUESSES = 1000
+
+
+class KnownItem(NamedTuple):
+    pk: int
+    split: str
+    picture: str
+
+
+class UploadTask(ABC):
+    """`known` is the dataset's items, by their external ids."""
+
+    reveals_gold: ClassVar[bool]
+    """Whether the scores of a few chosen answers could spell out a hidden gold."""
+    has_pool: ClassVar[bool]
+
+    def without_excluded(self, entry: Entry, excluded: Set[str]) -> Entry:
+        return entry
+
+    def problem_with(self, entry: Entry, known: Mapping[str, KnownItem]) -> str | None:
+        return None
+
+    @abstractmethod
+    def distinct_guesses(self, entry: Entry) -> list[str]: ...
+
+    @abstractmethod
+    def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None: ...
+
+
+class TagUpload(UploadTask):
+    reveals_gold = True
+    has_pool = False
+
+    def distinct_guesses(self, entry: Entry) -> list[str]:
+        return list(distinct(entry.guesses, KEPT_GUESSES).values())
+
+    def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
+        outputs = (
+            Output.of(run, known[entry.id].pk, self.distinct_guesses(entry)) for entry in entries
+        )
+        Output.objects.bulk_create(outputs, batch_size=1000)
+
+
+class PictureUpload(UploadTask):
+    reveals_gold = False
+    has_pool = True
+
+    def without_excluded(self, entry: Entry, excluded: Set[str]) -> Entry:
+        return entry._replace(guesses=[guess for guess in entry.guesses if guess not in excluded])
+
+    def problem_with(self, entry: Entry, known: Mapping[str, KnownItem]) -> str | None:
+        for guess in entry.guesses:
+            if guess not in known or known[guess].split != known[entry.id].split:
+                return f"“{guess[:80]}” is not a picture of this text's split."
+        return None
+
+    def distinct_guesses(self, entry: Entry) -> list[str]:
+        return list(dict.fromkeys(entry.guesses))
+
+    def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
+        pool_sizes = Counter(item.split for item in known.values())
+        illustrations = []
+        for entry in entries:
+            item = known[entry.id]
+            chosen = [known[guess] for guess in self.distinct_guesses(entry)]
+            ranks = (rank for rank, guess in enumerate(chosen, 1) if guess.picture == item.picture)
+            illustrations.append(
+                Illustration(
+                    run=run,
+                    item_id=item.pk,
+                    pictures=[guess.pk for guess in chosen[:KEPT_GUESSES]],
+                    rank=next(ranks, None),
+                    pool=pool_sizes[item.split],
+                )
+            )
+        Illustration.objects.bulk_create(illustrations, batch_size=200)
+
+
+UPLOAD_TASKS: dict[str, UploadTask] = {
+    Task.TAGGING: TagUpload(),
+    Task.ILLUSTRATION: PictureUpload(),
+}

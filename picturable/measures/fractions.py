@@ -1,0 +1,56 @@
+"""What all measures are made of.
+
+An item yields counts, and every score is one sum over the items divided by another. So any subset,
+resampling or shuffling of the items can be scored without looking at a tag again.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Counts = Mapping[str, float]
+"""One item's counts, by name."""
+Columns = Mapping[str, Sequence[float]]
+"""Each count's value for every unit. A unit is an item or, when averaging by word, a gold tag."""
+
+
+class Fraction(NamedTuple):
+    """A measure, as every unit's numerator and denominator."""
+
+    numerators: NDArray[np.float64]
+    denominators: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, columns: Columns, numerator: str, denominator: str) -> "Fraction":
+        return cls(np.array(columns[numerator], float), np.array(columns[denominator], float))
+
+    @property
+    def score(self) -> float:
+        """A percentage."""
+        whole = float(self.denominators.sum())
+        return 100 * float(self.numerators.sum()) / whole if whole else 0.0
+
+    @property
+    def size(self) -> int:
+        """The number of units that the score rests on."""
+        return int(np.count_nonzero(self.denominators))
+
+    @property
+    def unit_scores(self) -> NDArray[np.float64]:
+        """Every unit's own score, from 0 to 1."""
+        return self.numerators / np.where(self.denominators > 0, self.denominators, 1)
+
+
+def as_columns(items: Sequence[Counts]) -> Columns:
+    return {name: [counts[name] for counts in items] for name in items[0]}
+
+
+def add_up(items: Iterable[Counts]) -> Counts:
+    totals: defaultdict[str, float] = defaultdict(int)
+    for counts in items:
+        for name, value in counts.items():
+            totals[name] += value
+    return totals

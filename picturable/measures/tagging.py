@@ -1,0 +1,33 @@
+"""All measures of a tagger together. A new family of measures is added here."""
+
+from collections.abc import Sequence
+
+from picturable.measures import best_oot, top_k
+from picturable.measures.fractions import Columns, Counts, Fraction, as_columns
+from picturable.measures.top_k import Averaging
+from picturable.measures.votes import Tally
+from picturable.text.keys import distinct
+
+MEASURES = top_k.MEASURES + best_oot.MEASURES
+
+
+def count(gold: Tally, guesses: Sequence[str], *, best_guesses: int | None = 1) -> Counts:
+    """One item's counts for every measure.
+
+    By default, best judges a ranked list by its top tag. With `best_guesses=None` all guesses share
+    the credit, as in the paper's example.
+    """
+    keys = list(distinct(guesses))
+    return {**best_oot.count(gold, keys, best_guesses), **top_k.count(gold, keys)}
+
+
+def fractions(
+    columns: Columns, averaging: Averaging = Averaging.POOLED, words: Columns | None = None
+) -> dict[str, Fraction]:
+    """Each measure that applies. Averaging by word also needs the columns of `top_k.per_word`."""
+    return top_k.fractions(words or columns, averaging) | best_oot.fractions(columns)
+
+
+def scores(totals: Counts) -> dict[str, float]:
+    """Percentages from the items' added-up counts, with top K pooled."""
+    return {name: fraction.score for name, fraction in fractions(as_columns([totals])).items()}

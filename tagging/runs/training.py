@@ -1,0 +1,79 @@
+"""Making a run's system, and training it or finding its trained model."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from corpus.golds import secrecy
+from corpus.pictures.features import text_vectors
+from knowledge.stored import open_knowledge
+from picturable.systems.base import (
+    KnowledgeSource,
+    Method,
+    Setup,
+    Training,
+)
+from picturable.systems.catalogue import find_system
+from picturable.systems.store import Store, fingerprint
+from picturable.text.profiles import Profile
+from tagging.models import Run
+from tagging.runs.loading import ItemLoader
+from tagging.runs.model_storage import DatasetStore
+from tagging.runs.splits import parts_of
+from tagging.runs.tasks import TASKS
+
+
+class Trainer:
+    """With `may_train=False`, a system whose model is not stored is refused."""
+
+    def __init__(
+        self, run: Run, checkpoint: Callable[[], None] = lambda: None, *, may_train: bool = True
+    ) -> None:
+        self.run = run
+        self.loader = ItemLoader(run, checkpoint)
+        self._checkpoint, self._may_train = checkpoint, may_train
+        # A system that needs no training can be asked about a picture that is in no dataset.
+        dataset = run.trained_on or (run.dataset if run.dataset_id else None)
+        self.store = (
+            DatasetStore(dataset, may_build=may_train) if dataset else Store(may_build=may_train)
+        )
+
+    def system(self, train_on: list[int]) -> Method[Any]:
+        knowledge = {
+            kind: KnowledgeSource(source.pk, partial(open_knowledge, source, self._checkpoint))
+            for kind, source in self.loader.knowledge.items()
+        }
+        vectors = partial(text_vectors, checkpoint=self._checkpoint)
+        setup = Setup(Profile(self.run.profile), knowledge, self.store, self._checkpoint, vectors)
+        system = find_system(self.run.system)(setup, self.run.parameters)
+        if system.learns:
+            self._fit(system, train_on)
+        return system
+
+    def first_system(self) -> Method[Any]:
+        """The system with the run's model, or with the model of the run's first fold."""
+        return self.system(next(parts_of(self.run))["train_on"] if self.run.pk else [])
+
+    def _fit(self, system: Method[Any], train_on: list[int]) -> None:
+        run, dataset = self.run, self.run.trained_on or self.run.dataset
+        # In folds, test items are trained on. Their hidden gold would then show in others' tags.
+        unlabelled = set(secrecy.hidden_items(dataset).values_list("pk", flat=True))
+        unlabelled.intersection_update(train_on)
+        # Items and golds never change, so their ids identify them.
+        items = fingerprint(dataset.created_at.isoformat(), train_on, sorted(unlabelled))
+        # A request uses the model that the run trained, even if items have come or gone since.
+        # A hidden gold is the exception, as that model may have learnt it.
+        if not self._may_train and not dataset.hides_test:
+            items = self._first_training_items(items)
+        examples = partial(self.loader.examples, train_on, unlabelled)
+        from_captions = TASKS[run.task].learns_from_captions(run.gold)
+        system.fit(Training(examples, items, str(run.gold_id), from_captions))
+        if self._may_train and run.trained_on is None:
+            self._first_training_items(items)
+
+    def _first_training_items(self, items: str) -> str:
+        """The fingerprint of the items that the run first trained on. The first call stores it."""
+        # A run's id alone may come round again, in a new database over the same folder.
+        name = fingerprint(self.run.pk, self.run.dataset.created_at.isoformat())
+        folder = self.store.model(f"run-{name}", lambda new: (new / "items").write_text(items))
+        return (folder / "items").read_text()
