@@ -6,7 +6,8 @@ from itertools import combinations
 from statistics import fmean
 
 import numpy as np
-from scipy.sparse import csr_array
+
+from picturable.sparse import sparse_rows
 
 Answer = frozenset[str]
 
@@ -55,14 +56,8 @@ def _masi(one: Answer, other: Answer) -> float:
 
 def _mean_distance(answers: Sequence[Answer]) -> float:
     """`1 - _masi` over all pairs. A sparse product visits only those that share a key."""
-    columns: dict[str, int] = {}
-    cells = [
-        (row, columns.setdefault(key, len(columns)))
-        for row, answer in enumerate(answers)
-        for key in answer
-    ]
-    rows, keys = np.array(cells).T
-    holds = csr_array((np.ones(len(cells), np.int32), (rows, keys)))
+    keys = dict.fromkeys(key for answer in answers for key in answer)
+    holds = sparse_rows((dict.fromkeys(answer, 1) for answer in answers), keys, np.int32)
     common = (holds @ holds.T).tocoo()
     sizes = np.array([len(answer) for answer in answers])
     shared, one, other = common.data, sizes[common.row], sizes[common.col]

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
+from picturable.sparse import sparse_rows
 from picturable.systems.base import Training
 from picturable.systems.illustrators.base import keys_of
 from picturable.systems.store import Store
@@ -53,16 +53,7 @@ class Index:
         self._size = sum(spread.texts for spread in self._spreads)
         self._numbers = {term: number for number, term in enumerate(self._spreads[0].containing)}
         self.rarities = np.array(list(map(self._idf, self._numbers)))
-        vectors = [self._weights(terms) for terms in texts]
-        self.matrix = scipy.sparse.csr_array(
-            (
-                [weight for vector in vectors for weight in vector.values()],
-                np.array([self._numbers[term] for vector in vectors for term in vector], np.int32),
-                np.cumsum([0, *map(len, vectors)]),
-            ),
-            shape=(len(texts), len(self._numbers)),
-            dtype=float,
-        )
+        self.matrix = sparse_rows(map(self._weights, texts), self._numbers, float)
 
     def vector(self, terms: Terms) -> NDArray[np.float64]:
         found = np.zeros(len(self._numbers))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 import scipy
 
+from picturable.sparse import sparse_rows
 from picturable.systems.ranker.text_features import Column, Columns, Described
 
 NEIGHBOURS = (5, 40)
@@ -66,10 +67,10 @@ class Records(NamedTuple):
             {each: max(seen, key=seen.__getitem__, default="") for each, seen in spellings.items()},
             contexts,
             np.array([lesson.picture for lesson in lessons]),
-            _matrix(bags, spellings),
-            _matrix([lesson.gold for lesson in lessons], spellings),
-            _matrix(context_counts, contexts),
-            _matrix(context_gold, contexts),
+            sparse_rows(bags, spellings),
+            sparse_rows([lesson.gold for lesson in lessons], spellings),
+            sparse_rows(context_counts, contexts),
+            sparse_rows(context_gold, contexts),
         )
 
     @classmethod
@@ -187,11 +188,3 @@ def _bag(described: Described) -> Column:
     near = np.nan_to_num(columns["near:count"])
     weights: Column = columns["frequency:count"] + 2 * columns["title:is in"] + 4 * near
     return np.sqrt(weights)
-
-
-def _matrix(rows: Sequence[Mapping[str, float]], names: Iterable[str]) -> scipy.sparse.csr_array:
-    numbers = {name: number for number, name in enumerate(names)}
-    columns = np.fromiter((numbers[name] for row in rows for name in row), np.int32)
-    values = np.fromiter((value for row in rows for value in row.values()), np.float32)
-    bounds = np.cumsum([0, *map(len, rows)])
-    return scipy.sparse.csr_array((values, columns, bounds), shape=(len(rows), len(numbers)))

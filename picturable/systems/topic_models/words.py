@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from picturable.errors import Refusal
+from picturable.sparse import sparse_rows
 from picturable.systems.base import Example, Parameters, Training
 from picturable.systems.store import Store, fingerprint
 from picturable.systems.topic_models.sizes import Size
@@ -132,7 +133,7 @@ def _build(training: Training, parameters: WordParameters, folder: Path) -> None
     (folder / "words.json").write_text(json.dumps(kept))
     numbers = Vocabulary(kept).numbers
     for part, rows in bags.items():
-        scipy.sparse.save_npz(folder / f"{part}.npz", _matrix(rows, numbers), compressed=False)
+        scipy.sparse.save_npz(folder / f"{part}.npz", sparse_rows(rows, numbers), compressed=False)
 
 
 def _caption(example: Example, training: Training) -> list[Word]:
@@ -149,11 +150,3 @@ def _commonest_forms(seen: Counter[Word], min_count: int) -> list[Word]:
         totals[key(word.spelling)] += count
         forms.setdefault(key(word.spelling), word)
     return [forms[each] for each, count in totals.most_common() if each and count >= min_count]
-
-
-def _matrix(rows: Iterable[Counter[str]], numbers: dict[str, int]) -> scipy.sparse.csr_array:
-    known = [{numbers[each]: n for each, n in row.items() if each in numbers} for row in rows]
-    columns = np.fromiter((number for row in known for number in row), np.int32)
-    counts = np.fromiter((count for row in known for count in row.values()), np.float32)
-    bounds = np.cumsum([0, *map(len, known)])
-    return scipy.sparse.csr_array((counts, columns, bounds), shape=(len(known), len(numbers)))

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol, Self
 
+import numpy as np
+
+from picturable.sparse import sparse_rows
 from picturable.text.keys import distinct, key
 
 # Chosen on the dev split of the textbook corpus.
@@ -35,19 +38,13 @@ class TagAssociations:
         Counting shared photos would relate everything to the commonest tags. NPMI is 0 for tags
         that meet by chance, however often that is, and 1 for those that are never apart.
         """
-        import numpy as np
-        from scipy.sparse import csr_array
-
         # People paste one set of tags onto a whole album. It is one opinion, and counts once.
         tag_sets = {tuple(sorted(list(distinct(tags))[:MOST_TAGS_ON_A_PHOTO])) for tags in photos}
         tag_sets.discard(())
         tags = sorted({tag for each in tag_sets for tag in each})
         if not tags:
             return cls({})
-        column = {tag: number for number, tag in enumerate(tags)}
-        columns = np.array([column[tag] for each in tag_sets for tag in each])
-        starts = np.cumsum([0, *map(len, tag_sets)])
-        has_tag = csr_array((np.ones(len(columns), np.int32), columns, starts))
+        has_tag = sparse_rows((dict.fromkeys(photo, 1) for photo in tag_sets), tags, np.int32)
         together = (has_tag.T @ has_tag).tocsr()
         together.sort_indices()
         # One photo more than there are keeps the logarithm of a joint share from being zero.
