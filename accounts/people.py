@@ -50,7 +50,7 @@ def _keep_an_admin_besides(user: User) -> None:
         raise Refusal(f"{user} is the only admin. Make someone else an admin first.")
 
 
-def admin_without_a_way_in() -> User | None:
+def admin_without_password() -> User | None:
     """The first admin, made if need be, for as long as no admin has chosen a password."""
     admins = list(User.objects.filter(role=Role.ADMIN).order_by("pk"))
     if any(admin.has_usable_password() for admin in admins):

@@ -10,8 +10,8 @@ from accounts.models import SignInAttempt, digest_of
 from picturable.errors import TooMany
 
 WINDOW_MINUTES = 15
-MOST_FOR_A_NAME = 10
-MOST_FROM_AN_ADDRESS = 50
+MAX_FOR_A_NAME = 10
+MAX_FROM_AN_ADDRESS = 50
 
 
 def count_attempt(request: HttpRequest, name: str) -> None:
@@ -20,8 +20,8 @@ def count_attempt(request: HttpRequest, name: str) -> None:
     attempts.filter(at__lt=timezone.now() - timedelta(minutes=WINDOW_MINUTES)).delete()
     attempt = attempts.create(name=_digest(name), address=_digest(_address_of(request)))
     if (
-        attempts.filter(name=attempt.name).count() > MOST_FOR_A_NAME
-        or attempts.filter(address=attempt.address).count() > MOST_FROM_AN_ADDRESS
+        attempts.filter(name=attempt.name).count() > MAX_FOR_A_NAME
+        or attempts.filter(address=attempt.address).count() > MAX_FROM_AN_ADDRESS
     ):
         attempt.delete()  # Or knocking would keep the door shut for ever.
         raise TooMany(

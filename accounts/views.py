@@ -11,7 +11,7 @@ from accounts import credentials, people, throttling
 from accounts.access import SignedInRequest, requires
 from accounts.forms import PersonForm, SignInForm, TokenForm, password_form
 from accounts.models import ACCOUNT_ROLES, OneTimeLink, Role, User
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import page_of, public_address
 
 sign_in = LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
@@ -39,7 +39,7 @@ def come_back_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 def choose_password_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     link = credentials.live_link(secret, OneTimeLink.Purpose.CHOOSE_PASSWORD)
-    form = password_form(link.user, posted(request), ask_for_old=False)
+    form = password_form(link.user, post_data(request), ask_for_old=False)
     if form.is_valid():
         with transaction.atomic():
             credentials.use_up(link)
@@ -56,7 +56,7 @@ def account(request: SignedInRequest) -> HttpResponse:
     wants_token = "label" in request.POST
     tokens = TokenForm(request.POST if wants_token else None)
     password = password_form(
-        user, None if wants_token else posted(request), ask_for_old=user.has_usable_password()
+        user, None if wants_token else post_data(request), ask_for_old=user.has_usable_password()
     )
     if password.is_valid():
         auth.update_session_auth_hash(request, password.save())
@@ -80,7 +80,7 @@ def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @requires(Role.ADMIN)
 def people_list(request: SignedInRequest) -> HttpResponse:
-    form = PersonForm(posted(request))
+    form = PersonForm(post_data(request))
     if form.is_valid():
         with refusals_shown_on(form, "name"):
             return _new_password_link(request, people.add_user(**form.cleaned_data))

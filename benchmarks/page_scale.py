@@ -21,7 +21,7 @@ from accounts.models import Role, User
 from corpus.models import Dataset
 from jobs.execution import run_next_step
 from jobs.models import Job
-from picturable.formats.text_tables import aligned
+from picturable.formats.text_tables import text_table
 
 PAGES = """
 /datasets/ /datasets/{name}/ /datasets/{name}/?page=50 /datasets/{name}/?q=energy
@@ -100,7 +100,7 @@ def main(*names: str) -> None:
             ]
             for pattern in patterns.split()
         ]
-        print(aligned([[" | ".join(names), *columns * len(names)], *rows]), flush=True)
+        print(text_table([[" | ".join(names), *columns * len(names)], *rows]), flush=True)
 
 
 if __name__ == "__main__":

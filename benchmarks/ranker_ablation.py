@@ -24,7 +24,7 @@ from picturable.systems.leong.wikipedia import Wikipedia
 from picturable.systems.ranker import scorer
 from picturable.systems.ranker.memory import Memory, Records
 from picturable.systems.ranker.tagger import Ranker, targets_of
-from picturable.systems.ranker.text_features import Column, Described
+from picturable.systems.ranker.text_features import CandidateFeatures, Column
 from picturable.text.keys import key
 
 GROUPS = {
@@ -39,7 +39,7 @@ GROUPS = {
 class WithThePapers(Ranker):
     taggers: Sequence[Flickr | Wikipedia] = ()
 
-    def describe(self, document: Document) -> Described:
+    def describe(self, document: Document) -> CandidateFeatures:
         described = super().describe(document)
         for tagger in self.taggers:
             scores = {key(spelling): score for spelling, score in tagger.scores(document)}
@@ -52,11 +52,11 @@ def main(dataset: str, with_salience: bool) -> None:
     setup, dev = fresh_setup(), list(examples(dataset, "dev"))
     ranker = WithThePapers(setup)
     ranker.taggers = [Flickr(setup), Wikipedia(setup)] if with_salience else [Flickr(setup)]
-    lessons = ranker.lessons(training(dataset))
-    records = Records.of(lessons)
-    tables, ranker.memory = ranker.tables_of(lessons, records), Memory(records)
+    training_rows = ranker.training_rows(training(dataset))
+    records = Records.of(training_rows)
+    tables, ranker.memory = ranker.tables_of(training_rows, records), Memory(records)
     rows = np.concatenate([table.rows for table in tables])
-    targets = np.fromiter(chain.from_iterable(map(targets_of, tables, lessons)), float)
+    targets = np.fromiter(chain.from_iterable(map(targets_of, tables, training_rows)), float)
     asked = [ranker.table(each.document) for each in dev]
     papers = tuple(tagger.name for tagger in ranker.taggers)
 

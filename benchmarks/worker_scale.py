@@ -16,7 +16,7 @@ import requests
 
 from benchmarks import services
 from benchmarks.installation import Installation, installation
-from picturable.formats.text_tables import aligned
+from picturable.formats.text_tables import text_table
 
 ROUNDS = 9
 POLL_SECONDS = 0.25
@@ -68,7 +68,7 @@ def main(listing: str, *systems: str) -> None:
         ones, twos = (np.quantile(seconds, quantile, axis=0) for seconds in (alone, together))
         for system, one, two in zip(systems, ones, twos, strict=True):
             rows.append([system, name, *(f"{figure:.2f}" for figure in (one, two, one / two))])
-    print(aligned(rows))
+    print(text_table(rows))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def encoding_field() -> forms.Field:
     return forms.TypedChoiceField(choices=choices, required=False, empty_value=DEFAULT_ENCODING)
 
 
-def posted(request: HttpRequest) -> QueryDict | None:
+def post_data(request: HttpRequest) -> QueryDict | None:
     """The data to bind a form to. A POST with every box unticked is still a POST."""
     return request.POST if request.method == "POST" else None
 

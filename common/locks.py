@@ -13,7 +13,7 @@ from common.outages import DATABASE_ERRORS
 from picturable.errors import Conflict
 
 POLL_SECONDS = 0.1
-A_MOMENT = 3
+REQUEST_WAIT_SECONDS = 3
 
 
 @contextmanager
@@ -43,10 +43,10 @@ def stored_files() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def stored_files_at_once() -> Iterator[None]:
+def stored_files_in_request() -> Iterator[None]:
     """For a request, which cannot wait until a backup ends."""
     try:
-        with exclusive("stored files", A_MOMENT):
+        with exclusive("stored files", REQUEST_WAIT_SECONDS):
             yield
     except Timeout:
         raise Conflict("A backup or another deletion is under way. Try again after it.") from None

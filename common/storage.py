@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from picturable.files import drafted_folder
+from picturable.files import build_folder_once
 
 
 class Folder(FileSystemStorage):
@@ -65,7 +65,7 @@ def local_copy(folder: str, version: object) -> Path:
     """For files that never change, and that a library must open by their paths."""
     path = local_path(folder, version)
     if is_remote():
-        drafted_folder(path, lambda draft: download(folder, draft))
+        build_folder_once(path, lambda draft: download(folder, draft))
     return path
 
 

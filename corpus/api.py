@@ -7,7 +7,7 @@ from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from common.forms import pairs_in
 from corpus.crawling.jobs import search_plan, start_crawl
-from corpus.crawling.plan import listed
+from corpus.crawling.plan import unique_lines
 from corpus.datasets import surveys
 from corpus.ingest.jobs import import_upload
 from corpus.models import Import
@@ -57,7 +57,7 @@ def queue_crawl(request: SignedInRequest, name: str, body: CrawlRequest) -> Stat
     plan = search_plan(
         body.search, body.search_address, sitemap=body.sitemap, limit=body.limit, seed=body.seed
     )
-    lists = {"addresses": listed(body.addresses), "words": listed(body.words)}
+    lists = {"addresses": unique_lines(body.addresses), "words": unique_lines(body.words)}
     return _started(
         start_crawl(name, plan, Options(filter=body.filter), **lists, owner=request.user)
     )
@@ -68,7 +68,7 @@ def read_report(request: SignedInRequest, import_id: int) -> dict[str, Any]:
     """What `picturable import --format json` prints, and the dataset's near-duplicates."""
     check_role(request.user, Role.ADMIN)
     batch = get_object_or_404(Import, pk=import_id)
-    return batch.report() | {"near_duplicates": surveys.look_alike_counts(batch.dataset)}
+    return batch.report() | {"near_duplicates": surveys.near_duplicate_counts(batch.dataset)}
 
 
 def _started(job: Job) -> Status[Started]:

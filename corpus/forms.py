@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from common.forms import MappingField, encoding_field
 from corpus.crawling.jobs import search_plan
-from corpus.crawling.plan import MAX_PAGES, Plan, listed
+from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
 from corpus.models import Dataset, Item, Split
 from picturable import names
 from picturable.formats.datasets.entries import PAPER, Options
@@ -116,7 +116,7 @@ class CrawlForm(forms.Form):
 
     def lists(self) -> dict[str, Any]:
         name = {"addresses": "addresses", "sitemap": None}.get(self.cleaned_data["way"], "words")
-        return {name: listed(self.cleaned_data[name].splitlines())} if name else {}
+        return {name: unique_lines(self.cleaned_data[name].splitlines())} if name else {}
 
     def options(self) -> Options:
         return Options(filter=PAPER if self.cleaned_data["filter"] else "")

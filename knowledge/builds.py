@@ -35,16 +35,16 @@ WIKIPEDIA_KINDS = (Knowledge.Kind.CONCEPTS, Knowledge.Kind.PHRASES)
 WIKIMEDIA_DUMPS = "https://dumps.wikimedia.org"
 DEFAULT_WIKI = "simplewiki"
 
-Given = dict[str, str]
+SourceSpec = dict[str, str]
 """One of `Knowledge.sources`."""
 
 
-def _downloads(job: Job) -> list[Given]:
+def _downloads(job: Job) -> list[SourceSpec]:
     sources = Knowledge.objects.filter(pk__in=job.arguments["knowledge"])[0].sources
     return [given for given in sources if "url" in given]
 
 
-def _download(job: Job, given: Given) -> None:
+def _download(job: Job, given: SourceSpec) -> None:
     progress = _Progress(job)
     with TemporaryFile(dir=settings.HOME) as file:
         download(given["url"], file, lambda fraction: progress.tick(lambda: fraction))
@@ -118,7 +118,7 @@ BUILD = JobKind(
 )
 
 
-def from_text(text: str) -> Given:
+def from_text(text: str) -> SourceSpec:
     """A path or an address."""
     if text.casefold().startswith(("http://", "https://")):
         return from_address(text)
@@ -126,16 +126,16 @@ def from_text(text: str) -> Given:
         return {"name": Path(text).name, "path": str(Path(text).absolute())}
 
 
-def from_address(url: str) -> Given:
+def from_address(url: str) -> SourceSpec:
     name = unquote(PurePosixPath(urlsplit(url).path).name) or url
     return {"name": name, "url": url, "upload": uploads.new_location()}
 
 
-def from_upload(upload: "File[bytes]") -> Given:
+def from_upload(upload: "File[bytes]") -> SourceSpec:
     return {"name": str(upload.name), "upload": uploads.save(upload)}
 
 
-def from_wikimedia(wiki: str) -> Given:
+def from_wikimedia(wiki: str) -> SourceSpec:
     if not re.fullmatch(r"[a-z_]+wiki", wiki):
         raise Refusal(f"“{wiki}” is not the name of a Wikipedia, such as simplewiki or enwiki.")
     return from_address(f"{WIKIMEDIA_DUMPS}/{wiki}/latest/{wiki}-latest-pages-articles.xml.bz2")
@@ -143,7 +143,7 @@ def from_wikimedia(wiki: str) -> Given:
 
 @transaction.atomic
 def start_build(
-    kinds: Sequence[str], given: Sequence[Given], encoding: str, **job_fields: Any
+    kinds: Sequence[str], given: Sequence[SourceSpec], encoding: str, **job_fields: Any
 ) -> Job:
     """Builds each kind from the same sources. With no sources, related tags come from Flickr."""
     check_encoding(encoding)

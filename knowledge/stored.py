@@ -71,7 +71,7 @@ def discard_uploads(knowledge: Knowledge) -> None:
             default_storage.delete(source["upload"])
 
 
-@locks.stored_files_at_once()
+@locks.stored_files_in_request()
 def delete(knowledge: Knowledge) -> None:
     if knowledge.job and knowledge.job.is_active:
         raise Conflict(f"{knowledge} is still being built. Cancel its job first.")

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
-from common.forms import posted
+from common.forms import post_data
 from knowledge import builds
 from knowledge import stored as stored_knowledge
 from knowledge.forms import KnowledgeForm
@@ -15,7 +15,7 @@ from picturable.formats.lines import DEFAULT_ENCODING
 
 @requires(Role.RESEARCHER)
 def knowledge_page(request: SignedInRequest) -> HttpResponse:
-    form = KnowledgeForm(posted(request), request.FILES or None)
+    form = KnowledgeForm(post_data(request), request.FILES or None)
     if form.is_bound:
         check_role(request.user, Role.ADMIN)
     if form.is_valid():

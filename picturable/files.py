@@ -12,7 +12,7 @@ from filelock import FileLock
 from picturable.errors import Refusal
 
 
-def drafted_folder(folder: Path, fill: Callable[[Path], object]) -> None:
+def build_folder_once(folder: Path, fill: Callable[[Path], object]) -> None:
     """Makes the folder unless it exists. Of several processes that need it, one calls `fill`."""
     if folder.exists():
         return
@@ -37,7 +37,7 @@ def open_file(path: Path) -> IO[bytes]:
 
 
 @contextmanager
-def created(path: Path) -> Iterator[IO[bytes]]:
+def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the path only once it is whole."""
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Name a file.")

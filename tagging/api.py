@@ -12,7 +12,7 @@ from picturable.images import decoding
 from picturable.systems.documents import document_of
 from tagging.predict import tags as predict
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import newest_run, planned_application, planned_runs
+from tagging.runs.plan import newest_run, plan_application, plan_runs
 
 router = Router(tags=["Runs"])
 
@@ -36,7 +36,7 @@ def queue_run(request: SignedInRequest, name: str, body: RunRequest) -> Status[Q
     check_role(request.user, Role.RESEARCHER)
     dataset = Dataset.named(name)
     gold = find_gold(dataset, body.gold)
-    [run] = planned_runs(
+    [run] = plan_runs(
         dataset, [body.system], gold, body.parameters, sources=body.knowledge, folds=body.folds
     )
     return Status(202, QueuedJob(job=start_run(run, owner=request.user).pk))
@@ -53,7 +53,7 @@ def queue_application(request: SignedInRequest, name: str, body: ApplyRequest) -
     """Tags this dataset with a system as it was trained on another."""
     check_role(request.user, Role.RESEARCHER)
     source = newest_run(Dataset.named(body.trained_on), body.system)
-    run = planned_application(source, Dataset.named(name), body.parameters)
+    run = plan_application(source, Dataset.named(name), body.parameters)
     return Status(202, QueuedJob(job=start_run(run, owner=request.user).pk))
 
 

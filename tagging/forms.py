@@ -15,7 +15,7 @@ from picturable.systems.catalogue import BASELINES, catalogue, families
 from picturable.systems.documents import document_of
 from tagging.models import Run
 from tagging.predict import tags as predict
-from tagging.runs.plan import planned_runs
+from tagging.runs.plan import plan_runs
 
 PICTURE_MARK = "[picture]"
 
@@ -65,7 +65,7 @@ class RunForm(forms.Form):
         ]
         settings = {name: self.cleaned_data[name] for name in changed if self.cleaned_data[name]}
         gold = self.golds.get(self.cleaned_data["gold"])
-        return planned_runs(self.dataset, systems, gold, settings, folds=folds)
+        return plan_runs(self.dataset, systems, gold, settings, folds=folds)
 
 
 def gold_field(golds: Mapping[str, Gold]) -> forms.Field:

@@ -88,7 +88,7 @@ def test_writers_go_on_during_a_snapshot_and_stay_out_of_it():
 
 
 def test_no_dataset_is_deleted_from_under_a_backup(dataset, admin, monkeypatch):
-    monkeypatch.setattr(locks, "A_MOMENT", 0)
+    monkeypatch.setattr(locks, "REQUEST_WAIT_SECONDS", 0)
     answers = []
     with locks.stored_files():
         elsewhere(lambda: answers.append(admin.post("/datasets/sample/delete/").status_code))

@@ -112,7 +112,7 @@ def test_the_people_tab_marks_whom_their_approval_rate_keeps_out(campaign, perso
 def test_a_page_asks_again_while_its_figures_are_outdated(
     campaign, person, admin, monkeypatch, tab
 ):
-    monkeypatch.setattr(cache, "MOST_ANSWERS_IN_A_REQUEST", 0)
+    monkeypatch.setattr(cache, "MAX_ANSWERS_IN_A_REQUEST", 0)
 
     def asks_again():
         return 'hx-trigger="every' in admin.get(f"/campaigns/study/{tab}").text
@@ -126,7 +126,7 @@ def test_a_page_asks_again_while_its_figures_are_outdated(
 
 
 def test_sign_in_says_what_was_wrong_and_then_that_it_was_too_often(db, monkeypatch):
-    monkeypatch.setattr(throttling, "MOST_FOR_A_NAME", 1)
+    monkeypatch.setattr(throttling, "MAX_FOR_A_NAME", 1)
     guess = {"username": "someone", "password": "wrong"}
     assert "The name or the password is wrong." in Client().post("/sign-in/", guess).text
     assert "<h1>Too many tries" in Client().post("/sign-in/", guess).text

@@ -18,7 +18,7 @@ from tests.helpers import command, finish_jobs, json_command, row
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr(cache, "MOST_ANSWERS_IN_A_REQUEST", 1)
+    monkeypatch.setattr(cache, "MAX_ANSWERS_IN_A_REQUEST", 1)
     monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotation.campaigns import actions as campaign_actions
 from annotation.models import Campaign, Offer, Task
-from annotation.work.spans import grouped
+from annotation.work.spans import group_spans
 from corpus.analyses import analysis_stage, phrases_of
 from corpus.golds.versions import CAPTIONS
 from corpus.models import Item
@@ -37,7 +37,9 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     items = list(Item.objects.filter(pk__in=item_ids).select_related("analysis"))
     phrases = phrases_of(items, campaign.phrases)
-    offers = [grouped(item.text, item.analysis.text.words(), phrases[item.pk]) for item in items]
+    offers = [
+        group_spans(item.text, item.analysis.text.words(), phrases[item.pk]) for item in items
+    ]
     seats = campaign.annotators_per_item
     places = {item: place for place, item in enumerate(job.arguments.get("ranked", ()))}
     with transaction.atomic():

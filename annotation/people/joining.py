@@ -75,7 +75,7 @@ def has_completed(campaign: Campaign, annotator: Annotator) -> bool:
     if not claims.answered_by(annotator, campaign):
         return False
     nothing_left = (NoWork.CAPPED, NoWork.FINISHED, NoWork.HELD_BY_OTHERS)
-    return campaign.cap is None or claims.outlook(campaign, annotator) in nothing_left
+    return campaign.cap is None or claims.why_no_work(campaign, annotator) in nothing_left
 
 
 def remove_annotator(annotator: Annotator) -> None:

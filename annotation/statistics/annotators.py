@@ -9,11 +9,11 @@ from django.db.models import Count
 
 from annotation.models import Annotator, Campaign, State
 from annotation.people import admission
-from annotation.statistics.answers import Work
+from annotation.statistics.answers import ScoredAnswer
 
 
 @dataclass(frozen=True)
-class Record:
+class AnnotatorFigures:
     """What one person's answers add up to."""
 
     unreviewed: int
@@ -28,27 +28,27 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Person(Record):
+class AnnotatorRow(AnnotatorFigures):
     annotator: Annotator
     skipped: int
     approval_rate: float | None
 
 
-def records_of(work: Iterable[Work]) -> dict[int, Record]:
+def figures_by_annotator(work: Iterable[ScoredAnswer]) -> dict[int, AnnotatorFigures]:
     work_by = defaultdict(list)
     for each in work:
         work_by[each.annotator].append(each)
     return {annotator: _record(theirs) for annotator, theirs in work_by.items()}
 
 
-def people_of(
-    campaign: Campaign, annotators: Sequence[Annotator], records: Mapping[int, Record]
-) -> list[Person]:
+def annotator_rows(
+    campaign: Campaign, annotators: Sequence[Annotator], records: Mapping[int, AnnotatorFigures]
+) -> list[AnnotatorRow]:
     rates = admission.approval_rates(annotators)
     passed_over = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
     skipped = dict(passed_over.values_list("annotator").annotate(Count("pk")))
     return [
-        Person(
+        AnnotatorRow(
             **vars(records.get(each.pk) or _record([])),
             annotator=each,
             skipped=skipped.get(each.pk, 0),
@@ -58,12 +58,12 @@ def people_of(
     ]
 
 
-def _record(work: Sequence[Work]) -> Record:
+def _record(work: Sequence[ScoredAnswer]) -> AnnotatorFigures:
     states = Counter(each.state for each in work)
     seconds = [each.seconds for each in work if each.seconds is not None]
     overlaps = [each.agreement for each in work if each.agreement is not None]
     checks = [each.passes_check for each in work if each.passes_check is not None]
-    return Record(
+    return AnnotatorFigures(
         unreviewed=states[State.SUBMITTED],
         approved=states[State.APPROVED],
         rejected=states[State.REJECTED],

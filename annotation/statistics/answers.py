@@ -14,7 +14,7 @@ from picturable.text.keys import key
 
 
 @dataclass
-class Work:
+class ScoredAnswer:
     """An answered assignment."""
 
     pk: int
@@ -46,7 +46,7 @@ class Work:
         return self.kind != Annotator.Kind.COUNTS
 
 
-def load_work(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[Work]:
+def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[ScoredAnswer]:
     """All answers of the campaign, or those to some of its tasks, in three queries."""
     answered: QuerySet[Assignment] = campaign.assignments.filter(state__in=ANSWERED)
     if tasks is not None:
@@ -55,7 +55,7 @@ def load_work(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[Wo
         *("pk", "task", "annotator", "annotator__kind", "state", "is_extra"),
         *("task__is_withdrawn", "seconds", "answered_at"),
     )
-    work = {row[0]: Work(*row) for row in rows}
+    work = {row[0]: ScoredAnswer(*row) for row in rows}
     tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text")
     for pk, text in tags.iterator():
         if pk in work:  # It may have arrived between the two queries.
@@ -72,7 +72,7 @@ def load_work(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[Wo
     return list(work.values())
 
 
-def by_task(work: Iterable[Work]) -> dict[int, list[Work]]:
+def by_task(work: Iterable[ScoredAnswer]) -> dict[int, list[ScoredAnswer]]:
     groups = defaultdict(list)
     for each in work:
         groups[each.task].append(each)

@@ -8,14 +8,14 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from annotation.models import ANSWERED, Campaign, StoredFigures
-from annotation.statistics.annotators import Record, records_of
-from annotation.statistics.answers import load_work
+from annotation.statistics.annotators import AnnotatorFigures, figures_by_annotator
+from annotation.statistics.answers import load_answers
 from annotation.statistics.dashboard import Dashboard, dashboard
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 
-MOST_ANSWERS_IN_A_REQUEST = 5_000
+MAX_ANSWERS_IN_A_REQUEST = 5_000
 # While people work, figures are outdated as soon as they are counted.
 PAUSE = timedelta(minutes=1)
 
@@ -24,7 +24,7 @@ PAUSE = timedelta(minutes=1)
 class Figures:
     dashboard: Dashboard | None
     """None until a worker has counted for the first time."""
-    records: dict[int, Record]
+    records: dict[int, AnnotatorFigures]
     """By annotator."""
     outdated_since: datetime | None = None
     job: Job | None = None
@@ -32,13 +32,16 @@ class Figures:
 
 def figures_of(campaign: Campaign) -> Figures:
     stamp = _stamp(campaign)
-    if sum(count for _, count, _ in stamp["answers"]) <= MOST_ANSWERS_IN_A_REQUEST:
-        work = load_work(campaign)
-        return Figures(dashboard(campaign, work), records_of(work))
+    if sum(count for _, count, _ in stamp["answers"]) <= MAX_ANSWERS_IN_A_REQUEST:
+        work = load_answers(campaign)
+        return Figures(dashboard(campaign, work), figures_by_annotator(work))
     stored = StoredFigures.objects.filter(campaign=campaign).first()
     if stored is None:
         return Figures(None, {}, job=_count_soon(campaign))
-    found = Dashboard(**stored.dashboard), {pk: Record(**each) for pk, each in stored.records}
+    found = (
+        Dashboard(**stored.dashboard),
+        {pk: AnnotatorFigures(**each) for pk, each in stored.records},
+    )
     if stored.stamp == stamp:
         return Figures(*found)
     is_due = timezone.now() - stored.counted_at > PAUSE
@@ -72,9 +75,9 @@ def _count(job: Job, chunk: None) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     # Before the work is read, so that what arrives meanwhile outdates these figures.
     fields: dict[str, Any] = {"stamp": _stamp(campaign), "counted_at": timezone.now()}
-    work = load_work(campaign)
+    work = load_answers(campaign)
     fields["dashboard"] = asdict(dashboard(campaign, work))
-    fields["records"] = [(pk, asdict(record)) for pk, record in records_of(work).items()]
+    fields["records"] = [(pk, asdict(record)) for pk, record in figures_by_annotator(work).items()]
     StoredFigures.objects.update_or_create(campaign=campaign, defaults=fields)
 
 

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from django.db.models import Count, Q, Sum
 
 from annotation.models import Annotator, Campaign, State
-from annotation.statistics.answers import Work, by_task, load_work
+from annotation.statistics.answers import ScoredAnswer, by_task, load_answers
 from corpus.models import Item
 from picturable.measures import agreement
 from picturable.measures.votes import Tally
@@ -49,7 +49,7 @@ class Dashboard:
     """Tasks with their pairwise agreement, the lowest first."""
 
 
-def dashboard(campaign: Campaign, everything: Sequence[Work]) -> Dashboard:
+def dashboard(campaign: Campaign, everything: Sequence[ScoredAnswer]) -> Dashboard:
     size = campaign.tasks.filter(is_withdrawn=False).aggregate(n=Count("pk"), seats=Sum("seats"))
     work = [each for each in everything if each.counts]
     answers = by_task(work)
@@ -93,7 +93,7 @@ def disputed(campaign: Campaign, figures: Dashboard, shown: Q) -> list[tuple[Ite
     may_show = set(campaign.tasks.filter(shown, pk__in=overlap).values_list("pk", flat=True))
     lowest = [task for task in overlap if task in may_show][:DISPUTED_SHOWN]
     tasks = campaign.tasks.select_related("item__picture").in_bulk(lowest)
-    answers = by_task(each for each in load_work(campaign, lowest) if each.counts)
+    answers = by_task(each for each in load_answers(campaign, lowest) if each.counts)
     return [
         (tasks[task].item, overlap[task], Tally([each.tags for each in answers[task]]))
         for task in lowest

@@ -10,7 +10,7 @@ from corpus.golds.secrecy import EVERYTHING
 from picturable.batches import batched
 from picturable.formats.tag_files.answer import Answer, Pick
 
-ANSWERS_AT_ONCE = 500
+ANSWERS_PER_BATCH = 500
 
 
 def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator[Answer]:
@@ -21,7 +21,7 @@ def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator
         .order_by("task__item__position", "pk")
         .values_list("pk", "task__item__external_id", "annotator")
     )
-    for batch in batched(work.iterator(), ANSWERS_AT_ONCE):
+    for batch in batched(work.iterator(), ANSWERS_PER_BATCH):
         assignments, _, annotators = zip(*batch, strict=True)
         people = Annotator.objects.select_related("user").in_bulk(set(annotators))
         tags = Tag.objects.filter(assignment__in=assignments)

@@ -20,7 +20,7 @@ from picturable.formats.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Ans
 VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
 
 
-class Importer:
+class TagImporter:
     """Each answer goes in whole or not at all, and one that is already there changes nothing."""
 
     def __init__(self, campaign: Campaign, *, model_labelled: bool = False) -> None:

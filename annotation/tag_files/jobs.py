@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation.models import Campaign
-from annotation.tag_files.importer import Importer
+from annotation.tag_files.importer import TagImporter
 from common import locks, uploads
 from jobs import lifecycle
 from jobs.execution import report_progress
@@ -28,7 +28,7 @@ def _import_tags(job: Job, chunk: None) -> None:
     with default_storage.open(given["upload"]) as file:
         rows = list(read_answers(file, given["name"], given["mapping"], given["encoding"]))
     campaign = Campaign.objects.get(pk=given["campaign"])
-    importer = Importer(campaign, model_labelled=given["model_labelled"])
+    importer = TagImporter(campaign, model_labelled=given["model_labelled"])
     for number, batch in enumerate(batched(rows, ANSWERS_PER_TRANSACTION)):
         report_progress(job, number * ANSWERS_PER_TRANSACTION / len(rows))
         with transaction.atomic():

@@ -17,7 +17,7 @@ from annotation.statistics.cache import figures_of
 from annotation.statistics.dashboard import disputed
 from annotation.tag_files.exports import answers_of
 from annotation.tag_files.jobs import start_tag_import
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import download, page_of
 from corpus.golds import secrecy
 from corpus.models import Dataset
@@ -51,7 +51,7 @@ def _with_progress(listed: QuerySet[Campaign]) -> QuerySet[Campaign]:
 def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     campaign = Campaign(dataset=dataset, phrases=Knowledge.default(Knowledge.Kind.PHRASES))
-    form = NewCampaignForm(posted(request), instance=campaign)
+    form = NewCampaignForm(post_data(request), instance=campaign)
     if form.is_valid():
         with refusals_shown_on(form):
             sample = {name: form.cleaned_data[name] for name in ("split", "limit", "order")}
@@ -82,7 +82,7 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
 @requires(Role.ADMIN)
 def campaign_settings(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    form = SettingsForm(posted(request), instance=campaign)
+    form = SettingsForm(post_data(request), instance=campaign)
     if form.is_valid():
         campaign_actions.save_settings(campaign, form.changed_data)
         messages.success(request, "The settings are saved.")
@@ -117,7 +117,7 @@ def export_tags(request: SignedInRequest, name: str, extension: str) -> Streamin
 @requires(Role.ADMIN)
 def import_tags(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    form = TagImportForm(posted(request), request.FILES or None)
+    form = TagImportForm(post_data(request), request.FILES or None)
     if form.is_valid():
         with refusals_shown_on(form):
             return redirect(start_tag_import(campaign, **form.cleaned_data, owner=request.user))

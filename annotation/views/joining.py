@@ -11,7 +11,7 @@ from accounts import people
 from accounts.models import Role, User, new_secret
 from annotation.forms import ParticipantForm, SignUpForm
 from annotation.people import joining
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 
 BROWSER_COOKIE = "picturable_browser"
 
@@ -24,7 +24,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
         joining.add_member(campaign, request.user)
         return redirect("tag", campaign.name)
 
-    form = SignUpForm(posted(request))
+    form = SignUpForm(post_data(request))
     if form.is_valid():
         # Hashing takes up to a second, which is too long to hold the database's lock for.
         password = make_password(form.cleaned_data["password"])
@@ -45,7 +45,7 @@ def crowd(request: HttpRequest, secret: str) -> HttpResponse:
     initial = {"participant": given if joining.PARTICIPANT_ID.fullmatch(given) else ""}
     # Set before joining, so that a lost reply or a double click cannot lock a participant out.
     browser = request.COOKIES.get(BROWSER_COOKIE) or new_secret()
-    form = ParticipantForm(posted(request), initial=initial)
+    form = ParticipantForm(post_data(request), initial=initial)
     if form.is_valid():
         with refusals_shown_on(form, "participant"):
             participant_id = form.cleaned_data["participant"]

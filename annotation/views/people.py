@@ -15,10 +15,10 @@ from accounts.models import OneTimeLink, Role
 from annotation.forms import MembersForm
 from annotation.models import Annotator, Campaign
 from annotation.people import joining
-from annotation.statistics.annotators import people_of, records_of
-from annotation.statistics.answers import load_work
+from annotation.statistics.annotators import annotator_rows, figures_by_annotator
+from annotation.statistics.answers import load_answers
 from annotation.statistics.cache import figures_of
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import download, page_of, public_address
 from picturable.formats.csv_files import Cell, csv_lines
 
@@ -31,7 +31,7 @@ FIGURES = [
 @requires(Role.ADMIN)
 def people_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    form = MembersForm(posted(request))
+    form = MembersForm(post_data(request))
     if form.is_valid():
         with refusals_shown_on(form, "names"), transaction.atomic():
             for person in form.cleaned_data["names"].replace(",", " ").split():
@@ -51,7 +51,7 @@ def people_page(request: SignedInRequest, name: str) -> HttpResponse:
         "links": links,
         "page": page,
         "counted": counted,
-        "people": people_of(campaign, list(page), counted.records),
+        "people": annotator_rows(campaign, list(page), counted.records),
     }
     return render(request, "annotation/people.html", context)
 
@@ -95,8 +95,8 @@ def payment_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
 def _payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
     yield ["annotator", "participant_id", *FIGURES, "completed"]
     # Counted afresh whatever the campaign's size: people are paid by this file.
-    records = records_of(load_work(campaign))
-    for person in people_of(campaign, list(campaign.annotators()), records):
+    records = figures_by_annotator(load_answers(campaign))
+    for person in annotator_rows(campaign, list(campaign.annotators()), records):
         annotator = person.annotator
         figures = (getattr(person, name) for name in FIGURES)
         is_crowd = annotator.kind == Annotator.Kind.CROWD

@@ -15,9 +15,9 @@ from accounts.models import Role
 from annotation.forms import CheckForm, ReviewFilter, VerdictForm
 from annotation.models import Campaign, State
 from annotation.people import admission
-from annotation.statistics.answers import load_work
+from annotation.statistics.answers import load_answers
 from annotation.work import review
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import page_of
 
 
@@ -26,14 +26,14 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     shown = ReviewFilter(campaign, request.GET)
     work = shown.work()
-    form = VerdictForm(posted(request), initial={"shown_at": timezone.now().timestamp()})
+    form = VerdictForm(post_data(request), initial={"shown_at": timezone.now().timestamp()})
     if form.is_valid():
         with refusals_shown_on(form, "reason"):
             _apply(form, shown, request)
             return redirect(request.get_full_path())
 
     page = page_of(request, work.select_related("annotator__user", "task__item__picture"), 40)
-    figures = {each.pk: each for each in load_work(campaign, {each.task_id for each in page})}
+    figures = {each.pk: each for each in load_answers(campaign, {each.task_id for each in page})}
     context = {
         "campaign": campaign,
         "filter": shown,
@@ -73,7 +73,7 @@ def _apply(form: VerdictForm, shown: ReviewFilter, request: SignedInRequest) -> 
 @requires(Role.ADMIN)
 def items_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    form = CheckForm(posted(request), initial=request.GET.dict())
+    form = CheckForm(post_data(request), initial=request.GET.dict())
     if form.is_valid():
         with refusals_shown_on(form):
             task = review.find_task(campaign, form.cleaned_data["item"])

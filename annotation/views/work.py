@@ -23,7 +23,7 @@ def my_work(request: SignedInRequest) -> HttpResponse:
     rejected = mine.filter(state=State.REJECTED).select_related("campaign", "task__item__picture")
     context = {
         "campaigns": [
-            (campaign, done.get(campaign.pk, 0), claims.outlook(campaign, annotator))
+            (campaign, done.get(campaign.pk, 0), claims.why_no_work(campaign, annotator))
             for campaign in admission.campaigns_for(request.user).filter(is_ready=True)
         ],
         "approval_rate": admission.approval_rates([annotator])[annotator.pk],
@@ -54,7 +54,7 @@ def completion(request: SignedInRequest, name: str) -> HttpResponse:
     if annotator.kind != Annotator.Kind.CROWD:
         raise Forbidden("Only those who came by the crowd link get a completion code.")
     if not joining.has_completed(campaign, annotator):
-        context = {"campaign": campaign, "no_work": claims.outlook(campaign, annotator)}
+        context = {"campaign": campaign, "no_work": claims.why_no_work(campaign, annotator)}
         return render(request, "annotation/not_complete.html", context, status=403)
     if campaign.completion_url:
         return redirect(campaign.completion_url)

@@ -65,7 +65,7 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
             Task.objects.filter(unanswered, pk=assignment.task_id).update(is_withdrawn=True)
 
 
-def own_assignment(user: User, assignment_id: int) -> queries.Offered:
+def own_assignment(user: User, assignment_id: int) -> queries.AssignmentDetails:
     work = queries.offered(assignment_id, user.pk)
     if work is None:
         raise NotFound(f"You have no assignment {assignment_id}.")

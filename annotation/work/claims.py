@@ -17,7 +17,7 @@ class NoWork(StrEnum):
     CAPPED = "capped"
     HELD_BY_OTHERS = "held-by-others"
     FINISHED = "finished"
-    # Only `outlook` gives this. A claim is refused instead, with the figures.
+    # Only `why_no_work` gives this. A claim is refused instead, with the figures.
     BARRED = "barred"
 
 
@@ -48,7 +48,7 @@ def claim(campaign: Campaign, user: User) -> Claim | NoWork:
         return _closed(campaign, done) or _take_a_seat(campaign, annotator, done)
 
 
-def outlook(campaign: Campaign, annotator: Annotator) -> NoWork | None:
+def why_no_work(campaign: Campaign, annotator: Annotator) -> NoWork | None:
     """Why `claim` would find no work, or None if it would find some. This changes nothing."""
     if annotator.assignments.filter(campaign=campaign, state=State.OPEN).exists():
         return None

@@ -23,7 +23,7 @@ IS_HELD = """id IN (
 )"""
 
 
-class Offered(NamedTuple):
+class AssignmentDetails(NamedTuple):
     """An assignment with all that its annotator may see."""
 
     state: str
@@ -38,7 +38,7 @@ class Offered(NamedTuple):
     phrases: Candidates
 
 
-def offered(assignment: int, user: int) -> Offered | None:
+def offered(assignment: int, user: int) -> AssignmentDetails | None:
     rows = _run(
         """SELECT a.state, a.claimed_at, 60 * c.lease_minutes, c.min_tags,
             i.title, i.text, i.picture_id, o.words, o.phrases
@@ -54,7 +54,7 @@ def offered(assignment: int, user: int) -> Offered | None:
     )
     if not rows:
         return None
-    work = Offered(*rows[0])
+    work = AssignmentDetails(*rows[0])
     return work._replace(
         # SQLite hands the time back without its zone.
         claimed_at=work.claimed_at and work.claimed_at.replace(tzinfo=UTC),

@@ -14,14 +14,14 @@ from picturable.errors import NotFound, Refusal
 from picturable.text.keys import distinct
 
 MATCHES_TO_PASS = 2
-APPROVALS_AT_ONCE = 500
+APPROVALS_PER_BATCH = 500
 
 
 def approve(assignment_ids: Iterable[int], reviewer: User | None) -> int:
     """Returns how many changed. This also undoes a rejection."""
     changed = 0
     # In batches, so that approving a whole campaign keeps no annotator waiting.
-    for batch in batched(assignment_ids, APPROVALS_AT_ONCE):
+    for batch in batched(assignment_ids, APPROVALS_PER_BATCH):
         work = Assignment.objects.filter(pk__in=batch)
         changed += work.filter(state=State.SUBMITTED).update(
             state=State.APPROVED, reviewer=reviewer

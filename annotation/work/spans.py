@@ -12,7 +12,9 @@ from picturable.text.keys import key
 Candidates = Sequence[Sequence[int]]
 
 
-def grouped(text: str, words: Iterable[Span], phrases: Iterable[Span]) -> tuple[Candidates, ...]:
+def group_spans(
+    text: str, words: Iterable[Span], phrases: Iterable[Span]
+) -> tuple[Candidates, ...]:
     groups: dict[str, int] = {}
     return tuple(
         [(start, end, groups.setdefault(key(text[start:end]), len(groups))) for start, end in spans]

@@ -8,7 +8,7 @@ from django import template
 
 register = template.Library()
 
-MOST_LABELS = 6
+MAX_LABELS = 6
 
 Series = Sequence[tuple[str, float]]
 
@@ -20,8 +20,8 @@ def bar_chart(series: Series, caption: str, decimals: int = 2) -> dict[str, Any]
 
 @register.inclusion_tag("charts/columns.html")
 def column_chart(series: Series, caption: str, axis: str) -> dict[str, Any]:
-    is_roomy = len(series) <= 2 * MOST_LABELS and all(len(label) <= 3 for label, _ in series)
-    every = 1 if is_roomy else math.ceil(len(series) / MOST_LABELS)
+    is_roomy = len(series) <= 2 * MAX_LABELS and all(len(label) <= 3 for label, _ in series)
+    every = 1 if is_roomy else math.ceil(len(series) / MAX_LABELS)
     columns = [
         column | {"top": 100 - column["length"], "is_labelled": index % every == 0}
         for index, column in enumerate(_scaled(series))

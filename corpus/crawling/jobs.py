@@ -21,7 +21,7 @@ from picturable.names import checked_name
 
 # Under the paper's rule, most words lead to no page that qualifies.
 WORDS_PER_ITEM = 10
-MOST_WORDS = 50_000
+MAX_WORDS = 50_000
 CRAWL = JobKind(
     "crawl",
     (
@@ -52,7 +52,7 @@ def start_crawl(
     if plan.search:
         limit = plan.limit or PAPER_SIZE
         plan = replace(plan, limit=limit)
-        words = words or searches.frequent_words(min(WORDS_PER_ITEM * limit, MOST_WORDS))
+        words = words or searches.frequent_words(min(WORDS_PER_ITEM * limit, MAX_WORDS))
     name = plan.search_address or plan.sitemap or f"{len(addresses):,} addresses"
     batch = Import(
         source_name=name, is_upload=False, options=asdict(options) | {"crawl": asdict(plan)}

@@ -34,7 +34,7 @@ class Plan:
             parts_of(address)
 
 
-def listed(lines: Iterable[str]) -> list[str]:
+def unique_lines(lines: Iterable[str]) -> list[str]:
     """One on each line, without blank lines, comments and repeats."""
     entries = list(dict.fromkeys(filter(None, map(str.strip, lines))))
     if len(entries) > MAX_PAGES:

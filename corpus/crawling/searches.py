@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlencode
 
 from picturable.errors import Refusal
-from picturable.formats.pages.items import Lead
+from picturable.formats.pages.items import LeadImage
 
 RESULTS = 20
 # The commonest words are nearly all function words, for which a search finds nothing particular.
@@ -17,16 +17,16 @@ SKIPPED_WORDS = 200
 Get = Callable[[str], bytes]
 
 
-class Hit(NamedTuple):
+class SearchResult(NamedTuple):
     address: str
-    lead: Lead | None = None
+    lead: LeadImage | None = None
 
 
 class Search(Protocol):
-    def __call__(self, get: Get, address: str, word: str) -> list[Hit]: ...
+    def __call__(self, get: Get, address: str, word: str) -> list[SearchResult]: ...
 
 
-def mediawiki(get: Get, address: str, word: str) -> list[Hit]:
+def mediawiki(get: Get, address: str, word: str) -> list[SearchResult]:
     """Articles with a freely licensed page image, by the extension PageImages. It needs no key."""
 
     def query(**parameters: object) -> Any:
@@ -63,15 +63,15 @@ def mediawiki(get: Get, address: str, word: str) -> list[Hit]:
         for info in file.get("imageinfo", [])[:1]
     }
 
-    def lead(name: str) -> Lead:
+    def lead(name: str) -> LeadImage:
         stated = (facts.get(name, {}).get(each, {}) for each in ("LicenseShortName", "Artist"))
-        return Lead(name, *(_plain(each.get("value", "")) for each in stated))
+        return LeadImage(name, *(_plain(each.get("value", "")) for each in stated))
 
     pages.sort(key=lambda page: page.get("index", 0))
-    return [Hit(page["fullurl"], lead(page["pageimage"])) for page in pages]
+    return [SearchResult(page["fullurl"], lead(page["pageimage"])) for page in pages]
 
 
-def searxng(get: Get, address: str, word: str) -> list[Hit]:
+def searxng(get: Get, address: str, word: str) -> list[SearchResult]:
     """An image search, as in the paper. The instance must list `json` under `search.formats`."""
     wanted = {
         "q": word,
@@ -81,13 +81,15 @@ def searxng(get: Get, address: str, word: str) -> list[Hit]:
         "safesearch": 2,
     }
     reply = _reply(get, f"{address.rstrip('/').removesuffix('/search')}/search", wanted)
-    return [Hit(page) for page in dict.fromkeys(each["url"] for each in reply["results"])][:RESULTS]
+    return [SearchResult(page) for page in dict.fromkeys(each["url"] for each in reply["results"])][
+        :RESULTS
+    ]
 
 
 SEARCHES: dict[str, Search] = {"mediawiki": mediawiki, "searxng": searxng}
 
 
-def search(engine: str, get: Get, address: str, word: str) -> list[Hit]:
+def search(engine: str, get: Get, address: str, word: str) -> list[SearchResult]:
     try:
         return SEARCHES[engine](get, address, word)
     except (ValueError, LookupError, TypeError, AttributeError):

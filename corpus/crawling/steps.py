@@ -8,7 +8,7 @@ from itertools import islice
 from django.conf import settings
 
 from corpus.crawling import searches
-from corpus.crawling.plan import MAX_PAGES, Plan, listed
+from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
 from corpus.crawling.web import Web
 from corpus.ingest.items import PendingItems
 from corpus.models import Import, ImportRow
@@ -44,7 +44,7 @@ def sitemaps_to_read(job: Job) -> list[str]:
 def read_sitemap(job: Job, address: str) -> None:
     web = Web(partial(stop_if_ended, job))
     found = sitemaps.pages_of(address, lambda each: web.get(each, sitemaps.MAX_BYTES).content)
-    pages = listed(page.replace("\0", "") for page in islice(found, MAX_PAGES))
+    pages = unique_lines(page.replace("\0", "") for page in islice(found, MAX_PAGES))
     if not pages:
         raise Refusal(f"{address} lists no pages.")
     batch = Import.of_job(job)

@@ -15,7 +15,7 @@ from corpus.models import Host
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Asset
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
-from picturable.formats.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolved
+from picturable.formats.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolve_url
 
 ROBOT = "Picturable"
 MAX_ROBOTS_BYTES = 1_000_000
@@ -67,7 +67,7 @@ class Web:
             reply = self._patiently(origin, address, most_bytes, pause)
             if reply.status not in REDIRECTS or "Location" not in reply.headers:
                 return parts._replace(fragment="").geturl(), reply
-            address = resolved(address, reply.headers["Location"])
+            address = resolve_url(address, reply.headers["Location"])
         raise Refusal(f"{address} redirects more than {MAX_REDIRECTS} times.")
 
     def _patiently(self, origin: str, address: str, most_bytes: int, pause: float) -> Reply:

@@ -10,7 +10,7 @@ from corpus.pictures import files as picture_files
 from picturable.errors import Conflict
 
 
-@locks.stored_files_at_once()
+@locks.stored_files_in_request()
 def delete_dataset(dataset: Dataset) -> None:
     """With its items, golds and runs. One with a campaign holds people's work, and stays."""
     if dataset.jobs.active().exists():

@@ -39,7 +39,7 @@ def zipped(
         yield "items.jsonl", map(str.encode, json_lines(rows()))
         yield from ((path, picture_files.contents(name)) for path, name in stored.items())
 
-    return zips.streamed(files())
+    return zips.stream_zip(files())
 
 
 def _exported(item: Item, image: str) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def note_new_splits(dataset: Dataset, sizes: dict[str, int]) -> None:
     found.save()
 
 
-def look_alike_counts(dataset: Dataset) -> dict[str, int]:
+def near_duplicate_counts(dataset: Dataset) -> dict[str, int]:
     found = LookAlike.objects.filter(item__dataset=dataset, item__is_excluded=False)
     return {"items": found.count(), "across_splits": found.filter(crosses_splits=True).count()}
 

@@ -11,7 +11,7 @@ from corpus.models import Import, ImportRow
 from picturable.formats.datasets.entries import PageLink
 from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.records import Record, is_address
-from picturable.formats.datasets.spool import spooled
+from picturable.formats.datasets.spool import read_spooled
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.pages.items import check_rule, item_of_page
 from picturable.formats.pages.sites import ArchivedSite, SavedSite
@@ -34,7 +34,7 @@ class RowContents(ExitStack):
         spooled_name, folder = fields.pop("spooled", None), fields.pop("folder", None)
         record = Record(**fields)
         if spooled_name:
-            picture = spooled(self._spool, spooled_name).content
+            picture = read_spooled(self._spool, spooled_name).content
         elif is_address(record.image):
             picture = self._web.picture(record.image)
         else:

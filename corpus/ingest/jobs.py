@@ -34,7 +34,7 @@ from picturable.names import checked_name
 
 SLOW_ROWS_PER_STEP = 10
 # Every step opens the archive anew, at a cost that grows with its size.
-MOST_STEPS = 300
+MAX_STEPS = 300
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
@@ -45,7 +45,7 @@ def waiting_rows(job: Job) -> Iterator[list[int]]:
         if "page" in first or is_address(first.get("image", ""))
         else ROWS_PER_STEP
     )
-    return batched(rows.values_list("pk", flat=True), max(size, rows.count() // MOST_STEPS))
+    return batched(rows.values_list("pk", flat=True), max(size, rows.count() // MAX_STEPS))
 
 
 def add_items(job: Job, row_ids: list[int]) -> None:

@@ -32,7 +32,7 @@ KEPT_FOR = timedelta(days=1)
 
 
 @dataclass
-class Sample:
+class PreviewRow:
     where: str
     record: Record | None = None
     thumbnail: str = ""
@@ -46,7 +46,7 @@ class Preview:
     columns: list[str] = field(default_factory=list)
     """Empty for web pages, which have nothing to map."""
     options: Options = field(default_factory=Options)
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[PreviewRow] = field(default_factory=list)
 
 
 def hold(file: "File[bytes]") -> Upload:
@@ -74,9 +74,9 @@ def preview(upload: Upload, options: Options, *, guess: bool) -> Preview:
         return Preview(layout.label, columns, options, [_sample(e, tree, options) for e in entries])
 
 
-def _sample(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> Sample:
+def _sample(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> PreviewRow:
     """Pictures at addresses, and a WARC's pages, are left for the import itself."""
-    sample, picture = Sample(entry.where), None
+    sample, picture = PreviewRow(entry.where), None
     try:
         if isinstance(entry, Rejection):
             raise Refusal(entry.reason)

@@ -11,7 +11,7 @@ from picturable.formats.datasets.entries import PAPER
 from picturable.formats.pages.items import PAPER_WORDS, SIZE_RULE
 
 
-class FillingCommand(PicturableCommand):
+class IngestCommand(PicturableCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--dataset", required=True, help="made if it does not exist")
         parser.add_argument(
@@ -26,7 +26,7 @@ class FillingCommand(PicturableCommand):
     def complete(self, job: Job, output_format: str) -> None:
         complete(job)
         batch = Import.of_job(job)
-        alike = surveys.look_alike_counts(batch.dataset)
+        alike = surveys.near_duplicate_counts(batch.dataset)
         if alike["items"]:
             self.stderr.write(f"{alike['items']:,} pictures are near-duplicates of others.", str)
         if alike["across_splits"]:

@@ -18,11 +18,11 @@ from picturable.images import siglip
 from picturable.images.features import Feature
 
 PICTURES_PER_STEP = 50
-PICTURES_AT_ONCE = 16
+PICTURES_PER_BATCH = 16
 LONGEST_SIDE = 1600
 
 
-def lacking(dataset: Dataset, kinds: Collection[Feature]) -> Iterator[list[str]]:
+def pictures_lacking(dataset: Dataset, kinds: Collection[Feature]) -> Iterator[list[str]]:
     """The dataset's pictures that lack one of the kinds, in chunks of a few seconds' work."""
     digests: set[str] = set()
     for kind in kinds:
@@ -40,7 +40,7 @@ def features_of(
     for row in PictureFeatures.objects.filter(picture__in=digests, kind__in=kinds):
         found[row.picture_id][Feature(row.kind)] = np.load(io.BytesIO(row.array))
     incomplete = [digest for digest in digests if len(found[digest]) < len(kinds)]
-    for batch in batched(Picture.objects.filter(pk__in=incomplete), PICTURES_AT_ONCE):
+    for batch in batched(Picture.objects.filter(pk__in=incomplete), PICTURES_PER_BATCH):
         pixels = {picture.pk: _shrunk(picture_files.load(picture)) for picture in batch}
         made = []
         for kind in kinds:

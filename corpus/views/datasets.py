@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import attachment, page_of
 from corpus.crawling.jobs import CRAWL
 from corpus.datasets import curation, deletion, exports, surveys
@@ -51,7 +51,7 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
         "page": page_of(request, items, GALLERY_SIZE),
         "size": dataset.items.count(),
         "last_import": dataset.imports.order_by("pk").last(),
-        "look_alikes": surveys.look_alike_counts(dataset),
+        "look_alikes": surveys.near_duplicate_counts(dataset),
         "is_choosing": request.user.is_admin and "choose" in request.GET,
     }
     return render(request, "corpus/gallery.html", context)
@@ -77,7 +77,7 @@ def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def statistics(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    form = SplitForm(posted(request))
+    form = SplitForm(post_data(request))
     if form.is_bound:
         check_role(request.user, Role.ADMIN)
     if form.is_valid():
@@ -91,7 +91,7 @@ def statistics(request: SignedInRequest, name: str) -> HttpResponse:
         "dataset": dataset,
         "figures": figures,
         "splits": [(split, sizes[split]) for split in (*Split.values, "none") if split in sizes],
-        "look_alikes": surveys.look_alike_counts(dataset),
+        "look_alikes": surveys.near_duplicate_counts(dataset),
         "job": dataset.jobs.active()
         .filter(kind__in=(SURVEY.name, IMPORT.name, CRAWL.name))
         .first(),

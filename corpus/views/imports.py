@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import download, page_of
 from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.datasets import surveys
@@ -33,7 +33,7 @@ WIKIPEDIA_DATASET = "wikipedia"
 def import_dataset(request: SignedInRequest) -> HttpResponse:
     """The page asks for a preview. A script that posts a file and a dataset starts at once."""
     wants_preview = "preview" in request.POST
-    form = ImportForm(posted(request), request.FILES or None, initial=request.GET.dict())
+    form = ImportForm(post_data(request), request.FILES or None, initial=request.GET.dict())
     if form.is_valid():
         with refusals_shown_on(form):
             file, name = form.cleaned_data["file"], form.cleaned_data["dataset"]
@@ -51,7 +51,7 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
     upload = Upload.objects.filter(pk=pk).first()
     if upload is None:
         raise NotFound("This upload has been imported, or is over a day old.")
-    form = PreviewForm(posted(request) or request.GET)
+    form = PreviewForm(post_data(request) or request.GET)
     form.is_valid()
     with refusals_shown_on(form):
         if "start" in request.POST and form.is_valid():
@@ -74,7 +74,7 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @requires(Role.ADMIN)
 def crawl(request: SignedInRequest) -> HttpResponse:
-    form = CrawlForm(posted(request), initial=request.GET.dict())
+    form = CrawlForm(post_data(request), initial=request.GET.dict())
     if form.is_valid():
         with refusals_shown_on(form):
             name = form.cleaned_data["dataset"]
@@ -101,7 +101,7 @@ def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
     batch = _readable_import(request, pk)
     page = page_of(request, batch.rejected, 50)
     context: dict[str, Any] = {"dataset": batch.dataset, "batch": batch, "page": page}
-    context["look_alikes"] = surveys.look_alike_counts(batch.dataset)
+    context["look_alikes"] = surveys.near_duplicate_counts(batch.dataset)
     return render(request, "corpus/import_report.html", context)
 
 

@@ -35,14 +35,14 @@ class Leaderboard:
     sorted_by: str
     rows: list[Row]
     references: list[Row]
-    tests: dict[frozenset[int], comparisons.Test]
+    tests: dict[frozenset[int], comparisons.PairTest]
     """On the measure that it is sorted by."""
 
     @property
     def test_name(self) -> str:
         return comparisons.test_name(self.sorted_by, len(self.rows))
 
-    def test(self, one: Row, other: Row) -> comparisons.Test | None:
+    def test(self, one: Row, other: Row) -> comparisons.PairTest | None:
         if one.run is None or other.run is None:
             return None
         return self.tests.get(frozenset({one.run.pk, other.run.pk}))

@@ -8,7 +8,7 @@ from evaluation.leaderboard.board import Leaderboard
 from evaluation.leaderboard.layouts import LAYOUTS
 
 CURVES_SHOWN = 6
-LEAST_SECONDS = 0.1
+MIN_SECONDS = 0.1
 
 
 def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
@@ -32,7 +32,7 @@ def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
     measure = board.sorted_by
     points = [
         Point(
-            math.log10(max(row.run.seconds, LEAST_SECONDS)),
+            math.log10(max(row.run.seconds, MIN_SECONDS)),
             row.scores[measure],
             f"{row.name}: {row.scores[measure]:.2f} in {row.run.seconds:,.1f} s",
             str(row.place),

@@ -9,7 +9,7 @@ from typing import Any
 from evaluation.leaderboard.board import Leaderboard, Row
 from evaluation.leaderboard.layouts import LAYOUTS
 from picturable.formats.csv_files import csv_lines
-from picturable.formats.text_tables import aligned
+from picturable.formats.text_tables import text_table
 from picturable.measures import illustration as illustration_measures
 from picturable.measures import tagging as tagging_measures
 from picturable.measures.references import UPPER_BOUND
@@ -76,7 +76,7 @@ def as_text(boards: Boards) -> str:
     for board in boards:
         parts.append(_heading(board))
         if board.rows:
-            parts += [*map(aligned, _tables(board)), _legend(board)]
+            parts += [*map(text_table, _tables(board)), _legend(board)]
         else:
             gold = f" --gold {board.scope.gold}" if board.scope.gold else ""
             command = f"picturable run all --dataset {board.scope.dataset}{gold}"

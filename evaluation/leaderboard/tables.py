@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evaluation.leaderboard.board import Leaderboard, Row
 from evaluation.leaderboard.layouts import LAYOUTS
-from evaluation.scores.comparisons import Test
+from evaluation.scores.comparisons import PairTest
 
 
 class Cell(NamedTuple):
@@ -63,7 +63,7 @@ def standings(board: Leaderboard) -> Iterator[Standing]:
             yield Standing(row, cell, drawn if drawn[0] <= 100 else [], board.places_behind(row))
 
 
-def grid(board: Leaderboard) -> list[tuple[Row, list[tuple[Row, Test | None, bool]]]]:
+def grid(board: Leaderboard) -> list[tuple[Row, list[tuple[Row, PairTest | None, bool]]]]:
     """For every pair: the test, and whether the row's system is the one ahead."""
     score = {row.name: row.scores.get(board.sorted_by, 0) for row in board.rows}
     return [

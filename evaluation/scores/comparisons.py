@@ -14,7 +14,7 @@ from tagging.models import Run
 RIGHT_OR_WRONG = ("top1", "top5")
 
 
-class Test(NamedTuple):
+class PairTest(NamedTuple):
     p: float
     p_holm: float
     """Corrected for all the pairs that were tested together."""
@@ -33,7 +33,7 @@ def test_name(measure: str, systems: int) -> str:
 
 def tests_between(
     scope: ScoreScope, runs: Sequence[Run], measure: str
-) -> dict[frozenset[int], Test]:
+) -> dict[frozenset[int], PairTest]:
     """By the two runs' numbers."""
     runs = sorted(runs, key=lambda run: run.pk)
     if len(runs) < 2:
@@ -45,7 +45,7 @@ def tests_between(
         made = Significance(dataset=scope.dataset, fingerprint=name, pairs=found)
         Significance.objects.bulk_create([made], ignore_conflicts=True)
     return {
-        frozenset({runs[one].pk, runs[other].pk}): Test(*test)
+        frozenset({runs[one].pk, runs[other].pk}): PairTest(*test)
         for (one, other), test in zip(significance.pairs(len(runs)), found, strict=True)
     }
 
@@ -58,7 +58,7 @@ def _name(scope: ScoreScope, runs: Sequence[Run], measure: str) -> str:
     return fingerprint(scope.dataset.pk, scope.cache_key, measure, sorted(run.pk for run in runs))
 
 
-def _tested(systems: Sequence[Fraction], measure: str) -> list[Test]:
+def _tested(systems: Sequence[Fraction], measure: str) -> list[PairTest]:
     pairs = [(systems[one], systems[other]) for one, other in significance.pairs(len(systems))]
     unpaired: Sequence[float | None] = [None] * len(pairs)
     if measure in RIGHT_OR_WRONG:
@@ -66,4 +66,4 @@ def _tested(systems: Sequence[Fraction], measure: str) -> list[Test]:
         unpaired = [significance.chi_squared(*pair) for pair in pairs]
     else:
         raw = significance.randomisation(systems, significance.shuffles_for(len(systems))).tolist()
-    return list(map(Test, raw, significance.holm(raw).tolist(), unpaired))
+    return list(map(PairTest, raw, significance.holm(raw).tolist(), unpaired))

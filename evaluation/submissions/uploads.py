@@ -22,7 +22,7 @@ from tagging.models import Run, Task
 
 SEES = ("captions", "pixels", "captions and pixels")
 IDS_NAMED = 10
-MOST_WARNINGS = 100
+MAX_WARNINGS = 100
 
 
 def submit(
@@ -84,7 +84,7 @@ def submit(
             run=run,
             owner=owner,
             file_name=file_name,
-            warnings=[each._asdict() for each in warnings[:MOST_WARNINGS]],
+            warnings=[each._asdict() for each in warnings[:MAX_WARNINGS]],
             is_on_hidden_test=is_on_hidden_test,
         )
 

@@ -19,12 +19,12 @@ from picturable.errors import Refusal
 from picturable.measures.fractions import add_up, as_columns
 from tagging.models import Run
 from tagging.runs.jobs import ANSWERING, PREPARING, start_run
-from tagging.runs.plan import planned_runs
+from tagging.runs.plan import plan_runs
 from tagging.runs.steps import run_of
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
 
-MOST_TRIALS = 200
+MAX_TRIALS = 200
 
 
 def values_of(text: str) -> list[str]:
@@ -46,8 +46,8 @@ def start_search(
     """Every combination of the grid's values is a trial. All are checked before any starts."""
     if not grid or not all(grid.values()):
         raise Refusal("Give values to try for at least one parameter, such as 100, 300, 1000.")
-    if (trials := math.prod(map(len, grid.values()))) > MOST_TRIALS:
-        raise Refusal(f"That makes {trials:,} combinations, and a search takes {MOST_TRIALS}.")
+    if (trials := math.prod(map(len, grid.values()))) > MAX_TRIALS:
+        raise Refusal(f"That makes {trials:,} combinations, and a search takes {MAX_TRIALS}.")
     for split in (Split.TRAIN, Split.DEV):
         if not dataset.items.filter(split=split).exists():
             raise Refusal(f"Tuning needs a train and a dev split, and {dataset} has no {split}.")
@@ -58,7 +58,7 @@ def start_search(
         dict(zip(grid, row[::-1], strict=True)) for row in product(*reversed([*grid.values()]))
     )
     runs = [
-        planned_runs(dataset, [system], gold, {**(settings or {}), **each}, sources=sources)[0]
+        plan_runs(dataset, [system], gold, {**(settings or {}), **each}, sources=sources)[0]
         for each in tried
     ]
     run = runs[0]

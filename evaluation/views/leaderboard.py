@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from accounts.access import SignedInRequest, View, requires
 from accounts.models import Role
-from common.forms import posted
+from common.forms import post_data
 from common.web import download, public_address
 from corpus.models import Dataset
 from evaluation.forms import RulesForm
@@ -72,7 +72,7 @@ def leaderboard_file(request: HttpRequest, name: str, extension: str) -> HttpRes
 @requires(Role.ADMIN)
 def rules(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    form = RulesForm(posted(request), instance=dataset)
+    form = RulesForm(post_data(request), instance=dataset)
     if form.is_valid():
         form.save()
         messages.success(request, "The rules are saved.")

@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import attachment
 from corpus.golds import secrecy
 from corpus.models import Dataset, Split
@@ -15,7 +15,7 @@ from evaluation.submissions import inputs, uploads
 @requires(Role.RESEARCHER)
 def submit(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    form = SubmitForm(posted(request), request.FILES or None)
+    form = SubmitForm(post_data(request), request.FILES or None)
     if form.is_valid():
         with refusals_shown_on(form):
             given = form.cleaned_data

@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from corpus.models import Dataset, Split
 from evaluation.forms import TuningForm
 from evaluation.models import Search
@@ -16,7 +16,7 @@ from picturable.systems.feng_lapata.mixlda import MixLda
 @requires(Role.RESEARCHER)
 def tuning_page(request: SignedInRequest, name: str) -> HttpResponse:
     dataset, kind = Dataset.named(name), find_system(request.GET.get("system") or MixLda.name)
-    form = TuningForm(dataset, kind, posted(request))
+    form = TuningForm(dataset, kind, post_data(request))
     if form.is_valid():
         with refusals_shown_on(form):
             job = tuning.start_search(

@@ -30,7 +30,7 @@ def json_rows(
                 yield number, refusal
 
 
-def parsed(text: str, *, name_line: bool = False) -> Any:
+def parse_json(text: str, *, name_line: bool = False) -> Any:
     try:
         # pandas writes NaN for an empty cell.
         return json.loads(text, parse_constant=lambda _: None)
@@ -44,7 +44,7 @@ def parsed(text: str, *, name_line: bool = False) -> Any:
 
 
 def _json_object(line: str) -> dict[str, Any]:
-    value = parsed(line)
+    value = parse_json(line)
     check_storable(value)
     if not isinstance(value, dict):
         raise Refusal('Each line must be one JSON object, such as {"id": "1", ...}.')

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 
-def streamed(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
+def stream_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     """From each file's name and the parts of its content."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:

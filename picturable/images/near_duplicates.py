@@ -7,8 +7,8 @@ from PIL import Image
 
 SIDE, FREQUENCIES = 64, 16
 # Of 256 bits. Scaling and recompressing change a few, and unrelated pictures differ in about half.
-MOST_DIFFERENT_BITS = 48
-ROWS_AT_ONCE = 256
+MAX_DIFFERENT_BITS = 48
+ROWS_PER_BATCH = 256
 
 
 def perceptual_hash(picture: Image.Image) -> str:
@@ -27,12 +27,12 @@ def groups_of(hashes: Sequence[str]) -> list[int]:
     words = np.frombuffer(bytes.fromhex("".join(distinct)), np.uint64)
     columns = words.reshape(-1, FREQUENCIES**2 // 64).T.copy()
     groups = DisjointSet(distinct.values())
-    for start in range(0, len(distinct), ROWS_AT_ONCE):
-        end = start + ROWS_AT_ONCE
+    for start in range(0, len(distinct), ROWS_PER_BATCH):
+        end = start + ROWS_PER_BATCH
         distances = sum(
             np.bitwise_count(column[start:end, None] ^ column[:end]).astype(np.uint16)
             for column in columns
         )
-        for row, other in np.argwhere(distances <= MOST_DIFFERENT_BITS).tolist():
+        for row, other in np.argwhere(distances <= MAX_DIFFERENT_BITS).tolist():
             groups.merge(start + row, other)
     return [groups[distinct[each]] for each in hashes]

@@ -12,7 +12,7 @@ from picturable.sparse import sparse_rows
 Answer = frozenset[str]
 
 # Chance agreement compares all answers with all others. Beyond this many, a sample stands in.
-MOST_ANSWERS_FOR_CHANCE = 4_000
+MAX_ANSWERS_FOR_CHANCE = 4_000
 
 
 def jaccard(one: Answer, other: Answer) -> float:
@@ -43,8 +43,8 @@ def krippendorff_alpha(items: Iterable[Sequence[Answer]]) -> float | None:
         for answers in units
     )
     observed = sum(within) / len(pooled)
-    if len(pooled) > MOST_ANSWERS_FOR_CHANCE:
-        pooled = random.Random(0).sample(pooled, MOST_ANSWERS_FOR_CHANCE)
+    if len(pooled) > MAX_ANSWERS_FOR_CHANCE:
+        pooled = random.Random(0).sample(pooled, MAX_ANSWERS_FOR_CHANCE)
     expected = _mean_distance(pooled)
     return 1 - observed / expected if expected else None
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from picturable.errors import Refusal
-from picturable.files import drafted_folder
+from picturable.files import build_folder_once
 from picturable.text.keys import KEY_VERSION
 
 # Raise this when a system's method or files change, so that nothing stale is reused.
@@ -40,7 +40,7 @@ class Store:
     def model(self, name: str, build: Callable[[Path], object]) -> Path:
         """The folder of that name. If there is none yet, `build` fills it."""
         folder = self._root / name
-        drafted_folder(folder, lambda draft: self._fill(name, draft, build))
+        build_folder_once(folder, lambda draft: self._fill(name, draft, build))
         self.saved_on_models.setdefault(name, float((folder / SECONDS).read_text()))
         return folder
 

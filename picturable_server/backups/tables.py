@@ -15,11 +15,11 @@ from corpus.models import Picture
 from picturable.batches import batched
 
 Migration = tuple[str, str]
-Table = type[Model]
+ModelClass = type[Model]
 
 # Django fills these apps' tables by itself, and no table of ours refers to them.
-REMADE = ("auth", "contenttypes")
-ROWS_AT_ONCE = 500
+GENERATED_APPS = ("auth", "contenttypes")
+ROWS_PER_BATCH = 500
 
 
 def applied_migrations() -> list[Migration]:
@@ -30,13 +30,13 @@ def unknown_among(migrations: Collection[Migration]) -> list[Migration]:
     return sorted(set(migrations) - MigrationLoader(None).graph.nodes.keys())
 
 
-def tables_under(migrations: Collection[Migration]) -> list[Table]:
+def tables_under(migrations: Collection[Migration]) -> list[ModelClass]:
     """Throw-away models, shaped as they were then."""
     apps = MigrationLoader(None).project_state(list(migrations)).apps
-    return [model for model in apps.get_models() if model._meta.app_label not in REMADE]
+    return [model for model in apps.get_models() if model._meta.app_label not in GENERATED_APPS]
 
 
-def are_empty(tables: Iterable[Table]) -> bool:
+def are_empty(tables: Iterable[ModelClass]) -> bool:
     return not any(table._base_manager.exists() for table in tables)
 
 
@@ -60,24 +60,24 @@ def snapshot() -> Iterator[None]:
         _execute("ROLLBACK")
 
 
-def dumped(table: Table) -> Iterator[bytes]:
-    for row in table._base_manager.order_by("pk").values().iterator(ROWS_AT_ONCE):
+def dumped(table: ModelClass) -> Iterator[bytes]:
+    for row in table._base_manager.order_by("pk").values().iterator(ROWS_PER_BATCH):
         yield json.dumps(row, default=_as_text, separators=(",", ":")).encode() + b"\n"
 
 
-def load(table: Table, lines: Iterable[bytes]) -> None:
+def load(table: ModelClass, lines: Iterable[bytes]) -> None:
     fields = {field.attname: field for field in table._meta.concrete_fields}
     for field in fields.values():
         if isinstance(field, DateField):
             field.auto_now = field.auto_now_add = False
-    for rows in batched(map(json.loads, lines), ROWS_AT_ONCE):
+    for rows in batched(map(json.loads, lines), ROWS_PER_BATCH):
         table._base_manager.bulk_create(
             table(**{name: fields[name].to_python(value) for name, value in row.items()})
             for row in rows
         )
 
 
-def last_ids(tables: Iterable[Table]) -> dict[str, int]:
+def last_ids(tables: Iterable[ModelClass]) -> dict[str, int]:
     """Those of deleted rows count: runs and stored models know things by ids, for good."""
     statement = (
         "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id')::regclass)"

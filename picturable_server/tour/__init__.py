@@ -15,7 +15,7 @@ from django.conf import settings
 from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns.preparation import start_campaign
 from annotation.models import Campaign
-from annotation.tag_files.importer import Importer
+from annotation.tag_files.importer import TagImporter
 from annotation.work import review
 from corpus.ingest.jobs import import_path
 from corpus.models import Dataset
@@ -26,7 +26,7 @@ from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick
 from picturable.systems.catalogue import BASELINES
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import planned_runs
+from tagging.runs.plan import plan_runs
 
 DATASET = "tour"
 FINISHED_CAMPAIGN = "tour-model-labelled"
@@ -54,12 +54,14 @@ def load() -> None:
         finished = Campaign(name=FINISHED_CAMPAIGN, dataset=dataset, annotators_per_item=3)
         for campaign in (finished, Campaign(name=OPEN_CAMPAIGN, dataset=dataset)):
             foreground.complete(start_campaign(campaign, foreground=True))
-        Importer(finished).add((item["id"], answer) for item in items for answer in _answers(item))
+        TagImporter(finished).add(
+            (item["id"], answer) for item in items for answer in _answers(item)
+        )
         review.approve(finished.assignments.values_list("pk", flat=True), reviewer=None)
         campaign_actions.freeze(finished)
 
         for gold in reversed(dataset.golds.all()):
-            for run in planned_runs(dataset, [system.name for system in BASELINES], gold):
+            for run in plan_runs(dataset, [system.name for system in BASELINES], gold):
                 foreground.complete(start_run(run, foreground=True))
     _marker().write_text("loaded")
 

@@ -49,7 +49,7 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
             yield path, picture_files.contents(picture.file_name("original"))
             yield f"{path}.xmp", [xmp.xmp(output.tags).encode()]
 
-    return zips.streamed(files())
+    return zips.stream_zip(files())
 
 
 def export_model(run: Run, target: Path) -> None:

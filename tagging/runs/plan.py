@@ -17,10 +17,10 @@ from tagging.models import Run, Task
 from tagging.runs.splits import training_items
 from tagging.runs.tasks import TASKS, task_of
 
-TABLE_3 = ("flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random")
+EXPERIMENT_SYSTEMS = ("flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random")
 
 
-def planned_runs(
+def plan_runs(
     dataset: Dataset,
     system_names: Sequence[str],
     gold: Gold | None,
@@ -45,7 +45,7 @@ def planned_runs(
     training = Run.Training.SPLIT if has_split else Run.Training.FOLDS
     runs = []
     for kind in kinds:
-        if lack := what_it_lacks(kind, dataset, gold):
+        if lack := unmet_need(kind, dataset, gold):
             raise Refusal(f"{kind.name} {lack}.")
         own = settings.keys() & {*kind.parameters_type.model_fields, *unknown}
         system = kind(setup, {name: settings[name] for name in own})
@@ -66,7 +66,7 @@ def planned_runs(
     return runs
 
 
-def planned_application(source: Run, dataset: Dataset, settings: Mapping[str, Any]) -> Run:
+def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any]) -> Run:
     """A run on `dataset` of the system as it was trained for `source`, whose model it reuses."""
     if source.illustrates or source.training not in Run.LEARNT_HERE:
         raise Refusal(f"{source.system} did not learn to tag from {source.dataset}. Just run it.")
@@ -103,7 +103,7 @@ def knowledge_of(profile: Profile, sources: Mapping[str, str]) -> tuple[Setup, d
     return Setup(profile, added), named
 
 
-def what_it_lacks(kind: SystemClass, dataset: Dataset, gold: Gold | None) -> str | None:
+def unmet_need(kind: SystemClass, dataset: Dataset, gold: Gold | None) -> str | None:
     """Why a system cannot run here, as words to follow its name."""
     if missing := kind.missing_extra():
         return missing
@@ -118,11 +118,11 @@ def unavailable(task: Task) -> list[tuple[str, str]]:
     return [(name, missing) for name, kind in systems if (missing := kind.missing_extra())]
 
 
-def planned_experiment(gold: Gold) -> list[Run]:
+def plan_experiment(gold: Gold) -> list[Run]:
     """Leong et al., section 6: seven systems, nouns and phrases, ten tags and ten folds."""
     if gold.profile != Profile.NOUNS_AND_PHRASES:
         raise Refusal(f"The experiment needs a frozen campaign, and {gold} is from captions.")
-    return planned_runs(gold.dataset, TABLE_3, gold, {"k": 10}, folds=True)
+    return plan_runs(gold.dataset, EXPERIMENT_SYSTEMS, gold, {"k": 10}, folds=True)
 
 
 def newest_run(dataset: Dataset, system: str) -> Run:

@@ -15,7 +15,7 @@ from tagging.runs.tasks import TASKS
 FOLD_COUNT = 10
 
 
-class Part(TypedDict):
+class RunPart(TypedDict):
     train_on: list[int]
     tag: list[int]
     fold: int | None
@@ -31,25 +31,25 @@ def training_items(dataset: Dataset, run: Run | None = None) -> QuerySet[Item]:
     return train if teaching.exists() else items
 
 
-def parts_of(run: Run) -> Iterator[Part]:
+def parts_of(run: Run) -> Iterator[RunPart]:
     items = run.dataset.items.exclude(analysis=None)
     ids = items.values_list("pk", flat=True)
     train_on, rest = ids.filter(split=Split.TRAIN), ids.exclude(split=Split.TRAIN)
     if run.training == Run.Training.NONE:
         answered = TASKS[run.task].answered_without_training(items)
-        yield Part(train_on=[], tag=list(answered.values_list("pk", flat=True)), fold=None)
+        yield RunPart(train_on=[], tag=list(answered.values_list("pk", flat=True)), fold=None)
     elif run.training in (Run.Training.OTHER, Run.Training.OVERLAP):
         if run.trained_on is None:
             raise Refusal("The dataset that this run learnt from has been deleted.")
         learnt = training_items(run.trained_on, run).values_list("pk", flat=True)
-        yield Part(train_on=list(learnt), tag=list(ids), fold=None)
+        yield RunPart(train_on=list(learnt), tag=list(ids), fold=None)
     elif run.training == Run.Training.SPLIT:
-        yield Part(train_on=list(train_on), tag=list(rest), fold=None)
+        yield RunPart(train_on=list(train_on), tag=list(rest), fold=None)
     else:
         picture_of = dict(items.values_list("pk", "picture_id"))
         fold_of = folds_by_picture(picture_of.values(), run.parameters["seed"])
         for fold in sorted(set(fold_of.values())):
-            yield Part(
+            yield RunPart(
                 train_on=[pk for pk, picture in picture_of.items() if fold_of[picture] != fold],
                 tag=[pk for pk, picture in picture_of.items() if fold_of[picture] == fold],
                 fold=fold,

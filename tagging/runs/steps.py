@@ -16,14 +16,14 @@ from picturable.batches import batched
 from picturable.systems.base import HasTopics
 from picturable.systems.catalogue import find_system
 from tagging.models import Run, Topic, TopicShare
-from tagging.runs.splits import Part, parts_of
+from tagging.runs.splits import RunPart, parts_of
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
 
 ITEMS_PER_STEP = 250
 WORDS_PER_TOPIC = 20
 TOPICS_PER_ITEM = 5
-LEAST_SHARE = 0.02
+MIN_SHARE = 0.02
 
 
 def run_of(job: Job) -> Run:
@@ -32,37 +32,37 @@ def run_of(job: Job) -> Run:
 
 def pictures_without_features(job: Job) -> Iterator[list[str]]:
     run = run_of(job)
-    return features.lacking(run.dataset, find_system(run.system).looks_at)
+    return features.pictures_lacking(run.dataset, find_system(run.system).looks_at)
 
 
 def compute_features(job: Job, digests: list[str]) -> None:
     features.features_of(digests, find_system(run_of(job).system).looks_at)
 
 
-def parts_to_train(job: Job) -> list[Part]:
+def parts_to_train(job: Job) -> list[RunPart]:
     return [part for part in parts_of(run_of(job)) if part["train_on"]]
 
 
-def train(job: Job, part: Part) -> None:
+def train(job: Job, part: RunPart) -> None:
     """Leaves a model in the store, where the later steps will find it."""
     with _timed(job, with_models=True) as trainer:
         trainer.system(part["train_on"])
 
 
-def batches_to_answer(job: Job) -> Iterator[Part]:
+def batches_to_answer(job: Job) -> Iterator[RunPart]:
     for part in parts_of(run_of(job)):
         for batch in batched(part["tag"], ITEMS_PER_STEP):
             yield part | {"tag": batch}
 
 
-def answer(job: Job, part: Part) -> None:
+def answer(job: Job, part: RunPart) -> None:
     with _timed(job) as trainer:
         system = trainer.system(part["train_on"])
         task = TASKS[trainer.run.task]
         task.save(list(task.answers(system, trainer.loader, part["tag"])), part["fold"])
 
 
-def topic_batches(job: Job) -> Iterator[Part]:
+def topic_batches(job: Job) -> Iterator[RunPart]:
     """All items, under the run's first model."""
     run = run_of(job)
     if issubclass(find_system(run.system), HasTopics):
@@ -73,7 +73,7 @@ def topic_batches(job: Job) -> Iterator[Part]:
             yield part | {"tag": batch}
 
 
-def describe_topics(job: Job, part: Part) -> None:
+def describe_topics(job: Job, part: RunPart) -> None:
     """This is for people to browse, so it does not count towards the run's time."""
     run = run_of(job)
     trainer = Trainer(run, partial(stop_if_ended, job))
@@ -90,7 +90,7 @@ def describe_topics(job: Job, part: Part) -> None:
             shares += [
                 TopicShare(topic_id=topic_ids[number], item=item, share=float(found[number]))
                 for number in np.argsort(-found)[:TOPICS_PER_ITEM]
-                if found[number] >= LEAST_SHARE
+                if found[number] >= MIN_SHARE
             ]
     TopicShare.objects.bulk_create(shares, ignore_conflicts=True)
 

@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from picturable.images import decoding
@@ -23,7 +23,7 @@ from tagging.predict.highlights import marked
 @requires(Role.RESEARCHER)
 def try_it(request: SignedInRequest) -> HttpResponse:
     runs = predict.ready()
-    form = TryForm(list(runs), posted(request), request.FILES or None)
+    form = TryForm(list(runs), post_data(request), request.FILES or None)
     context: dict[str, Any] = {"form": form, "note": "" if Ranker.name in runs else UNTRAINED_NOTE}
     context["kept"] = request.POST.get("kept", "")
     if form.is_valid():
@@ -43,7 +43,7 @@ def try_it(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def illustrate(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    form = IllustrateForm(list(illustration.ready(dataset)), posted(request))
+    form = IllustrateForm(list(illustration.ready(dataset)), post_data(request))
     context: dict[str, Any] = {"dataset": dataset, "form": form}
     if form.is_valid():
         with refusals_shown_on(form):

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.forms import posted, refusals_shown_on
+from common.forms import post_data, refusals_shown_on
 from common.web import attachment, download, page_of
 from corpus.golds import secrecy
 from corpus.models import Dataset, Gold
@@ -24,13 +24,13 @@ from tagging.models import Run, joined_keys
 from tagging.predict import pictures as illustration
 from tagging.runs.exports import exported_csv, exported_outputs, exported_sidecars
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import planned_application, planned_experiment
+from tagging.runs.plan import plan_application, plan_experiment
 
 
 @requires(Role.RESEARCHER)
 def run_list(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    form = RunForm(dataset, posted(request), initial={"gold": request.GET.get("gold")})
+    form = RunForm(dataset, post_data(request), initial={"gold": request.GET.get("gold")})
     if form.is_valid():
         with refusals_shown_on(form):
             runs = form.runs()
@@ -54,7 +54,7 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def start_experiment(request: SignedInRequest, pk: int) -> HttpResponse:
     gold = get_object_or_404(Gold, pk=pk)
-    for run in planned_experiment(gold):
+    for run in plan_experiment(gold):
         start_run(run, owner=request.user)
     return redirect(reverse("runs", args=[gold.dataset], query={"gold": str(gold), "split": "all"}))
 
@@ -94,6 +94,6 @@ def export_run(
 @requires(Role.RESEARCHER)
 def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
     source = get_object_or_404(Run.objects.finished(), pk=pk)
-    run = planned_application(source, Dataset.named(request.POST.get("dataset", "")), {})
+    run = plan_application(source, Dataset.named(request.POST.get("dataset", "")), {})
     start_run(run, owner=request.user)
     return redirect("run-answers", run.pk)

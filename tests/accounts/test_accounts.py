@@ -26,7 +26,7 @@ def call_api(token):
 
 
 def test_the_first_admins_link_signs_in_once():
-    admin = people.admin_without_a_way_in()
+    admin = people.admin_without_password()
     link = credentials.issue_link(admin, OneTimeLink.Purpose.SIGN_IN)
     first, second = Client(), Client()
     assert first.head(link).status_code == 405
@@ -38,15 +38,15 @@ def test_the_first_admins_link_signs_in_once():
 
 
 def test_no_link_is_due_once_an_admin_has_a_password(admin):
-    assert people.admin_without_a_way_in() == admin.user
+    assert people.admin_without_password() == admin.user
     admin.post("/account/", PASSWORD)
-    assert people.admin_without_a_way_in() is None
+    assert people.admin_without_password() is None
     assert is_signed_in(admin)
 
 
 def test_an_annotator_named_admin_is_not_made_the_first_admin():
     annotator = people.add_user("Admin", Role.ANNOTATOR)
-    assert people.admin_without_a_way_in() != annotator
+    assert people.admin_without_password() != annotator
 
 
 def test_an_added_person_chooses_a_password_and_signs_in(admin):

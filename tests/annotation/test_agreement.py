@@ -31,5 +31,5 @@ def test_a_sample_estimates_chance_closely(monkeypatch):
         for item in range(1200)
     ]
     estimate = agreement.krippendorff_alpha(items)
-    monkeypatch.setattr(agreement, "MOST_ANSWERS_FOR_CHANCE", 10**6)
+    monkeypatch.setattr(agreement, "MAX_ANSWERS_FOR_CHANCE", 10**6)
     assert estimate == pytest.approx(agreement.krippendorff_alpha(items), abs=0.001)

@@ -78,8 +78,10 @@ def test_no_training_row_knows_its_own_gold():
         Example(document(f"The {animal} ran to the farm."), None, [[animal]]) for animal in ANIMALS
     ]
     system = Ranker(Setup(Profile.CONTENT_WORDS))
-    lessons = system.lessons(Training(lambda: examples, "", ""))
-    for animal, table in zip(ANIMALS, system.tables_of(lessons, Records.of(lessons)), strict=True):
+    training_set = system.training_set(Training(lambda: examples, "", ""))
+    for animal, table in zip(
+        ANIMALS, system.tables_of(training_set, Records.of(training_set)), strict=True
+    ):
         row = dict(zip(table.names, table.rows[table.keys.index(key(animal))], strict=True))
         assert (row["memory:in golds"], row["similar:in 5 golds"]) == (0, 0)
         assert len(table.keys) == 3 + len(ANIMALS) - 1

@@ -14,7 +14,7 @@ NEED_VISION = {"ranker-vision", "illustrate-vision", "illustrate-fused"}
 
 
 @pytest.fixture
-def lessons(monkeypatch):
+def training_set(monkeypatch):
     """For each call of `tag` on a system that learns: the titles that it was taught, and asked."""
     seen = []
 
@@ -48,19 +48,19 @@ def test_a_runs_own_command_repeats_it(dataset):
     assert exported("run", "random", "--dataset", dataset) == first
 
 
-def test_with_splits_a_system_learns_from_train_alone(make_dataset, lessons):
+def test_with_splits_a_system_learns_from_train_alone(make_dataset, training_set):
     splits = ["train", "dev", "test"]
     dataset = make_dataset([row(n, title=split, split=split) for n, split in enumerate(splits)])
     command("run", "tfidf", "--dataset", dataset, "--set", "idf=training")
-    assert lessons == [({"train": [["locomotive", "crosses", "bridge"]]}, ["dev", "test"])]
+    assert training_set == [({"train": [["locomotive", "crosses", "bridge"]]}, ["dev", "test"])]
 
 
-def test_without_splits_ten_folds_keep_a_picture_on_one_side(make_dataset, lessons):
+def test_without_splits_ten_folds_keep_a_picture_on_one_side(make_dataset, training_set):
     rows = [row(n, title=f"picture {n % 12}", image=f"images/{n % 12}.png") for n in range(24)]
     dataset = make_dataset(rows)
     command("run", "tfidf", "--dataset", dataset, "--set", "idf=training")
-    assert len(lessons) == 10
-    for taught, asked in lessons:
+    assert len(training_set) == 10
+    for taught, asked in training_set:
         assert taught.keys().isdisjoint(asked)
         assert len(taught) + len(set(asked)) == 12
     assert Run.objects.get().outputs.count() == 24

@@ -29,7 +29,7 @@ def tags(name, given, profile=Profile.CONTENT_WORDS, **settings):
 
 
 @pytest.fixture(scope="module")
-def lessons():
+def training_set():
     texts = [f"The {one} stands by the {other}. {TEXT}" for one, other in pairwise(NOUNS)]
     votes = [["steam engine", "bridge", "river"], ["train", "bridge"]]
     captions = [f"A steam engine by the {noun}." for noun in NOUNS[:3]] + NOUNS[3:]
@@ -50,11 +50,11 @@ def awkward_documents():
 
 @pytest.mark.parametrize("profile", Profile)
 @pytest.mark.parametrize("name", TAGGERS)
-def test_repeatable_and_at_most_k_distinct_tags(name, profile, lessons, awkward_documents):
+def test_repeatable_and_at_most_k_distinct_tags(name, profile, training_set, awkward_documents):
     def trained():
         system = find_system(name)(Setup(profile), {"k": 4, "seed": 5})
         if system.learns:
-            system.fit(lessons)
+            system.fit(training_set)
         return system
 
     together = trained().tag(awkward_documents)

@@ -4,15 +4,15 @@ from typing import Any
 
 from common.commands import positive
 from corpus.crawling.jobs import search_plan, start_crawl
-from corpus.crawling.plan import listed
+from corpus.crawling.plan import unique_lines
 from corpus.crawling.searches import SEARCHES
-from corpus.management.base import FillingCommand
+from corpus.management.base import IngestCommand
 from picturable.files import open_file
 from picturable.formats.datasets.entries import Options
 from picturable.formats.lines import decoded_lines
 
 
-class Command(FillingCommand):
+class Command(IngestCommand):
     help = "Make a dataset from web pages: from addresses, a sitemap or a search."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -43,8 +43,8 @@ class Command(FillingCommand):
             dataset,
             search_plan(options["search"], options["search_address"], **fields),
             Options(filter=options["filter"]),
-            addresses=listed([*options["addresses"], *_lines(options["urls"], encoding)]),
-            words=listed(_lines(options["words"], encoding)),
+            addresses=unique_lines([*options["addresses"], *_lines(options["urls"], encoding)]),
+            words=unique_lines(_lines(options["words"], encoding)),
             foreground=True,
         )
         self.complete(job, options["format"])

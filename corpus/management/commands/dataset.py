@@ -7,7 +7,7 @@ from corpus.datasets.surveys import start_survey
 from corpus.models import Dataset
 from jobs.foreground import complete
 from picturable.errors import NotFound
-from picturable.formats.text_tables import aligned
+from picturable.formats.text_tables import text_table
 
 
 class Command(PicturableCommand):
@@ -47,7 +47,7 @@ class Command(PicturableCommand):
 
     def _write_statistics(self, dataset: Dataset, output_format: str) -> None:
         figures = (surveys.current(dataset) or {}) | {
-            "near_duplicates": surveys.look_alike_counts(dataset)
+            "near_duplicates": surveys.near_duplicate_counts(dataset)
         }
         if output_format == "json":
             self.write_json(figures)
@@ -57,4 +57,4 @@ class Command(PicturableCommand):
         counts["near-duplicates"] = figures["near_duplicates"]["items"]
         rows = [[name, f"{count:,}"] for name, count in counts.items()]
         rows += [[f"mean {name}", f"{mean:.1f}"] for name, mean in figures["means"].items() if mean]
-        self.stdout.write(aligned(rows))
+        self.stdout.write(text_table(rows))

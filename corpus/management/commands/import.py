@@ -4,11 +4,11 @@ from typing import Any
 
 from common.commands import add_pairs_option
 from corpus.ingest.jobs import import_path
-from corpus.management.base import FillingCommand
+from corpus.management.base import IngestCommand
 from picturable.formats.datasets.entries import Options
 
 
-class Command(FillingCommand):
+class Command(IngestCommand):
     help = "Import pictures with their texts, and analyse the texts."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from evaluation.leaderboard.formats import WRITERS
 from evaluation.scores.scopes import ALL_ITEMS, find_scope
 from jobs.foreground import Foreground
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import TABLE_3, planned_experiment
+from tagging.runs.plan import EXPERIMENT_SYSTEMS, plan_experiment
 
 
 class Command(PicturableCommand):
@@ -23,8 +23,8 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, dataset: str, **options: Any) -> None:
         gold = require_gold(Dataset.named(dataset), options["gold"])
         with Foreground() as foreground:
-            for run in planned_experiment(gold):
+            for run in plan_experiment(gold):
                 foreground.complete(start_run(run, foreground=True))
         scope = find_scope(gold.dataset, gold=str(gold), split=ALL_ITEMS)
-        board = leaderboard.build(scope, only=TABLE_3)
+        board = leaderboard.build(scope, only=EXPERIMENT_SYSTEMS)
         self.stdout.write(WRITERS[options["format"]]([board]), ending="")

@@ -7,11 +7,11 @@ from corpus.models import Dataset, Gold
 from evaluation.tuning import search as tuning
 from jobs.foreground import Foreground, complete
 from picturable.errors import Refusal
-from picturable.formats.text_tables import aligned
+from picturable.formats.text_tables import text_table
 from picturable.systems.catalogue import catalogue
 from tagging.models import Run
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import planned_runs, what_it_lacks
+from tagging.runs.plan import plan_runs, unmet_need
 from tagging.runs.steps import run_of
 from tagging.runs.tasks import TASKS
 
@@ -61,14 +61,14 @@ class Command(PicturableCommand):
             return
         able = self._able(dataset, gold) if "all" in systems else []
         names = [name for given in systems for name in (able if given == "all" else [given])]
-        runs = planned_runs(dataset, names, gold, settings, sources=sources, folds=options["folds"])
+        runs = plan_runs(dataset, names, gold, settings, sources=sources, folds=options["folds"])
         with Foreground() as foreground:
             for run in runs:
                 foreground.complete(start_run(run, foreground=True))
                 self._report(run)
 
     def _able(self, dataset: Dataset, gold: Gold | None) -> list[str]:
-        lacks = {name: what_it_lacks(kind, dataset, gold) for name, kind in catalogue().items()}
+        lacks = {name: unmet_need(kind, dataset, gold) for name, kind in catalogue().items()}
         for name, lack in lacks.items():
             if lack:
                 self.stderr.write(f"Passing over {name}: it {lack}.")
@@ -84,5 +84,5 @@ class Command(PicturableCommand):
         trials = list(run.search.trials.order_by("-score", "pk"))
         header = [*dict(trials[0].settings), f"{run.search.measure} on dev"]
         rows = [[*map(str, dict(each.settings).values()), f"{each.score:.2f}"] for each in trials]
-        self.stdout.write(f"{aligned([header, *rows])}\n\nWith the first of these:")
+        self.stdout.write(f"{text_table([header, *rows])}\n\nWith the first of these:")
         self._report(run)

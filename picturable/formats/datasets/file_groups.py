@@ -11,7 +11,7 @@ from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Entries, Options, PageLink, Row
 from picturable.formats.datasets.records import caption_as_text
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree, is_visible, tar_files
-from picturable.formats.jsonl import parsed
+from picturable.formats.jsonl import parse_json
 from picturable.formats.lines import decoded_lines
 from picturable.formats.pages.sites import address_of
 from picturable.formats.storable import check_storable
@@ -98,7 +98,7 @@ def _fields(
     stem: str, picture: str | bytes, notes: Mapping[str, bytes], options: Options
 ) -> dict[str, Any]:
     """img2dataset has the picture's address under `url`, and its caption in both files."""
-    fields = parsed(_text(notes[".json"], "Its .json", options)) if ".json" in notes else {}
+    fields = parse_json(_text(notes[".json"], "Its .json", options)) if ".json" in notes else {}
     if not isinstance(fields, dict):
         raise Refusal("Its .json must hold one object.")
     check_storable(fields)

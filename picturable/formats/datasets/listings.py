@@ -14,7 +14,7 @@ from typing import IO, Any
 from picturable.errors import Refusal
 from picturable.formats.csv_files import HEADER_SEARCH_ROWS, csv_rows, under_header, widest_heading
 from picturable.formats.datasets.trees import check_size
-from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows, parsed
+from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows, parse_json
 from picturable.formats.lines import decoded_lines
 from picturable.formats.storable import check_storable
 
@@ -54,7 +54,7 @@ def _json(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Row
         if (size := size + len(line)) > MAX_JSON_BYTES:
             raise Refusal(f"{name} is over {MAX_JSON_BYTES // 10**6} MB. Save it as JSON Lines.")
     try:
-        whole = parsed("".join(lines), name_line=True)
+        whole = parse_json("".join(lines), name_line=True)
     except Refusal as refusal:
         raise Refusal(f"{name}: {refusal}") from None
     if isinstance(whole, dict):

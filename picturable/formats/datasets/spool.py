@@ -35,7 +35,7 @@ class SpoolWriter:
         self._zip.close()
 
 
-def spooled(spool: Tree, address: str) -> Asset:
+def read_spooled(spool: Tree, address: str) -> Asset:
     try:
         with spool.open(_name(address)) as file:
             content_type, moved_to = json.loads(file.readline())

@@ -94,7 +94,7 @@ class Archive(Tree):
         members = [member for member in self._zip.infolist() if not member.is_dir()]
         unpacked = sum(member.file_size for member in members)
         check_size(len(members), unpacked, sum(member.compress_size for member in members))
-        self._members = {normal(_name_of(member)): member for member in members}
+        self._members = {normalise_path(_name_of(member)): member for member in members}
 
     @cached_property
     def names(self) -> list[str]:
@@ -102,7 +102,7 @@ class Archive(Tree):
 
     @contextmanager
     def open(self, path: str) -> Iterator[IO[bytes]]:
-        member = self._members.get(normal(path))
+        member = self._members.get(normalise_path(path))
         if member is None:
             raise FileNotFoundError(path)
         try:
@@ -152,7 +152,7 @@ def tar_files(file: IO[bytes], name: str, size: int | None) -> Iterator[tuple[st
                 unpacked += member.size
                 check_size(count, unpacked, size or unpacked)
                 if member.isfile() and (content := archive.extractfile(member)):
-                    yield normal(member.name), content
+                    yield normalise_path(member.name), content
     except (tarfile.TarError, *_DAMAGE):
         raise Refusal(f"{name} is not a tar, or is cut short.") from None
 
@@ -170,7 +170,7 @@ def is_visible(path: str) -> bool:
     return not any(part.startswith(".") or part == "__MACOSX" for part in path.split("/"))
 
 
-def normal(name: str) -> str:
+def normalise_path(name: str) -> str:
     """Windows writes backslashes into a zip, and macOS writes accents as separate characters."""
     return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
 

@@ -14,7 +14,7 @@ from lxml.html import HtmlElement
 from picturable.errors import Refusal
 from picturable.formats.pages import pictures
 from picturable.formats.pages.pictures import text_of
-from picturable.formats.pages.sites import resolved
+from picturable.formats.pages.sites import resolve_url
 
 MAX_ELEMENTS = 200_000
 FURNITURE = "ancestor::nav | ancestor::aside | ancestor::footer | ancestor::header[parent::body]"
@@ -62,7 +62,7 @@ def parse_page(html: str, address: str, *, without: str = "") -> Page:
     root = _tree(html)
     for base in root.xpath("//base/@href")[:1]:
         # A saved page's pictures lie beside it, wherever it came from.
-        address = address if address.startswith("file:") else resolved(address, base)
+        address = address if address.startswith("file:") else resolve_url(address, base)
     title, licence = _title(root), _licence(root, address)
     for element in _of_classes(root, WIKI_CLUTTER):
         element.drop_tree()
@@ -92,7 +92,7 @@ def parse_page(html: str, address: str, *, without: str = "") -> Page:
         is_inside = image not in furniture and (image in in_main or 0 < after < len(in_page))
         offset = (in_text[after] if after < len(in_text) else len(text)) if is_inside else None
         with suppress(Refusal):
-            whole = resolved(address, source)
+            whole = resolve_url(address, source)
             listed.setdefault(whole, PagePicture(whole, alt, caption, offset, image in furniture))
     return Page(title, text, licence, list(listed.values()))
 
@@ -126,7 +126,7 @@ def _title(root: HtmlElement) -> str:
 def _licence(root: HtmlElement, address: str) -> str:
     for link in root.xpath(LICENCE_LINKS):
         with suppress(Refusal):
-            return f"{resolved(address, link).replace('file://', 'https://')} (the page's)"
+            return f"{resolve_url(address, link).replace('file://', 'https://')} (the page's)"
     return ""
 
 

@@ -14,12 +14,12 @@ from picturable.images import decoding
 
 PAPER_SIDES = range(275, 1001)
 PAPER_WORDS = 10
-LEAST_SIDE = 100
-MOST_PICTURES = 40
+MIN_SIDE = 100
+MAX_PICTURES = 40
 SIZE_RULE = f"of {PAPER_SIDES[0]} to {PAPER_SIDES[-1]:,} pixels each way"
 
 
-class Lead(NamedTuple):
+class LeadImage(NamedTuple):
     """What a search says of a page's main picture."""
 
     file_name: str
@@ -31,7 +31,7 @@ class Lead(NamedTuple):
 
 
 def item_of_page(
-    link: PageLink, site: Site, options: Options, lead: Lead | None = None
+    link: PageLink, site: Site, options: Options, lead: LeadImage | None = None
 ) -> tuple[Record, bytes]:
     from w3lib.encoding import html_to_unicode
 
@@ -91,12 +91,12 @@ def _fits_the_paper(size: tuple[int, int]) -> bool:
 
 
 def _choose(
-    page: Page, address: str, site: Site, options: Options, lead: Lead | None
+    page: Page, address: str, site: Site, options: Options, lead: LeadImage | None
 ) -> tuple[PagePicture, bytes]:
     troubles: list[str] = []
 
     def loaded(pictures: list[PagePicture]) -> Iterator[tuple[PagePicture, bytes, tuple[int, int]]]:
-        for picture in pictures[:MOST_PICTURES]:
+        for picture in pictures[:MAX_PICTURES]:
             try:
                 data = _bytes_of(picture.address, address, site)
                 yield picture, data, decoding.decode(data).size
@@ -113,8 +113,8 @@ def _choose(
         content.sort(
             key=lambda each: (not (lead and lead.names(each.address)), each.offset is None)
         )
-        found = next((each for each in loaded(content) if min(each[2]) >= LEAST_SIDE), None)
-        wanted = f"of {LEAST_SIDE} pixels or more each way"
+        found = next((each for each in loaded(content) if min(each[2]) >= MIN_SIDE), None)
+        wanted = f"of {MIN_SIDE} pixels or more each way"
     if found is None:
         raise Refusal(" ".join([f"The page has no picture {wanted}.", *troubles[:1]]))
     return found[:2]

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Asset
 from picturable.formats.datasets.records import MAX_ID_LENGTH
-from picturable.formats.datasets.spool import spooled
+from picturable.formats.datasets.spool import read_spooled
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree
 
 MAX_PAGE_BYTES = 20_000_000
@@ -56,12 +56,12 @@ class ArchivedSite:
 
     def _followed(self, address: str, most: int) -> Asset:
         for _ in range(MAX_REDIRECTS + 1):
-            asset = spooled(self._spool, address)
+            asset = read_spooled(self._spool, address)
             if len(asset.content) > most:
                 raise Refusal(f"{address} is over {most // 10**6} MB.")
             if not asset.moved_to:
                 return asset
-            address = resolved(address, asset.moved_to)
+            address = resolve_url(address, asset.moved_to)
         raise Refusal(f"{address} redirects more than {MAX_REDIRECTS} times.")
 
 
@@ -69,7 +69,7 @@ def address_of(path: str) -> str:
     return f"file:///{quote(path, errors='surrogateescape')}"
 
 
-def resolved(base: str, reference: str) -> str:
+def resolve_url(base: str, reference: str) -> str:
     try:
         return urljoin(base, reference.strip())
     except ValueError:

@@ -28,7 +28,7 @@ from picturable.systems.topic_models.words import Bags, Floats
 
 PAPER_TOPICS = 50
 ALPHA = 0.1
-LEAST_VARIANCE = 0.01
+MIN_VARIANCE = 0.01
 PASSES = 30
 UPDATES_PER_PASS = 3
 UPDATES_TO_TAG = 20
@@ -157,7 +157,7 @@ def _maximised(regions: Floats, phi: Floats, rho: Floats) -> Model:
     shares = phi.reshape(len(regions), -1).T
     sizes = np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
     means = shares @ regions / sizes
-    return Model(means, np.maximum(shares @ regions**2 / sizes - means**2, LEAST_VARIANCE), rho)
+    return Model(means, np.maximum(shares @ regions**2 / sizes - means**2, MIN_VARIANCE), rho)
 
 
 def _dirichlet_evidence(posteriors: Floats, prior: float) -> float:

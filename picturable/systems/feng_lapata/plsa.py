@@ -25,7 +25,7 @@ from picturable.systems.topic_models.words import Bags, Floats
 
 PAPER_TOPICS = 200
 PAPER_VISUAL_TERMS = 2000
-MOST_PASSES = 100
+MAX_PASSES = 100
 HELD_OUT = 0.1
 PATIENCE = 10
 FLOOR = 1e-12
@@ -165,7 +165,7 @@ class Plsa(System[PlsaParameters], HasTopics):
             for data in (counts.data - held, held)
         )
         likelihoods: list[float] = []
-        for model in islice(passes_over(kept), MOST_PASSES):
+        for model in islice(passes_over(kept), MAX_PASSES):
             self.setup.checkpoint()
             likelihoods.append(model.log_likelihood(held_out))
             if len(likelihoods) - np.argmax(likelihoods) > PATIENCE:

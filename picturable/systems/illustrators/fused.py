@@ -22,11 +22,17 @@ from picturable.systems.illustrators.base import (
     Query,
     keys_of,
 )
-from picturable.systems.illustrators.terms import Index, Spread, Terms, pairs_of, training_terms
+from picturable.systems.illustrators.terms import (
+    DocumentFrequencies,
+    Index,
+    Terms,
+    pairs_of,
+    training_terms,
+)
 from picturable.systems.illustrators.vision import IllustrateVision
 
 PARTS = 5
-POOL_SIZE, MOST_POOLS = 450, 8
+POOL_SIZE, MAX_POOLS = 450, 8
 PENALTY = 0.01
 # With too little to learn from, the weights stay near these: the vector space model alone.
 FIRST_WEIGHTS = np.eye(7 + PARTS + 1)[0] * 20
@@ -42,7 +48,7 @@ class FusedParameters(IllustratorParameters):
 
 
 class Comparisons:
-    def __init__(self, captions: Sequence[Terms], background: Spread) -> None:
+    def __init__(self, captions: Sequence[Terms], background: DocumentFrequencies) -> None:
         self._words = Index(captions, background)
         self._pairs = Index(list(map(pairs_of, captions)), background)
         self._lengths = np.log1p(list(map(len, captions)))
@@ -80,10 +86,10 @@ class IllustrateFused(Illustrator[FusedParameters]):
     def fit(self, training: Training) -> None:
         self._vision = IllustrateVision(self.setup)
         self._vision.fit(training)
-        self._background = Spread.in_training(training, self.setup.store)
+        self._background = DocumentFrequencies.in_training(training, self.setup.store)
 
         def build(folder: Path) -> None:
-            items = [pair for pair in training_terms(training) if pair[1]][: POOL_SIZE * MOST_POOLS]
+            items = [pair for pair in training_terms(training) if pair[1]][: POOL_SIZE * MAX_POOLS]
             pools = []
             # Neighbours in a source are often alike, as they are in a real pool.
             for start in range(0, len(items), POOL_SIZE):

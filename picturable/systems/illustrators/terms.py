@@ -21,7 +21,7 @@ from picturable.systems.store import Store
 Terms = Sequence[str]
 
 
-class Spread(NamedTuple):
+class DocumentFrequencies(NamedTuple):
     """In how many texts each term occurs."""
 
     texts: int
@@ -48,8 +48,10 @@ class Spread(NamedTuple):
 class Index:
     """Some texts, to compare others with. idf is counted in them and in the background."""
 
-    def __init__(self, texts: Sequence[Terms], background: Spread | None = None) -> None:
-        self._spreads = [Spread.of(texts), *filter(None, [background])]
+    def __init__(
+        self, texts: Sequence[Terms], background: DocumentFrequencies | None = None
+    ) -> None:
+        self._spreads = [DocumentFrequencies.of(texts), *filter(None, [background])]
         self._size = sum(spread.texts for spread in self._spreads)
         self._numbers = {term: number for number, term in enumerate(self._spreads[0].containing)}
         self.rarities = np.array(list(map(self._idf, self._numbers)))

@@ -18,7 +18,7 @@ from picturable.systems.illustrators.base import (
     Query,
     keys_of,
 )
-from picturable.systems.illustrators.terms import Index, Spread
+from picturable.systems.illustrators.terms import DocumentFrequencies, Index
 
 
 class VectorParameters(IllustratorParameters):
@@ -33,14 +33,14 @@ class VectorSpace(Illustrator[VectorParameters]):
     parameters_type = VectorParameters
     reads_captions = True
 
-    _background: Spread | None = None
+    _background: DocumentFrequencies | None = None
 
     @property
     def learns(self) -> bool:
         return self.parameters.idf_from == "training"
 
     def fit(self, training: Training) -> None:
-        self._background = Spread.in_training(training, self.setup.store)
+        self._background = DocumentFrequencies.in_training(training, self.setup.store)
 
     def index(self, pool: Iterable[PoolImage]) -> None:
         self._captions = Index([keys_of(offer.caption) for offer in pool], self._background)

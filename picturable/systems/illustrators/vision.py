@@ -31,7 +31,7 @@ from picturable.text.profiles import Profile
 KEYWORDS = 8
 RIDGE = 0.5
 # The regression's cost grows with the cube of this.
-MOST_TRAINING_ITEMS = 4000
+MAX_TRAINING_ITEMS = 4000
 
 
 class IllustrateVision(Illustrator[IllustratorParameters]):
@@ -43,7 +43,7 @@ class IllustrateVision(Illustrator[IllustratorParameters]):
     def fit(self, training: Training) -> None:
         def build(folder: Path) -> None:
             texts, vectors = [], []
-            for example in islice(training.examples(), MOST_TRAINING_ITEMS):
+            for example in islice(training.examples(), MAX_TRAINING_ITEMS):
                 given = example.document
                 # A caption says far more of its picture than the text does.
                 texts.append(keys_of(given.title, given.text) + 4 * keys_of(example.caption))

@@ -11,7 +11,7 @@ from pydantic import Field
 from picturable.systems.leong.combined_linear import Arrays, CombinedParameters, Combiner, Floats
 
 # Training takes time quadratic in the rows, and four features need no more than this.
-MOST_ROWS = 6000
+MAX_ROWS = 6000
 
 
 class SvrParameters(CombinedParameters):
@@ -83,5 +83,5 @@ def undersample(
         in_tomek_link = (neighbour[neighbour] == own) & is_gold[kept[neighbour]]
         survivors = kept[~is_gold[kept] & ~in_tomek_link]
         negatives = survivors if len(survivors) else negatives
-    size = min(len(positives), MOST_ROWS // 2)
+    size = min(len(positives), MAX_ROWS // 2)
     return np.concatenate([random.permutation(each)[:size] for each in (positives, negatives)])

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 DAMPING = 0.85
 # The graph is complete, so a book's vocabulary would not fit in memory.
-MOST_VERTICES = 1000
+MAX_VERTICES = 1000
 
 Matrix = NDArray[np.float64]
 
@@ -110,11 +110,11 @@ class Wikipedia(System[WikipediaParameters]):
                 name: each._replace(words=whole[name].words) for name, each in admitted.items()
             }
         vertices = list(admitted.values())
-        if len(vertices) > MOST_VERTICES:
+        if len(vertices) > MAX_VERTICES:
             frequency = Counter(map(key, self.profile.spellings(text)))
             frequency.update(key(text.spelling(phrase)) for phrase in document.phrases)
             vertices.sort(key=lambda each: -frequency[key(each.spelling)])
-        return vertices[:MOST_VERTICES]
+        return vertices[:MAX_VERTICES]
 
     def _directional_similarity(self, words: Sequence[str]) -> Matrix:
         """DSim(i, j) = C_ij / C * cos(ESA_i, ESA_j)."""

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from picturable.sparse import sparse_rows
-from picturable.systems.ranker.text_features import Column, Columns, Described
+from picturable.systems.ranker.text_features import CandidateFeatures, Column, Columns
 
 NEIGHBOURS = (5, 40)
 SUGGESTIONS = 30
@@ -24,10 +24,10 @@ PRIOR_SHARE = 0.05
 CONTEXT_PRIOR_SIGHTINGS = 30
 
 
-class Lesson(NamedTuple):
+class TrainingRow(NamedTuple):
     """One training item."""
 
-    described: Described
+    described: CandidateFeatures
     picture: Column
     gold: Mapping[str, float]
     """By key, the share of the voters who gave it."""
@@ -46,10 +46,10 @@ class Records(NamedTuple):
     context_gold: scipy.sparse.csr_array
 
     @classmethod
-    def of(cls, lessons: Sequence[Lesson]) -> Self:
+    def of(cls, training_rows: Sequence[TrainingRow]) -> Self:
         spellings: dict[str, Counter[str]] = {}
         bags, context_counts, context_gold = [], [], []
-        for described, _, gold, spelt in lessons:
+        for described, _, gold, spelt in training_rows:
             for each in described.keys:
                 spellings.setdefault(each, Counter())
             for each in gold:
@@ -66,9 +66,9 @@ class Records(NamedTuple):
         return cls(
             {each: max(seen, key=seen.__getitem__, default="") for each, seen in spellings.items()},
             contexts,
-            np.array([lesson.picture for lesson in lessons]),
+            np.array([training_row.picture for training_row in training_rows]),
             sparse_rows(bags, spellings),
-            sparse_rows([lesson.gold for lesson in lessons], spellings),
+            sparse_rows([training_row.gold for training_row in training_rows], spellings),
             sparse_rows(context_counts, contexts),
             sparse_rows(context_gold, contexts),
         )
@@ -112,7 +112,7 @@ class Memory:
         )
         self._context_rates = dict(zip(records.context_words, rates.tolist(), strict=True))
 
-    def recall(self, described: Described, picture: Column) -> tuple[list[int], Columns]:
+    def recall(self, described: CandidateFeatures, picture: Column) -> tuple[list[int], Columns]:
         """The numbers of keys to add to the candidates, and columns for the old and the new."""
         # A key that no training item has takes the empty place past the end.
         unknown = len(self.keys)
@@ -159,7 +159,7 @@ class Memory:
             **self._context_columns(described, len(numbers)),
         }
 
-    def _context_columns(self, described: Described, size: int) -> Columns:
+    def _context_columns(self, described: CandidateFeatures, size: int) -> Columns:
         """How often words in the same company reach the gold."""
         owners = np.array([owner for owner, _, _ in described.contexts], np.intp)
         counts = np.bincount(owners, minlength=size)
@@ -182,7 +182,7 @@ def _mean(matrix: scipy.sparse.csr_array, rows: Column, likeness: Column) -> Col
     return np.bincount(matrix.indices[cells], shares, matrix.shape[1])
 
 
-def _bag(described: Described) -> Column:
+def _bag(described: CandidateFeatures) -> Column:
     """An item as it is compared with others: its words, with those near the picture raised."""
     columns = described.columns
     near = np.nan_to_num(columns["near:count"])

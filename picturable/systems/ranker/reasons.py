@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-MOST_REASONS = 3
-LEAST_LOG_ODDS = 0.05
+MAX_REASONS = 3
+MIN_LOG_ODDS = 0.05
 
 Values = Mapping[str, float]
 
@@ -37,6 +37,6 @@ def reasons_for(
     found = [
         REASONS[group][0]
         for group in groups
-        if raised[group] >= LEAST_LOG_ODDS and REASONS[group][1](values)
+        if raised[group] >= MIN_LOG_ODDS and REASONS[group][1](values)
     ]
-    return found[:MOST_REASONS] or ["the best of the rest"]
+    return found[:MAX_REASONS] or ["the best of the rest"]

@@ -28,7 +28,7 @@ SECOND_OPINIONS = 50
 NETWORKS, HIDDEN_UNITS, EPOCHS = 5, 64, 8
 # Of many candidates that are no tags, each learner sees a part, with more weight.
 NEGATIVES_PER_POSITIVE = 8
-FEWEST_NEGATIVES = 20_000
+MIN_NEGATIVES = 20_000
 
 
 class Networks(NamedTuple):
@@ -161,7 +161,7 @@ def _train_networks(
 
 def _thinned(targets: Column, random: np.random.Generator) -> tuple[Column, Column]:
     is_tag = targets > 0
-    wanted = max(NEGATIVES_PER_POSITIVE * is_tag.sum(), FEWEST_NEGATIVES)
+    wanted = max(NEGATIVES_PER_POSITIVE * is_tag.sum(), MIN_NEGATIVES)
     share = min(1, wanted / max((~is_tag).sum(), 1))
     kept = np.flatnonzero(is_tag | (random.random(len(targets)) < share))
     return kept, np.where(is_tag[kept], 1, 1 / share)

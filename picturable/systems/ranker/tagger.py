@@ -17,16 +17,16 @@ from picturable.errors import Refusal
 from picturable.measures.votes import Tally
 from picturable.systems.base import Document, Example, Parameters, System, Tag, Training
 from picturable.systems.candidates import phrases_under
-from picturable.systems.ranker.memory import Lesson, Memory, Records
+from picturable.systems.ranker.memory import Memory, Records, TrainingRow
 from picturable.systems.ranker.reasons import reasons_for
 from picturable.systems.ranker.scorer import Scorer
-from picturable.systems.ranker.text_features import Column, Described, describe
+from picturable.systems.ranker.text_features import CandidateFeatures, Column, describe
 from picturable.systems.store import fingerprint
 from picturable.text.indexes.frequencies import GeneralEnglish
 
 FOLDS = 10
-MOST_IN_A_ROW = 20
-MOST_LESSONS = 6000
+MAX_IN_A_ROW = 20
+MAX_TRAINING_ROWS = 6000
 
 general_idf = lru_cache(maxsize=100_000)(GeneralEnglish().idf)
 
@@ -40,7 +40,7 @@ class RankerParameters(Parameters):
     )
 
 
-class Table(NamedTuple):
+class CandidateTable(NamedTuple):
     """One document's candidates. Its own come first, and then those that the memory suggests."""
 
     spellings: list[str]
@@ -74,15 +74,17 @@ class Ranker(System[RankerParameters]):
         self.memory, self.scorer = Memory(Records.load(folder)), Scorer.load(folder)
 
     def build(self, training: Training, folder: Path) -> None:
-        lessons = self.lessons(training)
-        records = Records.of(lessons)
+        training_rows = self.training_rows(training)
+        records = Records.of(training_rows)
         records.save(folder)
-        self.learn(self.tables_of(lessons, records), lessons, folder)
+        self.learn(self.tables_of(training_rows, records), training_rows, folder)
         manifest = {"system": self.name, "profile": self.profile}
         (folder / "manifest.json").write_text(json.dumps(manifest))
 
-    def learn(self, tables: Sequence[Table], lessons: Sequence[Lesson], folder: Path) -> None:
-        self.scorer_of(tables, lessons).save(folder)
+    def learn(
+        self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
+    ) -> None:
+        self.scorer_of(tables, training_rows).save(folder)
 
     def rank(self, document: Document) -> Iterator[str]:
         table = self.table(document)
@@ -99,52 +101,58 @@ class Ranker(System[RankerParameters]):
             found.append(Tag(table.spellings[index], float(chances[index]), reasons))
         return found
 
-    def chances(self, table: Table, document: Document) -> Column:
+    def chances(self, table: CandidateTable, document: Document) -> Column:
         return self.scorer.predict(table.rows)
 
-    def best(self, table: Table, chances: Column) -> list[int]:
+    def best(self, table: CandidateTable, chances: Column) -> list[int]:
         allowed = chances[: table.own] if self.parameters.candidates == "text" else chances
         order = np.argsort(-allowed, kind="stable")[: self.parameters.k]
         return [index for index in order.tolist() if chances[index] >= self.parameters.threshold]
 
-    def describe(self, document: Document) -> Described:
+    def describe(self, document: Document) -> CandidateFeatures:
         return describe(document, self.profile, general_idf)
 
     def picture_of(self, document: Document) -> Column:
         """A unit vector by which pictures are compared. Without one, only texts are."""
         return np.zeros(0, np.float32)
 
-    def table(self, document: Document) -> Table:
+    def table(self, document: Document) -> CandidateTable:
         return _table(self.describe(document), self.picture_of(document), self.memory)
 
-    def lessons(self, training: Training) -> list[Lesson]:
-        lessons: list[Lesson] = []
+    def training_rows(self, training: Training) -> list[TrainingRow]:
+        training_rows: list[TrainingRow] = []
         every = 1
         for number, example in enumerate(each for each in training.examples() if each.votes):
             if number % every == 0:
-                lessons.append(self._lesson(example))
+                training_rows.append(self._training_row(example))
             # Of very many items it keeps an even part, which bounds the memory that it takes.
-            if len(lessons) == MOST_LESSONS:
-                lessons, every = lessons[::2], 2 * every
-        return lessons
+            if len(training_rows) == MAX_TRAINING_ROWS:
+                training_rows, every = training_rows[::2], 2 * every
+        return training_rows
 
-    def tables_of(self, lessons: Sequence[Lesson], records: Records) -> list[Table]:
+    def tables_of(
+        self, training_rows: Sequence[TrainingRow], records: Records
+    ) -> list[CandidateTable]:
         """Each from a memory without its own fold, or its gold would be in its features.
 
         Neighbours in a source often come from one page, so they share a fold.
         """
-        in_a_row = np.clip(len(lessons) // (5 * FOLDS), 1, MOST_IN_A_ROW)
-        folds = np.arange(len(lessons)) // in_a_row % FOLDS
+        in_a_row = np.clip(len(training_rows) // (5 * FOLDS), 1, MAX_IN_A_ROW)
+        folds = np.arange(len(training_rows)) // in_a_row % FOLDS
         tables = {}
         for fold in np.unique(folds):
             self.setup.checkpoint()
             memory = Memory(records, np.flatnonzero(folds != fold))
             for index in np.flatnonzero(folds == fold).tolist():
-                tables[index] = _table(lessons[index].described, lessons[index].picture, memory)
+                tables[index] = _table(
+                    training_rows[index].described, training_rows[index].picture, memory
+                )
         return [tables[index] for index in sorted(tables)]
 
-    def scorer_of(self, tables: Sequence[Table], lessons: Sequence[Lesson]) -> Scorer:
-        targets = np.fromiter(chain.from_iterable(map(targets_of, tables, lessons)), float)
+    def scorer_of(
+        self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow]
+    ) -> Scorer:
+        targets = np.fromiter(chain.from_iterable(map(targets_of, tables, training_rows)), float)
         if not targets.any() or targets.min() == 1:
             raise Refusal(
                 f"{self.name} needs training items whose texts have gold tags and other words. "
@@ -153,15 +161,15 @@ class Ranker(System[RankerParameters]):
         rows = np.concatenate([table.rows for table in tables])
         return Scorer.trained(rows, targets, self.parameters.seed, self.setup.checkpoint)
 
-    def _lesson(self, example: Example) -> Lesson:
+    def _training_row(self, example: Example) -> TrainingRow:
         has_phrases = bool(phrases_under(self.profile))
         tally = Tally([[t for t in tags if has_phrases or " " not in t] for tags in example.votes])
         shares = {each: count / len(example.votes) for each, count in tally.counts.items()}
         given = example.document
-        return Lesson(self.describe(given), self.picture_of(given), shares, tally.spellings)
+        return TrainingRow(self.describe(given), self.picture_of(given), shares, tally.spellings)
 
 
-def _table(described: Described, picture: Column, memory: Memory) -> Table:
+def _table(described: CandidateFeatures, picture: Column, memory: Memory) -> CandidateTable:
     added, recalled = memory.recall(described, picture)
     own, names = len(described.keys), [*described.columns, *recalled]
     rows = np.full((len(names), own + len(added)), np.nan, np.float32)
@@ -169,8 +177,8 @@ def _table(described: Described, picture: Column, memory: Memory) -> Table:
     rows[len(described.columns) :] = list(recalled.values())
     spellings = described.spellings + [memory.spellings[number] for number in added]
     keys = described.keys + [memory.keys[number] for number in added]
-    return Table(spellings, keys, own, names, rows.T.copy())
+    return CandidateTable(spellings, keys, own, names, rows.T.copy())
 
 
-def targets_of(table: Table, lesson: Lesson) -> list[float]:
-    return [lesson.gold.get(each, 0) for each in table.keys]
+def targets_of(table: CandidateTable, training_row: TrainingRow) -> list[float]:
+    return [training_row.gold.get(each, 0) for each in table.keys]

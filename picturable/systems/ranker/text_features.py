@@ -23,7 +23,7 @@ NOUN, NAME, VERB, ADJECTIVE, DETERMINER, PREPOSITION, PUNCTUATION, NUMBER = rang
 REACHES = (25, 100)
 
 
-class Described(NamedTuple):
+class CandidateFeatures(NamedTuple):
     """A document's candidates. Every column has a value for each, or NaN where none applies."""
 
     keys: list[str]
@@ -55,7 +55,9 @@ class _Mentions:
         return -self.least(-values.astype(float))
 
 
-def describe(document: Document, profile: Profile, idf: Callable[[str], float]) -> Described:
+def describe(
+    document: Document, profile: Profile, idf: Callable[[str], float]
+) -> CandidateFeatures:
     text, title = document.text, document.title
     phrases = document.phrases if profile is Profile.NOUNS_AND_PHRASES else ()
     in_text = sorted([Span(word.start, word.end) for word in profile.candidates(text)] + [*phrases])
@@ -100,7 +102,7 @@ def describe(document: Document, profile: Profile, idf: Callable[[str], float]) 
     words = ["", *(text.text[token.start : token.end].lower() for token in text.tokens), ""]
     around = zip(text_owners, first.tolist(), last.tolist(), strict=True)
     contexts = [(owner, words[start], words[end + 2]) for owner, start, end in around]
-    return Described(list(number_of), spellings, columns, contexts)
+    return CandidateFeatures(list(number_of), spellings, columns, contexts)
 
 
 def _places(values: Column) -> Column:

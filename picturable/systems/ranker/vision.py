@@ -13,13 +13,13 @@ import scipy
 
 from picturable.images.features import Feature
 from picturable.systems.base import Document, Tag
-from picturable.systems.ranker.memory import Lesson
-from picturable.systems.ranker.tagger import Ranker, Table, targets_of
+from picturable.systems.ranker.memory import TrainingRow
+from picturable.systems.ranker.tagger import CandidateTable, Ranker, targets_of
 from picturable.systems.ranker.text_features import Column
 from picturable.text.keys import lemma
 
 SHORTLIST = 25
-MOST_HELD_OUT = 450
+MAX_HELD_OUT = 450
 PROMPT = "a photo of {}."
 # In standard deviations above the word's match with the training pictures.
 CLEAR_MATCH = 2
@@ -41,26 +41,32 @@ class RankerVision(Ranker):
     def picture_of(self, document: Document) -> Column:
         return document.features(Feature.SIGLIP)
 
-    def learn(self, tables: Sequence[Table], lessons: Sequence[Lesson], folder: Path) -> None:
+    def learn(
+        self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
+    ) -> None:
         """The second model learns on items that the scorer behind their shortlists never saw."""
         from sklearn.linear_model import LogisticRegression
 
-        super().learn(tables, lessons, folder)
-        every = max(4, -(-len(lessons) // MOST_HELD_OUT))
-        rest = [index for index in range(len(lessons)) if index % every] or [0]
-        scorer = self.scorer_of([tables[each] for each in rest], [lessons[each] for each in rest])
-        pictures = np.array([lesson.picture for lesson in lessons])
+        super().learn(tables, training_rows, folder)
+        every = max(4, -(-len(training_rows) // MAX_HELD_OUT))
+        rest = [index for index in range(len(training_rows)) if index % every] or [0]
+        scorer = self.scorer_of(
+            [tables[each] for each in rest], [training_rows[each] for each in rest]
+        )
+        pictures = np.array([training_row.picture for training_row in training_rows])
         inputs, shares = [], []
-        for table, lesson in zip(tables[::every], lessons[::every], strict=True):
-            best, rows = self._matches(table, scorer.predict(table.rows), lesson.picture, pictures)
+        for table, training_row in zip(tables[::every], training_rows[::every], strict=True):
+            best, rows = self._matches(
+                table, scorer.predict(table.rows), training_row.picture, pictures
+            )
             inputs.append(rows)
-            shares.append(np.array(targets_of(table, lesson))[best])
+            shares.append(np.array(targets_of(table, training_row))[best])
         rows, share = np.concatenate(inputs), np.concatenate(shares)
         model = LogisticRegression(fit_intercept=False, max_iter=500)
         model.fit(np.tile(rows, (2, 1)), np.repeat([1, 0], len(rows)), np.append(share, 1 - share))
         np.save(folder / "match.npy", model.coef_[0])
 
-    def chances(self, table: Table, document: Document) -> Column:
+    def chances(self, table: CandidateTable, document: Document) -> Column:
         chances = super().chances(table, document)
         best, rows = self._matches(table, chances, self.picture_of(document), self.memory.pictures)
         chances[best] = scipy.special.expit(rows @ self._weights)
@@ -88,7 +94,7 @@ class RankerVision(Ranker):
         return cosines, (cosines - usual.mean(axis=1)) / usual.std(axis=1).clip(0.01)
 
     def _matches(
-        self, table: Table, chances: Column, picture: Column, others: Column
+        self, table: CandidateTable, chances: Column, picture: Column, others: Column
     ) -> tuple[Column, Column]:
         """The shortlist, and a row of the second model's inputs for each of it."""
         best = np.argsort(-chances, kind="stable")[:SHORTLIST]

@@ -26,7 +26,7 @@ Ints = NDArray[np.int64]
 
 ROOT_ALPHA = 0.01  # Fixed, as Li and McCallum have it. Only the priors below it are learnt.
 FIRST_ALPHA = 0.1
-LEAST_ALPHA = 1e-5
+MIN_ALPHA = 1e-5
 WORD_PRIOR = 0.01
 SWAPS = 4
 INFERENCE_SWEEPS = 20
@@ -215,7 +215,7 @@ def _update_prior(bounds: Ints, supers: Ints, subs: Ints, sub_prior: Floats) -> 
             size[supers[index]] = pair[supers[index], subs[index]] = 0
     for s, t in np.ndindex(sub_prior.shape):
         if cost[s]:
-            sub_prior[s, t] = max(sub_prior[s, t] * gain[s, t] / cost[s], LEAST_ALPHA)
+            sub_prior[s, t] = max(sub_prior[s, t] * gain[s, t] / cost[s], MIN_ALPHA)
 
 
 @numba.njit(cache=True, fastmath=True)

@@ -16,7 +16,7 @@ from picturable.systems.store import fingerprint
 from picturable.systems.topic_models.sizes import Size, scaled
 from picturable.systems.topic_models.words import Floats
 
-MOST_POINTS = 300_000
+MAX_POINTS = 300_000
 BATCH_SIZE = 4096
 BATCHES = 100
 
@@ -65,7 +65,7 @@ def _cluster(pictures: list[NDArray[np.uint8]], count: int, seed: int, setup: Se
     if not any(map(len, pictures)):
         return np.empty((0, 0), np.float32)
     random = np.random.default_rng(seed)
-    points = np.unique(random.permutation(np.concatenate(pictures))[:MOST_POINTS], axis=0)
+    points = np.unique(random.permutation(np.concatenate(pictures))[:MAX_POINTS], axis=0)
     count = min(count, len(points))
     clusters = MiniBatchKMeans(count, init="random", random_state=seed, compute_labels=False)
     for _ in range(BATCHES):

@@ -11,10 +11,10 @@ from picturable.sparse import sparse_rows
 from picturable.text.keys import distinct, key
 
 # Chosen on the dev split of the textbook corpus.
-FEWEST_SHARED_PHOTOS = 2
-LEAST_ASSOCIATION = 0.2
-MOST_RELATED = 30
-MOST_TAGS_ON_A_PHOTO = 200
+MIN_SHARED_PHOTOS = 2
+MIN_ASSOCIATION = 0.2
+MAX_RELATED = 30
+MAX_TAGS_ON_A_PHOTO = 200
 
 
 class RelatedTags(Protocol):
@@ -39,7 +39,7 @@ class TagAssociations:
         that meet by chance, however often that is, and 1 for those that are never apart.
         """
         # People paste one set of tags onto a whole album. It is one opinion, and counts once.
-        tag_sets = {tuple(sorted(list(distinct(tags))[:MOST_TAGS_ON_A_PHOTO])) for tags in photos}
+        tag_sets = {tuple(sorted(list(distinct(tags))[:MAX_TAGS_ON_A_PHOTO])) for tags in photos}
         tag_sets.discard(())
         tags = sorted({tag for each in tag_sets for tag in each})
         if not tags:
@@ -57,11 +57,9 @@ class TagAssociations:
             others, counts = together.indices[row], together.data[row]
             joint = counts / total
             npmi = np.log(joint / (share[number] * share[others])) / -np.log(joint)
-            keep = (
-                (others != number) & (counts >= FEWEST_SHARED_PHOTOS) & (npmi > LEAST_ASSOCIATION)
-            )
+            keep = (others != number) & (counts >= MIN_SHARED_PHOTOS) & (npmi > MIN_ASSOCIATION)
             if keep.any():
-                strongest = np.argsort(-npmi[keep], kind="stable")[:MOST_RELATED]
+                strongest = np.argsort(-npmi[keep], kind="stable")[:MAX_RELATED]
                 related[tag] = [tags[other] for other in others[keep][strongest]]
         return cls(related)
 

@@ -9,7 +9,7 @@ from corpus.datasets.exports import exported_items, exported_zip
 from corpus.golds import versions as golds
 from corpus.models import Dataset
 from picturable import names
-from picturable.files import created
+from picturable.files import atomic_write
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.writers import WRITERS, write
 from tagging.runs.exports import export_model, exported_csv, exported_outputs, exported_sidecars
@@ -44,10 +44,10 @@ class Command(PicturableCommand):
         if kind == "model":
             export_model(newest_run(source, options["system"]), options["folder"])
         elif path := options.get("zip"):
-            with created(path) as file:
+            with atomic_write(path) as file:
                 file.writelines(exported_zip(source))
         elif path := options.get("xmp"):
-            with created(path) as file:
+            with atomic_write(path) as file:
                 file.writelines(exported_sidecars(newest_run(source, options["system"])))
         else:
             for line in _lines(kind, source, options):

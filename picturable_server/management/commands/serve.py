@@ -44,7 +44,7 @@ class Command(PicturableCommand):
 
     def greeting(self, address: str) -> str:
         lines = [f"Picturable is running at {address}/", f"Its data is in {settings.HOME}"]
-        if admin := people.admin_without_a_way_in():
+        if admin := people.admin_without_password():
             path = credentials.issue_link(admin, OneTimeLink.Purpose.SIGN_IN)
             lines.append(f"\nThis link signs you in as {admin}, once:\n\n    {address}{path}\n")
         return "\n".join([*lines, "Press Ctrl-C to stop."])

@@ -5,7 +5,7 @@ from common.commands import PicturableCommand, add_pairs_option
 from corpus.models import Dataset
 from jobs.foreground import complete
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import newest_run, planned_application
+from tagging.runs.plan import newest_run, plan_application
 
 
 class Command(PicturableCommand):
@@ -21,6 +21,6 @@ class Command(PicturableCommand):
 
     def handle(self, *args: Any, system: str, **options: Any) -> None:
         source = newest_run(Dataset.named(options["trained_on"]), system)
-        run = planned_application(source, Dataset.named(options["dataset"]), dict(options["set"]))
+        run = plan_application(source, Dataset.named(options["dataset"]), dict(options["set"]))
         complete(start_run(run, foreground=True))
         self.stdout.write(f"{run.system} tagged {run.outputs.count():,} items.")
