@@ -56,7 +56,7 @@ def test_outdated_figures_say_so_and_the_payment_file_is_never_outdated(
     finish_jobs()
     page = admin.get("/campaigns/study/")
     assert (page.context["figures"].answers, "work since" in page.text) == (3, False)
-    assert Job.objects.filter(kind=cache.COUNT).count() == 1
+    assert Job.objects.filter(kind=cache.COUNT.name).count() == 1
 
     person().tag()
     admin.get("/campaigns/study/")

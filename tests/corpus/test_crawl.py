@@ -15,7 +15,6 @@ from corpus.models import Dataset, Import, Item
 from jobs import lifecycle
 from jobs.execution import run_next_step
 from picturable.errors import Refusal
-from tests.corpus.pages import article, figure
 from tests.helpers import (
     SHARED,
     finish_jobs,
@@ -25,6 +24,7 @@ from tests.helpers import (
     row,
     write_source,
 )
+from tests.pages import article, figure
 from tests.servers import web_server
 
 pytestmark = pytest.mark.django_db
@@ -188,7 +188,7 @@ def wiki_api(site, lags):
 
 
 def test_one_click_on_wikipedia_takes_lead_pictures_with_their_licences(site, admin, monkeypatch):
-    monkeypatch.setattr("corpus.ingest.jobs.PAPER_SIZE", 2)
+    monkeypatch.setattr("corpus.crawling.jobs.PAPER_SIZE", 2)
     site.routes["/robots.txt"] = "User-agent: *\nDisallow: /w/"
     site.routes["/w/api.php"] = wiki_api(site, lags=[True])
     for n in (0, 1):

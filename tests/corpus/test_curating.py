@@ -10,7 +10,7 @@ from PIL import Image
 from annotation.models import Task
 from corpus.models import Dataset, Item, LookAlike, Upload
 from tests.helpers import command, exported, finish_jobs, json_command, row, write_source, zipped
-from tests.tagging.samples import drawing
+from tests.samples import drawing
 
 
 def board(*options):

@@ -18,8 +18,8 @@ from warcio.warcwriter import WARCWriter
 
 from corpus.models import Dataset, Item
 from picturable.images.decoding import digest_of
-from tests.corpus.pages import FIRST, SECOND, article, figure
 from tests.helpers import json_command, picture, zipped
+from tests.pages import FIRST, SECOND, article, figure
 
 pytestmark = pytest.mark.django_db
 

@@ -10,9 +10,9 @@ from redis import Redis
 from benchmarks.installation import wait_for
 from jobs.broker import TASK_NAME
 from jobs.queues import LONG_QUEUE
-from tests.corpus.pages import article, figure
 from tests.faults.conftest import ITEMS, SILENCE
 from tests.helpers import is_gone, picture, row
+from tests.pages import article, figure
 
 FOLDS = 10
 

@@ -124,8 +124,12 @@ def test_combiners_and_later_runs_reuse_models_and_rankings(make_dataset, monkey
     dataset = make_dataset([row(n, split=split) for n, split in enumerate(splits)])
     command("run", "wikipedia", "pam", "--dataset", dataset)
     first = exported("run", "pam", "--dataset", dataset)
-    for costly in ("pachinko.train", "pachinko.Pachinko.pairs_of", "wikipedia.pagerank"):
-        monkeypatch.setattr(f"tagging.systems.{costly}", None)
+    for costly in (
+        "topic_models.pachinko.train",
+        "topic_models.pachinko.Pachinko.pairs_of",
+        "leong.wikipedia.pagerank",
+    ):
+        monkeypatch.setattr(f"picturable.systems.{costly}", None)
     command("run", "pam", "combined-linear", "--dataset", dataset)
     assert exported("run", "pam", "--dataset", dataset) == first
     # A run that reuses a model is charged for it, so that times can be compared.

@@ -139,7 +139,7 @@ class ScoreScope(ABC):
 
 
 def splits_of(items: QuerySet[Item]) -> list[str]:
-    """PairTest comes first and "all" last. The list is empty if there are no items."""
+    """Test comes first and "all" last. The list is empty if there are no items."""
     present = set(items.order_by().values_list("split", flat=True).distinct())
     named = [split for split in reversed(Split.values) if split in present]
     return [*named, ALL_ITEMS] if present else []

@@ -6,7 +6,7 @@ from picturable.systems.base import Setup
 from picturable.systems.leong.wikipedia import Wikipedia, pagerank, text_to_text
 from picturable.text.indexes.concepts import Concepts, build_index
 from picturable.text.profiles import Profile
-from tests.tagging.samples import added, document
+from tests.samples import added, document
 
 ARTICLES = [
     "Obama was president and won an election",

@@ -22,7 +22,7 @@ from picturable.systems.topic_models import lda
 from picturable.systems.topic_models.sizes import scaled, topic_count
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
-from tests.tagging.samples import document, drawing
+from tests.samples import document, drawing
 
 # A shape and a colour, its caption, and a text that goes with it.
 KINDS = [

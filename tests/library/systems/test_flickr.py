@@ -8,7 +8,7 @@ from picturable.text.analysis import Span
 from picturable.text.indexes.related_tags import TagAssociations
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
-from tests.tagging.samples import added, document, training
+from tests.samples import added, document, training
 
 DARWIN = (
     "On the Origin of Species, published by Charles Darwin in 1859, is considered to be the "

@@ -22,7 +22,7 @@ from picturable.text.indexes.concepts import Concepts, build_index
 from picturable.text.indexes.related_tags import TagAssociations
 from tagging.models import Run
 from tests.helpers import SHARED, command, exported, finish_jobs, needs_shared
-from tests.language.test_phrases import DUMP
+from tests.knowledge.test_phrases import DUMP
 
 WORDS = ["cat", "dog", "sun", "fox", "owl"]
 

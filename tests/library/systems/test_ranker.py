@@ -13,7 +13,7 @@ from picturable.systems.store import Store
 from picturable.text.analyser import analyse
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
-from tests.tagging.samples import document
+from tests.samples import document
 
 ANIMALS = ["zebra", "walrus", "badger", "falcon", "salmon", "donkey"]
 
@@ -78,7 +78,7 @@ def test_no_training_row_knows_its_own_gold():
         Example(document(f"The {animal} ran to the farm."), None, [[animal]]) for animal in ANIMALS
     ]
     system = Ranker(Setup(Profile.CONTENT_WORDS))
-    training_set = system.training_set(Training(lambda: examples, "", ""))
+    training_set = system.training_rows(Training(lambda: examples, "", ""))
     for animal, table in zip(
         ANIMALS, system.tables_of(training_set, Records.of(training_set)), strict=True
     ):

@@ -16,7 +16,6 @@ from picturable.formats.xmp import safe_path
 from picturable.text.profiles import Profile
 from tagging.models import Run
 from tagging.runs.model_storage import models_folder
-from tests.corpus.pages import article, figure
 from tests.helpers import (
     TEXT,
     command,
@@ -28,6 +27,7 @@ from tests.helpers import (
     row,
     write_source,
 )
+from tests.pages import article, figure
 from tests.servers import web_server
 
 

@@ -11,7 +11,7 @@ from picturable.systems.catalogue import FENG_AND_LAPATA, RANKERS, catalogue, fi
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
 from tests.helpers import TEXT
-from tests.tagging.samples import document, repeated, training
+from tests.samples import document, repeated, training
 
 # test_vision.py covers the one that needs SigLIP.
 TAGGERS = [

@@ -2,12 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from corpus.models import PictureFeatures
-from corpus.pictures import features
 from picturable.images import sift
 from picturable.images.features import Feature
-from tests.helpers import command, row
-from tests.tagging.samples import drawing
+from tests.samples import drawing
 
 RGB, COSINES, GABOR, EDGES = slice(0, 6), slice(18, 29), slice(29, 41), slice(41, 45)
 
@@ -39,19 +36,6 @@ def test_the_grid_is_in_reading_order_and_tells_directions_apart():
     assert (upright[EDGES].argmax(), lying[EDGES].argmax()) == (0, 2)
     assert (upright[GABOR].argmax() % 4, lying[GABOR].argmax() % 4) == (0, 2)
     assert upright[COSINES].any()
-
-
-def test_features_are_computed_once_for_each_picture_and_only_when_wanted(
-    make_dataset, monkeypatch
-):
-    dataset = make_dataset([row(0), row(1), row(2, image="images/0.png")])
-    command("run", "tf", "txtlda", "--dataset", dataset)
-    assert not PictureFeatures.objects.exists()
-    assert list(map(len, features.pictures_lacking(dataset, [Feature.GRID]))) == [2]
-    command("run", "lavrenko", "--dataset", dataset)
-    assert list(PictureFeatures.objects.values_list("kind", flat=True)) == ["grid", "grid"]
-    monkeypatch.setattr("picturable.images.grid.regions", None)
-    assert "tagged 3 items" in command("run", "corrlda", "--dataset", dataset)
 
 
 def test_shapes_have_key_points():

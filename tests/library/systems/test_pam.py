@@ -8,7 +8,7 @@ from picturable.systems.base import Setup
 from picturable.systems.leong.pam import Pam
 from picturable.systems.topic_models import pachinko
 from picturable.text.profiles import Profile
-from tests.tagging.samples import document, training
+from tests.samples import document, training
 
 
 def planted(random):

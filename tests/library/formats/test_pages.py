@@ -1,7 +1,7 @@
 import pytest
 
 from picturable.formats.pages.extraction import parse_page
-from tests.corpus.pages import FIRST, SECOND, article, figure
+from tests.pages import FIRST, SECOND, article, figure
 
 ADDRESS = "https://example.org/news/tower.html"
 
