@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from jobs import lifecycle, pool_process
 from jobs.execution import repeating, run_next_step
+from jobs.interrupts import interrupts_deferred
 from jobs.kinds import stage_of
 from jobs.models import Job
 from jobs.status import progress_of
@@ -61,19 +62,28 @@ class Foreground:
                         if not run_next_step(job.pk):
                             time.sleep(REDRAW_SECONDS)  # The job was resumed on a worker.
                 else:
-                    under_way = self._keep_pool_busy(job, under_way)
+                    self._pool = self._pool or self._new_pool()
+                    under_way = self._keep_pool_busy(self._pool, job, under_way)
                 job.refresh_from_db()
                 bar.n = progress_of(job)
             bar.set_description_str(job.title)
 
-    def _keep_pool_busy(self, job: Job, under_way: set[Future[bool]]) -> set[Future[bool]]:
-        if self._pool is None:
-            # A forked child would share this process's database connection.
-            self._pool = ProcessPoolExecutor(
-                self._processes, multiprocessing.get_context("spawn"), pool_process.set_up
-            )
+    # This has a block of its own because it starts Python's resource tracker, which unblocks the
+    # signal. The processes that `submit` starts later would then not be shielded as they load.
+    @interrupts_deferred()
+    def _new_pool(self) -> ProcessPoolExecutor:
+        # A forked child would share this process's database connection.
+        context = multiprocessing.get_context("spawn")
+        return ProcessPoolExecutor(self._processes, context, pool_process.set_up)
+
+    # KeyboardInterrupt inside `submit` or `wait` can leave one of the pool's locks held, and
+    # `shutdown` would then wait for ever.
+    @interrupts_deferred()
+    def _keep_pool_busy(
+        self, pool: ProcessPoolExecutor, job: Job, under_way: set[Future[bool]]
+    ) -> set[Future[bool]]:
         wanted = min(self._processes, job.steps_in_stage - job.steps_done) - len(under_way)
-        started = {self._pool.submit(run_next_step, job.pk) for _ in range(wanted)}
+        started = {pool.submit(run_next_step, job.pk) for _ in range(wanted)}
         finished, pending = wait(
             under_way | started, timeout=REDRAW_SECONDS, return_when=FIRST_COMPLETED
         )

@@ -1,4 +1,4 @@
-"""What a command's helper process does before it can import a model."""
+"""Setting up a process of a command's pool, before that process can import a model."""
 
 import multiprocessing
 import os
