@@ -69,15 +69,16 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
         return response
 
     work = answers.own_assignment(request.user, claimed.assignment_id)
-    # Not passed through `Work`: checking hundreds of spans would double the time of a request.
+    # The response bypasses the `Work` schema, because validating hundreds of spans would double the
+    # time of a request.
     return JsonResponse(
         {
             "assignment": claimed.assignment_id,
             "title": work.title,
             "text": work.text,
             "picture": Picture(digest=work.picture).display_url,
-            "words": _spelt_out(work.words),
-            "phrases": _spelt_out(work.phrases),
+            "words": _candidates_as_json(work.words),
+            "phrases": _candidates_as_json(work.phrases),
             "min_tags": work.min_tags,
             "done": claimed.done,
             "cap": campaign.cap,
@@ -85,7 +86,7 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
     )
 
 
-def _spelt_out(candidates: Candidates) -> list[dict[str, int]]:
+def _candidates_as_json(candidates: Candidates) -> list[dict[str, int]]:
     return [{"start": start, "end": end, "group": group} for start, end, group in candidates]
 
 

@@ -46,7 +46,7 @@ class NewCampaignForm(SettingsForm):
         label="Take first the items",
         choices=lambda: [
             ("", "that come first"),
-            *((n, each.label) for n, each in ITEM_ORDERS.items()),
+            *((name, order.label) for name, order in ITEM_ORDERS.items()),
         ],
         required=False,
         help_text="Any other order is recorded, as its sample is not random.",
@@ -112,7 +112,7 @@ class ReviewFilter(forms.Form):
         )
 
     def work(self) -> QuerySet[Assignment]:
-        # A filter that cannot be read must not widen to everything: bulk verdicts apply to it.
+        # An invalid filter must select nothing, because bulk verdicts apply to the selection.
         if not self.is_valid():
             return Assignment.objects.none()
         state = self.cleaned_data["state"] or State.SUBMITTED
@@ -122,21 +122,25 @@ class ReviewFilter(forms.Form):
         return work.order_by("pk")
 
     def work_for_all(self) -> QuerySet[Assignment]:
-        """A verdict on "all" overturns earlier verdicts only where just those are shown."""
+        """Returns the assignments that "approve all" and "reject all" apply to.
+
+        Earlier verdicts are overturned only if the filter shows just approved or just rejected
+        work.
+        """
         work = self.work()
         return work.filter(state=State.SUBMITTED) if self.data.get("state") == "any" else work
 
 
-class _Ids(forms.TypedMultipleChoiceField):
+class _IdListField(forms.TypedMultipleChoiceField):
     def valid_value(self, value: Any) -> bool:
         return bool(re.fullmatch("[0-9]{1,18}", value))
 
 
 class VerdictForm(forms.Form):
-    """The pressed button says what to do, and to which: one row, the ticked ones, or all."""
+    """A reviewer's verdict. The pressed button applies it to one row, the ticked rows or all."""
 
     action = forms.RegexField(r"^(approve|reject):(all|ticked|[0-9]{1,18})$")
-    ticked = _Ids(coerce=int, required=False)
+    ticked = _IdListField(coerce=int, required=False)
     reason = forms.CharField(label="Reason for rejecting", max_length=1000, required=False)
     shown_at = forms.FloatField(min_value=0, max_value=10**11, widget=forms.HiddenInput)
 

@@ -30,21 +30,25 @@ def validate_finite(value: float) -> None:
 
 
 class Annotator(models.Model):
-    """Whoever gave tags. It outlives its user, so removing a person keeps their work, unnamed."""
+    """The author of tags: an account, a crowd participant, a name in a file, or a model.
+
+    An annotator outlives its user, so removing a person keeps their work without their name.
+    """
 
     class Kind(models.TextChoices):
         ACCOUNT = "account"
         CROWD = "crowd"
         IMPORTED = "imported"
-        # Stands in for the unknown voters of a file that holds only counts.
+        # This kind stands in for the unknown voters of a file that holds only vote counts.
         COUNTS = "counts"
         MODEL = "model"
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     kind = models.CharField(max_length=16, choices=Kind, default=Kind.ACCOUNT)
-    # A participant id, or the name in an imported file. An account goes by its user's name.
+    # A participant id, or the name in an imported file. Blank for an account, which is shown by its
+    # user name.
     label = models.CharField(max_length=150, blank=True, db_index=True)
-    # For a participant, the digest of a secret that only the browser they joined in holds.
+    # For a crowd participant, the digest of a secret that only the browser they joined in holds.
     browser = models.CharField(max_length=64, blank=True)
 
     def __str__(self) -> str:
@@ -55,14 +59,15 @@ class Annotator(models.Model):
 
 
 class Campaign(models.Model):
-    """The defaults are those of Leong et al., section 3."""
+    """The collection of people's tags for a dataset. Defaults follow Leong et al., section 3."""
 
     name = models.CharField(max_length=names.MAX_LENGTH, unique=True)
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="campaigns")
-    # Null stands for the starter source.
+    # The knowledge source that phrases come from. Null means the built-in starter source.
     phrases = models.ForeignKey(Knowledge, models.RESTRICT, null=True, blank=True)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True, related_name="+")
-    # If it takes items in one of `corpus.orders`, and so no random sample: that order's label.
+    # The label of the order from `corpus.orders` that chose the items, if any. Items chosen in such
+    # an order are not a random sample.
     sampled = models.TextField(blank=True)
     is_ready = models.BooleanField(default=False)
     is_paused = models.BooleanField(default=False)
@@ -106,7 +111,7 @@ class Campaign(models.Model):
         help_text="Otherwise only to those who are added, or who join by a link.",
     )
 
-    # A link is off while its secret is empty.
+    # An empty secret means that its link is turned off.
     invitation_secret = models.CharField(max_length=64, blank=True, db_index=True)
     crowd_secret = models.CharField(max_length=64, blank=True, db_index=True)
     participant_parameter = models.SlugField(
@@ -138,11 +143,12 @@ class Campaign(models.Model):
         try:
             return cls.objects.get(name=name)
         except cls.DoesNotExist:
-            # Unlike other refusals it lists no names: an annotator may be the one who asks.
+            # Unlike other "not found" messages, this message lists no names, because the person
+            # asking may be an annotator.
             raise NotFound(f"There is no campaign named “{name}”.") from None
 
     def annotators(self) -> models.QuerySet[Annotator]:
-        """Its members, and all who have worked on it."""
+        """Returns the campaign's members and everyone who has worked on it."""
         members = Q(pk__in=self.memberships.values("annotator"))
         workers = Q(pk__in=self.assignments.values("annotator"))
         return Annotator.objects.filter(members | workers).select_related("user").order_by("pk")
@@ -163,7 +169,10 @@ class Membership(models.Model):
 
 
 class Task(models.Model):
-    """An item in a campaign. It has a seat for each annotator; a claim or an answer takes one."""
+    """An item in a campaign, with a seat for each annotator that the item needs.
+
+    An open assignment takes a seat, and so does an answer that has not been rejected.
+    """
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks")
     item = models.ForeignKey(Item, models.RESTRICT, related_name="tasks")
@@ -171,7 +180,7 @@ class Task(models.Model):
     seats = models.PositiveSmallIntegerField()
     taken = models.PositiveSmallIntegerField(default=0)
     is_withdrawn = models.BooleanField(default=False)
-    # The spellings that a careful annotator would pick from, if this is a check item.
+    # For a check item, which tests annotators, the tags that a careful annotator would pick from.
     known_tags = models.JSONField(null=True)
 
     class Meta:
@@ -195,7 +204,10 @@ class Task(models.Model):
 
 
 class Offer(models.Model):
-    """What may be picked in a task, as `spans.Candidates`. It is fixed when the campaign opens."""
+    """The words and phrases that may be picked in a task, fixed when the campaign opens.
+
+    Both fields have the form of `annotation.work.spans.Candidates`.
+    """
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="offer")
     words = models.JSONField()
@@ -219,14 +231,14 @@ ANSWERED = (*STANDING, State.REJECTED)
 
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def counted(self) -> "AssignmentQuerySet":
-        """The work that goes into exports and golds."""
+        """Selects the answers that go into exports and golds."""
         return self.filter(state__in=STANDING, is_extra=False, task__is_withdrawn=False)
 
 
 class Assignment(models.Model):
-    """One person's turn at one task, from the claim to the review."""
+    """One annotator's work on one task, from the claim to the review."""
 
-    # The task's campaign again, so that constraints and indexes can use it.
+    # This repeats the task's campaign, so that constraints and indexes can use it.
     campaign = models.ForeignKey(
         Campaign, models.CASCADE, db_index=False, related_name="assignments"
     )
@@ -235,9 +247,10 @@ class Assignment(models.Model):
         Annotator, models.PROTECT, db_index=False, related_name="assignments"
     )
     state = models.CharField(max_length=16, choices=State, default=State.OPEN)
-    # A check item goes to everyone. Those who come after its seats are full hold none.
+    # A check item goes to every annotator. An assignment is extra, and holds no seat, if the task's
+    # seats were already full.
     is_extra = models.BooleanField(default=False)
-    # Why it was skipped, flagged or rejected.
+    # Why the assignment was skipped, flagged or rejected.
     reason = models.TextField(blank=True)
     claimed_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)
@@ -283,7 +296,7 @@ class Tag(models.Model):
 
 
 class StoredFigures(models.Model):
-    """What `counting` last found for a large campaign. It is only ever a cache."""
+    """The cached statistics of a large campaign, written by `annotation.statistics.cache`."""
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, primary_key=True, related_name="+")
     stamp = models.JSONField()

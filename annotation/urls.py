@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from annotation.views import campaigns, joining, people, review, work
 
-_of_a_campaign = [
+_campaign_patterns = [
     path("", campaigns.campaign_dashboard, name="campaign"),
     path("settings/", campaigns.campaign_settings, name="campaign-settings"),
     path("pause/", campaigns.set_paused, {"paused": True}, name="pause-campaign"),
@@ -28,7 +28,7 @@ urlpatterns = [
     path("join/<slug:secret>/", joining.invitation, name="invitation"),
     path("crowd/<slug:secret>/", joining.crowd, name="crowd"),
     path("campaigns/", campaigns.campaign_list, name="campaigns"),
-    path("campaigns/<name:name>/", include(_of_a_campaign)),
+    path("campaigns/<name:name>/", include(_campaign_patterns)),
     path("datasets/<name:name>/campaigns/", campaigns.campaign_list, name="dataset-campaigns"),
     path("datasets/<name:name>/campaigns/new/", campaigns.new_campaign, name="new-campaign"),
 ]

@@ -1,1 +1,1 @@
-"""A campaign as a whole: preparing, changing, freezing and deleting it."""
+"""Preparing, changing, freezing and deleting a campaign."""

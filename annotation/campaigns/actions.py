@@ -1,4 +1,4 @@
-"""What an admin does to a campaign as a whole."""
+"""An admin's actions on a whole campaign: freeze, pause, change and delete."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,20 +15,23 @@ from picturable.text.profiles import Profile
 
 
 def freeze(campaign: Campaign) -> Gold:
-    """Makes a gold from all work that stands. The campaign goes on, and may be frozen again."""
+    """Makes a gold from all counted answers. The campaign stays open and may be frozen again."""
     work = campaign.assignments.counted()
-    # One query, so that work which arrives meanwhile is either all in or all out.
+    # A single query reads the tags, so an answer that arrives meanwhile is either wholly included
+    # or wholly left out.
     tags = Tag.objects.filter(assignment__in=work).values_list(
         "assignment__task__item_id", "assignment_id", "text"
     )
-    given: defaultdict[int, defaultdict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    tags_by_item: defaultdict[int, defaultdict[int, list[str]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for item_id, assignment_id, text in tags.iterator():
-        given[item_id][assignment_id].append(text)
-    if not given:
+        tags_by_item[item_id][assignment_id].append(text)
+    if not tags_by_item:
         raise Refusal(
             f"Nobody has tagged anything in {campaign} yet, so there is nothing to freeze."
         )
-    votes = {item_id: list(voters.values()) for item_id, voters in given.items()}
+    votes = {item_id: list(voters.values()) for item_id, voters in tags_by_item.items()}
     by_model = work.filter(annotator__kind=Annotator.Kind.MODEL).exists()
     origin = Gold.Origin.MODEL if by_model else Gold.Origin.PEOPLE
     return make_gold(
@@ -37,7 +40,7 @@ def freeze(campaign: Campaign) -> Gold:
 
 
 def set_paused(campaign: Campaign, paused: bool) -> None:
-    """People may still finish the picture that they have open."""
+    """Pauses or resumes the campaign. Annotators may still finish their open assignments."""
     if not campaign.is_ready:
         raise Refusal(f"{campaign} has not opened yet. Wait for its job, or create it again.")
     campaign.is_paused = paused
@@ -53,7 +56,7 @@ def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
 
 
 def delete(campaign: Campaign) -> None:
-    """Deletes its tags too. The golds that were frozen from it stay."""
+    """Deletes the campaign and its tags. The golds that were frozen from it are kept."""
     jobs = campaign.dataset.jobs.filter(arguments__campaign=campaign.pk)
     if blocking(jobs).exists():
         raise Conflict(f"A job is still working on {campaign}. Wait for it, or cancel it.")

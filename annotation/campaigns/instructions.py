@@ -1,4 +1,4 @@
-"""What a new campaign tells its annotators, after the protocol of Leong et al., section 3."""
+"""The default instructions for annotators, which follow Leong et al., section 3."""
 
 DEFAULT_INSTRUCTIONS = """\
 Look at the picture, read the text, and pick the words and phrases that describe the picture best. \

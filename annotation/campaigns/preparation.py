@@ -1,4 +1,4 @@
-"""The job that gives a new campaign its tasks."""
+"""The job that creates the tasks of a new campaign."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -29,7 +29,8 @@ def _chosen_items(job: Job) -> Iterator[list[int]]:
         items = items.filter(split=split)
     ids = list(items.values_list("pk", flat=True))
     if ranked := job.arguments.get("ranked"):
-        ids = list(filter(set(ids).__contains__, ranked))
+        eligible = set(ids)
+        ids = [pk for pk in ranked if pk in eligible]
     return batched(ids[: job.arguments["limit"]], ITEMS_PER_STEP)
 
 
@@ -41,16 +42,16 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
         group_spans(item.text, item.analysis.text.words(), phrases[item.pk]) for item in items
     ]
     seats = campaign.annotators_per_item
-    places = {item: place for place, item in enumerate(job.arguments.get("ranked", ()))}
+    positions = {item: place for place, item in enumerate(job.arguments.get("ranked", ()))}
     with transaction.atomic():
         campaign.dataset.lock()
         if campaign.tasks.filter(item__in=item_ids).exists():
-            return  # An earlier attempt at this step got through.
+            return  # An earlier attempt at this step has already created these tasks.
         tasks = Task.objects.bulk_create(
             Task(
                 campaign=campaign,
                 item=item,
-                position=places.get(item.pk, item.position),
+                position=positions.get(item.pk, item.position),
                 seats=seats,
             )
             for item in items
@@ -88,9 +89,8 @@ def start_campaign(
     if checked_name(campaign.name) == CAPTIONS:
         raise Refusal(f"“{CAPTIONS}” is the name of the gold that an import makes. Choose another.")
     for earlier in Campaign.objects.filter(name=campaign.name, is_ready=False):
-        campaign_actions.delete(
-            earlier
-        )  # Its preparation was interrupted, so it holds nobody's work.
+        # The earlier campaign's preparation was interrupted, so it holds nobody's work.
+        campaign_actions.delete(earlier)
     try:
         campaign.full_clean()
     except ValidationError as error:

@@ -29,33 +29,41 @@ def check_member(campaign: Campaign, user: User) -> None:
 
 
 def approval_rates(annotators: Collection[Annotator]) -> dict[int, float | None]:
-    """Percentages over all campaigns; None for someone none of whose work has been reviewed."""
-    # A participant who returns for another study is a new annotator with the same id.
-    crowd_ids = [each.label for each in annotators if each.kind == Annotator.Kind.CROWD]
-    returning = Annotator.objects.filter(kind=Annotator.Kind.CROWD, label__in=crowd_ids)
-    person: dict[int, int | str] = {each.pk: each.pk for each in annotators}
-    person |= dict(returning.exclude(label="").values_list("pk", "label"))
+    """Returns each annotator's approval rate over all campaigns, as a percentage.
 
-    reviewed = Assignment.objects.filter(annotator__in=person, state__in=REVIEWED)
+    The rate is None if none of the annotator's work has been reviewed.
+    """
+    # A participant who returns for another study is a new annotator with the same id.
+    crowd_ids = [
+        annotator.label for annotator in annotators if annotator.kind == Annotator.Kind.CROWD
+    ]
+    returning = Annotator.objects.filter(kind=Annotator.Kind.CROWD, label__in=crowd_ids)
+    person_of: dict[int, int | str] = {annotator.pk: annotator.pk for annotator in annotators}
+    person_of |= dict(returning.exclude(label="").values_list("pk", "label"))
+
+    reviewed = Assignment.objects.filter(annotator__in=person_of, state__in=REVIEWED)
     verdicts: defaultdict[int | str, Counter[str]] = defaultdict(Counter)
     for pk, state, count in reviewed.values_list("annotator", "state").annotate(Count("pk")):
-        verdicts[person[pk]][state] += count
-    rates = {who: 100 * seen[State.APPROVED] / seen.total() for who, seen in verdicts.items()}
-    return {each.pk: rates.get(person[each.pk]) for each in annotators}
+        verdicts[person_of[pk]][state] += count
+    rates = {
+        person: 100 * counts[State.APPROVED] / counts.total() for person, counts in verdicts.items()
+    }
+    return {annotator.pk: rates.get(person_of[annotator.pk]) for annotator in annotators}
 
 
 def barred(campaign: Campaign, annotators: Collection[Annotator]) -> dict[Annotator, float]:
-    """Those whose approval rate is too low for the campaign, with that rate."""
+    """Returns the annotators whose approval rate is too low for the campaign, with their rates."""
     rates = approval_rates(annotators)
     return {
-        each: math.floor(rate * 10) / 10
-        for each in annotators
-        if (rate := rates[each.pk]) is not None and rate < campaign.min_approval
+        annotator: math.floor(rate * 10) / 10
+        for annotator in annotators
+        if (rate := rates[annotator.pk]) is not None and rate < campaign.min_approval
     }
 
 
 def check_approval(campaign: Campaign, annotator: Annotator) -> None:
-    for rate in barred(campaign, [annotator]).values():
+    rate = barred(campaign, [annotator]).get(annotator)
+    if rate is not None:
         raise Forbidden(
             f"This campaign needs an approval rate of {campaign.min_approval:g}%, "
             f"and yours is {rate:g}%."

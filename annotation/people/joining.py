@@ -20,7 +20,7 @@ PARTICIPANT_ID = re.compile(r"[\w@.+-]{1,100}")
 
 
 def set_link(campaign: Campaign, link: str, *, on: bool) -> None:
-    """Turning a link on again gives it a new address. Those who have joined stay."""
+    """Turns a link on, with a new address, or off. People who have already joined stay members."""
     setattr(campaign, f"{link}_secret", new_secret() if on else "")
     campaign.save(update_fields=[f"{link}_secret"])
 
@@ -38,10 +38,11 @@ def add_member(campaign: Campaign, user: User) -> None:
 
 @transaction.atomic
 def join_crowd(campaign: Campaign, participant_id: str, browser: str, signed_in: object) -> User:
-    """The user that this browser works as.
+    """Returns the participant's user for this browser, and creates the user on first joining.
 
-    An id is no secret, so it only ever makes a new participant. Only the browser that made one, or
-    is signed in as one, can go on as that participant.
+    A participant id is not secret, so the id alone can only create a new participant. To continue
+    as an existing participant, the browser must have created that participant or be signed in as
+    them.
     """
     if not PARTICIPANT_ID.fullmatch(participant_id):
         raise Refusal("A participant id has up to 100 letters, digits and @ . + - _")
@@ -68,9 +69,10 @@ def join_crowd(campaign: Campaign, participant_id: str, browser: str, signed_in:
 
 
 def has_completed(campaign: Campaign, annotator: Annotator) -> bool:
-    """Whether a participant did their share, or all there was, and so gets the completion code.
+    """Returns whether a participant has earned the completion code.
 
-    With no cap there is no share, and they may stop after any picture.
+    A participant earns the code by reaching the cap or by doing all the available work. If the
+    campaign has no cap, they may stop after any picture.
     """
     if not claims.answered_by(annotator, campaign):
         return False
@@ -79,7 +81,7 @@ def has_completed(campaign: Campaign, annotator: Annotator) -> bool:
 
 
 def remove_annotator(annotator: Annotator) -> None:
-    """Their tags stay, without their name."""
+    """Removes an annotator's name and user. Their tags are kept."""
     if annotator.user:
         people.remove_user(annotator.user)
     else:

@@ -1,1 +1,1 @@
-"""What a campaign's answers say about its progress, its agreement and its people."""
+"""Statistics on a campaign's progress, agreement and annotators."""

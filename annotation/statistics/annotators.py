@@ -1,4 +1,4 @@
-"""What each annotator's answers add up to."""
+"""Statistics for each annotator of a campaign."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from annotation.statistics.answers import ScoredAnswer
 
 @dataclass(frozen=True)
 class AnnotatorFigures:
-    """What one person's answers add up to."""
+    """The statistics of one annotator's answers."""
 
     unreviewed: int
     approved: int
@@ -22,7 +22,7 @@ class AnnotatorFigures:
     minutes: float
     median_seconds: float | None
     agreement: float | None
-    """A percentage, as is `approval_rate`."""
+    """The mean overlap with other annotators, as a percentage."""
     checks_passed: int
     checks_seen: int
 
@@ -32,37 +32,38 @@ class AnnotatorRow(AnnotatorFigures):
     annotator: Annotator
     skipped: int
     approval_rate: float | None
+    """The percentage of the annotator's reviewed answers that were approved."""
 
 
-def figures_by_annotator(work: Iterable[ScoredAnswer]) -> dict[int, AnnotatorFigures]:
-    work_by = defaultdict(list)
-    for each in work:
-        work_by[each.annotator].append(each)
-    return {annotator: _record(theirs) for annotator, theirs in work_by.items()}
+def figures_by_annotator(answers: Iterable[ScoredAnswer]) -> dict[int, AnnotatorFigures]:
+    by_annotator = defaultdict(list)
+    for answer in answers:
+        by_annotator[answer.annotator].append(answer)
+    return {annotator: _summarise(group) for annotator, group in by_annotator.items()}
 
 
 def annotator_rows(
     campaign: Campaign, annotators: Sequence[Annotator], records: Mapping[int, AnnotatorFigures]
 ) -> list[AnnotatorRow]:
     rates = admission.approval_rates(annotators)
-    passed_over = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
-    skipped = dict(passed_over.values_list("annotator").annotate(Count("pk")))
+    skipped_or_flagged = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
+    skipped = dict(skipped_or_flagged.values_list("annotator").annotate(Count("pk")))
     return [
         AnnotatorRow(
-            **vars(records.get(each.pk) or _record([])),
-            annotator=each,
-            skipped=skipped.get(each.pk, 0),
-            approval_rate=rates[each.pk],
+            **vars(records.get(annotator.pk) or _summarise([])),
+            annotator=annotator,
+            skipped=skipped.get(annotator.pk, 0),
+            approval_rate=rates[annotator.pk],
         )
-        for each in annotators
+        for annotator in annotators
     ]
 
 
-def _record(work: Sequence[ScoredAnswer]) -> AnnotatorFigures:
-    states = Counter(each.state for each in work)
-    seconds = [each.seconds for each in work if each.seconds is not None]
-    overlaps = [each.agreement for each in work if each.agreement is not None]
-    checks = [each.passes_check for each in work if each.passes_check is not None]
+def _summarise(answers: Sequence[ScoredAnswer]) -> AnnotatorFigures:
+    states = Counter(answer.state for answer in answers)
+    seconds = [answer.seconds for answer in answers if answer.seconds is not None]
+    overlaps = [answer.agreement for answer in answers if answer.agreement is not None]
+    checks = [answer.passes_check for answer in answers if answer.passes_check is not None]
     return AnnotatorFigures(
         unreviewed=states[State.SUBMITTED],
         approved=states[State.APPROVED],

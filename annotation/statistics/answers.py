@@ -28,7 +28,7 @@ class ScoredAnswer:
     answered_at: datetime | None
     tags: list[str] = field(default_factory=list)
     agreement: float | None = None
-    """The mean overlap with the others who answered the item, from 0 to 1."""
+    """The mean overlap with the item's other answers, from 0 to 1."""
     passes_check: bool | None = None
 
     @property
@@ -37,43 +37,51 @@ class ScoredAnswer:
 
     @property
     def counts(self) -> bool:
-        """As `Assignment.objects.counted`."""
+        """Whether the answer goes into exports and golds, as in `Assignment.objects.counted`."""
         return self.state in STANDING and not self.is_extra and not self.is_withdrawn
 
     @property
-    def is_someones(self) -> bool:
-        """Answers made up from counts say nothing of how people agree."""
+    def has_known_author(self) -> bool:
+        """False for an answer made up from vote counts, which says nothing about agreement."""
         return self.kind != Annotator.Kind.COUNTS
 
 
 def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[ScoredAnswer]:
-    """All answers of the campaign, or those to some of its tasks, in three queries."""
+    """Loads all answers of the campaign, or the answers to `tasks`, in three queries."""
     answered: QuerySet[Assignment] = campaign.assignments.filter(state__in=ANSWERED)
     if tasks is not None:
         answered = answered.filter(task__in=list(tasks))
     rows = answered.order_by("pk").values_list(
-        *("pk", "task", "annotator", "annotator__kind", "state", "is_extra"),
-        *("task__is_withdrawn", "seconds", "answered_at"),
+        "pk",
+        "task",
+        "annotator",
+        "annotator__kind",
+        "state",
+        "is_extra",
+        "task__is_withdrawn",
+        "seconds",
+        "answered_at",
     )
-    work = {row[0]: ScoredAnswer(*row) for row in rows}
+    by_id = {row[0]: ScoredAnswer(*row) for row in rows}
     tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text")
     for pk, text in tags.iterator():
-        if pk in work:  # It may have arrived between the two queries.
-            work[pk].tags.append(text)
+        if pk in by_id:  # An answer may have arrived between the two queries.
+            by_id[pk].tags.append(text)
 
     known = dict(campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags"))
-    for task, answers in by_task(each for each in work.values() if each.is_someones).items():
-        peers = {each.pk: each.keys for each in answers if each.counts}
-        for each in answers:
-            others = [keys for pk, keys in peers.items() if pk != each.pk]
-            each.agreement = with_others(each.keys, others)
+    with_authors = (answer for answer in by_id.values() if answer.has_known_author)
+    for task, answers in by_task(with_authors).items():
+        peers = {answer.pk: answer.keys for answer in answers if answer.counts}
+        for answer in answers:
+            others = [keys for pk, keys in peers.items() if pk != answer.pk]
+            answer.agreement = with_others(answer.keys, others)
             if known_tags := known.get(task):
-                each.passes_check = review.passes_check(each.keys, known_tags)
-    return list(work.values())
+                answer.passes_check = review.passes_check(answer.keys, known_tags)
+    return list(by_id.values())
 
 
-def by_task(work: Iterable[ScoredAnswer]) -> dict[int, list[ScoredAnswer]]:
+def by_task(answers: Iterable[ScoredAnswer]) -> dict[int, list[ScoredAnswer]]:
     groups = defaultdict(list)
-    for each in work:
-        groups[each.task].append(each)
+    for answer in answers:
+        groups[answer.task].append(answer)
     return groups

@@ -1,4 +1,4 @@
-"""A campaign's figures. A small one is counted in the request, and a large one by a worker."""
+"""A campaign's statistics: computed in the request if it is small, or cached by a worker."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -16,16 +16,16 @@ from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 
 MAX_ANSWERS_IN_A_REQUEST = 5_000
-# While people work, figures are outdated as soon as they are counted.
+# The shortest time between two counts. While people work, every count is outdated at once.
 PAUSE = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
 class Figures:
     dashboard: Dashboard | None
-    """None until a worker has counted for the first time."""
+    """The dashboard is None until a worker has counted for the first time."""
     records: dict[int, AnnotatorFigures]
-    """By annotator."""
+    """Each annotator's statistics, by the annotator's id."""
     outdated_since: datetime | None = None
     job: Job | None = None
 
@@ -37,19 +37,18 @@ def figures_of(campaign: Campaign) -> Figures:
         return Figures(dashboard(campaign, work), figures_by_annotator(work))
     stored = StoredFigures.objects.filter(campaign=campaign).first()
     if stored is None:
-        return Figures(None, {}, job=_count_soon(campaign))
-    found = (
-        Dashboard(**stored.dashboard),
-        {pk: AnnotatorFigures(**each) for pk, each in stored.records},
-    )
+        return Figures(None, {}, job=_start_count(campaign))
+    cached = Dashboard(**stored.dashboard)
+    records = {pk: AnnotatorFigures(**record) for pk, record in stored.records}
     if stored.stamp == stamp:
-        return Figures(*found)
+        return Figures(cached, records)
     is_due = timezone.now() - stored.counted_at > PAUSE
-    return Figures(*found, stored.counted_at, _count_soon(campaign) if is_due else None)
+    job = _start_count(campaign) if is_due else None
+    return Figures(cached, records, outdated_since=stored.counted_at, job=job)
 
 
 def _stamp(campaign: Campaign) -> dict[str, Any]:
-    """It changes with whatever the figures depend on, and takes only indexes to find."""
+    """Returns a value that changes whenever the statistics would. Its queries read only indexes."""
     answered = campaign.assignments.filter(state__in=ANSWERED).order_by("state")
     by_state = answered.values_list("state").annotate(Count("pk"), Sum("pk"))
     checks = campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags")
@@ -61,7 +60,7 @@ def _stamp(campaign: Campaign) -> dict[str, Any]:
     }
 
 
-def _count_soon(campaign: Campaign) -> Job:
+def _start_count(campaign: Campaign) -> Job:
     return lifecycle.start_once(
         COUNT,
         campaign.dataset.job_subject,
@@ -73,7 +72,8 @@ def _count_soon(campaign: Campaign) -> Job:
 
 def _count(job: Job, chunk: None) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
-    # Before the work is read, so that what arrives meanwhile outdates these figures.
+    # The stamp is taken before the answers are read, so that an answer which arrives meanwhile
+    # marks these statistics as outdated.
     fields: dict[str, Any] = {"stamp": _stamp(campaign), "counted_at": timezone.now()}
     work = load_answers(campaign)
     fields["dashboard"] = asdict(dashboard(campaign, work))

@@ -16,9 +16,9 @@ from picturable.measures.votes import Tally
 
 Series = list[tuple[str, int]]
 
-DISPUTED_SHOWN = 6
-DISPUTED_KEPT = 1000
-PACE_COLUMNS = 30
+MAX_DISPUTED_SHOWN = 6
+MAX_DISPUTED_STORED = 1000
+MAX_PACE_COLUMNS = 30
 PACE_STEPS = [
     ("minute", timedelta(minutes=1), "%H:%M"),
     ("hour", timedelta(hours=1), "%H:00"),
@@ -29,7 +29,10 @@ PACE_STEPS = [
 
 @dataclass(frozen=True)
 class Dashboard:
-    """Shares and agreements are percentages, and None where too little has been answered."""
+    """A campaign's statistics.
+
+    Shares and agreements are percentages, and are None if there are too few answers.
+    """
 
     items: int
     answers: int
@@ -46,68 +49,77 @@ class Dashboard:
     alpha: float | None
     share_with_mode: float | None
     least_agreed: list[tuple[int, float]]
-    """Tasks with their pairwise agreement, the lowest first."""
+    """Task ids with their pairwise agreement, lowest first."""
 
 
-def dashboard(campaign: Campaign, everything: Sequence[ScoredAnswer]) -> Dashboard:
+def dashboard(campaign: Campaign, all_answers: Sequence[ScoredAnswer]) -> Dashboard:
     size = campaign.tasks.filter(is_withdrawn=False).aggregate(n=Count("pk"), seats=Sum("seats"))
-    work = [each for each in everything if each.counts]
+    work = [answer for answer in all_answers if answer.counts]
     answers = by_task(work)
-    tallies = {task: Tally([each.tags for each in given]) for task, given in answers.items()}
-    sets = {
-        task: [each.keys for each in given if each.is_someones] for task, given in answers.items()
+    tallies = {
+        task: Tally([answer.tags for answer in task_answers])
+        for task, task_answers in answers.items()
+    }
+    key_sets = {
+        task: [answer.keys for answer in task_answers if answer.has_known_author]
+        for task, task_answers in answers.items()
     }
     overlap = {
         task: 100 * value
-        for task, keys in sets.items()
+        for task, keys in key_sets.items()
         if (value := agreement.pairwise(keys)) is not None
     }
-    modes = [tallies[task].mode is not None for task, given in answers.items() if len(given) > 1]
-    seconds = [each.seconds for each in work if each.seconds is not None]
+    modes = [
+        tallies[task].mode is not None
+        for task, task_answers in answers.items()
+        if len(task_answers) > 1
+    ]
+    seconds = [answer.seconds for answer in work if answer.seconds is not None]
     target = campaign.annotators_per_item
-    filled = Counter(min(len(given), target) for given in answers.values())
+    filled = Counter(min(len(task_answers), target) for task_answers in answers.values())
     filled[0] = size["n"] - len(answers)
-    pace_unit, pace = _pace([each.answered_at for each in everything if each.answered_at])
+    pace_unit, pace = _pace([answer.answered_at for answer in all_answers if answer.answered_at])
     return Dashboard(
         items=size["n"],
         answers=len(work),
         answers_wanted=size["seats"] or 0,
         complete_items=filled[target],
-        unreviewed=sum(each.state == State.SUBMITTED for each in everything),
-        is_model_labelled=any(each.kind == Annotator.Kind.MODEL for each in work),
+        unreviewed=sum(answer.state == State.SUBMITTED for answer in all_answers),
+        is_model_labelled=any(answer.kind == Annotator.Kind.MODEL for answer in work),
         median_seconds=median(seconds) if seconds else None,
         items_by_answers=[(str(count), filled[count]) for count in range(target + 1)],
         pace_unit=pace_unit,
         pace=pace,
         pairwise=fmean(overlap.values()) if overlap else None,
         items_by_agreement=_deciles(list(overlap.values())),
-        alpha=agreement.krippendorff_alpha(sets.values()),
+        alpha=agreement.krippendorff_alpha(key_sets.values()),
         share_with_mode=100 * fmean(modes) if modes else None,
-        least_agreed=sorted(overlap.items(), key=lambda pair: pair[1])[:DISPUTED_KEPT],
+        least_agreed=sorted(overlap.items(), key=lambda pair: pair[1])[:MAX_DISPUTED_STORED],
     )
 
 
 def disputed(campaign: Campaign, figures: Dashboard, shown: Q) -> list[tuple[Item, float, Tally]]:
-    """`shown` picks the tasks whose tags may be displayed."""
+    """Returns the items with the least agreement. `shown` selects tasks whose tags may be shown."""
     overlap = dict(figures.least_agreed)
     may_show = set(campaign.tasks.filter(shown, pk__in=overlap).values_list("pk", flat=True))
-    lowest = [task for task in overlap if task in may_show][:DISPUTED_SHOWN]
+    lowest = [task for task in overlap if task in may_show][:MAX_DISPUTED_SHOWN]
     tasks = campaign.tasks.select_related("item__picture").in_bulk(lowest)
-    answers = by_task(each for each in load_answers(campaign, lowest) if each.counts)
+    answers = by_task(answer for answer in load_answers(campaign, lowest) if answer.counts)
     return [
-        (tasks[task].item, overlap[task], Tally([each.tags for each in answers[task]]))
+        (tasks[task].item, overlap[task], Tally([answer.tags for answer in answers[task]]))
         for task in lowest
     ]
 
 
 def _pace(moments: Sequence[datetime]) -> tuple[str, Series]:
-    """Answers in each minute, hour, day or week: the finest that fits the campaign's span."""
+    """Counts answers per minute, hour, day or week, in the finest unit that fits the chart."""
     if not moments:
         return "", []
     span = max(moments) - min(moments)
-    unit, step, label = next(
-        (each for each in PACE_STEPS if span < each[1] * PACE_COLUMNS), PACE_STEPS[-1]
-    )
+    fitting = [
+        (unit, step, label) for unit, step, label in PACE_STEPS if span < step * MAX_PACE_COLUMNS
+    ]
+    unit, step, label = fitting[0] if fitting else PACE_STEPS[-1]
     midnight = min(moments).replace(hour=0, minute=0, second=0, microsecond=0)
     counts = Counter((moment - midnight) // step for moment in moments)
     columns = range(min(counts), max(counts) + 1)

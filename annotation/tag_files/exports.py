@@ -14,7 +14,7 @@ ANSWERS_PER_BATCH = 500
 
 
 def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator[Answer]:
-    """The work that a freeze would take, item by item."""
+    """Yields the answers that would go into a gold, in the order of their items."""
     work = (
         Assignment.objects.counted()
         .filter(shown, campaign__in=campaigns)

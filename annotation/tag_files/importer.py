@@ -21,13 +21,13 @@ VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
 
 
 class TagImporter:
-    """Each answer goes in whole or not at all, and one that is already there changes nothing."""
+    """Adds answers to a campaign, each atomically. An answer that is already stored is skipped."""
 
     def __init__(self, campaign: Campaign, *, model_labelled: bool = False) -> None:
         self._campaign = campaign
         self._model_labelled = model_labelled
         self._task_of = dict(campaign.tasks.values_list("item__external_id", "pk"))
-        self._annotators = {str(each): each for each in campaign.annotators()}
+        self._annotators = {str(annotator): annotator for annotator in campaign.annotators()}
         self._outcomes: Counter[str] = Counter()
         self._rejected: list[Rejection] = []
 
@@ -46,7 +46,7 @@ class TagImporter:
         return {
             "added": self._outcomes["added"],
             "unchanged": self._outcomes["unchanged"],
-            # One line of SemEval gold is several answers, which fail alike.
+            # One line of SemEval gold yields several answers, which fail for the same reason.
             "rejected": [row._asdict() for row in dict.fromkeys(self._rejected)],
         }
 
@@ -75,7 +75,10 @@ class TagImporter:
         return "added"
 
     def _task(self, reference: str) -> int:
-        """A batch often has only the picture's address, whose file may be named after the id."""
+        """Returns the id of the task for an item id or a picture's URL.
+
+        A Mechanical Turk batch often has only the URL, whose file may be named after the item id.
+        """
         candidates = [reference]
         if "://" in reference:
             file = PurePosixPath(unquote(reference.partition("?")[0]))
@@ -88,7 +91,8 @@ class TagImporter:
     def _annotator(self, name: str) -> Annotator:
         if self._model_labelled and not name.startswith(MODEL_PREFIX):
             name = (MODEL_PREFIX + name)[: Annotator._meta.get_field("label").max_length]
-        # The same name is the same person, who must not be offered these items again.
+        # A name that matches an account is taken to be that person, who must not be offered these
+        # items again.
         if name not in self._annotators and (user := User.objects.filter(username=name).first()):
             self._annotators[name] = admission.annotator_of(user)
         if name not in self._annotators:

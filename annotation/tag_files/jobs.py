@@ -24,11 +24,13 @@ MAX_FILE_BYTES = 200_000_000
 
 
 def _import_tags(job: Job, chunk: None) -> None:
-    given = job.arguments
-    with default_storage.open(given["upload"]) as file:
-        rows = list(read_answers(file, given["name"], given["mapping"], given["encoding"]))
-    campaign = Campaign.objects.get(pk=given["campaign"])
-    importer = TagImporter(campaign, model_labelled=given["model_labelled"])
+    arguments = job.arguments
+    with default_storage.open(arguments["upload"]) as file:
+        rows = list(
+            read_answers(file, arguments["name"], arguments["mapping"], arguments["encoding"])
+        )
+    campaign = Campaign.objects.get(pk=arguments["campaign"])
+    importer = TagImporter(campaign, model_labelled=arguments["model_labelled"])
     for number, batch in enumerate(batched(rows, ANSWERS_PER_TRANSACTION)):
         report_progress(job, number * ANSWERS_PER_TRANSACTION / len(rows))
         with transaction.atomic():

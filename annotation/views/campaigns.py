@@ -28,20 +28,20 @@ from picturable.formats.tag_files.writers import write
 @requires(Role.RESEARCHER)
 def campaign_list(request: SignedInRequest, name: str | None = None) -> HttpResponse:
     dataset = Dataset.named(name) if name else None
-    listed = dataset.campaigns.all() if dataset else Campaign.objects.all()
+    campaigns = dataset.campaigns.all() if dataset else Campaign.objects.all()
     context = {
         "dataset": dataset,
         "datasets": Dataset.objects.all(),
-        "page": page_of(request, _with_progress(listed), 30),
+        "page": page_of(request, _with_progress(campaigns), 30),
     }
     template = "annotation/dataset_campaigns.html" if dataset else "annotation/campaigns.html"
     return render(request, template, context)
 
 
-def _with_progress(listed: QuerySet[Campaign]) -> QuerySet[Campaign]:
+def _with_progress(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
     tasks = Task.objects.filter(campaign=OuterRef("pk"), is_withdrawn=False).order_by()
     work = Assignment.objects.counted().filter(campaign=OuterRef("pk"))
-    return listed.select_related("dataset").annotate(
+    return campaigns.select_related("dataset").annotate(
         wanted=Coalesce(Subquery(tasks.values("campaign").annotate(n=Sum("seats")).values("n")), 0),
         answers=Coalesce(Subquery(work.values("campaign").annotate(n=Count("pk")).values("n")), 0),
     )

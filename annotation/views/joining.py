@@ -1,4 +1,4 @@
-"""Where an invitation link and a crowd link lead. Opening either one changes nothing."""
+"""The pages behind invitation links and crowd links. A GET request changes nothing."""
 
 from django.conf import settings
 from django.contrib import auth
@@ -40,10 +40,11 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
 def crowd(request: HttpRequest, secret: str) -> HttpResponse:
     campaign = joining.campaign_of_link("crowd", secret)
-    given = request.GET.get(campaign.participant_parameter, "")
+    id_in_link = request.GET.get(campaign.participant_parameter, "")
     # A link that is opened outside the crowd platform still holds its placeholder.
-    initial = {"participant": given if joining.PARTICIPANT_ID.fullmatch(given) else ""}
-    # Set before joining, so that a lost reply or a double click cannot lock a participant out.
+    initial = {"participant": id_in_link if joining.PARTICIPANT_ID.fullmatch(id_in_link) else ""}
+    # The cookie is set before joining, so that a lost response or a double click cannot lock a
+    # participant out.
     browser = request.COOKIES.get(BROWSER_COOKIE) or new_secret()
     form = ParticipantForm(post_data(request), initial=initial)
     if form.is_valid():

@@ -1,4 +1,4 @@
-"""A campaign's people: who they are, how they get in, and what they are owed."""
+"""The pages for a campaign's annotators: members, links to join by, and the payment file."""
 
 from collections.abc import Iterator
 
@@ -22,9 +22,17 @@ from common.forms import post_data, refusals_shown_on
 from common.web import download, page_of, public_address
 from picturable.formats.csv_files import Cell, csv_lines
 
-FIGURES = [
-    *("unreviewed", "approved", "rejected", "skipped", "minutes", "median_seconds"),
-    *("agreement", "checks_passed", "checks_seen", "approval_rate"),
+PAYMENT_COLUMNS = [
+    "unreviewed",
+    "approved",
+    "rejected",
+    "skipped",
+    "minutes",
+    "median_seconds",
+    "agreement",
+    "checks_passed",
+    "checks_seen",
+    "approval_rate",
 ]
 
 
@@ -44,7 +52,8 @@ def people_page(request: SignedInRequest, name: str) -> HttpResponse:
     }
     if "crowd" in links:
         links["crowd"] += f"?{campaign.participant_parameter}={{{{%PROLIFIC_PID%}}}}"
-    page, counted = page_of(request, campaign.annotators(), 100), figures_of(campaign)
+    page = page_of(request, campaign.annotators(), 100)
+    counted = figures_of(campaign)
     context = {
         "campaign": campaign,
         "form": form,
@@ -93,12 +102,12 @@ def payment_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
 
 
 def _payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
-    yield ["annotator", "participant_id", *FIGURES, "completed"]
-    # Counted afresh whatever the campaign's size: people are paid by this file.
+    yield ["annotator", "participant_id", *PAYMENT_COLUMNS, "completed"]
+    # People are paid by this file, so it never uses the cached statistics.
     records = figures_by_annotator(load_answers(campaign))
     for person in annotator_rows(campaign, list(campaign.annotators()), records):
         annotator = person.annotator
-        figures = (getattr(person, name) for name in FIGURES)
+        figures = (getattr(person, name) for name in PAYMENT_COLUMNS)
         is_crowd = annotator.kind == Annotator.Kind.CROWD
         yield [
             str(annotator),

@@ -1,4 +1,4 @@
-"""Approving and rejecting work, and minding check items and flagged pictures."""
+"""The pages for approving and rejecting work, and for check items and flagged pictures."""
 
 import re
 from datetime import UTC, datetime
@@ -24,19 +24,20 @@ from common.web import page_of
 @requires(Role.ADMIN)
 def review_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    shown = ReviewFilter(campaign, request.GET)
-    work = shown.work()
+    review_filter = ReviewFilter(campaign, request.GET)
+    work = review_filter.work()
     form = VerdictForm(post_data(request), initial={"shown_at": timezone.now().timestamp()})
     if form.is_valid():
         with refusals_shown_on(form, "reason"):
-            _apply(form, shown, request)
+            _apply_verdict(form, review_filter, request)
             return redirect(request.get_full_path())
 
     page = page_of(request, work.select_related("annotator__user", "task__item__picture"), 40)
-    figures = {each.pk: each for each in load_answers(campaign, {each.task_id for each in page})}
+    task_ids = {assignment.task_id for assignment in page}
+    figures = {answer.pk: answer for answer in load_answers(campaign, task_ids)}
     context = {
         "campaign": campaign,
-        "filter": shown,
+        "filter": review_filter,
         "form": form,
         "page": page,
         "rows": [(assignment, figures[assignment.pk]) for assignment in page],
@@ -45,12 +46,14 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
     return render(request, "annotation/review.html", context)
 
 
-def _apply(form: VerdictForm, shown: ReviewFilter, request: SignedInRequest) -> None:
+def _apply_verdict(
+    form: VerdictForm, review_filter: ReviewFilter, request: SignedInRequest
+) -> None:
     verdict, scope = form.cleaned_data["action"]
-    work = shown.work()
+    work = review_filter.work()
     if scope == "all":
-        work = shown.work_for_all()
-        # Not work that came in after the page was drawn: nobody has seen that.
+        work = review_filter.work_for_all()
+        # Work that arrived after the page was rendered is left out, because nobody has seen it.
         shown_at = datetime.fromtimestamp(form.cleaned_data["shown_at"], UTC)
         work = work.filter(Q(answered_at__lte=shown_at) | Q(answered_at=None))
     else:
@@ -61,8 +64,8 @@ def _apply(form: VerdictForm, shown: ReviewFilter, request: SignedInRequest) -> 
         return
     rejected = review.reject(ids, form.cleaned_data["reason"], request.user)
     messages.success(request, f"Rejected {rejected:,}.")
-    authors = shown.campaign.annotators().filter(assignments__in=ids).distinct()
-    for annotator, rate in admission.barred(shown.campaign, list(authors)).items():
+    authors = review_filter.campaign.annotators().filter(assignments__in=ids).distinct()
+    for annotator, rate in admission.barred(review_filter.campaign, list(authors)).items():
         messages.warning(
             request,
             f"{annotator} now has an approval rate of {rate:g}%, and gets no more work here. "
@@ -80,7 +83,7 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
             review.set_check(task, re.split(r"\s*[,;]\s*", form.cleaned_data["known_tags"]))
             return redirect("campaign-items", name)
     tasks = campaign.tasks.select_related("item__picture")
-    passed_over = campaign.assignments.filter(
+    skipped_or_flagged = campaign.assignments.filter(
         Q(state=State.FLAGGED) | Q(state=State.SKIPPED, task__is_withdrawn=False)
     ).select_related("annotator__user", "task__item__picture")
     context = {
@@ -88,7 +91,7 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
         "form": form,
         "checks": tasks.filter(known_tags__isnull=False),
         "withdrawn": tasks.filter(is_withdrawn=True),
-        "page": page_of(request, passed_over.order_by("state", "task__position", "pk"), 30),
+        "page": page_of(request, skipped_or_flagged.order_by("state", "task__position", "pk"), 30),
     }
     return render(request, "annotation/items.html", context)
 

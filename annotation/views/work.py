@@ -12,22 +12,26 @@ from annotation.people import admission, joining
 from annotation.work import claims
 from picturable.errors import Forbidden
 
-REJECTIONS_SHOWN = 20
+MAX_REJECTIONS_SHOWN = 20
 
 
 @requires(Role.PARTICIPANT)
 def my_work(request: SignedInRequest) -> HttpResponse:
     annotator = admission.annotator_of(request.user)
-    mine = Assignment.objects.filter(annotator=annotator)
-    done = dict(mine.filter(state__in=ANSWERED).values_list("campaign").annotate(Count("pk")))
-    rejected = mine.filter(state=State.REJECTED).select_related("campaign", "task__item__picture")
+    assignments = Assignment.objects.filter(annotator=annotator)
+    done = dict(
+        assignments.filter(state__in=ANSWERED).values_list("campaign").annotate(Count("pk"))
+    )
+    rejected = assignments.filter(state=State.REJECTED).select_related(
+        "campaign", "task__item__picture"
+    )
     context = {
         "campaigns": [
             (campaign, done.get(campaign.pk, 0), claims.why_no_work(campaign, annotator))
             for campaign in admission.campaigns_for(request.user).filter(is_ready=True)
         ],
         "approval_rate": admission.approval_rates([annotator])[annotator.pk],
-        "rejected": rejected.order_by("-pk")[:REJECTIONS_SHOWN],
+        "rejected": rejected.order_by("-pk")[:MAX_REJECTIONS_SHOWN],
     }
     return render(request, "annotation/my_work.html", context)
 

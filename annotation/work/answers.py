@@ -1,4 +1,4 @@
-"""Taking an annotator's answer: tags, or a reason to pass."""
+"""Storing an annotator's answer: tags, or a reason to skip the picture."""
 
 from collections.abc import Sequence
 
@@ -13,15 +13,15 @@ from annotation.work.spans import accept
 from picturable.errors import Conflict, NotFound, Refusal
 from picturable.text.analysis import Span
 
-FLAGS_TO_HOLD = 2
+FLAGS_TO_WITHDRAW = 2
 
 
 def submit(user: User, assignment_id: int, picked: Sequence[Span]) -> None:
-    """Stores the tags. Sending the same ones again changes nothing."""
+    """Stores the picked tags. Sending the same tags again changes nothing."""
     work = own_assignment(user, assignment_id)
     # The minimum may have been raised since these tags were first accepted.
-    fewest = 0 if work.state in ANSWERED else work.min_tags
-    spans = accept(work.text, [*work.words, *work.phrases], picked, fewest)
+    min_tags = 0 if work.state in ANSWERED else work.min_tags
+    spans = accept(work.text, [*work.words, *work.phrases], picked, min_tags)
     now = timezone.now()
     # Time beyond the lease was spent away from the page.
     seconds = min((now - work.claimed_at).total_seconds(), work.lease) if work.claimed_at else None
@@ -40,7 +40,7 @@ def submit(user: User, assignment_id: int, picked: Sequence[Span]) -> None:
 
 
 def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
-    """Hands the task to someone else. A flag also brings the picture to an admin's notice."""
+    """Frees the task for another annotator. A flag also reports the picture to the admins."""
     if not reason.strip():
         raise Refusal("Say why you are skipping this picture.")
     own_assignment(user, assignment_id)
@@ -58,9 +58,10 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
             seats.give_up(assignment)
         if (
             flag
-            and assignment.task.assignments.filter(state=State.FLAGGED).count() >= FLAGS_TO_HOLD
+            and assignment.task.assignments.filter(state=State.FLAGGED).count() >= FLAGS_TO_WITHDRAW
         ):
-            # Nobody else should have to see it before an admin has. Flags never hide answers.
+            # Nobody else should have to see the picture before an admin has. A task with answers is
+            # not withdrawn, because flags must never hide answers.
             unanswered = ~Exists(assignment.task.assignments.filter(state__in=STANDING))
             Task.objects.filter(unanswered, pk=assignment.task_id).update(is_withdrawn=True)
 
@@ -78,14 +79,14 @@ def _check_resend(assignment: Assignment, spans: list[Span]) -> None:
 
 
 def _take_seat_again(assignment: Assignment) -> None:
-    """Late work is welcome as long as there is room for it."""
+    """Takes a seat for an answer that arrives after its lease expired, if there is still room."""
     if assignment.state != State.EXPIRED:
         raise Conflict("You have already skipped this picture.")
     campaign = assignment.campaign
-    turns = assignment.annotator.assignments.filter(
+    assignments = assignment.annotator.assignments.filter(
         campaign=campaign, state__in=(State.OPEN, *ANSWERED)
     )
-    if campaign.cap is not None and turns.count() >= campaign.cap:
+    if campaign.cap is not None and assignments.count() >= campaign.cap:
         raise Conflict("Time ran out on this picture, and you have had your share of others.")
     if not assignment.is_extra and not queries.take_seat(assignment.task_id):
         raise Conflict("Time ran out on this picture, and it has gone to someone else.")

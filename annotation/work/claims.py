@@ -1,4 +1,7 @@
-"""Handing out work. Tasks fill one after another, so a half-done campaign has usable gold."""
+"""Handing out assignments.
+
+Tasks are filled one after another, so that a half-finished campaign already gives a usable gold.
+"""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -17,7 +20,7 @@ class NoWork(StrEnum):
     CAPPED = "capped"
     HELD_BY_OTHERS = "held-by-others"
     FINISHED = "finished"
-    # Only `why_no_work` gives this. A claim is refused instead, with the figures.
+    # Only `why_no_work` returns this value. `claim` raises an error that gives the approval rate.
     BARRED = "barred"
 
 
@@ -28,31 +31,31 @@ class Claim(NamedTuple):
 
 
 def claim(campaign: Campaign, user: User) -> Claim | NoWork:
-    """The assignment that this person has open, or a new one, or why there is none."""
+    """Returns the user's open assignment, a new assignment, or the reason why there is none."""
     admission.check_member(campaign, user)
     _expire_leases(campaign, sparing=user)
     with transaction.atomic():
-        # One person's requests take turns, however many tabs they have open.
+        # The lock serialises one person's requests, however many tabs they have open.
         locked = queries.lock_annotator(user.pk)
         if locked is None:
             admission.annotator_of(user)
             return claim(campaign, user)
         annotator, kind = locked
         history = queries.history(annotator)
-        here = {state: count for pk, state, count in history if pk == campaign.pk}
-        done = sum(here.get(state, 0) for state in ANSWERED)
-        if State.OPEN in here:
+        count_by_state = {state: count for pk, state, count in history if pk == campaign.pk}
+        done = sum(count_by_state.get(state, 0) for state in ANSWERED)
+        if State.OPEN in count_by_state:
             return _renew(campaign, annotator, done) or claim(campaign, user)
         if kind == Annotator.Kind.CROWD or any(state in REVIEWED for _, state, _ in history):
             admission.check_approval(campaign, Annotator.objects.get(pk=annotator))
-        return _closed(campaign, done) or _take_a_seat(campaign, annotator, done)
+        return _why_closed(campaign, done) or _take_a_seat(campaign, annotator, done)
 
 
 def why_no_work(campaign: Campaign, annotator: Annotator) -> NoWork | None:
-    """Why `claim` would find no work, or None if it would find some. This changes nothing."""
+    """Returns why `claim` would find no work, or None if it would find some. Writes nothing."""
     if annotator.assignments.filter(campaign=campaign, state=State.OPEN).exists():
         return None
-    if reason := _closed(campaign, answered_by(annotator, campaign)):
+    if reason := _why_closed(campaign, answered_by(annotator, campaign)):
         return reason
     if queries.first_unseen_task(campaign.pk, annotator.pk, queries.IS_FREE):
         return NoWork.BARRED if admission.barred(campaign, [annotator]) else None
@@ -65,7 +68,8 @@ def answered_by(annotator: Annotator, campaign: Campaign) -> int:
 
 def _expire_leases(campaign: Campaign, sparing: User) -> None:
     now = timezone.now()
-    # A transaction each: one that locked several tasks could deadlock with another.
+    # Each assignment gets its own transaction, because a transaction that locked several tasks
+    # could deadlock with another.
     for pk in queries.overdue_assignments(campaign.pk, now):
         with transaction.atomic():
             still_overdue = campaign.assignments.filter(pk=pk, state=State.OPEN, expires_at__lt=now)
@@ -81,7 +85,7 @@ def _expire(assignment: Assignment) -> None:
 
 
 def _renew(campaign: Campaign, annotator: int, done: int) -> Claim | None:
-    """None if the assignment has just expired, or its item is withdrawn."""
+    """Extends the open assignment's lease. Returns None if it just expired or is withdrawn."""
     held = campaign.assignments.filter(annotator=annotator, state=State.OPEN)
     if not held.update(expires_at=timezone.now() + campaign.lease):
         return None
@@ -92,28 +96,29 @@ def _renew(campaign: Campaign, annotator: int, done: int) -> Claim | None:
     return Claim(assignment.pk, done)
 
 
-def _closed(campaign: Campaign, done: int) -> NoWork | None:
+def _why_closed(campaign: Campaign, done: int) -> NoWork | None:
     if campaign.cap is not None and done >= campaign.cap:
         return NoWork.CAPPED
     return NoWork.PAUSED if campaign.is_paused or not campaign.is_ready else None
 
 
 def _take_a_seat(campaign: Campaign, annotator: int, done: int) -> Claim | NoWork:
-    def opened(task: int, *, is_extra: bool) -> Claim:
+    def open_claim(task: int, *, is_extra: bool) -> Claim:
         now = timezone.now()
         pk = queries.open_assignment(
             campaign.pk, task, annotator, is_extra=is_extra, now=now, until=now + campaign.lease
         )
         return Claim(pk, done)
 
-    # From the second picture on: early enough for a short stint, and not as the warm-up.
+    # The first check is the second picture: early enough to test someone who tags only a few
+    # pictures, but after one picture of practice.
     is_due = done % campaign.check_every == 1
     if is_due and (check := queries.first_unseen_task(campaign.pk, annotator, queries.IS_CHECK)):
-        return opened(check, is_extra=not queries.take_seat(check))
+        return open_claim(check, is_extra=not queries.take_seat(check))
     # On PostgreSQL someone may take the last seat between the two statements.
     while task := queries.first_unseen_task(campaign.pk, annotator, queries.IS_FREE):
         if queries.take_seat(task):
-            return opened(task, is_extra=False)
+            return open_claim(task, is_extra=False)
     return _why_none_is_free(campaign, annotator)
 
 

@@ -1,7 +1,8 @@
 """The statements that every claim and answer runs, in SQL that SQLite and PostgreSQL share.
 
-The ORM takes several times longer to build one of these than the database takes to run it, and most
-run while a lock is held. Written out, they double the annotations that a server takes in a second.
+The ORM takes several times longer to build such a statement than the database takes to run it, and
+most of them run while a lock is held. Raw SQL doubles the annotations that a server accepts per
+second.
 """
 
 import json
@@ -14,7 +15,7 @@ from django.db import connection
 from annotation.work.spans import Candidates
 from picturable.text.analysis import Span
 
-# Conditions for `first_unseen_task`. The first two are those of the task's partial indexes.
+# These are conditions for `first_unseen_task`. The first two match the partial indexes of `Task`.
 IS_FREE = "taken < seats"
 IS_CHECK = "known_tags IS NOT NULL"
 IS_HELD = """id IN (
@@ -24,12 +25,12 @@ IS_HELD = """id IN (
 
 
 class AssignmentDetails(NamedTuple):
-    """An assignment with all that its annotator may see."""
+    """An assignment with everything that its annotator may see."""
 
     state: str
     claimed_at: datetime | None
     lease: float
-    """In seconds."""
+    """The time allowed for an answer, in seconds."""
     min_tags: int
     title: str
     text: str
@@ -48,7 +49,7 @@ def offered(assignment: int, user: int) -> AssignmentDetails | None:
         JOIN corpus_item i ON i.id = (SELECT item_id FROM annotation_task WHERE id = a.task_id)
         WHERE a.id = %(assignment)s
         AND a.annotator_id = (SELECT id FROM annotation_annotator WHERE user_id = %(user)s)""",
-        # A number too large for the column is no assignment's.
+        # An id too large for the column would be an error, so it is clamped and matches no row.
         assignment=min(assignment, 2**63 - 1),
         user=user,
     )
@@ -56,7 +57,7 @@ def offered(assignment: int, user: int) -> AssignmentDetails | None:
         return None
     work = AssignmentDetails(*rows[0])
     return work._replace(
-        # SQLite hands the time back without its zone.
+        # SQLite returns the time without its time zone.
         claimed_at=work.claimed_at and work.claimed_at.replace(tzinfo=UTC),
         words=json.loads(rows[0][-2]),
         phrases=json.loads(rows[0][-1]),
@@ -64,14 +65,17 @@ def offered(assignment: int, user: int) -> AssignmentDetails | None:
 
 
 def lock_annotator(user: int) -> tuple[int, str] | None:
-    """Their id and kind. On SQLite, a transaction already holds the only lock there is."""
+    """Locks the user's annotator row, and returns its id and kind.
+
+    SQLite needs no row lock, because a transaction already locks the whole database.
+    """
     lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
     rows = _run(f"SELECT id, kind FROM annotation_annotator WHERE user_id = %(id)s {lock}", id=user)
     return rows[0] if rows else None
 
 
 def history(annotator: int) -> list[tuple[int, str, int]]:
-    """How many assignments they have, by campaign and state."""
+    """Returns (campaign id, state, count) for the annotator's assignments."""
     return _run(
         """SELECT campaign_id, state, COUNT(*) FROM annotation_assignment
         WHERE annotator_id = %(annotator)s GROUP BY state, campaign_id""",
@@ -115,7 +119,10 @@ def take_seat(task: int) -> bool:
 def open_assignment(
     campaign: int, task: int, annotator: int, *, is_extra: bool, now: datetime, until: datetime
 ) -> int:
-    """An expired turn opens again under its old id, so the browser still finds its draft."""
+    """Opens an assignment and returns its id.
+
+    An expired assignment is reopened under its old id, so that the browser still finds its draft.
+    """
     [(pk,)] = _run(
         """INSERT INTO annotation_assignment
             (campaign_id, task_id, annotator_id, state, is_extra, reason, claimed_at, expires_at)
@@ -159,7 +166,10 @@ def insert_tags(assignment: int, text: str, spans: Sequence[Span]) -> None:
 
 def _run(statement: str, **values: Any) -> list[Any]:
     adapt = connection.ops.adapt_datetimefield_value
-    parameters = {name: adapt(v) if isinstance(v, datetime) else v for name, v in values.items()}
+    parameters = {
+        name: adapt(value) if isinstance(value, datetime) else value
+        for name, value in values.items()
+    }
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return list(cursor.fetchall())

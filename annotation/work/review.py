@@ -1,4 +1,4 @@
-"""An admin's say on the work, and on the items that it is done on."""
+"""An admin's review: approving and rejecting answers, setting checks and withdrawing items."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -18,9 +18,9 @@ APPROVALS_PER_BATCH = 500
 
 
 def approve(assignment_ids: Iterable[int], reviewer: User | None) -> int:
-    """Returns how many changed. This also undoes a rejection."""
+    """Approves the assignments, even rejected ones, and returns how many changed."""
     changed = 0
-    # In batches, so that approving a whole campaign keeps no annotator waiting.
+    # Batches keep locks short, so approving a whole campaign keeps no annotator waiting.
     for batch in batched(assignment_ids, APPROVALS_PER_BATCH):
         work = Assignment.objects.filter(pk__in=batch)
         changed += work.filter(state=State.SUBMITTED).update(
@@ -32,7 +32,7 @@ def approve(assignment_ids: Iterable[int], reviewer: User | None) -> int:
 
 
 def reject(assignment_ids: Iterable[int], reason: str, reviewer: User | None) -> int:
-    """Returns how many changed. Their items go back to the pool, for other people."""
+    """Rejects the assignments and returns how many changed. Their items go to other annotators."""
     if not reason.strip():
         raise Refusal("Give a reason for rejecting. The annotator will see it.")
     return sum(_judge(pk, State.REJECTED, reason.strip(), reviewer) for pk in assignment_ids)
@@ -47,7 +47,7 @@ def _judge(pk: int, verdict: State, reason: str, reviewer: User | None) -> bool:
     held_a_seat = assignment.state in STANDING
     assignment.state, assignment.reason, assignment.reviewer = verdict, reason, reviewer
     if verdict == State.APPROVED and not held_a_seat:
-        # If its seat has gone to someone else, it counts for payment but not for the gold.
+        # If the seat has gone to someone else, the answer counts for payment but not for the gold.
         assignment.is_extra = not queries.take_seat(assignment.task_id)
     assignment.save()
     if verdict == State.REJECTED:
@@ -63,12 +63,12 @@ def find_task(campaign: Campaign, item_id: str) -> Task:
 
 
 def set_check(task: Task, known_tags: Iterable[str]) -> None:
-    """Makes the task a check item, or with no tags an ordinary one again."""
+    """Makes the task a check item. With no known tags, the task becomes ordinary again."""
     known = distinct(known_tags)
     spans = [*task.offer.words, *task.offer.phrases]
     offered = distinct(task.item.text[start:end] for start, end, _ in spans)
-    if strangers := [spelling for key, spelling in known.items() if key not in offered]:
-        raise Refusal(f"Nobody can pick “{strangers[0]}”: it is no word or phrase of this text.")
+    if not_offered := [spelling for key, spelling in known.items() if key not in offered]:
+        raise Refusal(f"Nobody can pick “{not_offered[0]}”: it is no word or phrase of this text.")
     task.known_tags = list(known.values()) or None
     task.save(update_fields=["known_tags"])
 
@@ -83,7 +83,7 @@ def set_withdrawn(task: Task, withdrawn: bool) -> None:
     task.is_withdrawn = withdrawn
     task.save(update_fields=["is_withdrawn"])
     if not withdrawn:
-        # The admin has looked and found it fit, so its flags are dismissed.
+        # An admin has looked at the item and restored it, so its flags are dismissed.
         task.assignments.filter(state=State.FLAGGED).update(state=State.SKIPPED)
 
 

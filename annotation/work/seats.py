@@ -1,4 +1,4 @@
-"""Changes to a task's seats, besides `queries.take_seat`. Each is one atomic UPDATE."""
+"""Changes to a task's seats, other than `queries.take_seat`. Each change is one atomic UPDATE."""
 
 from django.db.models import F
 from django.db.models.functions import Greatest
@@ -7,17 +7,21 @@ from annotation.models import STANDING, Assignment, Campaign, State, Task
 
 
 def take_or_add(task_id: int) -> None:
-    """For finished work, which is never turned away."""
+    """Takes a seat, and adds one if the task is full, because imported work is never refused."""
     Task.objects.filter(pk=task_id).update(
         taken=F("taken") + 1, seats=Greatest("seats", F("taken") + 1)
     )
 
 
 def give_up(assignment: Assignment) -> None:
-    """Call with the assignment locked, in the transaction that ends its hold."""
+    """Frees an assignment's seat.
+
+    Call this with the assignment locked, in the transaction that changes the assignment's state.
+    """
     if assignment.is_extra:
         return
-    # Someone who met this item as a check cannot be offered it again, so they inherit the seat.
+    # An annotator who got this item as an extra check cannot be offered it again, so their
+    # assignment inherits the seat.
     extras = Assignment.objects.filter(
         task=assignment.task_id, is_extra=True, state__in=(State.OPEN, *STANDING)
     )

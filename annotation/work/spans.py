@@ -1,4 +1,4 @@
-"""What may be picked from a text, and the check on what was."""
+"""The spans of a text that may be picked as tags, and the validation of picked spans."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from picturable.formats.tag_files.answer import Pick
 from picturable.text.analysis import Span
 from picturable.text.keys import key
 
-# [start, end, group]. Candidates that are the same tag share a group.
+# Each candidate is [start, end, group]. Candidates that are the same tag share a group.
 Candidates = Sequence[Sequence[int]]
 
 
@@ -23,9 +23,9 @@ def group_spans(
 
 
 def accept(text: str, offered: Candidates, picked: Iterable[Span], fewest: int) -> list[Span]:
-    """The picks in their order, without repeats of a tag. Anything not on offer is refused."""
+    """Returns the picked spans in order, without repeated tags. Refuses spans not on offer."""
     group_of = {(start, end): group for start, end, group in offered}
-    firsts: dict[int, Span] = {}
+    first_picks: dict[int, Span] = {}
     for span in picked:
         if not 0 <= span.start < span.end <= len(text):
             raise Refusal(f"The span from {span.start} to {span.end} is not inside the text.")
@@ -34,15 +34,15 @@ def accept(text: str, offered: Candidates, picked: Iterable[Span], fewest: int) 
                 f"“{text[span.start : span.end][:80]}” is neither a word of the text nor one of "
                 "the phrases on offer."
             )
-        firsts.setdefault(group_of[span], span)
-    if len(firsts) < fewest:
-        raise Refusal(f"Pick at least {fewest} different tags. You have {len(firsts)}.")
-    return list(firsts.values())
+        first_picks.setdefault(group_of[span], span)
+    if len(first_picks) < fewest:
+        raise Refusal(f"Pick at least {fewest} different tags. You have {len(first_picks)}.")
+    return list(first_picks.values())
 
 
 def locate(text: str, picks: Iterable[Pick]) -> list[Pick]:
-    """Imported tags without repeats, each with its place in the text if it has one."""
-    firsts: dict[str, Pick] = {}
+    """Returns imported tags without repeats, each with its span if it occurs in the text."""
+    first_picks: dict[str, Pick] = {}
     for pick in picks:
         if pick.start is None or pick.end is None:
             pick = _first_occurrence(text, pick.text)
@@ -52,9 +52,9 @@ def locate(text: str, picks: Iterable[Pick]) -> list[Pick]:
             raise Refusal(
                 f"From {pick.start} to {pick.end} the text has “{found[:80]}”, not “{pick.text}”."
             )
-        firsts.setdefault(key(pick.text), pick)
-    firsts.pop("", None)
-    return list(firsts.values())
+        first_picks.setdefault(key(pick.text), pick)
+    first_picks.pop("", None)
+    return list(first_picks.values())
 
 
 def _first_occurrence(text: str, tag: str) -> Pick:

@@ -1,5 +1,5 @@
-// Small conveniences, asked for by data attributes. They listen on the document, so they also
-// serve what htmx swaps in.
+// Small form behaviours that elements ask for with data attributes. The listeners are on the
+// document, so they also work for content that htmx swaps in.
 
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
@@ -9,7 +9,7 @@ document.addEventListener("submit", (event) => {
   } else if (form.dataset.busy && submitter) {
     const label = submitter.textContent;
     Object.assign(submitter, { textContent: form.dataset.busy, disabled: true });
-    // The Back button may bring this very page back.
+    // The Back button may restore this page from the cache, with the button still disabled.
     const restore = () => Object.assign(submitter, { textContent: label, disabled: false });
     addEventListener("pageshow", restore, { once: true });
   }
@@ -32,30 +32,31 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-// A part of a form that matters only while a box with one of its values is ticked.
-function showWhatMatters() {
+// A part of a form with data-shown-for is visible only while a box with one of its values is
+// ticked.
+function toggleConditionalParts() {
   for (const part of document.querySelectorAll("[data-shown-for]")) {
     const values = part.dataset.shownFor.split(" ");
     const ticked = part.closest("form").querySelectorAll("input:checked");
     part.hidden = ![...ticked].some((box) => values.includes(box.value));
   }
 }
-document.addEventListener("change", showWhatMatters);
-addEventListener("pageshow", showWhatMatters);
+document.addEventListener("change", toggleConditionalParts);
+addEventListener("pageshow", toggleConditionalParts);
 
 // A file that is dropped or pasted anywhere on the page goes into the form that asks for one.
-const catcher = () => document.querySelector("[data-catches-files] [type=file]");
+const fileInput = () => document.querySelector("[data-catches-files] [type=file]");
 function catchFiles(event) {
   const { files } = event.dataTransfer ?? event.clipboardData;
-  if (!catcher() || !files.length) return;
+  if (!fileInput() || !files.length) return;
   event.preventDefault();
-  catcher().files = files;
+  fileInput().files = files;
 }
 document.addEventListener("dragover", (event) => {
-  if (catcher() && event.dataTransfer.types.includes("Files")) event.preventDefault();
+  if (fileInput() && event.dataTransfer.types.includes("Files")) event.preventDefault();
 });
 document.addEventListener("drop", catchFiles);
 document.addEventListener("paste", catchFiles);
 
-// A refused form comes back at the top of its page, and on a phone its error may be far below.
+// A refused form reloads at the top of its page, and on a phone the error may be far below.
 document.querySelector("form :is(.errorlist, .notice.error)")?.scrollIntoView({ block: "center" });

@@ -1,4 +1,5 @@
-// Not a module: it must run before the first paint, or a dark page would flash white.
+// This script is not a module: it must run before the first paint, or a dark page would flash
+// white.
 {
   const root = document.documentElement;
   if (localStorage.theme) root.dataset.theme = localStorage.theme;

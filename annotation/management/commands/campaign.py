@@ -20,7 +20,7 @@ from jobs.foreground import complete
 from knowledge.models import Knowledge
 from picturable.files import open_file
 
-SETTINGS = {
+SETTING_TYPES = {
     "annotators_per_item": int,
     "min_tags": int,
     "min_approval": float,
@@ -47,23 +47,29 @@ class Command(PicturableCommand):
         create.add_argument(
             "--order", choices=ITEM_ORDERS, default="", help="default: the dataset's"
         )
-        for name, kind in SETTINGS.items():
+        for name, value_type in SETTING_TYPES.items():
             default = getattr(Campaign(), name)
             flag = f"--{name.replace('_', '-')}"
             create.add_argument(
-                flag, type=kind, default=default, metavar="N", help=f"default: {default or 'none'}"
+                flag,
+                type=value_type,
+                default=default,
+                metavar="N",
+                help=f"default: {default or 'none'}",
             )
         action("pause", "hand out no more work")
         action("resume", "hand out work again")
         action("freeze", "make a gold of the same name from all tags that are not rejected")
-        load = action("import", "add tags that were collected elsewhere")
-        load.add_argument("file", type=Path, help=".jsonl, .csv, or SemEval gold (.semeval, .gold)")
-        add_pairs_option(load, "--map", "FIELD=YOURS", "your column for id, annotator or tags")
-        add_encoding_option(load)
-        load.add_argument(
+        importing = action("import", "add tags that were collected elsewhere")
+        importing.add_argument(
+            "file", type=Path, help=".jsonl, .csv, or SemEval gold (.semeval, .gold)"
+        )
+        add_pairs_option(importing, "--map", "FIELD=YOURS", "your column for id, annotator or tags")
+        add_encoding_option(importing)
+        importing.add_argument(
             "--model-labelled", action="store_true", help="the tags come from a model or a script"
         )
-        add_format_option(load, "table", "json")
+        add_format_option(importing, "table", "json")
 
     def handle(self, *args: Any, action: str, name: str, **options: Any) -> None:
         if action == "create":
@@ -84,7 +90,7 @@ class Command(PicturableCommand):
             name=name,
             dataset=Dataset.named(options["dataset"]),
             phrases=Knowledge.default(Knowledge.Kind.PHRASES),
-            **{setting: options[setting] for setting in SETTINGS},
+            **{setting: options[setting] for setting in SETTING_TYPES},
         )
         sample = {name: options[name] for name in ("split", "limit", "order")}
         complete(start_campaign(campaign, **sample, foreground=True))

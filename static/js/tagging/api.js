@@ -1,8 +1,10 @@
-// The three calls of the tagging page.
+// The three API calls of the tagging page: next, submit and skip.
 
 const TIMEOUT_MS = 20_000;
+const FIRST_PAUSE_MS = 1000;
+const MAX_PAUSE_MS = 10_000;
 
-/** The server said no, and the message says why. Any other error is worth trying again. */
+/** The server refused the request, and the message says why. Any other error is worth a retry. */
 export class Refusal extends Error {
   constructor(status, message) {
     super(message);
@@ -15,7 +17,7 @@ export class Api {
     Object.assign(this, { root: api, campaign, csrf });
   }
 
-  /** Either `{ work }`, or `{ reason, retrySeconds }` when there is none. */
+  /** Returns `{ work }`, or `{ reason, retrySeconds }` when there is no work. */
   async next() {
     const response = await this.#post(`campaigns/${encodeURIComponent(this.campaign)}/next`);
     if (response.status !== 204) return { work: await response.json() };
@@ -51,8 +53,8 @@ export class Api {
 }
 
 /** Calls `attempt` until the server answers, with longer and longer pauses. */
-export async function persistently(attempt, onOutage) {
-  for (let pause = 1000; ; pause = Math.min(2 * pause, 10_000)) {
+export async function withRetries(attempt, onOutage) {
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, MAX_PAUSE_MS)) {
     try {
       return await attempt();
     } catch (error) {

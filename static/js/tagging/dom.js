@@ -2,7 +2,7 @@ export const byId = (id) => document.getElementById(id);
 
 /** Children that are strings become text nodes, so a user's text is never read as markup. */
 export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
 }

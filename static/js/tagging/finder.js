@@ -3,9 +3,9 @@
 import { element } from "./dom.js";
 import { distinct } from "./sheet.js";
 
-const MOST_MATCHES = 7;
+const MAX_MATCHES = 7;
 
-/** So that "cafe" finds "Café", and "red tailed" finds "red-tailed". */
+/** Normalises text, so that "cafe" finds "Café" and "red tailed" finds "red-tailed". */
 const plain = (text) =>
   text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
 
@@ -19,13 +19,16 @@ export class Finder {
     input.addEventListener("focus", () => this.#search());
     input.addEventListener("blur", () => this.#show([]));
     input.addEventListener("keydown", (event) => this.#press(event));
-    // Keeps the focus in the field, whose blur would close the list before the click lands.
+    // This keeps the focus in the field, whose blur would close the list before the click lands.
     list.addEventListener("pointerdown", (event) => event.preventDefault());
   }
 
   use(sheet) {
     this.sheet = sheet;
-    this.entries = sheet.candidates.map((each) => ({ ...each, plain: plain(each.spelling) }));
+    this.entries = sheet.candidates.map((candidate) => ({
+      ...candidate,
+      plain: plain(candidate.spelling),
+    }));
     this.#clear();
   }
 
@@ -33,10 +36,10 @@ export class Finder {
     const query = plain(this.input.value);
     if (!query) return this.#show([]);
     const found = this.entries.filter((entry) => ` ${entry.plain}`.includes(` ${query}`));
-    // The shortest that begins with the query comes first, so a whole word always picks itself.
+    // The shortest match that starts with the query comes first, so a whole word picks itself.
     const isInside = (entry) => !entry.plain.startsWith(query);
     found.sort((a, b) => isInside(a) - isInside(b) || a.plain.length - b.plain.length);
-    this.#show(distinct(found).slice(0, MOST_MATCHES));
+    this.#show(distinct(found).slice(0, MAX_MATCHES));
   }
 
   #show(matches) {

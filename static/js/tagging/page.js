@@ -1,6 +1,6 @@
 // The tagging page's loop: fetch a picture, let the annotator pick, send, fetch the next.
 
-import { Api, persistently } from "./api.js";
+import { Api, withRetries } from "./api.js";
 import { byId, element } from "./dom.js";
 import { Finder } from "./finder.js";
 import { Sheet } from "./sheet.js";
@@ -34,7 +34,7 @@ function showProblem(message) {
 
 async function fetchNext() {
   try {
-    const { work, reason, retrySeconds } = await persistently(
+    const { work, reason, retrySeconds } = await withRetries(
       () => api.next(),
       () => showInterlude("The server cannot be reached", "What you sent is saved. Trying again…"),
     );
@@ -53,13 +53,13 @@ async function fetchNext() {
 function showInterlude(heading, explanation) {
   const interlude = byId("interlude");
   const [title, text] = interlude.children;
-  const isNews = interlude.hidden || title.textContent !== heading;
+  const isNewMessage = interlude.hidden || title.textContent !== heading;
   title.textContent = heading;
   text.textContent = explanation;
   byId("done").textContent = "";
   workbench.hidden = true;
   interlude.hidden = false;
-  if (isNews) title.focus();
+  if (isNewMessage) title.focus();
 }
 
 function showWork(work) {
@@ -72,7 +72,8 @@ function showWork(work) {
   });
   textView = new TextView(byId("text"), sheet);
   finder.use(sheet);
-  // Cleared first, or the last picture would stay beside this text until the new one arrives.
+  // The source is cleared first, or the last picture would stay beside this text until the new
+  // picture has loaded.
   byId("picture").removeAttribute("src");
   byId("picture").src = work.picture;
   byId("title").textContent = work.title || "Untitled";
@@ -93,16 +94,16 @@ function showPicks() {
   byId("chosen").replaceChildren(...picks.map(chip));
   byId("chosen").scrollTop = byId("chosen").scrollHeight;
   if (hadFocus) (byId("chosen").querySelector("button") ?? byId("submit")).focus();
-  byId("counter").textContent = counted(picks.length, sheet.work.min_tags);
+  byId("counter").textContent = counterText(picks.length, sheet.work.min_tags);
   byId("counter").classList.toggle("enough", !missing);
   byId("submit").ariaDisabled = Boolean(missing);
   showProblem("");
   textView.paint();
 }
 
-// "7 of 5" would read as two too many.
-function counted(picked, fewest) {
-  return picked > fewest ? `${picked} tags` : `${picked} of ${fewest} tags`;
+// The minimum is left out once it is exceeded, because "7 of 5" would read as two too many.
+function counterText(picked, minTags) {
+  return picked > minTags ? `${picked} tags` : `${picked} of ${minTags} tags`;
 }
 
 function chip(pick) {
@@ -110,12 +111,12 @@ function chip(pick) {
   return element("li", {}, element("button", { type: "button", ...properties }, pick.spelling));
 }
 
-/** The draft is kept until the server has said yes. Sending twice does no harm. */
+/** Sends an answer. The draft is kept until the server accepts it, and a resend does no harm. */
 async function send(request) {
   if (sheet.isFrozen) return;
   sheet.isFrozen = true;
   try {
-    await persistently(request, () =>
+    await withRetries(request, () =>
       showProblem("The server cannot be reached. Your tags are kept, and go as soon as it is back."),
     );
   } catch (refusal) {

@@ -1,4 +1,4 @@
-// One assignment: what may be picked, what has been, and the draft that survives a reload.
+// The state of one assignment: its candidates, its picks, and the draft that survives a reload.
 
 export class Sheet extends EventTarget {
   /** Each group's pick, in the order of picking. A group is all spans that are the same tag. */
@@ -9,9 +9,9 @@ export class Sheet extends EventTarget {
     this.work = work;
     // The server counts code points. JavaScript's own indices would count an emoji twice.
     this.characters = Array.from(work.text);
-    const spelt = (span) => ({ ...span, spelling: this.slice(span.start, span.end) });
-    this.words = work.words.map(spelt);
-    this.phrases = work.phrases.map(spelt);
+    const withSpelling = (span) => ({ ...span, spelling: this.slice(span.start, span.end) });
+    this.words = work.words.map(withSpelling);
+    this.phrases = work.phrases.map(withSpelling);
     this.candidates = [...this.words, ...this.phrases];
     // The picture tells drafts apart even if the installation is replaced and ids start again.
     this.draftName = `draft:${user}:${work.assignment}:${work.picture}`;
@@ -47,7 +47,7 @@ export class Sheet extends EventTarget {
 
   #restoreDraft() {
     for (const [start, end] of JSON.parse(localStorage.getItem(this.draftName)) ?? []) {
-      const candidate = this.candidates.find((each) => each.start === start && each.end === end);
+      const candidate = this.candidates.find((span) => span.start === start && span.end === end);
       if (candidate) this.#picks.set(candidate.group, candidate);
     }
   }
@@ -56,5 +56,9 @@ export class Sheet extends EventTarget {
 /** The first candidate of each group. */
 export function distinct(candidates) {
   const seen = new Set();
-  return candidates.filter(({ group }) => !seen.has(group) && seen.add(group));
+  return candidates.filter(({ group }) => {
+    if (seen.has(group)) return false;
+    seen.add(group);
+    return true;
+  });
 }

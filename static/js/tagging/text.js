@@ -1,5 +1,5 @@
 // The text with its words to click, and under each paragraph a button for each of its phrases.
-// Words are plain spans, so that a screen reader reads prose. The keyboard has the finder.
+// Words are plain spans, so that a screen reader reads prose. Keyboard users pick with finder.js.
 
 import { element } from "./dom.js";
 import { distinct } from "./sheet.js";
@@ -75,7 +75,7 @@ export class TextView {
   #control(target, candidate) {
     return Object.assign(target, {
       onclick: () => this.sheet.toggle(candidate),
-      // A tap would leave its preview behind.
+      // Only a mouse previews, because a tap would leave its preview behind.
       onpointerenter: (event) => event.pointerType === "mouse" && this.preview(candidate),
       onpointerleave: () => this.preview(null),
     });
@@ -94,7 +94,7 @@ function* paragraphs(sheet) {
   }
 }
 
-/** Hands out spans, which are in the text's order, up to a given place at a time. */
+/** Returns a function that gives the next of the sorted spans, up to the offset passed to it. */
 function taker(spans) {
   let next = 0;
   return (end) => {

@@ -1,4 +1,4 @@
-// The picture filling the window, and magnified where it is clicked.
+// A dialog in which the picture fills the window, and is magnified where it is clicked.
 
 export function enableZoom(opener, dialog, magnifyButton) {
   const picture = dialog.querySelector("img");
