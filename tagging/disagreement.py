@@ -1,4 +1,4 @@
-"""The items on which taggers differ most, where people's tags tell them apart best."""
+"""Orders items by how much taggers disagree, as people's tags best tell them apart there."""
 
 from collections import defaultdict
 from itertools import combinations
@@ -9,27 +9,32 @@ from corpus.orders import ItemOrder
 from picturable.errors import Refusal
 from tagging.models import Output, Task
 
-TOP = 10
+TAGS_COMPARED = 10
 
 
 def most_disputed_first(dataset: Dataset) -> list[int]:
-    """By the mean Jaccard overlap of the first ten tags, over the pairs of systems' newest runs.
+    """Returns the dataset's item ids, with the lowest overlap between systems first.
 
-    Only systems that tagged every item count, or items that fewer had tagged would seem to differ
-    more, or less, for that reason alone.
+    The overlap is the mean Jaccard index of the first ten tags, over all pairs of the systems'
+    newest runs. Only systems that tagged every item count. Otherwise an item could seem more or
+    less disputed merely because fewer systems tagged it.
     """
     items = list(dataset.items.values_list("pk", flat=True))
     runs = dataset.runs.exclude(finished_at=None).filter(task=Task.TAGGING).order_by("pk")
     outputs = Output.objects.filter(item__is_excluded=False)
-    whole = {run.system: run for run in runs if outputs.filter(run=run).count() == len(items)}
-    if len(whole) < 2:
+    complete_runs = {
+        run.system: run for run in runs if outputs.filter(run=run).count() == len(items)
+    }
+    if len(complete_runs) < 2:
         raise Refusal(
             f"Two systems must have tagged every item of {dataset} first. Run the baselines, or "
             "others with --folds."
         )
     tags = defaultdict(list)
-    for item, keys in outputs.filter(run__in=whole.values()).values_list("item", "keys").iterator():
-        tags[item].append(set(keys.strip("\n").splitlines()[:TOP]))
+    for item, keys in (
+        outputs.filter(run__in=complete_runs.values()).values_list("item", "keys").iterator()
+    ):
+        tags[item].append(set(keys.strip("\n").splitlines()[:TAGS_COMPARED]))
 
     def overlap(item: int) -> float:
         return fmean(

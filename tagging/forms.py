@@ -41,27 +41,31 @@ class RunForm(forms.Form):
         self.dataset = dataset
         self.golds = {str(gold): gold for gold in dataset.golds.all()}
         self.fields["gold"] = gold_field(self.golds)
-        self.owners: dict[str, list[str]] = {}
+        self.systems_by_parameter: dict[str, list[str]] = {}
         for system in catalogue().values():
             for name, info in system.parameters_type.model_fields.items():
                 self.fields.setdefault(name, _parameter_field(name, info))
-                self.owners.setdefault(name, []).append(system.name)
+                self.systems_by_parameter.setdefault(name, []).append(system.name)
 
     def families(self) -> dict[str, list[tuple[Any, str, str | None]]]:
         boxes = {box.data["value"]: box for box in self["systems"]}
         return {
-            family: [(boxes[kind.name], kind.summary, kind.missing_extra()) for kind in kinds]
-            for family, kinds in families().items()
+            family: [
+                (boxes[system.name], system.summary, system.missing_extra()) for system in systems
+            ]
+            for family, systems in families().items()
         }
 
     def parameter_fields(self) -> list[tuple[forms.BoundField, list[str]]]:
-        return [(self[name], systems) for name, systems in self.owners.items()]
+        return [(self[name], systems) for name, systems in self.systems_by_parameter.items()]
 
     def runs(self) -> list[Run]:
         systems, folds = self.cleaned_data["systems"], self.cleaned_data["folds"]
-        # The page hides the fields of systems that are not ticked.
+        # The page hides the fields of systems that are not ticked, so their values are ignored.
         changed = [
-            name for name in self.changed_data if set(self.owners.get(name, ())) & {*systems}
+            name
+            for name in self.changed_data
+            if set(self.systems_by_parameter.get(name, ())) & set(systems)
         ]
         settings = {name: self.cleaned_data[name] for name in changed if self.cleaned_data[name]}
         gold = self.golds.get(self.cleaned_data["gold"])
@@ -78,7 +82,7 @@ def gold_field(golds: Mapping[str, Gold]) -> forms.Field:
 
 
 def _parameter_field(name: str, info: FieldInfo) -> forms.Field:
-    """The value stays text here: the system checks it, as it does for `--set` and the API."""
+    """Returns a text or choice field. The system validates the value, as it does for `--set`."""
     common: dict[str, Any] = {
         "label": name,
         "help_text": info.description,
@@ -110,7 +114,7 @@ class TryForm(forms.Form):
     image = forms.FileField(
         label="Picture", required=False, widget=forms.FileInput({"accept": "image/*"})
     )
-    # The page sends the last picture back, so that it need not be chosen again.
+    # The page sends the last picture back in base64, so that it need not be chosen again.
     kept = forms.CharField(required=False, widget=forms.HiddenInput)
     title = forms.CharField(required=False, max_length=MAX_TEXT_LENGTH)
     text = forms.CharField(
@@ -131,21 +135,18 @@ class TryForm(forms.Form):
         )
 
     def document(self) -> tuple[Document, bytes]:
-        given = self.cleaned_data
-        if given["address"]:
-            return predict.of_page(given["address"])
+        data = self.cleaned_data
+        if data["address"]:
+            return predict.of_page(data["address"])
         try:
             picture = (
-                given["image"].read(MAX_PICTURE_BYTES)
-                if given["image"]
-                else b64decode(given["kept"])
+                data["image"].read(MAX_PICTURE_BYTES) if data["image"] else b64decode(data["kept"])
             )
         except ValueError:
             picture = b""
         if not picture:
             raise Refusal("Choose a picture and paste its text, or give a page's address.")
-        before, mark, after = given["text"].replace("\r\n", "\n").partition(PICTURE_MARK)
+        before, mark, after = data["text"].replace("\r\n", "\n").partition(PICTURE_MARK)
         offset = len(before) if mark else None
-        return document_of(
-            decoding.decode(picture), before + after, given["title"], offset
-        ), picture
+        image = decoding.decode(picture)
+        return document_of(image, before + after, data["title"], offset), picture

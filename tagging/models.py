@@ -11,7 +11,7 @@ from picturable.text.keys import key
 
 
 def joined_keys(tags: Iterable[str]) -> str:
-    """Each key between line ends, so that a search for one is a search for a piece of text."""
+    """Joins the tags' keys with a newline around each, so a substring search finds a whole key."""
     return "".join(f"\n{key(tag)}" for tag in tags) + "\n"
 
 
@@ -26,7 +26,7 @@ class Task(models.TextChoices):
 
 
 class Run(models.Model):
-    """One system's answers for a dataset. It never changes once it is finished."""
+    """One system's answers for a dataset. A finished run never changes."""
 
     class Training(models.TextChoices):
         NONE = "none", "none needed"
@@ -44,16 +44,17 @@ class Run(models.Model):
     # What an illustrator is shown of its pool: "captions", "pixels" or "captions and pixels".
     sees = models.CharField(max_length=32, blank=True)
     parameters = models.JSONField()
-    # Blank for an upload, which fits any gold.
+    # The profile is blank for an upload, which fits any gold.
     profile = models.CharField(max_length=32, choices=PROFILE_CHOICES, blank=True)
-    # It sets the profile, and a system that learns is given its votes.
+    # The gold sets the profile, and a system that learns is trained on its votes.
     gold = models.ForeignKey(Gold, models.SET_NULL, null=True, related_name="runs")
     training = models.CharField(max_length=8, choices=Training)
-    # For a system that is applied here as it learnt elsewhere. `gold` is then that dataset's.
+    # The other dataset that the system was trained on, if any. `gold` then belongs to that dataset.
     trained_on = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
-    # The dataset's, when the run was made.
+    # The dataset's revision when the run was made.
     revision = models.PositiveIntegerField(default=0)
-    # {kind: {"id", "name"}} for each kind that the system uses. A starter source has no id.
+    # {kind: {"id", "name"}} for each kind of knowledge that the system uses. The id of a built-in
+    # starter source is null.
     knowledge = models.JSONField(default=dict)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     # The time spent in fitting and tagging, added up over all processes.
@@ -105,12 +106,12 @@ class Run(models.Model):
 
 
 class Output(models.Model):
-    """There is none for an item that the system which would have tagged it was trained on."""
+    """A run's tags for one item. A run has no output for an item that it only trained on."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="outputs")
     item = models.ForeignKey(Item, models.CASCADE, related_name="outputs")
     tags = models.JSONField()
-    # See `joined_keys`.
+    # The tags' keys, for searching by tag. See `joined_keys`.
     keys = models.TextField(default="")
     fold = models.PositiveSmallIntegerField(null=True)
 
@@ -127,9 +128,9 @@ class Illustration(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="illustrations")
     item = models.ForeignKey(Item, models.CASCADE, related_name="illustrations")
-    # The primary keys of items of the pool, best first.
+    # The primary keys of the chosen items of the pool, best first.
     pictures = models.JSONField()
-    # Where the text's own picture came, from 1. Null if the system did not list it.
+    # The rank of the text's own picture, counted from 1. Null if the system did not list it.
     rank = models.PositiveIntegerField(null=True)
     pool = models.PositiveIntegerField()
 
@@ -142,7 +143,7 @@ class Illustration(models.Model):
 class Topic(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="topics")
     number = models.PositiveIntegerField()
-    # [spelling, probability] for its likeliest words
+    # [spelling, probability] for each of the topic's likeliest words.
     words = models.JSONField()
 
     class Meta:
@@ -159,7 +160,7 @@ class Topic(models.Model):
 
 
 class TopicShare(models.Model):
-    """One of an item's main topics."""
+    """A topic's proportion in an item. Only an item's main topics are stored."""
 
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="shares")
     item = models.ForeignKey(Item, models.CASCADE, related_name="topic_shares")

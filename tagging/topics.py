@@ -14,7 +14,10 @@ PICTURES_PER_CARD = 6
 
 
 def largest_first(run: Run, word: str = "") -> list[Topic]:
-    """By their shares of all items. With a word, only those that have it among their likeliest."""
+    """Returns the run's topics by their total share of all items, largest first.
+
+    If `word` is given, only the topics that have it among their likeliest words are returned.
+    """
     topics = run.topics.annotate(
         weight=Coalesce(Sum("shares__share"), 0.0), size=Count("shares")
     ).order_by("-weight", "number")
@@ -23,7 +26,7 @@ def largest_first(run: Run, word: str = "") -> list[Topic]:
 
 
 def with_pictures(topics: Iterable[Topic]) -> list[tuple[Topic, list[Item]]]:
-    """Each topic with the items that it has the largest shares of."""
+    """Returns each topic with the items in which its share is largest."""
     topics = list(topics)
     shares = (
         TopicShare.objects.filter(topic__in=topics)
@@ -39,9 +42,9 @@ def with_pictures(topics: Iterable[Topic]) -> list[tuple[Topic, list[Item]]]:
 
 
 def topics_of_item(item: Item) -> list[tuple[Run, list[TopicShare]]]:
-    """Under each system's newest run."""
+    """Returns the item's main topics under each system's newest run."""
     shares = item.topic_shares.exclude(topic__run__finished_at=None).select_related("topic__run")
     by_run = defaultdict(list)
     for share in shares.order_by("topic__run_id", "-share"):
         by_run[share.topic.run].append(share)
-    return list({run.system: (run, found) for run, found in by_run.items()}.values())
+    return list({run.system: (run, run_shares) for run, run_shares in by_run.items()}.values())

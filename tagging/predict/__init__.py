@@ -1,1 +1,1 @@
-"""Answers on request: tags for one picture, and pictures for one text."""
+"""Predictions on request: tags for one picture, and pictures for one text."""

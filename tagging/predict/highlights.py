@@ -1,4 +1,4 @@
-"""Showing where a text holds the tags that it was given."""
+"""Highlighting the occurrences of predicted tags in their text."""
 
 from picturable.systems.base import Tag
 from picturable.text.analysis import Analysis
@@ -6,15 +6,17 @@ from picturable.text.keys import key
 
 
 def marked(tags: list[Tag], text: Analysis) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether it is one of the tags, in any of its forms."""
+    """Splits the text into (piece, is_tag) pairs. Any inflected form of a tag counts as the tag."""
     words = text.words()
     keys = [key(text.spelling(word)).split() for word in words]
     wanted = {tuple(key(tag.text).split()) for tag in tags}
     longest = max(map(len, wanted), default=0)
     pieces, done = [], 0
     for first, word in enumerate(words):
-        for end in range(min(first + longest, len(words)), first, -1) if word.start >= done else ():
-            if tuple(part for each in keys[first:end] for part in each) in wanted:
+        if word.start < done:
+            continue
+        for end in range(min(first + longest, len(words)), first, -1):
+            if tuple(part for word_key in keys[first:end] for part in word_key) in wanted:
                 last = words[end - 1].end
                 pieces += [
                     (text.text[done : word.start], False),

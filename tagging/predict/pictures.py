@@ -19,8 +19,8 @@ from tagging.models import Illustration, Run
 from tagging.runs.tasks import ILLUSTRATION
 from tagging.runs.training import Trainer
 
-PICTURES = 12
-CHOICES_SHOWN = 5
+DEFAULT_PICTURE_COUNT = 12
+MAX_CHOICES_SHOWN = 5
 
 
 class Match(NamedTuple):
@@ -29,23 +29,23 @@ class Match(NamedTuple):
 
 
 def ready(dataset: Dataset) -> dict[str, Run | None]:
-    """The illustrators that can answer now, the default first, with the runs that trained them."""
+    """Returns the illustrators that can answer now, the default first, each with its run if any."""
     runs = dataset.runs.exclude(finished_at=None).filter(revision=dataset.revision).order_by("pk")
     newest = {run.system: run for run in runs}
-    found: dict[str, Run | None] = {VectorSpace.name: None}
-    for name, kind in ILLUSTRATION.systems().items():
-        if not kind.missing_extra() and name not in found:
-            if not kind(Setup(Profile.CONTENT_WORDS)).learns and not kind.looks_at:
-                found[name] = None
+    available: dict[str, Run | None] = {VectorSpace.name: None}
+    for name, system_class in ILLUSTRATION.systems().items():
+        if not system_class.missing_extra() and name not in available:
+            if not system_class(Setup(Profile.CONTENT_WORDS)).learns and not system_class.looks_at:
+                available[name] = None
             elif name in newest:
-                found[name] = newest[name]
-    return found
+                available[name] = newest[name]
+    return available
 
 
 def illustrate(
-    dataset: Dataset, text: str, system: str | None = None, count: int = PICTURES
+    dataset: Dataset, text: str, system: str | None = None, count: int = DEFAULT_PICTURE_COUNT
 ) -> list[Match]:
-    """Best first. A picture that has nothing in common with the text is left out."""
+    """Returns the best pictures first, without those that have nothing in common with the text."""
     runs = ready(dataset)
     system = system or next(iter(runs))
     if system not in runs:
@@ -61,7 +61,9 @@ def illustrate(
     if not pool:
         raise Refusal(f"{dataset} has no analysed items yet.")
 
-    scores = _indexed(dataset, system, runs[system], pool, dataset.hides_test).scores(query)
+    scores = _cached_illustrator(dataset, system, runs[system], pool, dataset.hides_test).scores(
+        query
+    )
     best: dict[str, int] = {}
     for index in np.argsort(-scores, kind="stable"):
         if len(best) < count and np.isfinite(scores[index]) and scores[index] != 0:
@@ -71,16 +73,26 @@ def illustrate(
 
 
 def first_choices(illustrations: Sequence[Illustration]) -> list[tuple[Illustration, list[Item]]]:
-    chosen = {pk for each in illustrations for pk in each.pictures[:CHOICES_SHOWN]}
+    chosen = {pk for answer in illustrations for pk in answer.pictures[:MAX_CHOICES_SHOWN]}
     items = Item.objects.select_related("picture").in_bulk(chosen)
-    return [(each, [items[pk] for pk in each.pictures[:CHOICES_SHOWN]]) for each in illustrations]
+    return [
+        (answer, [items[pk] for pk in answer.pictures[:MAX_CHOICES_SHOWN]])
+        for answer in illustrations
+    ]
 
 
 @lru_cache(maxsize=4)
-def _indexed(
-    dataset: Dataset, name: str, run: Run | None, pool: tuple[tuple[int, str], ...], hides: bool
+def _cached_illustrator(
+    dataset: Dataset,
+    name: str,
+    run: Run | None,
+    pool: tuple[tuple[int, str], ...],
+    hides_test: bool,
 ) -> Illustrator[Any]:
-    """The arguments are all that the index depends on."""
+    """Returns the illustrator with its pool indexed.
+
+    The arguments are the cache key, so they include everything that the index depends on.
+    """
     settings = {"idf_from": "pool"} if name == VectorSpace.name else {}
     run = run or Run(
         dataset=dataset,

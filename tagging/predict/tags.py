@@ -27,23 +27,31 @@ from tagging.runs.training import Trainer
 
 
 def ready(dataset: Dataset | None = None) -> dict[str, Run]:
-    """The taggers that can answer now, the best first. One that learns has its newest run."""
+    """Returns the taggers that can answer now, best first, each with a run.
+
+    A tagger that learns has its newest run. Any other tagger has an unsaved run.
+    """
     runs = Run.objects.finished().filter(task=Task.TAGGING, training__in=Run.LEARNT_HERE)
     runs = runs.filter(dataset=dataset) if dataset else runs
     found = {run.system: run for run in runs.select_related("dataset").order_by("pk")}
     setup, sources = knowledge_of(Profile.CONTENT_WORDS, {})
-    for name, kind in TAGGING.systems().items():
-        if not (system := kind(setup)).learns:
-            used = {each: sources[each] for each in system.uses}
+    for name, system_class in TAGGING.systems().items():
+        system = system_class(setup)
+        if not system.learns:
+            used = {kind: sources[kind] for kind in system.uses}
             found[name] = Run(system=name, parameters={}, profile=setup.profile, knowledge=used)
     order = dict.fromkeys([Ranker.name, TermFrequency.name, *catalogue()])
-    return {n: found[n] for n in order if n in found and not catalogue()[n].missing_extra()}
+    return {
+        name: found[name]
+        for name in order
+        if name in found and not catalogue()[name].missing_extra()
+    }
 
 
 def of_page(address: str) -> tuple[Document, bytes]:
     record, picture = item_of_page(PageLink(address, address, "page"), Web(), Options())
-    given = document_of(decoding.decode(picture), record.text, record.title, record.image_offset)
-    return given, picture
+    document = document_of(decoding.decode(picture), record.text, record.title, record.image_offset)
+    return document, picture
 
 
 def tag(
@@ -55,28 +63,30 @@ def tag(
     runs = ready(dataset)
     name = system or next(iter(runs))
     if name not in runs:
-        if kind := TAGGING.systems().get(name):
-            raise Refusal(f"{name} {kind.missing_extra() or 'must first be run on a dataset'}.")
+        if system_class := TAGGING.systems().get(name):
+            raise Refusal(
+                f"{name} {system_class.missing_extra() or 'must first be run on a dataset'}."
+            )
         raise names.not_found("tagger", name, runs)
     run = runs[name]
-    if source := run.knowledge.get(PHRASES, {}).get("id"):
-        find = phrase_finder(Knowledge.objects.filter(pk=source).first())
+    if source_id := run.knowledge.get(PHRASES, {}).get("id"):
+        find = phrase_finder(Knowledge.objects.filter(pk=source_id).first())
         document = replace(document, phrases=find(document.text))
     chosen = tuple(sorted(({"k": DEFAULT_TAG_COUNT} | (settings or {})).items()))
-    sources = tuple((kind, each["id"]) for kind, each in run.knowledge.items())
-    tagger = _loaded(run.pk, name, sources, chosen)
+    sources = tuple((kind, source["id"]) for kind, source in run.knowledge.items())
+    tagger = _cached_tagger(run.pk, name, sources, chosen)
     note = UNTRAINED_NOTE if system is None and name != Ranker.name else ""
     return Tagged(name, tagger.explain(document), note)
 
 
 @lru_cache(maxsize=8)
-def _loaded(
+def _cached_tagger(
     run_id: int | None,
     name: str,
     sources: tuple[tuple[str, int | None], ...],
     settings: tuple[tuple[str, Any], ...],
 ) -> System[Any]:
-    """Loading a model takes seconds, so a process keeps the last few."""
+    """Loads a tagger. Loading a model takes seconds, so each process caches the last few."""
     knowledge = {kind: {"id": number} for kind, number in sources}
     untrained = Run(system=name, parameters={}, profile=Profile.CONTENT_WORDS, knowledge=knowledge)
     run = Run.objects.get(pk=run_id) if run_id else untrained

@@ -25,7 +25,7 @@ def exported_outputs(run: Run) -> Iterator[dict[str, Any]]:
 
 
 def exported_csv(run: Run) -> Iterator[str]:
-    """A row for each guess, as `picturable submit` reads it."""
+    """Yields CSV with a row for each guess, in the form that `picturable submit` reads."""
     task = TASKS[run.task]
     rows = (
         (external_id, rank, guess)
@@ -36,7 +36,7 @@ def exported_csv(run: Run) -> Iterator[str]:
 
 
 def exported_sidecars(run: Run) -> Iterator[bytes]:
-    """A zip of the pictures, under the paths that they were imported by, each with its .xmp."""
+    """Yields a zip of the pictures under their imported paths, each with an .xmp file of tags."""
     if run.illustrates:
         raise Refusal(f"{run.system} chooses pictures, and has no tags to export.")
 
@@ -53,13 +53,16 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
 
 
 def export_model(run: Run, target: Path) -> None:
-    """For `picturable.tag`. After folds, it is trained again, as for another dataset."""
+    """Writes the run's model to a folder that `picturable.tag` can load.
+
+    A cross-validated run has no single model, so a model is trained as if for another dataset.
+    """
     if not issubclass(find_system(run.system), Ranker) or run.training not in Run.LEARNT_HERE:
         raise Refusal(
             "Only the model of ranker or ranker-vision can be exported, from its own dataset."
         )
-    learnt = training_items(run.dataset, run).values_list("pk", flat=True)
-    system = Trainer(run).system(list(learnt))
+    train_ids = training_items(run.dataset, run).values_list("pk", flat=True)
+    system = Trainer(run).system(list(train_ids))
     assert isinstance(system, Ranker)
     try:
         shutil.copytree(system.folder, target)

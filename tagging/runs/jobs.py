@@ -34,13 +34,13 @@ RUN = JobKind("run", (*PREPARING, *ANSWERING))
 @transaction.atomic
 def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
     run.save()
-    usual = {"title": f"Run {run.system} on {run.dataset}", "result_url": run.get_absolute_url()}
+    defaults = {"title": f"Run {run.system} on {run.dataset}", "result_url": run.get_absolute_url()}
     run.job = lifecycle.start(
         kind,
         subject=run.dataset.job_subject,
         arguments={"run": run.pk},
         queue=SHORT_QUEUE if run.training == Run.Training.NONE else LONG_QUEUE,
-        **usual | job_fields,
+        **defaults | job_fields,
     )
     run.save(update_fields=["job"])
     return run.job

@@ -61,7 +61,7 @@ class ItemLoader:
             yield items, documents
 
     def examples(self, item_ids: list[int], unlabelled: set[int]) -> Iterator[Example]:
-        """The `unlabelled` items come without their captions and votes."""
+        """Yields training examples. The `unlabelled` items have no captions and no votes."""
         for items, documents in self.documents(item_ids):
             entries = self.run.gold.entries.filter(item__in=items) if self.run.gold else []
             votes = {entry.item_id: entry.votes for entry in entries}
@@ -74,8 +74,11 @@ class ItemLoader:
     def pool(
         self, system: Illustrator[Any], item_ids: Sequence[int], *, is_scored: bool = True
     ) -> Iterator[PoolImage]:
-        """Where nothing is scored, an item's text stands in for a missing or hidden caption."""
-        # The texts would be nearly all that is read, and few pools need any.
+        """Yields the images that an illustrator ranks.
+
+        If the result is not scored, an item's text stands in for a missing or hidden caption.
+        """
+        # The texts are deferred, because they are most of the data and few pools need them.
         for items in self._batches(item_ids, without=("text", "analysis__text_tokens")):
             features = features_of((item.picture_id for item in items), system.looks_at)
             captions = self._captions(items, is_scored) if system.reads_captions else {}

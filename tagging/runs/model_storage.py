@@ -1,4 +1,4 @@
-"""Where a dataset's trained models are kept, so that every worker finds what one has trained."""
+"""The storage of a dataset's trained models, which all workers share."""
 
 from collections.abc import Callable
 from functools import partial
@@ -26,7 +26,7 @@ def delete_models(instance: Dataset, **signal: Any) -> None:
 
 
 class DatasetStore(Store):
-    """With a bucket, its folder is this host's cache of what is in there."""
+    """A dataset's model store. With a bucket, the local folder is this host's cache of it."""
 
     def __init__(self, dataset: Dataset, *, may_build: bool) -> None:
         super().__init__(models_folder(dataset), may_build=may_build)
@@ -42,5 +42,6 @@ class DatasetStore(Store):
                 storage.download(stored, draft)
             else:
                 super()._fill(name, draft, build)
-                # A bucket has no rename, so this file says that the others are there.
+                # A bucket has no atomic rename, so this file is uploaded last and marks the folder
+                # as complete.
                 storage.upload(draft, stored, last=SECONDS)

@@ -29,97 +29,107 @@ def plan_runs(
     sources: Mapping[str, str] | None = None,
     folds: bool = False,
 ) -> list[Run]:
-    """Unsaved runs whose request has been checked. Each takes the settings that its system has."""
+    """Checks a request and returns its unsaved runs. Each system gets the settings it knows."""
     if not dataset.items.exists():
         raise Refusal(f"{dataset} has no items to tag.")
-    kinds = [find_system(name) for name in dict.fromkeys(system_names)]
+    system_classes = [find_system(name) for name in dict.fromkeys(system_names)]
     settings = settings or {}
-    # A setting that suits none of them is handed on, so that a system refuses it by name.
+    # A setting that no system knows is passed on anyway, so that a system refuses it by name.
     unknown = settings.keys() - {
-        name for kind in kinds for name in kind.parameters_type.model_fields
+        name
+        for system_class in system_classes
+        for name in system_class.parameters_type.model_fields
     }
-    setup, named = knowledge_of(
+    setup, recorded_sources = knowledge_of(
         Profile(gold.profile) if gold else Profile.CONTENT_WORDS, sources or {}
     )
     has_split = not folds and dataset.items.filter(split=Split.TRAIN).exists()
     training = Run.Training.SPLIT if has_split else Run.Training.FOLDS
     runs = []
-    for kind in kinds:
-        if lack := unmet_need(kind, dataset, gold):
-            raise Refusal(f"{kind.name} {lack}.")
-        own = settings.keys() & {*kind.parameters_type.model_fields, *unknown}
-        system = kind(setup, {name: settings[name] for name in own})
+    for system_class in system_classes:
+        if need := unmet_need(system_class, dataset, gold):
+            raise Refusal(f"{system_class.name} {need}.")
+        own = settings.keys() & {*system_class.parameters_type.model_fields, *unknown}
+        system = system_class(setup, {name: settings[name] for name in own})
         runs.append(
             Run(
                 dataset=dataset,
                 system=system.name,
-                task=task_of(kind).name,
-                sees=task_of(kind).sees(kind),
+                task=task_of(system_class).name,
+                sees=task_of(system_class).sees(system_class),
                 parameters=system.parameters.model_dump(),
                 profile=setup.profile,
                 gold=gold,
                 revision=dataset.revision,
                 training=training if system.learns else Run.Training.NONE,
-                knowledge={name: named[name] for name in sorted(system.uses)},
+                knowledge={name: recorded_sources[name] for name in sorted(system.uses)},
             )
         )
     return runs
 
 
 def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any]) -> Run:
-    """A run on `dataset` of the system as it was trained for `source`, whose model it reuses."""
+    """Returns an unsaved run that tags `dataset` with the model that was trained for `source`."""
     if source.illustrates or source.training not in Run.LEARNT_HERE:
         raise Refusal(f"{source.system} did not learn to tag from {source.dataset}. Just run it.")
     if dataset == source.dataset or not dataset.items.exists():
         raise Refusal(f"Choose a dataset that has items, other than {source.dataset}.")
-    kind = find_system(source.system)
-    if missing := kind.missing_extra():
-        raise Refusal(f"{kind.name} {missing}.")
-    learnt = training_items(source.dataset, source)
-    shared = Q(picture__in=learnt.values("picture")) | Q(text__in=learnt.values("text"))
+    system_class = find_system(source.system)
+    if missing := system_class.missing_extra():
+        raise Refusal(f"{system_class.name} {missing}.")
+    trained = training_items(source.dataset, source)
+    shared = Q(picture__in=trained.values("picture")) | Q(text__in=trained.values("text"))
+    overlaps = dataset.items.filter(shared).exists()
+    system = system_class(Setup(Profile(source.profile)), {**source.parameters, **settings})
     return Run(
         dataset=dataset,
         trained_on=source.dataset,
-        training=Run.Training.OVERLAP
-        if dataset.items.filter(shared).exists()
-        else Run.Training.OTHER,
-        parameters=kind(
-            Setup(Profile(source.profile)), {**source.parameters, **settings}
-        ).parameters.model_dump(),
+        training=Run.Training.OVERLAP if overlaps else Run.Training.OTHER,
+        parameters=system.parameters.model_dump(),
         revision=dataset.revision,
-        **{name: getattr(source, name) for name in ("system", "profile", "gold", "knowledge")},
+        system=source.system,
+        profile=source.profile,
+        gold=source.gold,
+        knowledge=source.knowledge,
     )
 
 
 def knowledge_of(profile: Profile, sources: Mapping[str, str]) -> tuple[Setup, dict[str, Any]]:
-    """A setup with those sources or else the newest, and each kind's as a run records it."""
+    """Returns a setup with the requested knowledge sources, or else the newest of each kind.
+
+    The second value describes the source of each kind, in the form of `Run.knowledge`.
+    """
     chosen = stored_knowledge.choose(sources)
-    added = {
-        kind: KnowledgeSource(each.pk, partial(stored_knowledge.open_knowledge, each))
-        for kind, each in chosen.items()
+    knowledge = {
+        kind: KnowledgeSource(source.pk, partial(stored_knowledge.open_knowledge, source))
+        for kind, source in chosen.items()
     }
-    named: dict[str, Any] = {kind: {"id": None, "name": name} for kind, name in STARTERS.items()}
-    named |= {kind: {"id": each.pk, "name": each.name} for kind, each in chosen.items()}
-    return Setup(profile, added), named
+    recorded: dict[str, Any] = {kind: {"id": None, "name": name} for kind, name in STARTERS.items()}
+    recorded |= {kind: {"id": source.pk, "name": source.name} for kind, source in chosen.items()}
+    return Setup(profile, knowledge), recorded
 
 
-def unmet_need(kind: SystemClass, dataset: Dataset, gold: Gold | None) -> str | None:
-    """Why a system cannot run here, as words to follow its name."""
-    if missing := kind.missing_extra():
+def unmet_need(system_class: SystemClass, dataset: Dataset, gold: Gold | None) -> str | None:
+    """Returns why a system cannot run on the dataset, as words to follow the system's name."""
+    if missing := system_class.missing_extra():
         return missing
-    if kind.needs_gold and gold is None:
+    if system_class.needs_gold and gold is None:
         return f"learns from a gold, and {dataset} has none yet"
-    return task_of(kind).unmet_need(kind, dataset)
+    return task_of(system_class).unmet_need(system_class, dataset)
 
 
 def unavailable(task: Task) -> list[tuple[str, str]]:
-    """The systems that lack an extra, each with how to get it."""
+    """Returns the systems whose optional dependencies are missing, each with how to get them."""
     systems = TASKS[task].systems().items()
-    return [(name, missing) for name, kind in systems if (missing := kind.missing_extra())]
+    return [
+        (name, missing)
+        for name, system_class in systems
+        if (missing := system_class.missing_extra())
+    ]
 
 
 def plan_experiment(gold: Gold) -> list[Run]:
-    """Leong et al., section 6: seven systems, nouns and phrases, ten tags and ten folds."""
+    """Plans section 6 of Leong et al.: seven systems, nouns and phrases, ten tags, ten folds."""
     if gold.profile != Profile.NOUNS_AND_PHRASES:
         raise Refusal(f"The experiment needs a frozen campaign, and {gold} is from captions.")
     return plan_runs(gold.dataset, EXPERIMENT_SYSTEMS, gold, {"k": 10}, folds=True)

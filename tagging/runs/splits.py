@@ -16,19 +16,25 @@ FOLD_COUNT = 10
 
 
 class RunPart(TypedDict):
+    """The ids of the items that one model trains on, and of the items that it answers for."""
+
     train_on: list[int]
     tag: list[int]
     fold: int | None
 
 
 def training_items(dataset: Dataset, run: Run | None = None) -> QuerySet[Item]:
-    """What a system, that of `run` if given, learns from when it is to tag another dataset."""
+    """Returns the items that a system trains on before it tags another dataset.
+
+    These are the train split, or all items if that split has nothing for the run's system to learn
+    from.
+    """
     items = dataset.items.exclude(analysis=None)
-    train = teaching = items.filter(split=Split.TRAIN)
-    # A study often pays for tags on its test split alone.
+    train = usable = items.filter(split=Split.TRAIN)
+    # A study often pays for tags on its test split alone, so the train split may have no votes.
     if run and run.gold and find_system(run.system).needs_votes:
-        teaching = train.filter(gold_entries__gold=run.gold)
-    return train if teaching.exists() else items
+        usable = train.filter(gold_entries__gold=run.gold)
+    return train if usable.exists() else items
 
 
 def parts_of(run: Run) -> Iterator[RunPart]:
@@ -41,8 +47,8 @@ def parts_of(run: Run) -> Iterator[RunPart]:
     elif run.training in (Run.Training.OTHER, Run.Training.OVERLAP):
         if run.trained_on is None:
             raise Refusal("The dataset that this run learnt from has been deleted.")
-        learnt = training_items(run.trained_on, run).values_list("pk", flat=True)
-        yield RunPart(train_on=list(learnt), tag=list(ids), fold=None)
+        train_ids = training_items(run.trained_on, run).values_list("pk", flat=True)
+        yield RunPart(train_on=list(train_ids), tag=list(ids), fold=None)
     elif run.training == Run.Training.SPLIT:
         yield RunPart(train_on=list(train_on), tag=list(rest), fold=None)
     else:
@@ -57,7 +63,7 @@ def parts_of(run: Run) -> Iterator[RunPart]:
 
 
 def folds_by_picture(pictures: Iterable[str], seed: int) -> dict[str, int]:
-    """A fold for each picture. Items that share a picture share a fold, so none trains on it."""
+    """Assigns folds by picture, so that no item is tagged by a model trained on its picture."""
     shuffled = sorted(set(pictures))
     random.Random(seed).shuffle(shuffled)
     return {picture: index % FOLD_COUNT for index, picture in enumerate(shuffled)}

@@ -23,7 +23,7 @@ from tagging.runs.training import Trainer
 ITEMS_PER_STEP = 250
 WORDS_PER_TOPIC = 20
 TOPICS_PER_ITEM = 5
-MIN_SHARE = 0.02
+MIN_TOPIC_SHARE = 0.02
 
 
 def run_of(job: Job) -> Run:
@@ -44,7 +44,7 @@ def parts_to_train(job: Job) -> list[RunPart]:
 
 
 def train(job: Job, part: RunPart) -> None:
-    """Leaves a model in the store, where the later steps will find it."""
+    """Trains a model and leaves it in the store, where the later steps find it."""
     with _timed(job, with_models=True) as trainer:
         trainer.system(part["train_on"])
 
@@ -63,34 +63,33 @@ def answer(job: Job, part: RunPart) -> None:
 
 
 def topic_batches(job: Job) -> Iterator[RunPart]:
-    """All items, under the run's first model."""
+    """Yields all items in batches, to be described by the topics of the run's first model."""
     run = run_of(job)
     if issubclass(find_system(run.system), HasTopics):
         part = next(parts_of(run))
-        for batch in batched(
-            part["tag"] + ([] if run.trained_on else part["train_on"]), ITEMS_PER_STEP
-        ):
+        item_ids = part["tag"] if run.trained_on else part["tag"] + part["train_on"]
+        for batch in batched(item_ids, ITEMS_PER_STEP):
             yield part | {"tag": batch}
 
 
 def describe_topics(job: Job, part: RunPart) -> None:
-    """This is for people to browse, so it does not count towards the run's time."""
+    """Stores topics for people to browse. This step does not count towards the run's time."""
     run = run_of(job)
     trainer = Trainer(run, partial(stop_if_ended, job))
     system = trainer.system(part["train_on"])
     assert isinstance(system, HasTopics)
     if not run.topics.exists():
         topics = enumerate(system.topic_words(WORDS_PER_TOPIC), start=1)
-        made = [Topic(run=run, number=number, words=words) for number, words in topics]
-        Topic.objects.bulk_create(made, ignore_conflicts=True)
+        rows = [Topic(run=run, number=number, words=words) for number, words in topics]
+        Topic.objects.bulk_create(rows, ignore_conflicts=True)
     topic_ids = list(run.topics.order_by("number").values_list("pk", flat=True))
     shares = []
     for items, documents in trainer.loader.documents(part["tag"]):
-        for item, found in zip(items, map(system.topics_of, documents), strict=True):
+        for item, proportions in zip(items, map(system.topics_of, documents), strict=True):
             shares += [
-                TopicShare(topic_id=topic_ids[number], item=item, share=float(found[number]))
-                for number in np.argsort(-found)[:TOPICS_PER_ITEM]
-                if found[number] >= MIN_SHARE
+                TopicShare(topic_id=topic_ids[number], item=item, share=float(proportions[number]))
+                for number in np.argsort(-proportions)[:TOPICS_PER_ITEM]
+                if proportions[number] >= MIN_TOPIC_SHARE
             ]
     TopicShare.objects.bulk_create(shares, ignore_conflicts=True)
 
@@ -101,8 +100,11 @@ def finish(job: Job, chunk: None) -> None:
 
 @contextmanager
 def _timed(job: Job, *, with_models: bool = False) -> Iterator[Trainer]:
-    started, trainer = time.perf_counter(), Trainer(run_of(job), partial(stop_if_ended, job))
+    """Adds the block's time to the run's, with the time that cached results once took to make."""
+    started = time.perf_counter()
+    trainer = Trainer(run_of(job), partial(stop_if_ended, job))
     yield trainer
     seconds = time.perf_counter() - started + trainer.store.saved_on_rankings
-    seconds += sum(trainer.store.saved_on_models.values()) if with_models else 0
+    if with_models:
+        seconds += sum(trainer.store.saved_on_models.values())
     Run.objects.filter(pk=trainer.run.pk).update(seconds=F("seconds") + seconds)

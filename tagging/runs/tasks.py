@@ -20,7 +20,10 @@ A = TypeVar("A", Output, Illustration)
 
 
 class RunTask(ABC, Generic[S, A]):
-    """`S` is the base class of the task's systems, and `A` is the model of one item's answer."""
+    """The parts of a run that depend on its task.
+
+    `S` is the base class of the task's systems, and `A` is the model of one item's answer.
+    """
 
     name: ClassVar[Task]
     system_base: ClassVar[SystemClass]
@@ -52,11 +55,11 @@ class RunTask(ABC, Generic[S, A]):
 
     @abstractmethod
     def answers(self, system: S, loader: ItemLoader, item_ids: Sequence[int]) -> Iterator[A]:
-        """The system's answers, unsaved."""
+        """Yields the system's answers for the items, unsaved."""
 
     @abstractmethod
     def save(self, answers: Sequence[A], fold: int | None) -> None:
-        """Skips any answer that an earlier attempt at the step has saved."""
+        """Saves the answers, except those that an earlier attempt at the step has saved."""
 
     @abstractmethod
     def guesses(self, run: Run) -> Iterator[tuple[str, list[str]]]:
@@ -119,7 +122,7 @@ class IllustrationTask(RunTask[Illustrator[Any], Illustration]):
     def answers(
         self, system: Illustrator[Any], loader: ItemLoader, item_ids: Sequence[int]
     ) -> Iterator[Illustration]:
-        """A text's pool is the pictures of its own split."""
+        """Ranks a pool for each text. A text's pool is the pictures of its own split."""
         analysed = loader.run.dataset.items.exclude(analysis=None)
         asked = analysed.filter(pk__in=item_ids).select_related("analysis").order_by("split")
         for split, items in groupby(asked, lambda item: item.split):

@@ -24,7 +24,10 @@ from tagging.runs.tasks import TASKS
 
 
 class Trainer:
-    """With `may_train=False`, a system whose model is not stored is refused."""
+    """Makes a run's system, and trains it or loads its stored model.
+
+    With `may_train=False`, a system whose model is not stored is refused.
+    """
 
     def __init__(
         self, run: Run, checkpoint: Callable[[], None] = lambda: None, *, may_train: bool = True
@@ -56,7 +59,8 @@ class Trainer:
 
     def _fit(self, system: Method[Any], train_on: list[int]) -> None:
         run, dataset = self.run, self.run.trained_on or self.run.dataset
-        # In folds, test items are trained on. Their hidden gold would then show in others' tags.
+        # In cross-validation, test items are trained on. Items with a hidden gold lose their
+        # labels, or that gold would show in the tags of other items.
         unlabelled = set(secrecy.hidden_items(dataset).values_list("pk", flat=True))
         unlabelled.intersection_update(train_on)
         # Items and golds never change, so their ids identify them.

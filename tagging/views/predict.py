@@ -1,4 +1,4 @@
-"""The pages that answer on request: Try it, and Illustrate."""
+"""The pages that predict on request: "Try it" and "Illustrate"."""
 
 from base64 import b64encode
 from typing import Any
@@ -29,12 +29,13 @@ def try_it(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             document, picture = form.document()
-            found = [predict.tag(document, name) for name in form.cleaned_data["systems"]]
+            predictions = [predict.tag(document, name) for name in form.cleaned_data["systems"]]
             context |= {
                 "kept": b64encode(decoding.thumbnail_of(picture)).decode(),
                 "document": document,
                 "results": [
-                    (each, runs[each.system], marked(each.tags, document.text)) for each in found
+                    (tagged, runs[tagged.system], marked(tagged.tags, document.text))
+                    for tagged in predictions
                 ],
             }
     return render(request, "tagging/try.html", context)

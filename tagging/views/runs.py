@@ -37,7 +37,8 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
             for run in runs:
                 start_run(run, owner=request.user)
             messages.success(request, f"Started {', '.join(run.system for run in runs)}.")
-            # The form would otherwise go back to the newest gold, unnoticed, for the next runs.
+            # The address keeps the gold, or the form would silently go back to the newest gold for
+            # the next runs.
             gold = form.cleaned_data["gold"]
             return redirect(reverse("runs", args=[name], query={"gold": gold} if gold else None))
     page = page_of(request, dataset.runs.select_related("job", "gold"), 20)
@@ -65,7 +66,7 @@ def run_answers(request: SignedInRequest, pk: int) -> HttpResponse:
     answers = run.answers.select_related("item__picture").order_by("item__position")
     answers = answers.filter(item__is_excluded=False)
     if (tag := request.GET.get("tag", "").strip()) and not run.illustrates:
-        # Those that have it earliest in their lists come first.
+        # The items that have the tag earliest in their lists come first.
         place = StrIndex("keys", Value(joined_keys([tag])))
         answers = answers.alias(place=place).filter(place__gt=0).order_by("place", "item__position")
     page: Page[Any] = page_of(request, answers, 24)

@@ -14,8 +14,8 @@ from tagging.models import Run, Topic
 @requires(Role.RESEARCHER)
 def topic_list(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    found = topics.largest_first(run, request.GET.get("q", ""))
-    page = Paginator(found, 24).get_page(request.GET.get("page"))
+    matching = topics.largest_first(run, request.GET.get("q", ""))
+    page = Paginator(matching, 24).get_page(request.GET.get("page"))
     context = {"dataset": run.dataset, "run": run, "page": page}
     return render(request, "tagging/topics.html", context | {"cards": topics.with_pictures(page)})
 

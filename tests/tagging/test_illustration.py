@@ -28,7 +28,7 @@ def zoo(make_dataset):
 
 def board(*options):
     rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {each["system"]: each for each in rows}
+    return {entry["system"]: entry for entry in rows}
 
 
 def test_each_text_is_scored_in_the_pool_of_its_own_split(zoo, researcher):

@@ -177,7 +177,7 @@ def test_exiftool_reads_the_sidecars(holiday, tmp_path):
 def test_a_sidecars_path_stays_inside_and_is_never_shared():
     taken = set()
     wanted = ["../../a.JPG", "C:\\b\\a.png", "/A.png", "..", "https://e.org/x?y"]
-    assert [safe_path(each, "jpeg", taken) for each in wanted] == [
+    assert [safe_path(path, "jpeg", taken) for path in wanted] == [
         "a.JPG",
         "C_/b/a.png",
         "A-2.png",
@@ -191,7 +191,7 @@ def test_a_campaign_takes_first_what_systems_disagree_on_and_says_so(
 ):
     titles = ["Dogs chase cats", "Winter journey", "Dogs bark"]
     dataset = make_dataset(
-        [row(n, title=each, text="Dogs chase cats.") for n, each in enumerate(titles)]
+        [row(n, title=title, text="Dogs chase cats.") for n, title in enumerate(titles)]
     )
     create = ["campaign", "create", "study", "--dataset", dataset, "--order", "disagreement"]
     with pytest.raises(CommandError, match="Two systems must have tagged"):

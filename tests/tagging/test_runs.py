@@ -19,10 +19,12 @@ def training_set(monkeypatch):
     seen = []
 
     def fit(self, training):
-        self.taught = {each.document.title.text: each.votes for each in training.examples()}
+        self.taught = {
+            example.document.title.text: example.votes for example in training.examples()
+        }
 
     def tag(self, documents):
-        seen.append((self.taught, [each.title.text for each in documents]))
+        seen.append((self.taught, [document.title.text for document in documents]))
         return [["tag"] for _ in documents]
 
     monkeypatch.setattr(TfIdf, "fit", fit)
@@ -34,7 +36,7 @@ def test_run_all_tags_every_item_with_every_system(dataset):
     command("run", "all", "--dataset", dataset)
     assert {run.system for run in Run.objects.finished()} == catalogue().keys() - NEED_VISION
     rows = exported("run", "lead", "--dataset", dataset)
-    assert [each["id"] for each in rows] == ["item-0", "item-1", "item-2"]
+    assert [output["id"] for output in rows] == ["item-0", "item-1", "item-2"]
     assert rows[0]["tags"][:2] == ["steam", "engine"]
 
 

@@ -37,7 +37,9 @@ def test_it_tags_and_illustrates_by_the_pixels_and_stores_its_vectors(
     photographs, tmp_path, monkeypatch
 ):
     command("run", "ranker-vision", "illustrate-vision", "illustrate-fused", "--dataset", "d")
-    rows = {each["system"]: each for each in json_command("leaderboard", "--dataset", "d")["rows"]}
+    rows = {
+        entry["system"]: entry for entry in json_command("leaderboard", "--dataset", "d")["rows"]
+    }
     assert rows["ranker-vision"]["scores"]["best_r"] == 100
     assert rows["illustrate-fused"]["sees"] == "captions and pixels"
     assert PictureFeatures.objects.filter(kind="siglip").count() == 16

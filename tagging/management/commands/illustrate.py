@@ -27,19 +27,20 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, file: str, **options: Any) -> None:
         dataset = Dataset.named(options["dataset"])
         text = text_from(file, options["encoding"])
-        found = list(map(_described, illustrate(dataset, text, options["system"], options["top"])))
+        matches = illustrate(dataset, text, options["system"], options["top"])
+        pictures = [_match_as_json(match) for match in matches]
         if options["format"] == "json":
-            self.write_json(found)
+            self.write_json(pictures)
             return
-        for place, picture in enumerate(found, start=1):
+        for place, picture in enumerate(pictures, start=1):
             self.stdout.write(f"{place}. {picture.pop('id')} ({picture.pop('score'):.3f})")
             for name, value in picture.items():
                 self.stdout.write(f"   {name}: {value or 'not given'}")
-        if not found:
+        if not pictures:
             self.stdout.write("No picture has anything in common with this text.")
 
 
-def _described(match: Match) -> dict[str, Any]:
+def _match_as_json(match: Match) -> dict[str, Any]:
     item = match.item
     return {
         "id": item.external_id,
