@@ -57,7 +57,7 @@ def submit(
 ) -> Status[dict[str, Any]]:
     """The same as `picturable submit --format json`."""
     check_role(request.user, Role.RESEARCHER)
-    made = uploads.submit(
+    submission = uploads.submit(
         Dataset.named(name),
         fields.system,
         file,
@@ -65,7 +65,7 @@ def submit(
         owner=request.user,
         **fields.model_dump(exclude={"system"}),
     )
-    return Status(201, uploads.report(made))
+    return Status(201, uploads.report(submission))
 
 
 @router.get("/datasets/{name:name}/inputs/{slug:split}", url_name="inputs")

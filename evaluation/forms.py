@@ -13,28 +13,29 @@ from tagging.models import Task
 
 
 class TuningForm(forms.Form):
-    def __init__(self, dataset: Dataset, kind: SystemClass, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, dataset: Dataset, system: SystemClass, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._golds = {str(gold): gold for gold in dataset.golds.all()}
         if self._golds:
             self.fields["gold"] = gold_field(self._golds)
             self.fields["gold"].help_text = "Trials are scored on its dev items, so it needs some."
-            # The newest is often a campaign on the test split alone.
+            # The default is a gold with dev items, because the newest gold is often a campaign on
+            # the test split alone.
             on_dev = dataset.golds.filter(entries__item__split=Split.DEV).first()
             self.fields["gold"].initial = on_dev and str(on_dev)
-        self._parameters = self.parameters_of(kind)
+        self._parameters = self.parameters_of(system)
         for name, info in self._parameters.items():
             self.fields[name] = forms.CharField(
                 label=name,
                 help_text=info.description or "",
-                initial=kind.worth_trying.get(name),
+                initial=system.worth_trying.get(name),
                 widget=forms.TextInput({"placeholder": info.default}),
                 required=False,
             )
 
     @staticmethod
-    def parameters_of(kind: SystemClass) -> dict[str, FieldInfo]:
-        fields = kind.parameters_type.model_fields
+    def parameters_of(system: SystemClass) -> dict[str, FieldInfo]:
+        fields = system.parameters_type.model_fields
         return {name: info for name, info in fields.items() if name not in ("k", "seed")}
 
     def gold(self) -> Gold | None:

@@ -7,16 +7,17 @@ from tagging.models import Run
 
 
 class Score(models.Model):
-    """What one run, or one reference row, scores on a scope. It is only ever a cache."""
+    """The cached score of one run, or of one reference row, on a scope."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     # The scope's `cache_key`.
     scope = models.CharField(max_length=128)
-    # "run 7", or the name of a reference row
+    # What was scored: a run, as in "run 7", or a reference row, by its name.
     subject = models.CharField(max_length=32)
-    # All that a leaderboard shows: see `evaluation.scores.summaries.Summary`.
+    # Everything that a leaderboard shows. See `evaluation.scores.summaries.Summary`.
     summary = models.JSONField()
-    # {"ids": the items in order, "items": their `Columns`, "words": those of `per_word`, or null}
+    # {"ids": the item ids in order, "items": their counts as `Columns`, "words": the counts from
+    # `top_k.per_word`, or null}
     counts = models.JSONField()
     diagnosis = models.JSONField(null=True)
 
@@ -29,7 +30,7 @@ class Score(models.Model):
 
 
 class Significance(models.Model):
-    """The tests between all pairs of some runs, on one measure. It is a cache too."""
+    """The cached significance tests between all pairs of some runs, on one measure."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     fingerprint = models.CharField(max_length=64, unique=True)
@@ -38,16 +39,16 @@ class Significance(models.Model):
 
 class Submission(models.Model):
     run = models.OneToOneField(Run, models.CASCADE, related_name="submission")
-    # Null for one that came by a command.
+    # The owner is null for a submission that was made on the command line.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     file_name = models.TextField()
-    # [{"where", "reason"}]: missing items and repeated tags
+    # A list of {"where", "reason"}, about missing items and repeated guesses.
     warnings = models.JSONField()
     is_on_hidden_test = models.BooleanField()
 
 
 class Search(models.Model):
-    """Parameters tried on the dev split. The best become those of the run."""
+    """A search of parameters on the dev split. The run then uses the best trial's parameters."""
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="search")
     measure = models.CharField(max_length=16)

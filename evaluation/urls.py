@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from evaluation.views import leaderboard, runs, submissions, tuning
 
-_of_a_dataset = [
+_dataset_patterns = [
     path("leaderboard/", leaderboard.leaderboard_page, name="leaderboard"),
     path("leaderboard.<slug:extension>", leaderboard.leaderboard_file, name="leaderboard-file"),
     path("leaderboard/rules/", leaderboard.rules, name="leaderboard-rules"),
@@ -12,7 +12,7 @@ _of_a_dataset = [
 ]
 
 urlpatterns = [
-    path("datasets/<name:name>/", include(_of_a_dataset)),
+    path("datasets/<name:name>/", include(_dataset_patterns)),
     path("runs/<int:pk>/", runs.run_detail, name="run"),
     path("runs/<int:pk>/against/<int:other_pk>/", runs.compare, name="compare"),
     path("runs/<int:pk>/search/", tuning.search_detail, name="search"),

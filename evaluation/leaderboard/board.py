@@ -21,7 +21,7 @@ class Row:
     name: str
     summary: Summary
     run: Run | None = None
-    """None for a reference row, which has no place and is not tested."""
+    """The run is None for a reference row, which has no place and is not tested."""
     place: int | None = None
 
     @property
@@ -36,7 +36,7 @@ class Leaderboard:
     rows: list[Row]
     references: list[Row]
     tests: dict[frozenset[int], comparisons.PairTest]
-    """On the measure that it is sorted by."""
+    """The significance tests on the measure that the board is sorted by."""
 
     @property
     def test_name(self) -> str:
@@ -48,7 +48,7 @@ class Leaderboard:
         return self.tests.get(frozenset({one.run.pk, other.run.pk}))
 
     def behind(self, row: Row) -> list[Row]:
-        """The rows that this one is significantly ahead of."""
+        """Returns the rows that `row` is significantly ahead of."""
         return [
             other
             for other in self.rows
@@ -58,26 +58,30 @@ class Leaderboard:
         ]
 
     def places_behind(self, row: Row) -> str:
-        """Their places, with neighbours written as a range."""
+        """Returns the places that `row` is significantly ahead of, as in "2, 4-6"."""
         places = [other.place for other in self.behind(row) if other.place]
         stretches = groupby(enumerate(places), lambda pair: pair[1] - pair[0])
         spans = [[place for _, place in stretch] for _, stretch in stretches]
-        return ", ".join(f"{each[0]}–{each[-1]}" if each[1:] else f"{each[0]}" for each in spans)
+        return ", ".join(
+            f"{span[0]}–{span[-1]}" if len(span) > 1 else f"{span[0]}" for span in spans
+        )
 
 
 def build(scope: ScoreScope, sort: str | None = None, only: Sequence[str] = ()) -> Leaderboard:
-    """With `only`, the rows are those systems, in that order."""
+    """Builds a scope's leaderboard. With `only`, the rows are those systems, in that order."""
     sorted_by = sort or scope.headline
     if sorted_by not in scope.measures:
         raise names.not_found("measure", sorted_by, scope.measures)
     runs = [run for run in scope.newest_runs() if not only or run.system in only]
     if not runs:
         return Leaderboard(scope, sorted_by, [], _references(scope), {})
-    found = scoring.summaries(scope, runs)
-    runs.sort(key=lambda run: (-found[run.pk]["scores"].get(sorted_by, 0), run.system))
+    summaries = scoring.summaries(scope, runs)
+    runs.sort(key=lambda run: (-summaries[run.pk]["scores"].get(sorted_by, 0), run.system))
     if only:
         runs.sort(key=lambda run: only.index(run.system))
-    rows = [Row(run.system, found[run.pk], run, place) for place, run in enumerate(runs, start=1)]
+    rows = [
+        Row(run.system, summaries[run.pk], run, place) for place, run in enumerate(runs, start=1)
+    ]
     applies = sorted_by in rows[0].scores
     tests = comparisons.tests_between(scope, runs, sorted_by) if applies else {}
     return Leaderboard(scope, sorted_by, rows, _references(scope), tests)
@@ -91,7 +95,10 @@ def build_all(
     averaging: str | None = None,
     sort: str | None = None,
 ) -> list[Leaderboard]:
-    """That of one task. With none named, tagging's, and illustration's if it has any rows."""
+    """Builds the leaderboard of `task`.
+
+    If no task is named, this builds tagging's leaderboard, and illustration's if it has any rows.
+    """
     if task:
         return [build(find_scope(dataset, task, gold, split, averaging), sort)]
     sorts_pictures = sort in illustration_measures.MEASURES

@@ -7,13 +7,13 @@ from common.plots import Plot, Point, Series, power_ticks
 from evaluation.leaderboard.board import Leaderboard
 from evaluation.leaderboard.layouts import LAYOUTS
 
-CURVES_SHOWN = 6
+MAX_CURVES_SHOWN = 6
 MIN_SECONDS = 0.1
 
 
 def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
     layout = LAYOUTS[board.scope.task]
-    leaders = board.rows[:CURVES_SHOWN]
+    leaders = board.rows[:MAX_CURVES_SHOWN]
     for curve in sorted(leaders[0].summary["curves"]):
         series = [
             Series(
@@ -41,7 +41,7 @@ def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
         if row.run and not row.run.is_upload and measure in row.scores
     ]
     if points:
-        times = power_ticks(min(each.x for each in points), max(each.x for each in points))
+        times = power_ticks(min(point.x for point in points), max(point.x for point in points))
         caption = "Quality against time, by place in the table"
         series = [Series("systems", points, is_joined=False)]
         yield Plot(caption, "Seconds to train and to answer", measure, series, times)

@@ -22,14 +22,15 @@ _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--"}
 )
-# LaTeX's standard fonts have ASCII and its accented letters, and stop at most else.
+# LaTeX's standard fonts cover ASCII and accented Latin letters. Most other characters stop LaTeX
+# with an error.
 _UNPRINTABLE = re.compile(r"[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
 
 
 def as_data(boards: Boards) -> dict[str, Any]:
     scope, gold = boards[0].scope, boards[0].scope.gold
-    references = [_described(board, row) for board in boards for row in board.references]
-    upper_bound = [each["scores"] for each in references if each["system"] == UPPER_BOUND]
+    references = [_row_as_data(board, row) for board in boards for row in board.references]
+    upper_bound = [row["scores"] for row in references if row["system"] == UPPER_BOUND]
     return {
         "dataset": scope.dataset.name,
         "gold": gold and str(gold),
@@ -40,7 +41,7 @@ def as_data(boards: Boards) -> dict[str, Any]:
         "key_version": KEY_VERSION,
         "averaging": scope.averaging,
         "upper_bound": upper_bound[0] if upper_bound else {},
-        "rows": [_described(board, row) for board in boards for row in board.rows],
+        "rows": [_row_as_data(board, row) for board in boards for row in board.rows],
         "references": references,
         "comparisons": [
             {"systems": [one.name, other.name], "measure": board.sorted_by, **test._asdict()}
@@ -62,12 +63,12 @@ def as_csv(boards: Boards) -> str:
     lines: list[list[Any]] = [["system", *names, *bounds, *facts, "tested_on", "ahead_of"]]
     for board in boards:
         for row in board.rows + board.references:
-            told, intervals = _described(board, row), row.summary["intervals"]
+            data, intervals = _row_as_data(board, row), row.summary["intervals"]
             figures = [row.scores.get(name) for name in names]
             figures += [end for name in names for end in intervals.get(name, (None, None))]
-            cells = [_label(row), *(_figure(each, missing="") for each in figures)]
-            tested = [board.sorted_by, " ".join(told["ahead_of"])] if row.run else ["", ""]
-            lines.append([*cells, *map(told.get, facts), *tested])
+            cells = [_label(row), *(_figure(figure, missing="") for figure in figures)]
+            tested = [board.sorted_by, " ".join(data["ahead_of"])] if row.run else ["", ""]
+            lines.append([*cells, *map(data.get, facts), *tested])
     return "".join(csv_lines(lines))
 
 
@@ -103,7 +104,7 @@ WRITERS: dict[str, Callable[[Boards], str]] = {
 }
 
 
-def _described(board: Leaderboard, row: Row) -> dict[str, Any]:
+def _row_as_data(board: Leaderboard, row: Row) -> dict[str, Any]:
     totals, run = row.summary["totals"], row.run
     return {
         "system": row.name,
@@ -123,7 +124,7 @@ def _described(board: Leaderboard, row: Row) -> dict[str, Any]:
 
 
 def _in_order(by_measure: Mapping[str, Any]) -> dict[str, Any]:
-    """PostgreSQL does not keep the order of a JSON object's keys."""
+    """Puts measures in their usual order, as PostgreSQL does not keep the order of JSON keys."""
     return {
         name: by_measure[name]
         for name in tagging_measures.MEASURES + illustration_measures.MEASURES
@@ -163,9 +164,9 @@ def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
                 if row.scores.keys() & set(group)
             ),
         ]
-    sure = [["system", "place", measure, "interval", "n", "ahead of"]]
+    significance_table = [["system", "place", measure, "interval", "n", "ahead of"]]
     if layout.shows_pool:
-        sure[0] += ["pool", "sees"]
+        significance_table[0] += ["pool", "sees"]
     for row in rows:
         if measure in row.scores:
             interval = "–".join(map(_figure, row.summary["intervals"][measure]))
@@ -173,8 +174,8 @@ def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
             cells += [str(row.summary["sizes"][measure]), board.places_behind(row) or "-"]
             if row.run and layout.shows_pool:
                 cells += [str(row.summary["pool"]), row.run.sees or "not stated"]
-            sure.append(cells)
-    yield sure
+            significance_table.append(cells)
+    yield significance_table
 
 
 def _label(row: Row) -> str:

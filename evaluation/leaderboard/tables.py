@@ -32,7 +32,7 @@ class Standing(NamedTuple):
 
 
 def tables(board: Leaderboard) -> list[ScoreTable]:
-    """The one with the sorted measure comes first."""
+    """Returns the board's tables. The table with the measure that it is sorted by comes first."""
     top = {
         name: max(row.scores.get(name, 0) for row in board.rows) for name in board.scope.measures
     }
@@ -42,20 +42,21 @@ def tables(board: Leaderboard) -> list[ScoreTable]:
         found = cell_of(row, name)
         return found and found._replace(is_top=is_top, is_sorted=name == board.sorted_by)
 
-    made: list[ScoreTable] = []
+    score_tables: list[ScoreTable] = []
     for title, all_groups in LAYOUTS[board.scope.task].tables.items():
         applying = board.rows[0].scores.keys()
         groups = {heading: group for heading, group in all_groups.items() if applying & group}
         names = [name for group in groups.values() for name in group]
         rows = [(row, [cell(row, name) for name in names]) for row in board.rows + board.references]
         table = ScoreTable(title, groups, [(row, cells) for row, cells in rows if any(cells)])
-        made.insert(0 if board.sorted_by in names else len(made), table)
-    return made
+        score_tables.insert(0 if board.sorted_by in names else len(score_tables), table)
+    return score_tables
 
 
 def standings(board: Leaderboard) -> Iterator[Standing]:
     cells = [(row, cell_of(row, board.sorted_by)) for row in board.rows + board.references]
-    # A reference far above all systems would squeeze their intervals out of sight.
+    # Only systems set the scale, because a reference row far above them would squeeze their
+    # intervals out of sight.
     widest = max((cell.high for row, cell in cells if cell and row.run), default=0) * 1.05 or 1
     for row, cell in cells:
         if cell:
@@ -64,14 +65,14 @@ def standings(board: Leaderboard) -> Iterator[Standing]:
 
 
 def grid(board: Leaderboard) -> list[tuple[Row, list[tuple[Row, PairTest | None, bool]]]]:
-    """For every pair: the test, and whether the row's system is the one ahead."""
+    """Returns, for every pair of rows, the test and whether the first row's system is ahead."""
     score = {row.name: row.scores.get(board.sorted_by, 0) for row in board.rows}
     return [
         (
             row,
             [
-                (each, board.test(row, each), score[row.name] > score[each.name])
-                for each in board.rows
+                (other, board.test(row, other), score[row.name] > score[other.name])
+                for other in board.rows
             ],
         )
         for row in board.rows

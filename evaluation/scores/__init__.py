@@ -1,1 +1,1 @@
-"""The scores of runs: what they are measured on, computing and storing them, and testing them."""
+"""The scores of runs: their scopes, their computation and storage, and significance tests."""

@@ -11,13 +11,13 @@ from picturable.measures.fractions import Fraction
 from picturable.systems.store import fingerprint
 from tagging.models import Run
 
-RIGHT_OR_WRONG = ("top1", "top5")
+BINARY_MEASURES = ("top1", "top5")
 
 
 class PairTest(NamedTuple):
     p: float
     p_holm: float
-    """Corrected for all the pairs that were tested together."""
+    """The p-value after Holm's correction for all the pairs that were tested together."""
     p_chi_squared: float | None
 
     @property
@@ -26,7 +26,7 @@ class PairTest(NamedTuple):
 
 
 def test_name(measure: str, systems: int) -> str:
-    if measure in RIGHT_OR_WRONG:
+    if measure in BINARY_MEASURES:
         return "McNemar’s exact test"
     return f"a paired randomisation test with {significance.shuffles_for(systems):,} shuffles"
 
@@ -34,34 +34,36 @@ def test_name(measure: str, systems: int) -> str:
 def tests_between(
     scope: ScoreScope, runs: Sequence[Run], measure: str
 ) -> dict[frozenset[int], PairTest]:
-    """By the two runs' numbers."""
+    """Returns the test for every pair of runs, keyed by the two runs' ids. Results are cached."""
     runs = sorted(runs, key=lambda run: run.pk)
     if len(runs) < 2:
         return {}
-    name = _name(scope, runs, measure)
-    found = Significance.objects.filter(fingerprint=name).values_list("pairs", flat=True).first()
-    if found is None:
-        found = _tested(scoring.fractions_of(scope, runs, measure), measure)
-        made = Significance(dataset=scope.dataset, fingerprint=name, pairs=found)
-        Significance.objects.bulk_create([made], ignore_conflicts=True)
+    cache_key = _cache_key(scope, runs, measure)
+    tests = (
+        Significance.objects.filter(fingerprint=cache_key).values_list("pairs", flat=True).first()
+    )
+    if tests is None:
+        tests = _test_pairs(scoring.fractions_of(scope, runs, measure), measure)
+        stored = Significance(dataset=scope.dataset, fingerprint=cache_key, pairs=tests)
+        Significance.objects.bulk_create([stored], ignore_conflicts=True)
     return {
         frozenset({runs[one].pk, runs[other].pk}): PairTest(*test)
-        for (one, other), test in zip(significance.pairs(len(runs)), found, strict=True)
+        for (one, other), test in zip(significance.pairs(len(runs)), tests, strict=True)
     }
 
 
 def are_stored(scope: ScoreScope, runs: Sequence[Run], measure: str) -> bool:
-    return Significance.objects.filter(fingerprint=_name(scope, runs, measure)).exists()
+    return Significance.objects.filter(fingerprint=_cache_key(scope, runs, measure)).exists()
 
 
-def _name(scope: ScoreScope, runs: Sequence[Run], measure: str) -> str:
+def _cache_key(scope: ScoreScope, runs: Sequence[Run], measure: str) -> str:
     return fingerprint(scope.dataset.pk, scope.cache_key, measure, sorted(run.pk for run in runs))
 
 
-def _tested(systems: Sequence[Fraction], measure: str) -> list[PairTest]:
+def _test_pairs(systems: Sequence[Fraction], measure: str) -> list[PairTest]:
     pairs = [(systems[one], systems[other]) for one, other in significance.pairs(len(systems))]
     unpaired: Sequence[float | None] = [None] * len(pairs)
-    if measure in RIGHT_OR_WRONG:
+    if measure in BINARY_MEASURES:
         raw = [significance.mcnemar(*pair) for pair in pairs]
         unpaired = [significance.chi_squared(*pair) for pair in pairs]
     else:

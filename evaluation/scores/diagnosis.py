@@ -16,27 +16,27 @@ LENGTH_GROUPS = 4
 
 class Diagnosis(TagErrors):
     by_length: list[tuple[str, int, float]]
-    """For each quarter of the texts: its range of words, its items and its headline score."""
+    """For each quartile of text length: its range in words, its item count and its score."""
 
 
 def diagnosis_of(scope: ScoreScope, score: Score, run: Run) -> Diagnosis:
     if score.diagnosis is None:
         score.diagnosis = _diagnose(scope, score, run)
         score.save(update_fields=["diagnosis"])
-    found: Diagnosis = score.diagnosis
-    return found
+    diagnosis: Diagnosis = score.diagnosis
+    return diagnosis
 
 
 def item_scores(scope: ScoreScope, run: Run, measure: str) -> dict[int, float]:
-    """Each item's own percentage, for those that the measure applies to."""
+    """Returns each item's own score as a percentage, for the items that the measure applies to."""
     counts = scoring.score_of(scope, run).counts
     fraction = scope.pooled_fractions(counts["items"]).get(measure)
     if fraction is None:
         return {}
-    each = zip(
+    rows = zip(
         counts["ids"], (100 * fraction.unit_scores).tolist(), fraction.denominators, strict=True
     )
-    return {item: score for item, score, applies in each if applies}
+    return {item: score for item, score, applies in rows if applies}
 
 
 def _diagnose(scope: ScoreScope, score: Score, run: Run) -> Diagnosis:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from corpus.models import Item
 from evaluation.scores.scopes import ScoreScope
-from evaluation.scores.tag_errors import TOP
+from evaluation.scores.tag_errors import TAGS_JUDGED
 from picturable.measures.votes import Tally
 from picturable.text.keys import distinct
 from tagging.models import Illustration, Output, Run
@@ -16,7 +16,7 @@ class Answer(NamedTuple):
     run: Run
     score: float | None
     tags: Sequence[tuple[str, bool]] = ()
-    """Each with whether it is in the gold."""
+    """Each tag with whether it is in the gold."""
     pictures: Sequence[Item] = ()
     rank: int | None = None
 
@@ -28,7 +28,9 @@ class Card(NamedTuple):
 
 
 def marked(tags: Sequence[str], gold: Tally | None) -> list[tuple[str, bool]]:
-    return [(tag, bool(gold and key in gold.counts)) for key, tag in distinct(tags, TOP).items()]
+    return [
+        (tag, bool(gold and key in gold.counts)) for key, tag in distinct(tags, TAGS_JUDGED).items()
+    ]
 
 
 def cards(
@@ -37,10 +39,13 @@ def cards(
     items = Item.objects.select_related("picture").in_bulk(item_ids)
     wanted = {"run__in": [run for run, _ in scores], "item__in": item_ids}
     golds = scope.gold_tallies(item_ids)
-    tags = {(each.run_id, each.item_id): each.tags for each in Output.objects.filter(**wanted)}
+    tags = {
+        (output.run_id, output.item_id): output.tags for output in Output.objects.filter(**wanted)
+    }
+    illustrations = list(Illustration.objects.filter(**wanted))
     chosen = {
-        (each.run_id, each.item_id): (pictures, each.rank)
-        for each, pictures in first_choices(list(Illustration.objects.filter(**wanted)))
+        (illustration.run_id, illustration.item_id): (pictures, illustration.rank)
+        for illustration, pictures in first_choices(illustrations)
     }
 
     def answer(run: Run, item: int, score: float | None) -> Answer:
@@ -48,18 +53,27 @@ def cards(
         return Answer(run, score, given, *chosen.get((run.pk, item), ([], None)))
 
     return [
-        Card(items[item], golds.get(item), [answer(run, item, of.get(item)) for run, of in scores])
+        Card(
+            items[item],
+            golds.get(item),
+            [answer(run, item, by_item.get(item)) for run, by_item in scores],
+        )
         for item in item_ids
     ]
 
 
 def answers_for(item: Item, *, with_gold: bool) -> list[tuple[str, list[Answer]]]:
-    """Every tagger's newest answer, under the newest gold that its run fits. Most hits first."""
+    """Returns every tagger's newest answer, grouped by the newest gold that its run fits.
+
+    Within a group, the answers with the most hits come first.
+    """
     entries = item.gold_entries.select_related("gold").order_by("gold_id") if with_gold else []
-    gold_for = {each: entry for entry in entries for each in (entry.gold.profile, "")}
+    # An upload has a blank profile, and fits any gold.
+    gold_for = {profile: entry for entry in entries for profile in (entry.gold.profile, "")}
     outputs = item.outputs.exclude(run__finished_at=None).select_related("run").order_by("run_id")
     groups: dict[str, list[Answer]] = {}
-    for output in {(each.run.system, each.run.profile): each for each in outputs}.values():
+    newest = {(output.run.system, output.run.profile): output for output in outputs}
+    for output in newest.values():
         entry = gold_for.get(output.run.profile)
         heading = (
             f"Against {entry.gold}" if entry else output.run.get_profile_display() or "uploads"
@@ -67,6 +81,6 @@ def answers_for(item: Item, *, with_gold: bool) -> list[tuple[str, list[Answer]]
         tags = marked(output.tags, Tally(entry.votes) if entry else None)
         groups.setdefault(heading, []).append(Answer(output.run, None, tags))
     return [
-        (heading, sorted(answers, key=lambda each: -sum(is_hit for _, is_hit in each.tags)))
+        (heading, sorted(answers, key=lambda answer: -sum(is_hit for _, is_hit in answer.tags)))
         for heading, answers in groups.items()
     ]

@@ -25,7 +25,7 @@ def start_if_slow(
     scope: ScoreScope, runs: Sequence[Run], measure: str, extra: Extra | None, *, result_url: str
 ) -> Job | None:
     """The job that computes these scores, or None if they are stored or quick to compute."""
-    cost = _cost_of_an_item(scope, runs, measure, extra)
+    cost = _cost_per_item(scope, runs, measure, extra)
     if (
         not cost
         or measure not in scope.measures
@@ -40,18 +40,20 @@ def start_if_slow(
         "measure": measure,
         "extra": extra,
     }
-    # A measure that applies to no item leaves no tests behind.
+    # A measure that applies to no item stores no tests, so a finished job must not be started
+    # again.
     if scope.dataset.jobs.filter(
         kind=SCORE.name, arguments=arguments, state=Job.State.DONE
     ).exists():
         return None
-    title = f"Score {len(runs)} run{'s' * (len(runs) != 1)} on {scope.dataset}"
+    noun = "run" if len(runs) == 1 else "runs"
+    title = f"Score {len(runs)} {noun} on {scope.dataset}"
     return lifecycle.start_once(
         SCORE, scope.dataset.job_subject, arguments, title=title, result_url=result_url
     )
 
 
-def _cost_of_an_item(
+def _cost_per_item(
     scope: ScoreScope, runs: Sequence[Run], measure: str, extra: Extra | None
 ) -> float:
     scores = scoring.stored_scores(scope)
@@ -63,22 +65,24 @@ def _cost_of_an_item(
         cost += COST_PER_TEXT
     if extra == "diagnosis":
         diagnosed = scores.filter(subject=scoring.subject_of(runs[0]), diagnosis__isnull=False)
-        cost += 0 if diagnosed.exists() else COST_PER_TEXT
+        if not diagnosed.exists():
+            cost += COST_PER_TEXT
     return cost
 
 
-def _asked(job: Job) -> tuple[ScoreScope, list[Run]]:
+def _scope_and_runs(job: Job) -> tuple[ScoreScope, list[Run]]:
     runs = list(Run.objects.filter(pk__in=job.arguments["runs"]))
     return find_scope(Dataset.of_job(job), *job.arguments["basis"]), runs
 
 
 def _subjects(job: Job) -> list[Any]:
-    """The extra goes first, as it takes longest."""
-    return list(filter(None, [job.arguments["extra"], *job.arguments["runs"]]))
+    """Lists what to score. The references or the diagnosis go first, as they take longest."""
+    extra, run_ids = job.arguments["extra"], job.arguments["runs"]
+    return [extra, *run_ids] if extra else list(run_ids)
 
 
 def _score(job: Job, subject: Extra | int) -> None:
-    scope, runs = _asked(job)
+    scope, runs = _scope_and_runs(job)
     if subject == "references":
         scoring.reference_summaries(scope)
     elif subject == "diagnosis":
@@ -88,7 +92,8 @@ def _score(job: Job, subject: Extra | int) -> None:
 
 
 def _test(job: Job, chunk: None) -> None:
-    (scope, runs), measure = _asked(job), job.arguments["measure"]
+    scope, runs = _scope_and_runs(job)
+    measure = job.arguments["measure"]
     if all(measure in summary["scores"] for summary in scoring.summaries(scope, runs).values()):
         comparisons.tests_between(scope, runs, measure)
 

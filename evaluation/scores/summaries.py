@@ -20,7 +20,7 @@ class Summary(TypedDict):
     scores: dict[str, float]
     intervals: dict[str, list[float]]
     sizes: dict[str, int]
-    """For each measure, the pictures that it rests on, or the words if it is averaged by word."""
+    """For each measure, the number of pictures behind it, or of words if averaged by word."""
     curves: dict[str, list[float]]
     """Pooled precision and recall, or illustration's accuracy, for K from 1 up."""
     pool: int | None

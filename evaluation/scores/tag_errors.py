@@ -8,8 +8,8 @@ from corpus.models import Item
 from picturable.measures.votes import Tally
 from picturable.text.keys import distinct, key
 
-TOP = 10
-TAGS_SHOWN = 15
+TAGS_JUDGED = 10
+MAX_TAGS_SHOWN = 15
 PARTS_OF_SPEECH = {"NOUN": "nouns", "PROPN": "names", "VERB": "verbs", "ADJ": "adjectives"}
 
 
@@ -22,7 +22,7 @@ class PartOfSpeechRow(NamedTuple):
 
 
 class TagErrors(TypedDict):
-    """Tags are counted among each picture's first ten."""
+    """A tagger's errors, counted among the first ten tags of each picture."""
 
     by_part_of_speech: list[PartOfSpeechRow]
     missed: list[tuple[str, int]]
@@ -36,14 +36,14 @@ def find_tag_errors(
     missed, wrong = Counter[str](), Counter[str]()
     gold_parts, given_parts, hit_parts = Counter[str](), Counter[str](), Counter[str]()
     for item in items:
-        gold, given = tallies[item.pk].spellings, distinct(answers.get(item.pk, ()), TOP)
+        gold, given = tallies[item.pk].spellings, distinct(answers.get(item.pk, ()), TAGS_JUDGED)
         spellings.update(given | gold)
         missed.update(tag for tag in gold if tag not in given)
         wrong.update(tag for tag in given if tag not in gold)
         part_of = _parts_of_speech(item)
-        gold_parts.update(_part(tag, part_of) for tag in gold)
-        given_parts.update(_part(tag, part_of) for tag in given)
-        hit_parts.update(_part(tag, part_of) for tag in gold if tag in given)
+        gold_parts.update(_category(tag, part_of) for tag in gold)
+        given_parts.update(_category(tag, part_of) for tag in given)
+        hit_parts.update(_category(tag, part_of) for tag in gold if tag in given)
     return TagErrors(
         by_part_of_speech=[
             PartOfSpeechRow(
@@ -55,13 +55,13 @@ def find_tag_errors(
             )
             for name, _ in (gold_parts + given_parts).most_common()
         ],
-        missed=[(spellings[tag], count) for tag, count in missed.most_common(TAGS_SHOWN)],
-        wrong=[(spellings[tag], count) for tag, count in wrong.most_common(TAGS_SHOWN)],
+        missed=[(spellings[tag], count) for tag, count in missed.most_common(MAX_TAGS_SHOWN)],
+        wrong=[(spellings[tag], count) for tag, count in wrong.most_common(MAX_TAGS_SHOWN)],
     )
 
 
 def _parts_of_speech(item: Item) -> dict[str, str]:
-    """Each key's commonest one in the item's title and text."""
+    """Returns the commonest part of speech of each key in the item's title and text."""
     seen = Counter(
         (key(text.spelling(token)), token.pos)
         for text in (item.analysis.title, item.analysis.text)
@@ -70,7 +70,7 @@ def _parts_of_speech(item: Item) -> dict[str, str]:
     return dict(pair for pair, _ in reversed(seen.most_common()))
 
 
-def _part(tag_key: str, part_of: Mapping[str, str]) -> str:
+def _category(tag_key: str, part_of: Mapping[str, str]) -> str:
     if any(word not in part_of for word in tag_key.split()) and tag_key not in part_of:
         return "not in the text"
     return "phrases" if " " in tag_key else PARTS_OF_SPEECH.get(part_of[tag_key], "other words")

@@ -14,21 +14,32 @@ from picturable.errors import Forbidden
 
 def splits_of(dataset: Dataset) -> list[str]:
     present = set(dataset.items.order_by().values_list("split", flat=True).distinct())
-    return [split for split in Split.values if split in present] + [ALL_ITEMS] * ("" in present)
+    splits = [split for split in Split.values if split in present]
+    if "" in present:
+        splits.append(ALL_ITEMS)
+    return splits
 
 
 def zipped(dataset: Dataset, split: str, user: User, *, captions: bool = False) -> Iterator[bytes]:
-    """What built-in systems are given. Train has its captions, and other splits on request."""
+    """Yields a zip of the inputs that built-in systems are given.
+
+    The train split always includes its captions. Other splits include them if `captions` is set.
+    """
     if split not in splits_of(dataset):
         raise names.not_found(f"split of {dataset}", split, splits_of(dataset))
     if captions and secrecy.applies(dataset, user) and split not in secrecy.OPEN_SPLITS:
         raise Forbidden("The test gold is hidden, and with it the captions.")
     items = dataset.items.all() if split == ALL_ITEMS else dataset.items.filter(split=split)
     fields = ["title", "text", "image_offset", "split"]
-    fields += ["caption"] if captions or split == Split.TRAIN else []
+    if captions or split == Split.TRAIN:
+        fields.append("caption")
 
     def describe(item: Item, image: str) -> dict[str, Any]:
-        return {"id": item.external_id, "image": image, **{n: getattr(item, n) for n in fields}}
+        return {
+            "id": item.external_id,
+            "image": image,
+            **{name: getattr(item, name) for name in fields},
+        }
 
-    # This rendition has no metadata, which might spell out the caption.
+    # The "display" rendition has no metadata, which could give the caption away.
     return exports.zipped(items, describe, "display")

@@ -9,7 +9,7 @@ from picturable.formats.answer_files import Entry
 from picturable.text.keys import distinct
 from tagging.models import Illustration, Output, Run, Task
 
-KEPT_GUESSES = 1000
+MAX_GUESSES_KEPT = 1000
 
 
 class KnownItem(NamedTuple):
@@ -19,7 +19,10 @@ class KnownItem(NamedTuple):
 
 
 class UploadTask(ABC):
-    """`known` is the dataset's items, by their external ids."""
+    """The parts of an upload that depend on its task.
+
+    In every method, `known` is the dataset's items by their external ids.
+    """
 
     reveals_gold: ClassVar[bool]
     """Whether the scores of a few chosen answers could spell out a hidden gold."""
@@ -43,7 +46,7 @@ class TagUpload(UploadTask):
     has_pool = False
 
     def distinct_guesses(self, entry: Entry) -> list[str]:
-        return list(distinct(entry.guesses, KEPT_GUESSES).values())
+        return list(distinct(entry.guesses, MAX_GUESSES_KEPT).values())
 
     def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
         outputs = (
@@ -79,7 +82,7 @@ class PictureUpload(UploadTask):
                 Illustration(
                     run=run,
                     item_id=item.pk,
-                    pictures=[guess.pk for guess in chosen[:KEPT_GUESSES]],
+                    pictures=[guess.pk for guess in chosen[:MAX_GUESSES_KEPT]],
                     rank=next(ranks, None),
                     pool=pool_sizes[item.split],
                 )

@@ -12,7 +12,7 @@ from accounts.models import User
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from evaluation.models import Submission
-from evaluation.submissions.tasks import KEPT_GUESSES, UPLOAD_TASKS, KnownItem, UploadTask
+from evaluation.submissions.tasks import MAX_GUESSES_KEPT, UPLOAD_TASKS, KnownItem, UploadTask
 from picturable import names
 from picturable.errors import Conflict, Refusal, Rejection, TooMany
 from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, place, read_entries
@@ -21,7 +21,7 @@ from picturable.systems.catalogue import catalogue
 from tagging.models import Run, Task
 
 SEES = ("captions", "pixels", "captions and pixels")
-IDS_NAMED = 10
+MAX_IDS_LISTED = 10
 MAX_WARNINGS = 100
 
 
@@ -49,17 +49,19 @@ def submit(
     rows = dataset.items.values_list("external_id", "pk", "split", "picture_id")
     known = {row[0]: KnownItem(*row[1:]) for row in rows}
     # A file may have been written before an admin excluded some items.
-    gone = set(dataset.all_items.filter(is_excluded=True).values_list("external_id", flat=True))
-    entries = [upload.without_excluded(entry, gone) for entry in entries if entry.id not in gone]
+    excluded = set(dataset.all_items.filter(is_excluded=True).values_list("external_id", flat=True))
+    entries = [
+        upload.without_excluded(entry, excluded) for entry in entries if entry.id not in excluded
+    ]
     if not entries and not problems:
         raise Refusal(f"All the items of {file_name} have been excluded.")
     problems += [
         Rejection(place(file_name, entry.line), reason)
         for entry in entries
-        if (reason := _fault(entry, task, known))
+        if (reason := _problem_with(entry, task, known))
     ]
     if problems:
-        raise BadFile(sorted(problems, key=lambda each: int(each.where.rpartition(" ")[2])))
+        raise BadFile(sorted(problems, key=lambda problem: int(problem.where.rpartition(" ")[2])))
 
     splits = {known[entry.id].split for entry in entries}
     is_on_hidden_test = dataset.hides_test and not splits <= set(secrecy.OPEN_SPLITS)
@@ -84,7 +86,7 @@ def submit(
             run=run,
             owner=owner,
             file_name=file_name,
-            warnings=[each._asdict() for each in warnings[:MAX_WARNINGS]],
+            warnings=[warning._asdict() for warning in warnings[:MAX_WARNINGS]],
             is_on_hidden_test=is_on_hidden_test,
         )
 
@@ -101,7 +103,7 @@ def report(submission: Submission) -> dict[str, Any]:
 
 
 def left_today(dataset: Dataset, user: User) -> int | None:
-    """Submissions for the hidden test until midnight UTC. None if there is no limit."""
+    """Returns how many hidden-test submissions are left until midnight UTC, or None if no limit."""
     if not secrecy.applies(dataset, user):
         return None
     used = Submission.objects.filter(
@@ -125,7 +127,7 @@ def _check_allowed(dataset: Dataset, name: str, owner: User, *, is_on_hidden_tes
 
 
 def _check_coverage(entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
-    """The scores of a file with one answer would spell out that item's hidden gold."""
+    """Refuses a file with few answers, whose scores could reveal those items' hidden gold."""
     hidden = {name for name, item in known.items() if item.split not in secrecy.OPEN_SPLITS}
     answered = sum(entry.id in hidden for entry in entries if entry.guesses)
     if 2 * answered < len(hidden):
@@ -134,7 +136,7 @@ def _check_coverage(entries: Sequence[Entry], known: Mapping[str, KnownItem]) ->
         )
 
 
-def _fault(entry: Entry, task: str, known: Mapping[str, KnownItem]) -> str | None:
+def _problem_with(entry: Entry, task: str, known: Mapping[str, KnownItem]) -> str | None:
     if entry.task not in (None, task):
         return f"This row is for {entry.task}, and the submission for {task}."
     if entry.id not in known:
@@ -145,20 +147,20 @@ def _fault(entry: Entry, task: str, known: Mapping[str, KnownItem]) -> str | Non
 def _missing(
     entries: Sequence[Entry], known: Mapping[str, KnownItem], name: str
 ) -> Iterator[Rejection]:
-    """Only in the splits that the file has answers for."""
+    """Yields a warning about missing items for each split that the file has answers for."""
     given = {entry.id for entry in entries}
-    splits = {known[each].split for each in given}
+    splits = {known[external_id].split for external_id in given}
     lacking = defaultdict(list)
     for external_id, item in known.items():
         if item.split in splits and external_id not in given:
             lacking[item.split].append(external_id)
     for split, ids in lacking.items():
-        listed = ", ".join(ids[:IDS_NAMED]) + (", …" if ids[IDS_NAMED:] else "")
+        listed = ", ".join(ids[:MAX_IDS_LISTED]) + (", …" if ids[MAX_IDS_LISTED:] else "")
         whose = f" of {split}" if split else ""
         yield Rejection(name, f"Missing items{whose}, which cost recall: {len(ids):,} ({listed}).")
 
 
 def _repeats(entries: Sequence[Entry], upload: UploadTask, name: str) -> Iterator[Rejection]:
     for entry in entries:
-        if len(upload.distinct_guesses(entry)) < min(len(entry.guesses), KEPT_GUESSES):
+        if len(upload.distinct_guesses(entry)) < min(len(entry.guesses), MAX_GUESSES_KEPT):
             yield Rejection(place(name, entry.line), "A repeated guess counts once.")

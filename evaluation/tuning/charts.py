@@ -9,7 +9,9 @@ from evaluation.models import Trial
 def trial_charts(trials: Sequence[Trial], measure: str) -> Iterator[Plot]:
     """One chart for each parameter that has several values."""
     scored = [(dict(trial.settings), trial.score) for trial in trials if trial.score is not None]
-    for name, _ in trials[0].settings if scored else ():
+    if not scored:
+        return
+    for name, _ in trials[0].settings:
         values = list(dict.fromkeys(dict(trial.settings)[name] for trial in trials))
         if len(values) < 2:
             continue

@@ -43,7 +43,7 @@ def start_search(
     sources: Mapping[str, str] | None = None,
     **job_fields: Any,
 ) -> Job:
-    """Every combination of the grid's values is a trial. All are checked before any starts."""
+    """Starts a trial for every combination of the grid's values, after checking them all."""
     if not grid or not all(grid.values()):
         raise Refusal("Give values to try for at least one parameter, such as 100, 300, 1000.")
     if (trials := math.prod(map(len, grid.values()))) > MAX_TRIALS:
@@ -52,31 +52,35 @@ def start_search(
         if not dataset.items.filter(split=split).exists():
             raise Refusal(f"Tuning needs a train and a dev split, and {dataset} has no {split}.")
 
-    # The first parameter changes fastest. It is often the model's size, so steps that run side by
-    # side then train different models instead of waiting for one.
-    tried = (
+    # The first parameter changes fastest. It is often the model's size, so parallel steps then
+    # train different models instead of waiting for the same model.
+    combinations = (
         dict(zip(grid, row[::-1], strict=True)) for row in product(*reversed([*grid.values()]))
     )
     runs = [
-        plan_runs(dataset, [system], gold, {**(settings or {}), **each}, sources=sources)[0]
-        for each in tried
+        plan_runs(dataset, [system], gold, {**(settings or {}), **combination}, sources=sources)[0]
+        for combination in combinations
     ]
     run = runs[0]
-    if any((each.training, each.knowledge) != (run.training, run.knowledge) for each in runs):
+    if any(
+        (planned.training, planned.knowledge) != (run.training, run.knowledge) for planned in runs
+    ):
         raise Refusal("These values change what the system learns from. Run them one by one.")
     if gold and not run.illustrates and not gold.entries.filter(item__split=Split.DEV).exists():
         raise Refusal(
             f"Trials are scored on dev, and {gold} has no dev items. Choose another gold."
         )
-    scope = _dev(run)
+    scope = _dev_scope(run)
     measure = measure or scope.headline
     if measure not in scope.measures:
         raise names.not_found("measure", measure, scope.measures)
 
     run.save()
     search = Search.objects.create(run=run, measure=measure)
-    distinct = dict.fromkeys(tuple((name, each.parameters[name]) for name in grid) for each in runs)
-    Trial.objects.bulk_create(Trial(search=search, settings=each) for each in distinct)
+    distinct = dict.fromkeys(
+        tuple((name, planned.parameters[name]) for name in grid) for planned in runs
+    )
+    Trial.objects.bulk_create(Trial(search=search, settings=values) for values in distinct)
     title, result_url = f"Tune {system} on {dataset}", search.get_absolute_url()
     return start_run(run, SEARCH, title=title, result_url=result_url, **job_fields)
 
@@ -86,11 +90,11 @@ def untried(job: Job) -> list[int]:
 
 
 def try_out(job: Job, trial_id: int) -> None:
-    """Trains on train and answers for dev. It never loads a test item."""
+    """Trains on the train split and scores the trial on dev. No test item is ever loaded."""
     trial = Trial.objects.get(pk=trial_id)
     run = trial.search.run
     run.parameters |= dict(trial.settings)
-    scope, trainer = _dev(run), Trainer(run, partial(stop_if_ended, job))
+    scope, trainer = _dev_scope(run), Trainer(run, partial(stop_if_ended, job))
     system = trainer.first_system()
     dev = list(scope.items.exclude(analysis=None).values_list("pk", flat=True))
     answers = TASKS[run.task].answers(system, trainer.loader, dev)
@@ -102,7 +106,7 @@ def try_out(job: Job, trial_id: int) -> None:
 
 
 def best_trial(search: Search) -> Trial | None:
-    """Of equals, the one that was listed first."""
+    """Returns the trial with the highest score. A tie goes to the trial that was listed first."""
     return search.trials.exclude(score=None).order_by("-score", "pk").first()
 
 
@@ -114,7 +118,7 @@ def choose(job: Job, chunk: None) -> None:
     run.save(update_fields=["parameters"])
 
 
-def _dev(run: Run) -> ScoreScope:
+def _dev_scope(run: Run) -> ScoreScope:
     return find_scope(run.dataset, run.task, str(run.gold or ""), Split.DEV)
 
 

@@ -30,11 +30,11 @@ EXTENSIONS = {"csv": "csv", "json": "json", "tex": "latex"}
 def public_or_for_researchers(view: View) -> View:
     guarded = requires(Role.RESEARCHER)(view)
 
-    def either(request: HttpRequest, name: str, **kwargs: Any) -> HttpResponseBase:
+    def wrapper(request: HttpRequest, name: str, **kwargs: Any) -> HttpResponseBase:
         is_public = Dataset.objects.filter(name=name, leaderboard_is_public=True).exists()
         return (view if is_public else guarded)(request, name, **kwargs)
 
-    return either
+    return wrapper
 
 
 @public_or_for_researchers

@@ -1,5 +1,6 @@
 """How one run did, and how two differ."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,9 +21,9 @@ from picturable import names
 from picturable.errors import Refusal
 from tagging.models import Run
 
-EXTREMES_SHOWN = 4
-DIFFERENCES_SHOWN = 6
-ROUNDING = 1e-9
+MAX_EXTREMES_SHOWN = 4
+MAX_DIFFERENCES_SHOWN = 6
+TIE_TOLERANCE = 1e-9
 
 
 @requires(Role.RESEARCHER)
@@ -43,7 +44,10 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         if shows_items:
             scores = diagnosis.item_scores(scope, run, scope.item_measure)
             order = sorted(scores, key=scores.__getitem__, reverse=True)
-            best, worst = order[:EXTREMES_SHOWN], order[EXTREMES_SHOWN:][::-1][:EXTREMES_SHOWN]
+            best, worst = (
+                order[:MAX_EXTREMES_SHOWN],
+                order[MAX_EXTREMES_SHOWN:][::-1][:MAX_EXTREMES_SHOWN],
+            )
             context |= {
                 "diagnosis": diagnosis.diagnosis_of(scope, score, run),
                 "measure": scope.item_measure,
@@ -53,13 +57,14 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
                 ],
             }
         context["splits"] = _splits(scope, run)
-        context["rivals"] = [each for each in scope.newest_runs() if each != run]
+        context["rivals"] = [rival for rival in scope.newest_runs() if rival != run]
     return render(request, "evaluation/run.html", context)
 
 
 @requires(Role.RESEARCHER)
 def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
-    runs = one, other = [get_object_or_404(Run.objects.finished(), pk=n) for n in (pk, other_pk)]
+    runs = [get_object_or_404(Run.objects.finished(), pk=run_id) for run_id in (pk, other_pk)]
+    one, other = runs
     scope = _scope_for(request, one)
     if one == other or scope is None or scope.split not in _splits(scope, other):
         raise Refusal("Choose two runs that can be scored on the same gold and split.")
@@ -71,8 +76,10 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
         raise names.not_found("measure", measure, summaries[one.pk]["scores"])
     first, second = (diagnosis.item_scores(scope, run, measure) for run in runs)
     gaps = {item: first.get(item, 0) - second.get(item, 0) for item in first | second}
-    wins = sorted((item for item in gaps if gaps[item] > ROUNDING), key=lambda item: -gaps[item])
-    losses = sorted((item for item in gaps if gaps[item] < -ROUNDING), key=gaps.__getitem__)
+    wins = sorted(
+        (item for item in gaps if gaps[item] > TIE_TOLERANCE), key=lambda item: -gaps[item]
+    )
+    losses = sorted((item for item in gaps if gaps[item] < -TIE_TOLERANCE), key=gaps.__getitem__)
     context = {
         "dataset": one.dataset,
         "scope": scope,
@@ -95,7 +102,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
         context["galleries"] = [
             (
                 f"Where {run.system} gains most",
-                galleries.cards(scope, ids[:DIFFERENCES_SHOWN], both),
+                galleries.cards(scope, ids[:MAX_DIFFERENCES_SHOWN], both),
             )
             for run, ids in [(one, wins), (other, losses)]
         ]
@@ -103,21 +110,30 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
 
 
 def _scope_for(request: SignedInRequest, run: Run) -> ScoreScope | None:
-    """As the address has it. What it leaves open is the first that the run fits, if any does."""
-    golds = [str(gold) for gold in run.dataset.golds.all() if run.profile in (gold.profile, "")]
+    """Returns the scope that the query string asks for, or None if the run does not fit it.
+
+    If the query names no gold or no split, the first that the run fits is used.
+    """
     query = request.GET
-    for gold in [None] if run.illustrates else [query["gold"]] if query.get("gold") else golds:
-        usual = find_scope(run.dataset, run.task, gold, query.get("split"), query.get("averaging"))
-        fitting = _splits(usual, run)
-        if usual.split in fitting:
-            return usual
+    golds: Sequence[str | None]
+    if run.illustrates:
+        golds = [None]
+    elif query.get("gold"):
+        golds = [query["gold"]]
+    else:
+        golds = [str(gold) for gold in run.dataset.golds.all() if run.profile in (gold.profile, "")]
+    for gold in golds:
+        scope = find_scope(run.dataset, run.task, gold, query.get("split"), query.get("averaging"))
+        fitting = _splits(scope, run)
+        if scope.split in fitting:
+            return scope
         if fitting and not query.get("split"):
-            return replace(usual, split=fitting[0])
+            return replace(scope, split=fitting[0])
     return None
 
 
 def _splits(scope: ScoreScope, *runs: Run) -> list[str]:
-    """Those on which all the runs can be scored."""
+    """Returns the splits on which all the runs can be scored."""
     wanted = [run.pk for run in runs]
     return [
         split

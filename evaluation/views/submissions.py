@@ -19,11 +19,11 @@ def submit(request: SignedInRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             given = form.cleaned_data
-            made = uploads.submit(
+            submission = uploads.submit(
                 dataset, **given, file_name=given["file"].name, owner=request.user
             )
-            messages.success(request, f"{made.run.system} is on the leaderboard.")
-            return redirect(made.run)
+            messages.success(request, f"{submission.run.system} is on the leaderboard.")
+            return redirect(submission.run)
     is_hidden = secrecy.applies(dataset, request.user)
     context = {
         "dataset": dataset,

@@ -15,21 +15,24 @@ from picturable.systems.feng_lapata.mixlda import MixLda
 
 @requires(Role.RESEARCHER)
 def tuning_page(request: SignedInRequest, name: str) -> HttpResponse:
-    dataset, kind = Dataset.named(name), find_system(request.GET.get("system") or MixLda.name)
-    form = TuningForm(dataset, kind, post_data(request))
+    dataset = Dataset.named(name)
+    system = find_system(request.GET.get("system") or MixLda.name)
+    form = TuningForm(dataset, system, post_data(request))
     if form.is_valid():
         with refusals_shown_on(form):
             job = tuning.start_search(
-                dataset, kind.name, form.gold(), form.grid(), owner=request.user
+                dataset, system.name, form.gold(), form.grid(), owner=request.user
             )
             return redirect(job.result_url)
     searches = Search.objects.filter(run__dataset=dataset).select_related("run__job")
     context = {
         "dataset": dataset,
-        # Not the class, which a template would try to call.
-        "system": kind.name,
+        # The template gets the name, because it would try to call the class.
+        "system": system.name,
         "form": form,
-        "systems": [each.name for each in catalogue().values() if TuningForm.parameters_of(each)],
+        "systems": [
+            tunable.name for tunable in catalogue().values() if TuningForm.parameters_of(tunable)
+        ],
         "has_dev": dataset.items.filter(split=Split.DEV).exists(),
         "searches": searches.order_by("-pk")[:20],
     }

@@ -17,7 +17,7 @@ def waiting_page(
     measure: str,
     extra: Extra | None = None,
 ) -> HttpResponse | None:
-    """None if the runs' scores and tests, and the extra, are stored or quick to compute."""
+    """Returns a waiting page, or None if everything asked for is stored or quick to compute."""
     job = start_if_slow(scope, runs, measure, extra, result_url=request.get_full_path())
     if job is None:
         return None

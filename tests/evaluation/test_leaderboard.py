@@ -15,7 +15,7 @@ from tests.helpers import body, command, json_command, require, row
 
 def board(*options):
     rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {each["system"]: each["scores"] for each in rows}
+    return {entry["system"]: entry["scores"] for entry in rows}
 
 
 def test_scores_against_captions_on_the_test_split(make_dataset):
@@ -65,17 +65,17 @@ def test_every_format_gives_the_same_figures(dataset, researcher):
     command("run", "tf", "title", "random", "--dataset", dataset)
     scores = board()
     figure = f"{scores['tf']['f1@10']:.2f}"
-    assert [each["f1@10"] for each in scores.values()] == sorted(
-        (each["f1@10"] for each in scores.values()), reverse=True
+    assert [measures["f1@10"] for measures in scores.values()] == sorted(
+        (measures["f1@10"] for measures in scores.values()), reverse=True
     )
     rows = csv.DictReader(body(researcher.get("/datasets/sample/leaderboard.csv")).splitlines())
-    assert {each["system"]: each["f1@10"] for each in rows}["tf"] == figure
+    assert {entry["system"]: entry["f1@10"] for entry in rows}["tf"] == figure
     latex = command("leaderboard", "--dataset", dataset, "--format", "latex")
     assert f"& {figure} &" in latex
     assert r"best\_mode\_p" in latex
     assert figure in researcher.get("/datasets/sample/leaderboard/").text
     from_api = researcher.get("/api/v1/datasets/sample/leaderboard").json()["rows"]
-    assert {each["system"]: each["scores"] for each in from_api} == scores
+    assert {entry["system"]: entry["scores"] for entry in from_api} == scores
 
 
 def test_without_a_gold_it_says_how_to_get_one(make_dataset):
@@ -97,7 +97,7 @@ def test_the_papers_experiment_gives_the_rows_of_its_table_3(make_dataset, perso
 
     table = json_command("experiment", "--dataset", "sample")
     systems = ["flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random"]
-    assert [(each["system"], each["items"]) for each in table["rows"]] == [
+    assert [(entry["system"], entry["items"]) for entry in table["rows"]] == [
         (system, 3) for system in systems
     ]
     assert Run.objects.get(system="combined-svr").training == "folds"
@@ -118,7 +118,7 @@ def test_who_is_significantly_ahead_of_whom(make_dataset, tmp_path):
         )
         command("submit", tmp_path / "a.csv", "--dataset", dataset, "--name", name)
     found = json_command("leaderboard", "--dataset", dataset)
-    assert [each["ahead_of"] for each in found["rows"]] == [["bad", "worse"]] * 2 + [[]] * 2
+    assert [entry["ahead_of"] for entry in found["rows"]] == [["bad", "worse"]] * 2 + [[]] * 2
     twins, unequal = found["comparisons"][:2]
     assert (twins["systems"], twins["p"]) == (["good", "twin"], 1)
     assert unequal["p_holm"] == pytest.approx(6 * unequal["p"])
@@ -132,7 +132,7 @@ def test_reference_rows_and_signatures(campaign, person):
     command("campaign", "freeze", "study")
     command("run", "tf", "--dataset", "sample")
     found = json_command("leaderboard", "--dataset", "sample", "--averaging", "picture")
-    oot = {each["system"]: each["scores"]["oot_r"] for each in found["references"]}
+    oot = {entry["system"]: entry["scores"]["oot_r"] for entry in found["references"]}
     expected = {"upper bound": 40, "mean annotator": (40 + 100 / 3) / 2, "text ceiling": 100}
     assert oot == pytest.approx(expected)
     signature = "gold:study@1|split:all|key:1|profile:nouns-and-phrases|averaging:picture"

@@ -40,7 +40,7 @@ def upload(person, content=GOOD, name="mine"):
 
 def board(*options):
     rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {each["system"]: each["scores"] for each in rows}
+    return {entry["system"]: entry["scores"] for entry in rows}
 
 
 @pytest.mark.parametrize(

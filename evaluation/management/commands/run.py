@@ -59,30 +59,32 @@ class Command(PicturableCommand):
             complete(job)
             self._report_search(run_of(job))
             return
-        able = self._able(dataset, gold) if "all" in systems else []
-        names = [name for given in systems for name in (able if given == "all" else [given])]
+        runnable = self._runnable_systems(dataset, gold) if "all" in systems else []
+        names = [name for given in systems for name in (runnable if given == "all" else [given])]
         runs = plan_runs(dataset, names, gold, settings, sources=sources, folds=options["folds"])
         with Foreground() as foreground:
             for run in runs:
                 foreground.complete(start_run(run, foreground=True))
                 self._report(run)
 
-    def _able(self, dataset: Dataset, gold: Gold | None) -> list[str]:
-        lacks = {name: unmet_need(kind, dataset, gold) for name, kind in catalogue().items()}
-        for name, lack in lacks.items():
-            if lack:
-                self.stderr.write(f"Passing over {name}: it {lack}.")
-        return [name for name, lack in lacks.items() if not lack]
+    def _runnable_systems(self, dataset: Dataset, gold: Gold | None) -> list[str]:
+        needs = {name: unmet_need(system, dataset, gold) for name, system in catalogue().items()}
+        for name, need in needs.items():
+            if need:
+                self.stderr.write(f"Passing over {name}: it {need}.")
+        return [name for name, need in needs.items() if not need]
 
     def _report(self, run: Run) -> None:
         starters = "; ".join(run.starter_sources)
         note = f" It used starter knowledge: {starters}." if starters else ""
-        did = TASKS[run.task].past_tense
-        self.stdout.write(f"{run.system} {did} {run.answers.count():,} items.{note}")
+        verb = TASKS[run.task].past_tense
+        self.stdout.write(f"{run.system} {verb} {run.answers.count():,} items.{note}")
 
     def _report_search(self, run: Run) -> None:
         trials = list(run.search.trials.order_by("-score", "pk"))
         header = [*dict(trials[0].settings), f"{run.search.measure} on dev"]
-        rows = [[*map(str, dict(each.settings).values()), f"{each.score:.2f}"] for each in trials]
+        rows = [
+            [*map(str, dict(trial.settings).values()), f"{trial.score:.2f}"] for trial in trials
+        ]
         self.stdout.write(f"{text_table([header, *rows])}\n\nWith the first of these:")
         self._report(run)

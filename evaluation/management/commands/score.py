@@ -36,7 +36,8 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, gold: Path, answers: Path, measure: str, **options: Any) -> None:
         self.top, self.encoding = options["top"], options["encoding"]
         self.is_json = options["format"] == "json"
-        result = (self._official if options["semeval"] else self._by_key)(gold, answers, measure)
+        score = self._official if options["semeval"] else self._by_key
+        result = score(gold, answers, measure)
         if self.is_json:
             self.write_json(result._asdict())
         else:
@@ -84,11 +85,13 @@ class Command(PicturableCommand):
             read = list(read_answers(file, path.name, {}, self.encoding, else_semeval=True))
         votes: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
         problems = []
-        for found in read:
-            if isinstance(found, Rejection):
-                problems.append(found)
-            elif (answer := found[1]).annotator in votes[answer.id]:
-                problems.append(Rejection(found[0], f"“{answer.id}” has these votes already."))
+        for row in read:
+            if isinstance(row, Rejection):
+                problems.append(row)
+                continue
+            where, answer = row
+            if answer.annotator in votes[answer.id]:
+                problems.append(Rejection(where, f"“{answer.id}” has these votes already."))
             else:
                 votes[answer.id][answer.annotator] = [tag.text for tag in answer.tags]
         if problems:

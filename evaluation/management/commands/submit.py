@@ -24,10 +24,12 @@ class Command(PicturableCommand):
         add_format_option(parser, "text", "json")
 
     def handle(self, *args: Any, file: Path, dataset: str, name: str, **options: Any) -> None:
-        how = {each: options[each] for each in ("task", "sees", "encoding")}
+        upload_options = {option: options[option] for option in ("task", "sees", "encoding")}
         with open_file(file) as source:
-            made = uploads.submit(Dataset.named(dataset), name, source, file.name, **how)
-        report = uploads.report(made)
+            submission = uploads.submit(
+                Dataset.named(dataset), name, source, file.name, **upload_options
+            )
+        report = uploads.report(submission)
         if options["format"] == "json":
             self.write_json(report)
             return

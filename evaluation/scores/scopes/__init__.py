@@ -23,7 +23,7 @@ def find_scope(
     split: str | None = None,
     averaging: str | None = None,
 ) -> ScoreScope:
-    """Takes names as users give them. The defaults are the newest gold, test and pooled."""
+    """Finds a scope by names as users give them. Defaults: the newest gold, test and pooled."""
     if task not in SCOPES:
         raise names.not_found("task", task, Task.values)
     if averaging and averaging not in set(Averaging):

@@ -35,7 +35,10 @@ class RowCounts:
 
 @dataclass(frozen=True)
 class ScoreScope(ABC):
-    """Two scores are comparable if their scopes have the same signature."""
+    """What runs are scored on: a dataset, a gold, a split and an averaging.
+
+    Two scores are comparable if their scopes have the same signature.
+    """
 
     task: ClassVar[Task]
     measures: ClassVar[list[str]]
@@ -92,7 +95,7 @@ class ScoreScope(ABC):
 
     @abstractmethod
     def count_run(self, run: Run) -> RowCounts:
-        """An item that the run lacks counts as not attempted, and costs recall."""
+        """Counts a run's answers. An item that the run lacks is not attempted, and costs recall."""
 
     @abstractmethod
     def count_answer(self, answer: Any) -> Counts:
@@ -102,11 +105,11 @@ class ScoreScope(ABC):
     def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]: ...
 
     def pooled_fractions(self, items: Columns) -> dict[str, Fraction]:
-        """The measures with items for their units, whatever this scope's averaging is."""
+        """Returns the measures with one unit per item, whatever this scope's averaging is."""
         return replace(self, averaging=Averaging.POOLED).fractions(items)
 
     def references(self) -> dict[str, Callable[[], RowCounts]]:
-        """How to count each reference row, by its name."""
+        """Returns a function that counts each reference row, by the row's name."""
         return {}
 
     def gold_tallies(self, item_ids: Iterable[int]) -> dict[int, Tally]:
@@ -132,14 +135,15 @@ class ScoreScope(ABC):
     def _runs_of_task(self, answers: QuerySet[Any]) -> QuerySet[Run]:
         """The finished runs, without those that are unfit for every scope of this split."""
         runs = Run.objects.finished().filter(dataset=self.dataset, task=self.task)
-        # An upload for dev says nothing about test.
+        # An upload is kept only if it has answers in this split: answers for dev say nothing of
+        # test.
         answers_split = Exists(answers.filter(self.in_split(), run=OuterRef("pk")))
         runs = runs.filter(~Q(training=Run.Training.UPLOAD) | answers_split)
         return runs.exclude(training=Run.Training.OVERLAP)
 
 
 def splits_of(items: QuerySet[Item]) -> list[str]:
-    """Test comes first and "all" last. The list is empty if there are no items."""
+    """Returns the items' splits, with test first and "all" last, or [] if there are no items."""
     present = set(items.order_by().values_list("split", flat=True).distinct())
     named = [split for split in reversed(Split.values) if split in present]
     return [*named, ALL_ITEMS] if present else []

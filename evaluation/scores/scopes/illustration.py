@@ -46,7 +46,7 @@ class IllustrationScope(ScoreScope):
 
     @cached_property
     def signature(self) -> str:
-        # Within a revision items are only added, so their number tells one pool from another.
+        # Within a revision, items are only ever added, so their count identifies the pool.
         texts = self.items.count()
         return f"task:illustration|split:{self.split}|texts:{texts}{self._revision_suffix}"
 
@@ -59,7 +59,8 @@ class IllustrationScope(ScoreScope):
         return _texts_of(self.dataset).filter(self.in_split(""))
 
     def fitting_runs(self) -> QuerySet[Run]:
-        # A run from before the last import had a smaller pool.
+        # A run that has no answer for the last item predates the last import, and had a smaller
+        # pool.
         last_answer = Illustration.objects.filter(run=OuterRef("pk"), item=self.items.last())
         return self._runs_of_task(Illustration.objects.all()).filter(
             Q(training=Run.Training.UPLOAD) | Exists(last_answer), revision=self.dataset.revision

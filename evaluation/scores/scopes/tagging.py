@@ -75,7 +75,7 @@ class TaggingScope(ScoreScope):
 
     @property
     def cache_key(self) -> str:
-        """A deleted gold's name can be used again, but its number cannot."""
+        """The key has the gold's id, because the name of a deleted gold can be used again."""
         return f"{self.gold.pk}|{self.split}|{KEY_VERSION}|{self.averaging}|{self.dataset.revision}"
 
     @property
@@ -85,7 +85,7 @@ class TaggingScope(ScoreScope):
     def fitting_runs(self) -> QuerySet[Run]:
         """A run must have the gold's profile, and must not have trained on the scored items."""
         runs = self._runs_of_task(Output.objects.all())
-        # Under earlier splits, today's test items may have been trained on.
+        # A run from before the splits last changed may have trained on today's test items.
         by_splits = [Run.Training.SPLIT, Run.Training.UPLOAD]
         runs = runs.exclude(training__in=by_splits, revision__lt=self.dataset.split_revision)
         if self.split in (Split.TRAIN, ALL_ITEMS) and Split.TRAIN in self.splits:
@@ -105,10 +105,10 @@ class TaggingScope(ScoreScope):
         if self.gold.origin == Gold.Origin.CAPTIONS:
             return {TEXT_CEILING: self._count_text_ceiling}
         # Top K has no meaning if the best voter is chosen for each count, or if the unit is a word.
-        of_mean = best_oot.MEASURES if self.averaging is Averaging.WORD else self.measures
+        mean_measures = best_oot.MEASURES if self.averaging is Averaging.WORD else self.measures
         return {
             UPPER_BOUND: partial(self._count_voters, references.best_annotator, best_oot.MEASURES),
-            MEAN_ANNOTATOR: partial(self._count_voters, references.mean_annotator, of_mean),
+            MEAN_ANNOTATOR: partial(self._count_voters, references.mean_annotator, mean_measures),
             TEXT_CEILING: self._count_text_ceiling,
         }
 
