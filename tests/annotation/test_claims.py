@@ -42,7 +42,9 @@ def test_the_defaults_are_the_papers(dataset):
 def test_items_finish_one_after_another_and_each_person_answers_once(make_campaign, person):
     make_campaign(annotators_per_item=2)
     first, second, third = person(), person(), person()
-    titles = [each.tag()["title"][-1] for each in (first, first, second, third, third, second)]
+    titles = [
+        annotator.tag()["title"][-1] for annotator in (first, first, second, third, third, second)
+    ]
     assert titles == ["0", "1", "0", "1", "2", "2"]
     assert why_no_work(first) == ("finished", False)
 
@@ -130,8 +132,10 @@ class TestAtOnce:
                 assert annotator.submit(response.json()).status_code == 200
 
         annotators = [person() for _ in range(12)]
-        in_threads(*(lambda each=each: work_until_done(each) for each in annotators))
-        answers = Counter(each["id"] for each in exported("annotations", "--dataset", "sample"))
+        in_threads(
+            *(lambda annotator=annotator: work_until_done(annotator) for annotator in annotators)
+        )
+        answers = Counter(answer["id"] for answer in exported("annotations", "--dataset", "sample"))
         assert answers == {"item-0": 5, "item-1": 5, "item-2": 5}
 
     def test_one_person_in_many_tabs_holds_and_answers_one_item(self, campaign, person):
@@ -152,7 +156,7 @@ class TestAtOnce:
         annotators = [person() for _ in range(5)]
         in_threads(
             lambda: command("import", source, "--dataset", "more"),
-            *(lambda each=each: annotate(each) for each in annotators),
+            *(lambda annotator=annotator: annotate(annotator) for annotator in annotators),
         )
         assert len(exported("annotations", "--dataset", "sample")) == 15
         assert len(exported("items", "--dataset", "more")) == 150

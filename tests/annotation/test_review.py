@@ -24,7 +24,7 @@ def states():
 
 def payments(admin):
     rows = csv.DictReader(body(admin.get("/campaigns/study/people.csv")).splitlines())
-    return {each["annotator"]: each for each in rows}
+    return {person["annotator"]: person for person in rows}
 
 
 def test_rejected_work_returns_to_the_pool_and_bars_its_author(make_campaign, person, admin):

@@ -37,7 +37,7 @@ def export(file_format, campaign="study"):
 
 def tags():
     answers = exported("annotations", "--dataset", "sample")
-    return {each["annotator"]: [tag["text"] for tag in each["tags"]] for each in answers}
+    return {answer["annotator"]: [tag["text"] for tag in answer["tags"]] for answer in answers}
 
 
 def batch(answer_columns, *rows):
@@ -165,7 +165,7 @@ def test_the_layout_of_a_real_batch(make_dataset):
     real = SHARED / "mturk-batch-results.csv"
     assert json_command("campaign", "import", "faces", real, "--map", "id=Input.image_url")["added"]
     answers = exported("annotations", "--dataset", "faces")
-    assert [each["tags"][0]["text"] for each in answers] == ["neutral", "angry", "disgust"]
+    assert [answer["tags"][0]["text"] for answer in answers] == ["neutral", "angry", "disgust"]
 
 
 def test_an_imported_answer_counts_as_the_account_of_that_names(load, person):
