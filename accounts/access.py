@@ -1,4 +1,4 @@
-"""Who may open a page or call an API route."""
+"""Authentication and role checks for pages and API routes."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -49,7 +49,8 @@ class TokenAuth(HttpBearer):
 
 class BrowserAuth(SessionAuth):
     def __call__(self, request: HttpRequest) -> Any:
-        # Without this, a script with a wrong token would be told of a missing CSRF cookie.
+        # Without this check, a script with a wrong token would get an error about a missing CSRF
+        # cookie.
         if "Authorization" in request.headers or not request.user.is_authenticated:
             return None
         return super().__call__(request)

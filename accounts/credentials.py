@@ -9,7 +9,7 @@ from accounts.models import OneTimeLink, User, digest_of, new_secret
 from picturable.errors import NotFound
 
 LINK_LIFETIME = timedelta(days=7)
-DEAD_LINK = (
+DEAD_LINK_MESSAGE = (
     "This link has been used, or has expired. Ask an admin for a new one, "
     "or run “picturable user link NAME” on the server."
 )
@@ -23,9 +23,10 @@ def issue_token(user: User, label: str) -> str:
 
 
 def revoke_tokens(user: User) -> str:
-    """Says what it did."""
+    """Deletes all of the user's API tokens, and returns a message that says how many."""
     count, _ = user.tokens.all().delete()
-    return f"Revoked {count} token{'s' * (count != 1)} of {user}."
+    noun = "token" if count == 1 else "tokens"
+    return f"Revoked {count} {noun} of {user}."
 
 
 def owner_of_token(secret: str) -> User | None:
@@ -33,7 +34,7 @@ def owner_of_token(secret: str) -> User | None:
 
 
 def issue_link(user: User, purpose: OneTimeLink.Purpose) -> str:
-    """The path of a new link, which replaces any earlier one of this user."""
+    """Creates a link that replaces the user's earlier link, if any, and returns its path."""
     secret = new_secret()
     OneTimeLink.objects.update_or_create(
         user=user,
@@ -51,12 +52,12 @@ def live_link(secret: str, purpose: OneTimeLink.Purpose) -> OneTimeLink:
         digest=digest_of(secret), purpose=purpose, expires_at__gt=timezone.now()
     ).first()
     if link is None:
-        raise NotFound(DEAD_LINK)
+        raise NotFound(DEAD_LINK_MESSAGE)
     return link
 
 
 def use_up(link: OneTimeLink) -> None:
-    # Of two requests that race for a link, only one deletes it.
+    # If two requests race to use the same link, only one of them deletes the row.
     deleted, _ = OneTimeLink.objects.filter(digest=link.digest).delete()
     if not deleted:
-        raise NotFound(DEAD_LINK)
+        raise NotFound(DEAD_LINK_MESSAGE)

@@ -8,7 +8,7 @@ from accounts.models import ACCOUNT_ROLES, User
 
 
 class SignInForm(AuthenticationForm):
-    # Django's own says that names may be case-sensitive, and ours are not.
+    # Django's default message says that names may be case-sensitive, which is not true here.
     error_messages = {
         **AuthenticationForm.error_messages,
         "invalid_login": "The name or the password is wrong.",
@@ -40,7 +40,7 @@ class TokenForm(forms.Form):
 def password_form(user: User, data: Any, *, ask_for_old: bool) -> "SetPasswordForm[User]":
     form = PasswordChangeForm(user, data) if ask_for_old else SetPasswordForm(user, data)
     if ask_for_old:
-        # The focus would scroll a phone away from a new token, which is shown only once.
+        # Autofocus would scroll a phone's screen away from a new token, which is shown only once.
         del form.fields["old_password"].widget.attrs["autofocus"]
     form.fields["new_password1"].help_text = "At least 8 characters, and not a common password."
     form.fields["new_password2"].label = "New password again"

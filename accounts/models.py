@@ -9,9 +9,10 @@ from django.db.models.functions import Lower
 
 
 class Role(models.TextChoices):
-    """Each role may do all that the ones before it may."""
+    """A user's role. Each role has all the permissions of the roles listed before it."""
 
-    # Someone who came by a crowd link: no password, no tokens, and only the campaign they joined.
+    # A participant joined through a crowd link. They have no password and no API tokens, and can
+    # open only the campaign that they joined.
     PARTICIPANT = "participant"
     ANNOTATOR = "annotator"
     RESEARCHER = "researcher"
@@ -23,7 +24,7 @@ ACCOUNT_ROLES = [Role.ANNOTATOR.value, Role.RESEARCHER.value, Role.ADMIN.value]
 
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        # Phones capitalise the first letter of whatever is typed.
+        # The lookup ignores case because phones capitalise the first letter that is typed.
         return self.get(username__iexact=username)
 
 
@@ -72,7 +73,7 @@ def new_secret() -> str:
 
 
 def digest_of(secret: str) -> str:
-    """Secrets are long and random, so a fast hash protects them as well as a slow one."""
+    """Hashes a secret. Secrets are long and random, so a fast hash is as safe as a slow one."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -96,7 +97,10 @@ class OneTimeLink(models.Model):
 
 
 class SignInAttempt(models.Model):
-    """A recent password that was wrong, or is being checked. Both fields are digests."""
+    """A recent sign-in whose password was wrong or is still being checked.
+
+    The `name` and `address` fields hold digests.
+    """
 
     name = models.CharField(max_length=64, db_index=True)
     address = models.CharField(max_length=64, db_index=True)

@@ -32,26 +32,29 @@ def change_role(user: User, role: str) -> None:
     if not user.has_account:
         raise Refusal("A crowd participant cannot be given a role. Add them as a person instead.")
     if role != Role.ADMIN:
-        _keep_an_admin_besides(user)
+        _refuse_if_only_admin(user)
     user.role = role
     user.save(update_fields=["role"])
 
 
 @transaction.atomic
 def remove_user(user: User) -> None:
-    """Their tags stay, without their name."""
-    _keep_an_admin_besides(user)
+    """Deletes the user. Their tags are kept, without their name."""
+    _refuse_if_only_admin(user)
     user.delete()
 
 
-def _keep_an_admin_besides(user: User) -> None:
+def _refuse_if_only_admin(user: User) -> None:
     # The lock stops two admins from demoting each other at once.
     if list(User.objects.select_for_update().filter(role=Role.ADMIN)) == [user]:
         raise Refusal(f"{user} is the only admin. Make someone else an admin first.")
 
 
 def admin_without_password() -> User | None:
-    """The first admin, made if need be, for as long as no admin has chosen a password."""
+    """Returns the first admin, or None once any admin has chosen a password.
+
+    If the installation has no admin, one is created.
+    """
     admins = list(User.objects.filter(role=Role.ADMIN).order_by("pk"))
     if any(admin.has_usable_password() for admin in admins):
         return None

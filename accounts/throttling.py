@@ -1,4 +1,4 @@
-"""A limit on guessing passwords. It counts in the database, so it holds across web processes."""
+"""A limit on password guesses. Counts are in the database, so all web processes share them."""
 
 from datetime import timedelta
 
@@ -11,19 +11,23 @@ from picturable.errors import TooMany
 
 WINDOW_MINUTES = 15
 MAX_FOR_A_NAME = 10
-MAX_FROM_AN_ADDRESS = 50
+MAX_ATTEMPTS_PER_ADDRESS = 50
 
 
 def count_attempt(request: HttpRequest, name: str) -> None:
-    """Before the password is checked, so that guesses sent side by side are counted too."""
+    """Records a sign-in attempt, and raises `TooMany` if it is over a limit.
+
+    Call this before checking the password, so that concurrent guesses are counted too.
+    """
     attempts = SignInAttempt.objects
     attempts.filter(at__lt=timezone.now() - timedelta(minutes=WINDOW_MINUTES)).delete()
     attempt = attempts.create(name=_digest(name), address=_digest(_address_of(request)))
     if (
         attempts.filter(name=attempt.name).count() > MAX_FOR_A_NAME
-        or attempts.filter(address=attempt.address).count() > MAX_FROM_AN_ADDRESS
+        or attempts.filter(address=attempt.address).count() > MAX_ATTEMPTS_PER_ADDRESS
     ):
-        attempt.delete()  # Or knocking would keep the door shut for ever.
+        # A refused attempt does not count, or retrying would extend the lockout for ever.
+        attempt.delete()
         raise TooMany(
             f"There have been too many wrong passwords. Try again in {WINDOW_MINUTES} minutes, "
             "or ask an admin for a password link."
@@ -35,12 +39,17 @@ def forgive(name: str) -> None:
 
 
 def _digest(text: str) -> str:
-    """People type their password into the name's field now and then."""
-    # Through upper case, as PostgreSQL takes a dotless i for an i when it looks a name up.
+    """Hashes a name or an address, because people sometimes type a password as their name."""
+    # The text is upper-cased first because PostgreSQL's case-insensitive lookup of a name treats a
+    # dotless i as an i.
     return digest_of(text.upper().casefold())
 
 
 def _address_of(request: HttpRequest) -> str:
-    """Behind the HTTPS proxy it is the last one forwarded: a client can make up the others."""
+    """Returns the client's IP address.
+
+    Behind the HTTPS proxy this is the last entry of X-Forwarded-For, because a client can forge the
+    earlier entries.
+    """
     forwarded = request.headers.get("X-Forwarded-For") if settings.SECURE_SSL_REDIRECT else None
     return forwarded.rpartition(",")[2].strip() if forwarded else request.META["REMOTE_ADDR"]

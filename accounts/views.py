@@ -14,6 +14,8 @@ from accounts.models import ACCOUNT_ROLES, OneTimeLink, Role, User
 from common.forms import post_data, refusals_shown_on
 from common.web import page_of, public_address
 
+PEOPLE_PER_PAGE = 50
+
 sign_in = LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
 
 
@@ -27,7 +29,10 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 @never_cache
 def come_back_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    """Only a POST uses up a link that is sent, as mail and chat programs open links to preview."""
+    """Signs a person in through a link that was sent to them.
+
+    Only a POST uses up the link, because mail and chat programs open links to preview them.
+    """
     link = credentials.live_link(secret, OneTimeLink.Purpose.COME_BACK)
     if request.method != "POST":
         return render(request, "accounts/come_back.html")
@@ -85,7 +90,7 @@ def people_list(request: SignedInRequest) -> HttpResponse:
         with refusals_shown_on(form, "name"):
             return _new_password_link(request, people.add_user(**form.cleaned_data))
     accounts = User.objects.filter(role__in=ACCOUNT_ROLES).annotate(token_count=Count("tokens"))
-    page = page_of(request, accounts.order_by("username"), 50)
+    page = page_of(request, accounts.order_by("username"), PEOPLE_PER_PAGE)
     context = {"form": form, "page": page, "roles": ACCOUNT_ROLES}
     return render(request, "accounts/people.html", context)
 

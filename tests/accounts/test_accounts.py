@@ -86,7 +86,7 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(researcher):
 
 
 def test_an_admin_revokes_all_of_someones_tokens(admin):
-    tokens = [each["token"] for each in json_command("user", "add", "a", "b", "c")]
+    tokens = [user["token"] for user in json_command("user", "add", "a", "b", "c")]
     assert command("user", "revoke", "a") == "Revoked 1 token of a.\n"
     admin.post(f"/people/{people.find_user('b').pk}/revoke/")
     assert [call_api(token).status_code for token in tokens] == [401, 401, 403]
@@ -131,7 +131,7 @@ def test_a_browser_session_needs_its_csrf_token_for_the_api(researcher):
 
 def test_user_add_prints_working_tokens():
     added = json_command("user", "add", "one", "two", "--role", "researcher")
-    assert [each["name"] for each in added] == ["one", "two"]
+    assert [user["name"] for user in added] == ["one", "two"]
     assert credentials.owner_of_token(added[1]["token"]).username == "two"
 
 
