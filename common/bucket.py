@@ -15,9 +15,12 @@ from common.outages import StorageOutage
 
 class Bucket(S3Storage):  # type: ignore[misc]
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
-        """It fetches only the parts that are read, as each step of an import opens the archive."""
+        """Opens a file so that only the parts that are read are fetched.
+
+        This matters because every step of an import opens the archive again.
+        """
         client = self.connection.meta.client
-        with _telling_outages(name):
+        with _translated_errors(name):
             reader = s3.Reader(self.bucket_name, self._normalize_name(name), client=client)
         return File(io.BufferedReader(_Stream(reader, name)), name)
 
@@ -33,11 +36,11 @@ class _Stream(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with _telling_outages(self._name):
+        with _translated_errors(self._name):
             return int(self._reader.readinto(buffer))
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        with _telling_outages(self._name):
+        with _translated_errors(self._name):
             return int(self._reader.seek(offset, whence))
 
     def tell(self) -> int:
@@ -49,8 +52,11 @@ class _Stream(io.RawIOBase):
 
 
 @contextmanager
-def _telling_outages(name: str) -> Iterator[None]:
-    """smart_open raises OSError, which readers would take for a fault of the user's file."""
+def _translated_errors(name: str) -> Iterator[None]:
+    """Turns smart_open's OSError into `FileNotFoundError` or `StorageOutage`.
+
+    Code that reads the file would otherwise report an outage as a fault in the user's file.
+    """
     try:
         yield
     except OSError as error:

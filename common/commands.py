@@ -1,4 +1,4 @@
-"""What all of Picturable's commands share."""
+"""The base class and the argument helpers of Picturable's commands."""
 
 import json
 import sys
@@ -22,7 +22,10 @@ command_starting = Signal()
 
 
 class PicturableCommand(BaseCommand):
-    """Prepares the database first, and turns a refusal into one message and a non-zero exit."""
+    """A command that migrates the database first.
+
+    A `Refusal` becomes one message and a non-zero exit status.
+    """
 
     requires_system_checks = []
     needs_database = True
@@ -62,7 +65,10 @@ class PicturableCommand(BaseCommand):
     def write_report(
         self, report: dict[str, Any], output_format: str, *, must_add: bool = True
     ) -> None:
-        """What came of a file's rows. It is a failure only if none of them was any good."""
+        """Prints how many of a file's rows were added, unchanged and rejected.
+
+        With `must_add`, the command fails if no row was either added or unchanged.
+        """
         if output_format == "json":
             self.write_json(report)
         else:
@@ -77,7 +83,7 @@ class PicturableCommand(BaseCommand):
 
 
 def migrate_if_needed() -> None:
-    # Two commands may meet the same empty database at once.
+    # The lock is needed because two commands may find the same empty database at once.
     with locks.exclusive(MIGRATIONS_LOCK):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -101,7 +107,7 @@ def add_pairs_option(parser: ArgumentParser, flag: str, metavar: str, descriptio
 
 
 def text_from(name: str, encoding: str) -> str:
-    """All of a file, or with `-` of standard input."""
+    """Reads the whole text of a file, or of standard input if `name` is `-`."""
     with sys.stdin.buffer if name == "-" else open_file(Path(name)) as file:
         return "".join(decoded_lines(file, name, encoding))
 

@@ -1,10 +1,10 @@
-"""Converters for the parts of an address."""
+"""Path converters for URL patterns."""
 
 from picturable.names import PATTERN
 
 
 class NameConverter:
-    """The `<name:...>` part of an address."""
+    """Matches the `<name:...>` part of a URL pattern."""
 
     regex = PATTERN
 

@@ -16,7 +16,7 @@ class Renderer(TemplatesSetting):
 
 
 class MappingField(forms.CharField):
-    """Pairs such as `text=body, image=file`, like the `--map` option of a command."""
+    """A field for pairs such as `text=body, image=file`, like the `--map` option of a command."""
 
     def clean(self, value: Any) -> dict[str, str]:
         try:
@@ -38,13 +38,19 @@ def encoding_field() -> forms.Field:
 
 
 def post_data(request: HttpRequest) -> QueryDict | None:
-    """The data to bind a form to. A POST with every box unticked is still a POST."""
+    """Returns the data to bind a form to, or None if the request is not a POST.
+
+    The usual `request.POST or None` would miss a POST in which every box is unticked.
+    """
     return request.POST if request.method == "POST" else None
 
 
 @contextmanager
 def refusals_shown_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
-    """Lets a view call the same functions as a command, and keep what the user typed."""
+    """Turns a `Refusal` raised in the block into an error on the form.
+
+    A view can then call the same functions as a command, and keep what the user typed.
+    """
     try:
         yield
     except Refusal as refusal:

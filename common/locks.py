@@ -1,4 +1,4 @@
-"""Locks that hold across an installation's processes, and end with the process that holds them."""
+"""Locks shared by an installation's processes. A lock is released when its process ends."""
 
 import hashlib
 import time
@@ -18,33 +18,37 @@ REQUEST_WAIT_SECONDS = 3
 
 @contextmanager
 def exclusive(name: str, seconds: float = float("inf")) -> Iterator[None]:
-    """Raises TimeoutError after `seconds`. PostgreSQL's installations may span several hosts."""
+    """Holds the named lock, or raises TimeoutError after waiting for `seconds`.
+
+    SQLite uses a file lock. PostgreSQL uses an advisory lock, because such an installation may span
+    several hosts.
+    """
     digest = hashlib.sha256(name.encode()).digest()[:8]
     if connection.vendor == "sqlite":
         with FileLock(settings.HOME / "locks" / digest.hex(), seconds, poll_interval=POLL_SECONDS):
             yield
         return
-    number, deadline = int.from_bytes(digest, signed=True), time.monotonic() + seconds
-    while not _ask("SELECT pg_try_advisory_lock(%s)", number):
+    lock_id, deadline = int.from_bytes(digest, signed=True), time.monotonic() + seconds
+    while not _call_lock_function("SELECT pg_try_advisory_lock(%s)", lock_id):
         if time.monotonic() > deadline:
             raise Timeout(name)
         time.sleep(POLL_SECONDS)
     try:
         yield
     finally:
-        # A connection that is lost has given up its locks.
+        # If the connection was lost, PostgreSQL has already released its locks.
         with suppress(*DATABASE_ERRORS):
-            _ask("SELECT pg_advisory_unlock(%s)", number)
+            _call_lock_function("SELECT pg_advisory_unlock(%s)", lock_id)
 
 
 def stored_files() -> AbstractContextManager[None]:
-    """A backup holds this, and so does whoever deletes a file that the backup may still need."""
+    """The lock held by a backup, and by any code that deletes a file which a backup may need."""
     return exclusive("stored files")
 
 
 @contextmanager
 def stored_files_in_request() -> Iterator[None]:
-    """For a request, which cannot wait until a backup ends."""
+    """Holds the `stored_files` lock, but gives up soon: a request cannot wait for a backup."""
     try:
         with exclusive("stored files", REQUEST_WAIT_SECONDS):
             yield
@@ -52,7 +56,7 @@ def stored_files_in_request() -> Iterator[None]:
         raise Conflict("A backup or another deletion is under way. Try again after it.") from None
 
 
-def _ask(statement: str, number: int) -> bool:
+def _call_lock_function(statement: str, lock_id: int) -> bool:
     with connection.cursor() as cursor:
-        cursor.execute(statement, [number])
+        cursor.execute(statement, [lock_id])
         return bool(cursor.fetchone()[0])

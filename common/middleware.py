@@ -20,7 +20,9 @@ STATUS_OF_REFUSAL: dict[type[Refusal], int] = {
     Conflict: 409,
     TooMany: 429,
 }
-OUTAGE = "The server cannot store or read data just now. What was saved is safe. Try again shortly."
+OUTAGE_MESSAGE = (
+    "The server cannot store or read data just now. What was saved is safe. Try again shortly."
+)
 RETRY_SECONDS = 5
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -33,9 +35,10 @@ def status_of(refusal: Refusal) -> int:
 
 
 def assume_https_proxy(get_response: View) -> View:
-    """Only a request that the proxy marks as plain HTTP is redirected.
+    """Treats a request as HTTPS unless the proxy marks it as plain HTTP.
 
-    A proxy that marks nothing would otherwise loop, and a health check on loopback would fail.
+    Otherwise a proxy that sets no header would cause a redirect loop, and a health check on
+    loopback would fail.
     """
 
     def middleware(request: HttpRequest) -> HttpResponse:
@@ -47,7 +50,7 @@ def assume_https_proxy(get_response: View) -> View:
 
 
 def refuse_nul(get_response: View) -> View:
-    """No query of ours holds a NUL, and PostgreSQL would raise an error on one."""
+    """Rejects a query string with a NUL, which is never valid and makes PostgreSQL raise."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "%00" in request.META.get("QUERY_STRING", ""):
@@ -67,7 +70,7 @@ def content_security_policy(get_response: View) -> View:
 
 
 class ErrorPageMiddleware(MiddlewareMixin):
-    """Answers for a refusal that no view caught, and for an outage."""
+    """Renders the error response for a `Refusal` that no view caught, and for an outage."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
@@ -82,9 +85,11 @@ class ErrorPageMiddleware(MiddlewareMixin):
 def _unavailable(request: HttpRequest) -> HttpResponse:
     headers = {"Retry-After": RETRY_SECONDS}
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": OUTAGE}, status=503, headers=headers)
-    # A link cannot repeat a POST.
+        return JsonResponse({"detail": OUTAGE_MESSAGE}, status=503, headers=headers)
+    # Only a GET is offered a link to try again, because a link cannot repeat a POST.
     again = request.build_absolute_uri() if request.method == "GET" else None
-    # Without the request, as its user would have to come from the database.
-    page = render_to_string("refusal.html", {"reason": OUTAGE, "status": 503, "again": again})
+    # The page is rendered without the request, because loading its user needs the database.
+    page = render_to_string(
+        "refusal.html", {"reason": OUTAGE_MESSAGE, "status": 503, "again": again}
+    )
     return HttpResponse(page, status=503, headers=headers)

@@ -1,4 +1,7 @@
-"""Failures of what Picturable stands on. They are neither bugs nor the user's input, and pass."""
+"""Outages: failures of the database, the disk or the file storage.
+
+An outage is temporary, and is caused neither by a bug nor by the user's input.
+"""
 
 import errno
 
@@ -9,17 +12,17 @@ DATABASE_ERRORS = (OperationalError, InterfaceError)
 
 
 class StorageOutage(Exception):
-    """A stored file could not be read, through no fault of its own."""
+    """A stored file could not be read because the storage failed, not because the file is bad."""
 
 
 def cause_of(error: BaseException) -> str | None:
-    """A sentence for whoever runs the installation, or None if the error is no outage."""
+    """Describes an outage for whoever runs the installation. Returns None for any other error."""
     if isinstance(error, DATABASE_ERRORS):
         return f"The database cannot be used: {error}".strip()
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "The disk is full."
     if isinstance(error, BotoCoreError | ClientError | StorageOutage):
         return f"The file storage cannot be used: {error}"
-    # boto3 wraps these in errors of its own.
+    # boto3 wraps botocore's errors in exception classes of its own.
     wrapped = error.__cause__ or error.__context__
     return cause_of(wrapped) if isinstance(wrapped, BotoCoreError | ClientError) else None

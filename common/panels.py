@@ -1,4 +1,4 @@
-"""Parts of a page that come from an app above the one that owns the page."""
+"""Panels: parts of a page that are supplied by an app which the page's own app cannot import."""
 
 from typing import NamedTuple
 

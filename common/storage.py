@@ -1,4 +1,4 @@
-"""Stored files, in a folder or in a bucket. Either way, a file is there whole or not at all."""
+"""Stored files, in a folder or in an S3 bucket. In both, a file is complete or absent."""
 
 import posixpath
 import shutil
@@ -17,7 +17,10 @@ from picturable.files import build_folder_once
 
 class Folder(FileSystemStorage):
     def _save(self, name: str, content: "File[Any]") -> str:
-        """A step that is tried again replaces a file which others may be reading by then."""
+        """Writes to a draft file and then renames it, so that the write is atomic.
+
+        A step that is retried replaces a file which other processes may already be reading.
+        """
         draft = posixpath.join(posixpath.dirname(name), f".{uuid4().hex}")
         try:
             super()._save(draft, content)  # type: ignore[misc]
@@ -32,18 +35,18 @@ def is_remote() -> bool:
 
 
 def check() -> None:
-    """So that a wrong bucket or key stops a server at its start, and not at the first import."""
+    """Contacts the bucket, so that wrong settings fail at start-up and not at the first import."""
     if is_remote():
         default_storage.listdir("")
 
 
 def address_of(name: str) -> str:
-    """Where another program finds the file: a path, or an s3:// address."""
+    """Returns the path or the s3:// URL at which another program can find a stored file."""
     return f"{settings.STORAGE}/{name}" if is_remote() else default_storage.path(name)
 
 
 def names_under(folder: str = "") -> Iterator[str]:
-    """All files, at any depth, but for drafts."""
+    """Yields the names of all files under a folder, at any depth, except hidden draft files."""
     try:
         folders, files = default_storage.listdir(folder)
     except FileNotFoundError:
@@ -55,14 +58,20 @@ def names_under(folder: str = "") -> Iterator[str]:
 
 
 def local_path(folder: str, version: object) -> Path:
-    """Where this host has or would have the folder. `version` tells it from an earlier namesake."""
+    """Returns the path at which this host keeps a stored folder, whether or not it exists yet.
+
+    `version` distinguishes a cached copy from that of an earlier folder with the same name.
+    """
     if is_remote():
         return Path(settings.HOME, "cache", folder, str(version))
     return Path(default_storage.path(folder))
 
 
 def local_copy(folder: str, version: object) -> Path:
-    """For files that never change, and that a library must open by their paths."""
+    """Returns a local path for a stored folder, downloading it once if the storage is remote.
+
+    Use this for files that never change and that a library must open by path.
+    """
     path = local_path(folder, version)
     if is_remote():
         build_folder_once(path, lambda draft: download(folder, draft))
@@ -85,7 +94,7 @@ def upload(source: Path, folder: str, *, last: str = "") -> None:
 
 
 def delete_folder(folder: str) -> None:
-    """With this host's copies of it."""
+    """Deletes a stored folder, and this host's cached copies of it."""
     if is_remote():
         for name in list(names_under(folder)):
             default_storage.delete(name)

@@ -1,4 +1,4 @@
-"""Files that wait in the storage for a job."""
+"""Uploaded files, which wait in the storage until a job reads them."""
 
 from uuid import uuid4
 
@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 
 
 def new_location() -> str:
-    """A user's own file name never becomes a path."""
+    """Returns a random storage name, so that a user's own file name never becomes a path."""
     return f"uploads/{uuid4()}"
 
 

@@ -17,7 +17,7 @@ def page_of(request: HttpRequest, rows: QuerySet[M, Any], size: int) -> Page[M]:
 
 
 def public_address(request: HttpRequest, path: str) -> str:
-    """The whole address of `path`, for a link that is handed to someone else."""
+    """Returns the absolute URL of `path`, for a link that is sent to someone else."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 

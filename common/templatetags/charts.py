@@ -20,10 +20,10 @@ def bar_chart(series: Series, caption: str, decimals: int = 2) -> dict[str, Any]
 
 @register.inclusion_tag("charts/columns.html")
 def column_chart(series: Series, caption: str, axis: str) -> dict[str, Any]:
-    is_roomy = len(series) <= 2 * MAX_LABELS and all(len(label) <= 3 for label, _ in series)
-    every = 1 if is_roomy else math.ceil(len(series) / MAX_LABELS)
+    all_labels_fit = len(series) <= 2 * MAX_LABELS and all(len(label) <= 3 for label, _ in series)
+    label_interval = 1 if all_labels_fit else math.ceil(len(series) / MAX_LABELS)
     columns = [
-        column | {"top": 100 - column["length"], "is_labelled": index % every == 0}
+        column | {"top": 100 - column["length"], "is_labelled": index % label_interval == 0}
         for index, column in enumerate(_scaled(series))
     ]
     return {"caption": caption, "axis": axis, "columns": columns, "is_roomy": len(series) <= 12}

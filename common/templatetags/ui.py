@@ -19,9 +19,15 @@ def nav_link(
     exact: bool = False,
     also: str = "",
 ) -> str:
-    """Marked as current on its own page and, unless `exact`, on those below it or below `also`."""
-    address, here = reverse(route, args=args), context.request.path
-    is_current = here == address if exact else here.startswith((address, *also.split()))
+    """Renders a navigation link, which is marked as current on its own page.
+
+    Unless `exact` is set, the link is also current on pages below its path, and below any of the
+    space-separated paths in `also`.
+    """
+    address, current_path = reverse(route, args=args), context.request.path
+    is_current = (
+        current_path == address if exact else current_path.startswith((address, *also.split()))
+    )
     return format_html(
         '<a href="{}" aria-current="{}">{}</a>', address, "page" if is_current else "false", label
     )
@@ -29,7 +35,7 @@ def nav_link(
 
 @register.simple_tag(takes_context=True)
 def panels(context: template.RequestContext, slot: str) -> str:
-    """The panels that other apps have registered for this slot."""
+    """Renders the panels that other apps have registered for this slot."""
     assert context.template is not None
     engine = context.template.engine
     names = [panel.name for panel in PANELS.values() if panel.slot == slot]
@@ -40,7 +46,7 @@ def panels(context: template.RequestContext, slot: str) -> str:
 
 @register.filter
 def figure(value: float | None, decimals: int = 1) -> str:
-    """A number for a table, or a dash where there is none."""
+    """Formats a number for a table. None becomes a dash."""
     return "–" if value is None else f"{value:,.{decimals}f}"
 
 
