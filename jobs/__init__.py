@@ -1,1 +1,1 @@
-"""Background work, with the database as its record."""
+"""Background jobs, whose state is kept in the database."""

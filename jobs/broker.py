@@ -1,7 +1,7 @@
-"""The one message that Picturable sends: "job N has a step free".
+"""Sends Picturable's only Celery message, which means "job N has an unclaimed step".
 
-A worker that takes a step sends the next message, so a job has one message waiting however large
-it is. It spreads over all idle workers, and takes turns with other jobs.
+A worker that claims a step sends the next message, so a job has one message waiting however large
+it is. A job therefore spreads over all idle workers, and takes turns with other jobs.
 """
 
 import logging
@@ -25,5 +25,5 @@ def call_worker(job: Job) -> None:
 def _send(job_id: int, queue: str) -> None:
     try:
         current_app.send_task(TASK_NAME, args=[job_id], queue=queue)
-    except Exception as error:  # Each transport has errors of its own.
+    except Exception as error:  # Each broker transport raises its own exception classes.
         logger.warning("Job %s waits until the broker can be reached: %s", job_id, error)

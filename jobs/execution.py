@@ -21,13 +21,13 @@ from picturable.errors import Refusal
 
 T = TypeVar("T")
 
-HEARTBEAT = lifecycle.SILENCE / 6
-RECOVERY = lifecycle.SILENCE / 3
+HEARTBEAT_INTERVAL = lifecycle.SILENCE / 6
+RECOVERY_INTERVAL = lifecycle.SILENCE / 3
 RETRY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
-_step_in_hand: ContextVar[Step | None] = ContextVar("step", default=None)
+_current_step: ContextVar[Step | None] = ContextVar("step", default=None)
 
 
 class Stopped(Exception):
@@ -35,53 +35,57 @@ class Stopped(Exception):
 
 
 def stop_if_ended(job: Job) -> None:
-    """A long step calls this between its parts, so that cancelling does not wait for it."""
-    _patiently(partial(_check_in, job))
+    """Raises `Stopped` if the job has ended or the current step has gone to another worker.
+
+    A long step calls this regularly, so that cancelling does not wait for the whole step.
+    """
+    _with_database_retries(partial(_check_in, job))
 
 
 def _check_in(job: Job) -> None:
-    step = _step_in_hand.get()
+    step = _current_step.get()
     if not Job.objects.active().filter(pk=job.pk).exists() or (
         step and not lifecycle.is_held(step)
     ):
         raise Stopped
-    # A library that holds the interpreter for seconds at a time starves the heartbeat's thread.
-    if step and step.heartbeat_at and timezone.now() - step.heartbeat_at >= HEARTBEAT:
+    # The heartbeat is also sent here, because a library that holds the GIL for seconds at a time
+    # starves the heartbeat's thread.
+    if step and step.heartbeat_at and timezone.now() - step.heartbeat_at >= HEARTBEAT_INTERVAL:
         lifecycle.beat(step)
 
 
 def report_progress(job: Job, fraction: float) -> None:
-    """For a stage that is one long step. It also stops the step if the job has ended."""
+    """Records the progress of a stage that is one long step, and calls `stop_if_ended`."""
     stop_if_ended(job)
     Job.objects.filter(pk=job.pk).update(step_fraction=min(fraction, 1))
 
 
 def run_next_step(job_id: int) -> bool:
-    """Returns whether the job had a step free."""
-    step = _patiently(partial(lifecycle.claim, job_id))
+    """Claims and runs the job's next step. Returns False if no step could be claimed."""
+    step = _with_database_retries(partial(lifecycle.claim, job_id))
     if step is None:
         return False
-    _step_in_hand.set(step)
+    _current_step.set(step)
     try:
-        with repeating(partial(lifecycle.beat, step), HEARTBEAT.total_seconds()):
+        with repeating(partial(lifecycle.beat, step), HEARTBEAT_INTERVAL.total_seconds()):
             stage_of(step.job).work(step.job, step.chunk)
     except Exception as error:
-        _patiently(_response_to(error, step))
+        _with_database_retries(_handler_for(error, step))
     except BaseException:
         lifecycle.release(step, "The process was told to stop.")
         raise
     else:
-        _patiently(partial(lifecycle.finish, step))
+        _with_database_retries(partial(lifecycle.finish, step))
     finally:
-        _step_in_hand.set(None)
+        _current_step.set(None)
     return True
 
 
 def recovering() -> AbstractContextManager[None]:
-    return repeating(lifecycle.recover, RECOVERY.total_seconds())
+    return repeating(lifecycle.recover, RECOVERY_INTERVAL.total_seconds())
 
 
-def _response_to(error: Exception, step: Step) -> Callable[[], None]:
+def _handler_for(error: Exception, step: Step) -> Callable[[], None]:
     if isinstance(error, Stopped):
         return partial(lifecycle.release, step, "The job was stopped.")
     if isinstance(error, Refusal):
@@ -96,12 +100,12 @@ def _response_to(error: Exception, step: Step) -> Callable[[], None]:
     return partial(lifecycle.fail, step, summary, "".join(traceback.format_exception(error)))
 
 
-def _patiently(change: Callable[[], T]) -> T:
-    """Outlasts a restart of the database, so that a step's work is not done again."""
+def _with_database_retries(action: Callable[[], T]) -> T:
+    """Retries `action` while the database restarts, so that a step's work need not be redone."""
     deadline = timezone.now() + lifecycle.SILENCE
     while True:
         try:
-            return change()
+            return action()
         except outages.DATABASE_ERRORS:
             if connection.in_atomic_block or timezone.now() > deadline:
                 raise

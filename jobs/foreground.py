@@ -1,4 +1,4 @@
-"""Working through a job inside a command, on all cores, with no broker and no server."""
+"""Running a job inside a command, on all cores, with no broker and no server."""
 
 import multiprocessing
 import time
@@ -23,7 +23,10 @@ REDRAW_SECONDS = 1
 
 
 class Foreground:
-    """Processes start when a stage first has several steps, and serve all later jobs."""
+    """Runs jobs in this process or in a process pool.
+
+    The pool starts when a stage first has several steps, and is reused for all later jobs.
+    """
 
     def __init__(self, *, processes: int | None = None, quiet: bool = False) -> None:
         self._processes = processes or settings.PROCESSES
@@ -38,7 +41,7 @@ class Foreground:
             self._pool.shutdown(cancel_futures=True)
 
     def complete(self, job: Job) -> None:
-        """Returns when the job is done. Any other end is a refusal that gives the cause."""
+        """Runs the job to its end. If it fails or is cancelled, a `Refusal` gives the cause."""
         try:
             self._work_through(job)
         except BrokenProcessPool:
@@ -68,8 +71,9 @@ class Foreground:
                 bar.n = progress_of(job)
             bar.set_description_str(job.title)
 
-    # This has a block of its own because it starts Python's resource tracker, which unblocks the
-    # signal. The processes that `submit` starts later would then not be shielded as they load.
+    # Creating the pool defers interrupts in a block of its own, because it starts Python's resource
+    # tracker, which unblocks SIGINT. In a shared block, the processes that `submit` starts
+    # afterwards would not be shielded from Ctrl-C while they load.
     @interrupts_deferred()
     def _new_pool(self) -> ProcessPoolExecutor:
         # A forked child would share this process's database connection.
@@ -82,8 +86,8 @@ class Foreground:
     def _keep_pool_busy(
         self, pool: ProcessPoolExecutor, job: Job, under_way: set[Future[bool]]
     ) -> set[Future[bool]]:
-        wanted = min(self._processes, job.steps_in_stage - job.steps_done) - len(under_way)
-        started = {pool.submit(run_next_step, job.pk) for _ in range(wanted)}
+        steps_to_start = min(self._processes, job.steps_in_stage - job.steps_done) - len(under_way)
+        started = {pool.submit(run_next_step, job.pk) for _ in range(steps_to_start)}
         finished, pending = wait(
             under_way | started, timeout=REDRAW_SECONDS, return_when=FIRST_COMPLETED
         )

@@ -1,4 +1,4 @@
-"""Holding back Ctrl-C while code runs that cannot survive it."""
+"""Deferring Ctrl-C while code runs that cannot safely be interrupted."""
 
 import signal
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ def interrupts_deferred() -> Iterator[None]:
     A process that is started in the block begins with the signal blocked.
     """
     received: list[int] = []
-    # Blocking alone is not enough, as Python runs the handler here if any thread gets the signal.
+    # Blocking the signal is not enough, because Python runs the handler in the main thread
+    # whichever thread receives the signal.
     handler = signal.signal(signal.SIGINT, lambda number, frame: received.append(number))
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:

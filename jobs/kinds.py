@@ -1,4 +1,4 @@
-"""How a kind of job is declared: stages in order, each split into steps that run side by side."""
+"""A kind of job is declared as a sequence of stages, each split into steps that run in parallel."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -14,10 +14,11 @@ def _one_step(job: Job) -> list[None]:
 
 @dataclass(frozen=True)
 class Stage:
-    """`chunks` gives one small JSON value per step, and `work` is called with each value.
+    """One stage of a job.
 
-    `chunks` runs while the job is locked, so it only asks the database. `work` may be called again
-    with the same chunk after a crash, so it must be safe to repeat.
+    `chunks` returns one small JSON value per step, and `work` is called with each value.
+    `chunks` runs while the job is locked, so it should only query the database. `work` may be
+    called again with the same chunk after a crash, so it must be safe to repeat.
     """
 
     name: str
@@ -37,8 +38,11 @@ class JobKind:
     quotes_files: bool = False
     """Whether the job's error and report can quote an admin's file."""
     blocks_changes: bool = True
-    """False if the job only fills a cache that records which state it describes. The job's subject
-    may then be changed while the job runs."""
+    """Whether the job's subject must stay unchanged while the job runs.
+
+    This is False for a job that only fills a cache, if the cache records which state of the subject
+    it describes.
+    """
 
     def position(self, stage_name: str) -> int:
         return [stage.name for stage in self.stages].index(stage_name)
@@ -59,7 +63,7 @@ def stages_left(job: Job) -> tuple[Stage, ...]:
 
 
 def blocking(jobs: JobQuerySet) -> JobQuerySet:
-    """The active jobs among these that must end before their subject is changed."""
+    """Filters `jobs` to the active jobs that must end before their subject may be changed."""
     return jobs.active().filter(
         kind__in=[kind.name for kind in JOB_KINDS.values() if kind.blocks_changes]
     )

@@ -1,4 +1,4 @@
-"""Every change of a job's state. Each one locks the job's row, so they never interleave."""
+"""All changes to a job's state. Each change locks the job's row, so changes never interleave."""
 
 from datetime import timedelta
 from typing import Any
@@ -14,6 +14,7 @@ from jobs.kinds import JobKind, stages_left
 from jobs.models import Job, Step
 
 MAX_ATTEMPTS = 3
+# A process that sends no heartbeat for this long is presumed dead.
 SILENCE = timedelta(seconds=settings.SILENCE_SECONDS)
 
 
@@ -28,21 +29,21 @@ def start(kind: JobKind, **fields: Any) -> Job:
 
 @transaction.atomic
 def claim(job_id: int) -> Step | None:
-    """Takes the job's next free step, and calls another worker if there are more."""
+    """Claims the job's next unclaimed step, and calls another worker if there are more."""
     job = _locked(job_id)
     if job is None or not job.is_active:
         return None
-    free = list(job.steps.filter(holder=None).order_by("pk")[:2])
-    if not free:
+    unclaimed = list(job.steps.filter(holder=None).order_by("pk")[:2])
+    if not unclaimed:
         return None
-    step = free[0]
+    step = unclaimed[0]
     step.attempts += 1
     step.holder = uuid4()
     step.heartbeat_at = timezone.now()
     step.save()
     job.state = Job.State.RUNNING
     job.save()
-    if len(free) > 1:
+    if len(unclaimed) > 1:
         broker.call_worker(job)
     return step
 
@@ -53,7 +54,10 @@ def beat(step: Step) -> None:
 
 
 def is_held(step: Step) -> bool:
-    """False once it was taken for dead, and so may be in other hands."""
+    """Whether this process still holds the step.
+
+    A step whose holder was presumed dead is released, and another worker may have claimed it.
+    """
     return _still_held(step).exists()
 
 
@@ -96,7 +100,7 @@ def fail(step: Step, error: str, traceback: str = "") -> None:
 
 @transaction.atomic
 def cancel(job_id: int) -> None:
-    """Steps under way run to their end, and no further one starts."""
+    """Cancels the job. Steps that are under way run to their end, and no further step starts."""
     job = _locked(job_id)
     if job and job.is_active:
         _end(job, Job.State.CANCELLED)
@@ -118,7 +122,10 @@ def resume(job_id: int) -> None:
 
 
 def recover(*, just_started: bool = False) -> None:
-    """Makes up for dead processes and lost messages. Servers and workers call this now and then."""
+    """Releases the steps of dead processes, and resends messages that may have been lost.
+
+    Servers and workers call this periodically.
+    """
     fail_abandoned()
     silent_since = timezone.now() - SILENCE
     for step in Step.objects.filter(holder__isnull=False, heartbeat_at__lt=silent_since):
@@ -133,7 +140,7 @@ def fail_abandoned(**signal: Any) -> None:
     silent_since = timezone.now() - SILENCE
     jobs = Job.objects.active().filter(foreground=True, touched_at__lt=silent_since)
     abandoned = jobs.exclude(steps__heartbeat_at__gte=silent_since)
-    # Asked first, so that a command which only reads takes no write lock.
+    # Checking before updating means that a command which only reads takes no write lock.
     if abandoned.exists():
         error = "The command that was running this job stopped."
         abandoned.update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
@@ -141,13 +148,19 @@ def fail_abandoned(**signal: Any) -> None:
 
 @transaction.atomic
 def start_once(kind: JobKind, subject: str, arguments: dict[str, Any], **fields: Any) -> Job:
-    """For a job that a page starts by itself, and then watches. It replaces its forerunners."""
-    same = Job.objects.filter(kind=kind.name, subject=subject, arguments=arguments)
-    # Or a page would at once start again what has failed, or what someone has cancelled.
-    stopped = same.exclude(state=Job.State.DONE).filter(finished_at__gt=timezone.now() - SILENCE)
-    if job := same.active().first() or stopped.first():
+    """Starts a job unless an identical job is active or has just failed or been cancelled.
+
+    This is for jobs that a page starts by itself and then polls. A new job replaces the earlier
+    identical jobs.
+    """
+    identical = Job.objects.filter(kind=kind.name, subject=subject, arguments=arguments)
+    # Without this, a page would at once restart a job that failed or that someone cancelled.
+    stopped = identical.exclude(state=Job.State.DONE).filter(
+        finished_at__gt=timezone.now() - SILENCE
+    )
+    if job := identical.active().first() or stopped.first():
         return job
-    same.delete()
+    identical.delete()
     return start(kind, subject=subject, arguments=arguments, **fields)
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from jobs.queues import SHORT_QUEUE
 
-USUAL_WAIT = timedelta(seconds=15)
+MAX_USUAL_WAIT = timedelta(seconds=15)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -26,24 +26,24 @@ class Job(models.Model):
     kind = models.CharField(max_length=32)
     title = models.TextField()
     arguments = models.JSONField(default=dict)
-    # What the job is about, such as "dataset:3", so that a page can list its own jobs.
+    # The subject is what the job works on, such as "dataset:3". Pages list their jobs by it.
     subject = models.CharField(max_length=64, db_index=True)
     result_url = models.TextField(blank=True)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     queue = models.CharField(max_length=32, default=SHORT_QUEUE)
-    # A command works through its job by itself, and workers leave that job alone.
+    # A foreground job is run by the command that started it, and workers leave it alone.
     foreground = models.BooleanField(default=False)
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
     # The name of the current stage.
     stage = models.CharField(max_length=32, default="")
-    # The stages before this one had nothing to do, so they do not count towards the progress.
+    # The stages before `first_stage` had nothing to do, so they do not count towards the progress.
     first_stage = models.CharField(max_length=32, default="")
     steps_in_stage = models.PositiveIntegerField(default=0)
     steps_done = models.PositiveIntegerField(default=0)
-    # How far a stage that is one long step has come, from 0 to 1.
+    # This is the progress, from 0 to 1, of a stage that consists of one long step.
     step_fraction = models.FloatField(default=0)
-    # For a job that reads a file: {"added", "unchanged", "rejected": [{"where", "reason"}]}.
+    # A job that reads a file reports {"added", "unchanged", "rejected": [{"where", "reason"}]}.
     report = models.JSONField(null=True)
     error = models.TextField(blank=True)
     traceback = models.TextField(blank=True)
@@ -63,7 +63,7 @@ class Job(models.Model):
 
     @property
     def waits_unusually_long(self) -> bool:
-        return self.state == self.State.QUEUED and timezone.now() - self.touched_at > USUAL_WAIT
+        return self.state == self.State.QUEUED and timezone.now() - self.touched_at > MAX_USUAL_WAIT
 
 
 class Step(models.Model):
@@ -72,6 +72,7 @@ class Step(models.Model):
     job = models.ForeignKey(Job, models.CASCADE, related_name="steps")
     chunk = models.JSONField(null=True)
     attempts = models.PositiveSmallIntegerField(default=0)
-    # Set while a process holds the step. The token tells that process from a later holder.
+    # A process that claims the step stores a random token here, which distinguishes it from any
+    # later holder.
     holder = models.UUIDField(null=True)
     heartbeat_at = models.DateTimeField(null=True)

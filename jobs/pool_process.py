@@ -1,4 +1,7 @@
-"""Setting up a process of a command's pool, before that process can import a model."""
+"""Sets up a process of a command's pool.
+
+This module is imported before Django is set up, so it cannot import a model.
+"""
 
 import multiprocessing
 import os
@@ -9,14 +12,18 @@ import django
 
 
 def set_up() -> None:
-    # Ctrl-C reaches the whole process group. The command cancels the job, and steps end cleanly.
+    # Ctrl-C reaches the whole process group. This process ignores it, so that its step ends cleanly
+    # while the command cancels the job.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_command, daemon=True).start()
     django.setup()
 
 
 def _exit_with_command() -> None:
-    """A pool's processes would otherwise wait for work for ever after the command is killed."""
+    """Exits when the command ends.
+
+    If the command is killed, its pool would otherwise wait for ever.
+    """
     command = multiprocessing.parent_process()
     assert command is not None
     command.join()

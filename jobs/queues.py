@@ -1,4 +1,4 @@
-"""The broker's queues. Training has its own, so that it cannot hold up short work."""
+"""The broker's queues. Training has its own queue, so that it cannot hold up short work."""
 
 SHORT_QUEUE = "picturable.short"
 LONG_QUEUE = "picturable.long"

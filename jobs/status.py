@@ -1,4 +1,4 @@
-"""What people are told about a job."""
+"""The progress and the error of a job, as they are shown to users."""
 
 from accounts.models import User
 from jobs.kinds import JOB_KINDS
@@ -6,7 +6,7 @@ from jobs.models import Job
 
 
 def progress_of(job: Job) -> float:
-    """A percentage."""
+    """Returns the job's progress as a percentage."""
     if job.state == Job.State.DONE:
         return 100.0
     kind = JOB_KINDS[job.kind]

@@ -10,6 +10,8 @@ from jobs.models import Job
 from jobs.status import error_for, may_read_details
 from picturable.errors import Forbidden
 
+JOBS_PER_PAGE = 30
+
 
 def job_under_control_of(user: User, pk: int) -> Job:
     job = get_object_or_404(Job, pk=pk)
@@ -20,7 +22,7 @@ def job_under_control_of(user: User, pk: int) -> Job:
 
 @requires(Role.RESEARCHER)
 def job_list(request: SignedInRequest) -> HttpResponse:
-    page = page_of(request, Job.objects.select_related("owner").order_by("-pk"), 30)
+    page = page_of(request, Job.objects.select_related("owner").order_by("-pk"), JOBS_PER_PAGE)
     context = {"page": page, "is_live": any(job.is_active for job in page)}
     return render(request, "jobs/list.html", context)
 
