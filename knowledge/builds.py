@@ -1,5 +1,6 @@
 """The job that fetches sources and builds knowledge from them."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -34,21 +35,22 @@ FLICKR = "flickr"
 WIKIPEDIA_KINDS = (Knowledge.Kind.CONCEPTS, Knowledge.Kind.PHRASES)
 WIKIMEDIA_DUMPS = "https://dumps.wikimedia.org"
 DEFAULT_WIKI = "simplewiki"
+PROGRESS_INTERVAL_SECONDS = 1
 
 SourceSpec = dict[str, str]
-"""One of `Knowledge.sources`."""
+"""One entry of `Knowledge.sources`."""
 
 
 def _downloads(job: Job) -> list[SourceSpec]:
     sources = Knowledge.objects.filter(pk__in=job.arguments["knowledge"])[0].sources
-    return [given for given in sources if "url" in given]
+    return [spec for spec in sources if "url" in spec]
 
 
-def _download(job: Job, given: SourceSpec) -> None:
-    progress = _Progress(job)
+def _download(job: Job, spec: SourceSpec) -> None:
+    progress = _ProgressReporter(job)
     with TemporaryFile(dir=settings.HOME) as file:
-        download(given["url"], file, lambda fraction: progress.tick(lambda: fraction))
-        default_storage.save(given["upload"], file)
+        download(spec["url"], file, lambda fraction: progress.tick(lambda: fraction))
+        default_storage.save(spec["upload"], file)
 
 
 def _unbuilt(job: Job) -> list[int]:
@@ -56,17 +58,18 @@ def _unbuilt(job: Job) -> list[int]:
 
 
 def _build(job: Job, knowledge_id: int) -> None:
-    # The builders need NumPy and SciPy, which most commands never do.
+    # The builders are imported here because they load NumPy and SciPy, which most commands do not
+    # need.
     from picturable.formats.knowledge.builders import BUILDERS
 
     knowledge = Knowledge.objects.filter(pk=knowledge_id, ready_at=None).first()
     if knowledge is None:
         return
     if knowledge.is_flickr:
-        flickr_cache.ask("flower")  # Proves the key.
+        flickr_cache.ask("flower")  # This call checks that the API key works.
         knowledge.summary = "related tags, asked for as they are needed"
     else:
-        # Not the system's temporary folder, which may be in memory.
+        # The scratch folder is in the home, because the system's temporary folder may be in memory.
         with TemporaryDirectory(dir=settings.HOME) as scratch:
             knowledge.summary = BUILDERS[knowledge.kind](_sources(job, knowledge), Path(scratch))
             storage.upload(Path(scratch), knowledge.folder)
@@ -81,16 +84,16 @@ def _tidy(job: Job, chunk: None) -> None:
 
 
 def _sources(job: Job, knowledge: Knowledge) -> Iterator[Source]:
-    progress = _Progress(job)
-    for index, given in enumerate(knowledge.sources):
-        stored = given.get("upload")
-        with default_storage.open(stored) if stored else open_file(Path(given["path"])) as raw:
+    progress = _ProgressReporter(job)
+    for index, spec in enumerate(knowledge.sources):
+        upload = spec.get("upload")
+        with default_storage.open(upload) if upload else open_file(Path(spec["path"])) as raw:
             tick = progress.ticker(raw, index, len(knowledge.sources))
-            yield Source(given["name"], raw, job.arguments["encoding"], tick)
+            yield Source(spec["name"], raw, job.arguments["encoding"], tick)
 
 
-class _Progress:
-    """Reports to the job once a second at most."""
+class _ProgressReporter:
+    """Reports a job's progress at most once a second."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -99,13 +102,21 @@ class _Progress:
     def tick(self, fraction: Callable[[], float]) -> None:
         if time.monotonic() >= self._due:
             report_progress(self._job, fraction())
-            self._due = time.monotonic() + 1
+            self._due = time.monotonic() + PROGRESS_INTERVAL_SECONDS
 
     def ticker(self, raw: IO[bytes], index: int, count: int) -> Callable[[], None]:
-        """For one of several files, going by how far into it the reader has come."""
-        size = max(raw.seek(0, 2), 1)
+        """Returns a callback that reports progress through file `index` of `count` files.
+
+        Progress within the file is the read position of `raw`.
+        """
+        size = max(raw.seek(0, os.SEEK_END), 1)
         raw.seek(0)
-        return lambda: self.tick(lambda: (index + (1 if raw.closed else raw.tell() / size)) / count)
+
+        def fraction() -> float:
+            fraction_of_file = 1 if raw.closed else raw.tell() / size
+            return (index + fraction_of_file) / count
+
+        return lambda: self.tick(fraction)
 
 
 BUILD = JobKind(
@@ -119,7 +130,7 @@ BUILD = JobKind(
 
 
 def from_text(text: str) -> SourceSpec:
-    """A path or an address."""
+    """Makes a source from a command-line argument, which is either a path or a URL."""
     if text.casefold().startswith(("http://", "https://")):
         return from_address(text)
     with open_file(Path(text)):
@@ -143,14 +154,17 @@ def from_wikimedia(wiki: str) -> SourceSpec:
 
 @transaction.atomic
 def start_build(
-    kinds: Sequence[str], given: Sequence[SourceSpec], encoding: str, **job_fields: Any
+    kinds: Sequence[str], specs: Sequence[SourceSpec], encoding: str, **job_fields: Any
 ) -> Job:
-    """Builds each kind from the same sources. With no sources, related tags come from Flickr."""
+    """Starts a job that builds each kind from the same sources.
+
+    With no sources, related tags come from Flickr's API.
+    """
     check_encoding(encoding)
-    if not given and list(kinds) != [Knowledge.Kind.RELATED_TAGS]:
+    if not specs and list(kinds) != [Knowledge.Kind.RELATED_TAGS]:
         raise Refusal("Flickr has only related tags. Give a file or an address for other kinds.")
-    name = " + ".join(source["name"] for source in given) or "Flickr's API"
-    ids = [Knowledge.objects.create(kind=kind, name=name, sources=given).pk for kind in kinds]
+    name = " + ".join(source["name"] for source in specs) or "Flickr's API"
+    ids = [Knowledge.objects.create(kind=kind, name=name, sources=specs).pk for kind in kinds]
     job = lifecycle.start(
         BUILD,
         title=f"Build {' and '.join(kinds)} from {name}",

@@ -1,4 +1,4 @@
-"""Related tags from Flickr itself: each word is asked for once, at the pace that Flickr allows."""
+"""Related tags from Flickr's API. Each word is requested once, within Flickr's rate limit."""
 
 import time
 from collections.abc import Callable

@@ -16,7 +16,7 @@ class KnowledgeForm(forms.Form):
     encoding = encoding_field()
 
     def clean(self) -> dict[str, Any]:
-        given = self.cleaned_data
-        if not self.errors and bool(given["file"]) == bool(given["address"]):
+        cleaned = self.cleaned_data
+        if not self.errors and bool(cleaned["file"]) == bool(cleaned["address"]):
             raise forms.ValidationError("Give either a file or an address.")
-        return given
+        return cleaned

@@ -14,8 +14,9 @@ class Knowledge(models.Model):
 
     kind = models.CharField(max_length=16, choices=Kind)
     name = models.TextField()
-    # For each source its "name", and its "path" on the building machine or its "upload" in the
-    # file storage. One with a "url" is downloaded to that upload. Flickr's API has no sources.
+    # Each source has a "name", and either a "path" on the building machine or an "upload" in the
+    # file storage. A source with a "url" is downloaded to its "upload". The list is empty for
+    # Flickr's API.
     sources = models.JSONField()
     summary = models.TextField(blank=True)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -30,7 +31,10 @@ class Knowledge(models.Model):
 
     @classmethod
     def default(cls, kind: Kind) -> "Knowledge | None":
-        """The newest of a kind. With none, callers use the kind's starter source."""
+        """Returns the newest ready source of a kind.
+
+        If there is none, callers use the kind's starter source, which needs nothing to be added.
+        """
         return cls.objects.filter(kind=kind).exclude(ready_at=None).first()
 
     @property
@@ -50,6 +54,6 @@ class FlickrReply(models.Model):
 
 
 class FlickrPace(models.Model):
-    """One row, which holds all workers together to Flickr's rate limit."""
+    """A single row that all workers share, so that together they keep to Flickr's rate limit."""
 
     next_call_at = models.DateTimeField()

@@ -1,4 +1,4 @@
-"""The files of knowledge that has been added: opening them, and deleting them."""
+"""Choosing, opening and deleting the knowledge that has been added."""
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -22,16 +22,19 @@ STARTER = "starter"
 
 
 def open_knowledge(knowledge: Knowledge, checkpoint: Callable[[], None] = lambda: None) -> Any:
-    """What answers for this kind: `Frequencies`, `RelatedTags`, `Concepts` or a `Lexicon`."""
+    """Opens the knowledge as `Frequencies`, `RelatedTags`, `Concepts` or `Lexicon`, by its kind."""
     if knowledge.is_flickr:
         return LiveFlickr(checkpoint)
     return _load(knowledge.kind, knowledge.folder, knowledge.ready_at)
 
 
 @lru_cache(maxsize=len(Knowledge.Kind))
-def _load(kind: str, stored: str, ready_at: datetime) -> Any:
-    """Once for all the steps that a process takes. NumPy and SciPy are slow to import."""
-    folder = storage.local_copy(stored, ready_at.timestamp())
+def _load(kind: str, stored_folder: str, ready_at: datetime) -> Any:
+    """Loads built knowledge once for all the steps that a process runs.
+
+    The imports are local because NumPy and SciPy are slow to import.
+    """
+    folder = storage.local_copy(stored_folder, ready_at.timestamp())
     if kind == Knowledge.Kind.CONCEPTS:
         from picturable.text.indexes.concepts import Concepts
 
@@ -50,13 +53,17 @@ def phrase_finder(knowledge: Knowledge | None) -> Callable[[Analysis], list[Span
 
 
 def choose(chosen: Mapping[str, str]) -> dict[str, Knowledge]:
-    """The newest source of each kind, but for kinds that are given a number or "starter"."""
+    """Returns the source to use for each kind of knowledge, by default the newest.
+
+    `chosen` may map a kind to a source's id, or to "starter". Kinds that use their starter source
+    are left out of the result.
+    """
     for kind in chosen.keys() - Knowledge.Kind.values:
         raise names.not_found("kind of knowledge", kind, Knowledge.Kind.values)
     sources = {}
     for kind in Knowledge.Kind.values:
         ready = Knowledge.objects.filter(kind=kind).exclude(ready_at=None)
-        options = {str(each.pk): each for each in ready} | {STARTER: None}
+        options = {str(knowledge.pk): knowledge for knowledge in ready} | {STARTER: None}
         choice = chosen.get(kind, next(iter(options)))
         if choice not in options:
             raise names.not_found(f"source of {kind}", choice, options)

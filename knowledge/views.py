@@ -19,17 +19,17 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
     if form.is_bound:
         check_role(request.user, Role.ADMIN)
     if form.is_valid():
-        given = form.cleaned_data
-        file, address = given["file"], given["address"]
+        cleaned = form.cleaned_data
+        file, address = cleaned["file"], cleaned["address"]
         source = builds.from_upload(file) if file else builds.from_address(address)
-        builds.start_build([given["kind"]], [source], given["encoding"], owner=request.user)
+        builds.start_build([cleaned["kind"]], [source], cleaned["encoding"], owner=request.user)
         return redirect("knowledge")
     added = list(Knowledge.objects.select_related("job"))
     context = {
         "form": form,
         "added": added,
         "defaults": {kind.name: Knowledge.default(kind) for kind in Knowledge.Kind},
-        "is_live": any(each.job and each.job.is_active for each in added),
+        "is_live": any(knowledge.job and knowledge.job.is_active for knowledge in added),
     }
     return render(request, "knowledge/knowledge.html", context)
 

@@ -214,6 +214,6 @@ class TestDownloads:
         finish_jobs()
         assert Knowledge.default("phrases").name == "here.txt"
         assert "gone.txt answered 404 Not Found" in admin.get("/knowledge/").text
-        for each in Knowledge.objects.all():
-            admin.post(f"/knowledge/{each.pk}/delete/")
+        for knowledge in Knowledge.objects.all():
+            admin.post(f"/knowledge/{knowledge.pk}/delete/")
         assert not Knowledge.objects.exists()

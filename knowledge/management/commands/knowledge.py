@@ -28,14 +28,16 @@ class Command(PicturableCommand):
         if action != "list":
             if action == "wikipedia":
                 kinds: Any = builds.WIKIPEDIA_KINDS
-                given = [builds.from_wikimedia(options["wiki"])]
+                specs = [builds.from_wikimedia(options["wiki"])]
             elif options["sources"] == [builds.FLICKR]:
-                kinds, given = [options["kind"]], []
+                kinds, specs = [options["kind"]], []
             else:
-                kinds, given = [options["kind"]], list(map(builds.from_text, options["sources"]))
+                kinds, specs = [options["kind"]], list(map(builds.from_text, options["sources"]))
             encoding = options.get("encoding", DEFAULT_ENCODING)
-            job = builds.start_build(kinds, given, encoding, foreground=True)
+            job = builds.start_build(kinds, specs, encoding, foreground=True)
             complete(job)
             shown = shown.filter(job=job)
-        for each in shown:
-            self.stdout.write(f"{each.kind}={each.pk}: {each.summary}, from {each}")
+        for knowledge in shown:
+            self.stdout.write(
+                f"{knowledge.kind}={knowledge.pk}: {knowledge.summary}, from {knowledge}"
+            )
