@@ -12,15 +12,16 @@ def _configuration() -> dict[str, Any]:
         "broker_url": settings.CELERY_BROKER_URL,
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
-        # A message is acknowledged when its step starts, so this is only for those that a dead
-        # worker had fetched. One that comes twice finds no step free.
+        # A message is acknowledged when its step starts, so this timeout matters only for messages
+        # that a dead worker had fetched. A message that is delivered twice is harmless, because it
+        # cannot claim a step that is already held.
         "broker_transport_options": {"visibility_timeout": settings.SILENCE_SECONDS},
         "imports": ["jobs.tasks"],
         "task_ignore_result": True,
         "worker_enable_remote_control": False,
         "worker_hijack_root_logger": False,
         "worker_prefetch_multiplier": 1,
-        # A busy worker would sit on the very message that should call an idle one.
+        # A busy worker would otherwise prefetch the message that should go to an idle worker.
         "worker_disable_prefetch": settings.CELERY_BROKER_URL.startswith("redis"),
     }
     if settings.CELERY_BROKER_URL.startswith("sqla+"):
@@ -29,7 +30,10 @@ def _configuration() -> dict[str, Any]:
 
 
 def prepare_embedded_broker() -> None:
-    """Makes its tables. Workers that start together would race to, and one would fail."""
+    """Creates the SQLite broker's tables.
+
+    Workers that start together would otherwise race to create them, and one would fail.
+    """
     if settings.CELERY_BROKER_URL.startswith("sqla+"):
         with app.connection_for_write() as connection:
             connection.default_channel.session.close()  # type: ignore[attr-defined]
@@ -39,7 +43,8 @@ def _embedded_broker() -> dict[str, Any]:
     from kombu.transport.sqlalchemy import Transport
     from sqlalchemy.pool import NullPool
 
-    # As a transport option this would be handed on to SQLAlchemy, which rejects it.
+    # The interval is set on the class, because a transport option would be passed on to SQLAlchemy,
+    # which rejects it.
     Transport.polling_interval = 0.2
     return {
         # A pooled SQLite connection must not be carried across the worker's fork.

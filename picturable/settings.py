@@ -20,16 +20,16 @@ def _process_count() -> int:
     return int(value)
 
 
-def _seconds(name: str, default: float, least: float) -> float:
+def _seconds(name: str, default: float, minimum: float) -> float:
     value = os.environ.get(name) or str(default)
-    if not value.replace(".", "", 1).isdecimal() or float(value) < least:
-        raise ImproperlyConfigured(f"{name} must be {least} seconds or more, not “{value}”.")
+    if not value.replace(".", "", 1).isdecimal() or float(value) < minimum:
+        raise ImproperlyConfigured(f"{name} must be {minimum} seconds or more, not “{value}”.")
     return float(value)
 
 
 def _storage() -> dict[str, object]:
     if "://" not in STORAGE:
-        # A step that is tried again writes over what its first attempt left.
+        # Overwriting is allowed because a retried step replaces the files of its first attempt.
         folder = {"location": Path(STORAGE).expanduser().resolve(), "allow_overwrite": True}
         return {"BACKEND": "common.storage.Folder", "OPTIONS": folder}
     address = urlsplit(STORAGE)
@@ -74,15 +74,15 @@ DATABASES = {"default": _database() | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{HOME}/broker.sqlite3"
 STORAGE = os.environ.get("PICTURABLE_STORAGE", "").rstrip("/") or str(HOME / "files")
-# How long a worker may be silent before its step goes to another.
-SILENCE_SECONDS = _seconds("PICTURABLE_SILENCE", default=60, least=3)
+# A worker that sends no heartbeat for this long loses its step to another worker.
+SILENCE_SECONDS = _seconds("PICTURABLE_SILENCE", default=60, minimum=3)
 
 FLICKR_API_KEY = os.environ.get("FLICKR_API_KEY", "")
 FLICKR_API_URL = "https://api.flickr.com/services/rest/"
 
 WIKIPEDIA_API_URL = "https://en.wikipedia.org/w/api.php"
 CONTACT = os.environ.get("PICTURABLE_CONTACT", "")
-CRAWL_PAUSE = _seconds("PICTURABLE_CRAWL_PAUSE", default=1, least=0)
+CRAWL_PAUSE = _seconds("PICTURABLE_CRAWL_PAUSE", default=1, minimum=0)
 PRIVATE_HOSTS = os.environ.get("PICTURABLE_PRIVATE_HOSTS", "").lower().replace(",", " ").split()
 
 # The address at which people reach this installation, if it is not the loopback one.
@@ -97,7 +97,8 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    # Browsers' preload lists take only a year or more, so this commits no host for good.
+    # Browsers' HSTS preload lists require a year or more, so 30 days cannot commit a host to HTTPS
+    # permanently.
     SECURE_HSTS_SECONDS = 30 * 24 * 60 * 60
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -148,7 +149,8 @@ LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "picturable_session"
 CSRF_COOKIE_NAME = "picturable_csrf"
 
-# A wheel carries templates and static files inside the server's package, a checkout beside it.
+# Templates and static files are inside the server's package in a wheel, and beside that package in
+# a checkout.
 _SERVER = Path(__file__).parents[1] / "picturable_server"
 _ASSETS = _SERVER if (_SERVER / "templates").is_dir() else _SERVER.parent
 TEMPLATES = [

@@ -9,8 +9,9 @@ from picturable.text.keys import key
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "picturable.settings")
 application = get_wsgi_application()
 
-# Loads the views and the lemma table before the server forks, so no visitor waits for them.
+# These calls load the views and the lemma table before the server forks, so that no visitor waits
+# for them.
 reverse("home")
 key("pictures")
-# What is loaded by now stays for good, so the garbage collector need not walk it again.
+# The objects loaded so far live as long as the process, so the garbage collector can skip them.
 gc.freeze()

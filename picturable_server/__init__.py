@@ -1,1 +1,1 @@
-"""The wiring above all apps: addresses, the API's root, `serve`, backups and the tour."""
+"""The code that ties all apps together: URLs, the API's root, `serve`, backups and the tour."""

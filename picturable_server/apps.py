@@ -7,5 +7,6 @@ class ServerConfig(AppConfig):
     def ready(self) -> None:
         from picturable.celery import app
 
-        # "Current" holds for one thread only, and the web server has several.
+        # Celery's current app is set per thread. The web server has several threads, so the app
+        # must also be the default.
         app.set_default()

@@ -1,4 +1,4 @@
-"""Keeps the web server and the workers together: they start and stop as one."""
+"""Supervises the web server and the workers, so that they start and stop together."""
 
 import logging
 import signal
@@ -19,7 +19,7 @@ from jobs.queues import QUEUES
 from picturable.celery import prepare_embedded_broker
 from picturable.errors import Refusal
 
-GRACE_SECONDS = 10
+STOP_GRACE_SECONDS = 10
 POLL_SECONDS = 0.2
 MAX_WEB_PROCESSES = 4
 WEB_THREADS = 4
@@ -33,8 +33,10 @@ class Child:
         # -P keeps a user's own `jobs.py` or `corpus/` in the current folder from shadowing ours.
         command = [sys.executable, "-P", "-m", module, *arguments]
         # If this process is killed outright, no orphan stays behind to hold the port.
-        bond = partial(set_pdeathsig, "SIGKILL")
-        self._start = partial(subprocess.Popen[bytes], command, preexec_fn=bond, **options)
+        die_with_parent = partial(set_pdeathsig, "SIGKILL")
+        self._start = partial(
+            subprocess.Popen[bytes], command, preexec_fn=die_with_parent, **options
+        )
         self.process = self._start()
 
     def restart(self) -> None:
@@ -63,9 +65,9 @@ def running(listener: socket.socket | None, *, with_worker: bool) -> Iterator[Ch
     try:
         if listener:
             children["web server"] = _start_web_server(listener)
-        # A worker for each queue, or training could take every process, for hours.
+        # Each queue has its own worker, or training could occupy every process for hours.
         for queue in QUEUES if with_worker else ():
-            # It logs to standard error. All it has for standard output is chatter about Ctrl-C.
+            # A worker logs to standard error. Its standard output has only messages about Ctrl-C.
             worker = Child("picturable", "worker", f"--queue={queue}", stdout=subprocess.DEVNULL)
             children[f"{queue} worker"] = worker
         yield children
@@ -90,7 +92,10 @@ def wait_until_ready(listener: socket.socket, children: Children) -> None:
 
 
 def watch(children: Children) -> None:
-    """A full disk can end a worker. That is no reason to stop people's work."""
+    """Restarts any child process that ends, until this process is interrupted.
+
+    A full disk can end a worker, and that should not stop people's work.
+    """
     while True:
         time.sleep(RESTART_SECONDS)
         for name, child in children.items():
@@ -123,12 +128,15 @@ def _check_alive(children: Children) -> None:
 
 
 def _stop(children: Children) -> None:
-    """Asks politely, then insists. A step that is cut short is taken up at the next start."""
+    """Stops the child processes with SIGTERM, then SIGQUIT, then SIGKILL.
+
+    A step that is cut short is run again at the next start.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for stop_signal in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
         for child in children.values():
             child.process.send_signal(stop_signal)
-        deadline = time.monotonic() + GRACE_SECONDS
+        deadline = time.monotonic() + STOP_GRACE_SECONDS
         while time.monotonic() < deadline:
             if all(child.process.poll() is not None for child in children.values()):
                 return

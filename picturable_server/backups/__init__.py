@@ -1,19 +1,23 @@
-"""A whole installation in one zip, which restores to either database and either kind of storage.
+"""A backup is a whole installation in one zip, which restores to any database and storage.
 
-It holds `tables/TABLE.jsonl`, `files/…`, the secret key unless that comes from the environment, and
-a manifest. The manifest names the migrations that shaped the tables, so any later release reads it.
+The zip holds `tables/TABLE.jsonl`, `files/…`, a manifest, and the secret key unless the key comes
+from the environment. The manifest lists the migrations that had been applied, so that any later
+release can read the tables.
 """
 
 from picturable.systems.store import RANKINGS
 
-FORMAT = 1
+FORMAT_VERSION = 1
 MANIFEST = "picturable.json"
 SECRET_KEY = "secret_key"
 FILES = "files/"
 
 
 def is_worth_keeping(stored_name: str) -> bool:
-    """Rankings are only a cache, and a great many small files."""
+    """Whether a stored file belongs in a backup.
+
+    Rankings are left out, because they are only a cache and consist of a great many small files.
+    """
     return f"/{RANKINGS}/" not in stored_name
 
 

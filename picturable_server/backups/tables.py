@@ -1,4 +1,4 @@
-"""The database's rows as JSON, as they are under some set of migrations."""
+"""Dumping and loading rows as JSON, under the schema of a given set of migrations."""
 
 import json
 from base64 import b64encode
@@ -31,7 +31,7 @@ def unknown_among(migrations: Collection[Migration]) -> list[Migration]:
 
 
 def tables_under(migrations: Collection[Migration]) -> list[ModelClass]:
-    """Throw-away models, shaped as they were then."""
+    """Returns Django's historical models, as the given migrations define them."""
     apps = MigrationLoader(None).project_state(list(migrations)).apps
     return [model for model in apps.get_models() if model._meta.app_label not in GENERATED_APPS]
 
@@ -46,13 +46,13 @@ def picture_digests() -> set[str]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every query inside sees the database as it was at the first, and holds up no writer."""
+    """Makes all queries in the block see one state of the database, without blocking writers."""
     if connection.vendor == "postgresql":
         with transaction.atomic():
             _execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             yield
         return
-    # Django's own transactions take SQLite's write lock at once.
+    # `transaction.atomic` is avoided because our settings make it take SQLite's write lock at once.
     _execute("BEGIN DEFERRED")
     try:
         yield
@@ -78,7 +78,10 @@ def load(table: ModelClass, lines: Iterable[bytes]) -> None:
 
 
 def last_ids(tables: Iterable[ModelClass]) -> dict[str, int]:
-    """Those of deleted rows count: runs and stored models know things by ids, for good."""
+    """Returns the highest id that each table has ever used, including ids of deleted rows.
+
+    Runs and stored models refer to rows by id, so an id must never be reused.
+    """
     statement = (
         "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id')::regclass)"
         if connection.vendor == "postgresql"
@@ -105,7 +108,11 @@ def drop_all(migrations: Collection[Migration]) -> None:
 
 
 def _as_text(value: Any) -> str:
-    """Django's own encoder cuts times to milliseconds, and models are named by exact ones."""
+    """Encodes a value that JSON has no type for.
+
+    Django's own encoder truncates times to milliseconds, but stored models are named by exact
+    times.
+    """
     if isinstance(value, datetime):
         return value.isoformat()
     return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)

@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -16,7 +15,7 @@ from picturable.errors import Refusal
 from picturable.files import atomic_write
 from picturable_server.backups import (
     FILES,
-    FORMAT,
+    FORMAT_VERSION,
     MANIFEST,
     SECRET_KEY,
     is_worth_keeping,
@@ -26,16 +25,19 @@ from picturable_server.backups import (
 
 
 def back_up(path: Path) -> int:
-    """Returns how many pictures the storage has lost, which is no reason to lose the rest too.
+    """Writes a backup, and returns how many pictures are missing from the storage.
 
-    Rows come from one moment. Files are stored before their rows, so they are copied after.
+    A few missing pictures do not stop the rest from being backed up. The rows come from one
+    snapshot. A file is always stored before its row, so the files are copied after the snapshot.
     """
-    # It migrates nothing, so that it can run between an install and an upgrade.
+    # A backup applies no migrations, so that it can be taken after a new release is installed and
+    # before the database is upgraded.
     migrations = tables.applied_migrations()
     if tables.unknown_among(migrations):
         raise Refusal("A later release has migrated this database. Back it up with that release.")
     models = tables.tables_under(migrations)
-    # A shell that lacks the server's environment would write nothing over the last good backup.
+    # In a shell that lacks the server's environment, an empty backup would otherwise replace the
+    # last good one.
     if tables.are_empty(models):
         raise Refusal(
             f"There is nothing to back up. Check DATABASE_URL and the home, {settings.HOME}."
@@ -57,11 +59,12 @@ def back_up(path: Path) -> int:
             if not os.environ.get("PICTURABLE_SECRET_KEY"):
                 archive.writestr(SECRET_KEY, settings.SECRET_KEY)
             manifest = {
-                "format": FORMAT,
+                "format": FORMAT_VERSION,
                 "release": version("picturable"),
                 "taken_at": taken_at.isoformat(),
                 "migrations": migrations,
-                # Last, as files that came after the snapshot are named by ids too.
+                # The ids are read last, because files stored after the snapshot are named by ids
+                # too.
                 "last_ids": tables.last_ids(models),
             }
             archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
@@ -72,11 +75,14 @@ def back_up(path: Path) -> int:
 
 def _add_files(archive: ZipFile, names: list[str]) -> None:
     for name in tqdm(names, "Files", unit=""):
-        # Only an upload that was refused, or never imported, is deleted during a backup.
-        with (
-            suppress(*[FileNotFoundError] * name.startswith("uploads/")),
-            default_storage.open(name) as stored,
-            # A plain ZipInfo is not compressed, which would gain nothing on pictures.
-            archive.open(ZipInfo(FILES + name), "w", force_zip64=True) as entry,
-        ):
-            shutil.copyfileobj(stored, entry)
+        try:
+            with (
+                default_storage.open(name) as stored,
+                # A plain ZipInfo turns compression off, as it would gain nothing on pictures.
+                archive.open(ZipInfo(FILES + name), "w", force_zip64=True) as entry,
+            ):
+                shutil.copyfileobj(stored, entry)
+        except FileNotFoundError:
+            # Only an upload that was refused, or never imported, may be deleted during a backup.
+            if not name.startswith("uploads/"):
+                raise

@@ -1,4 +1,4 @@
-"""The example data of a first start, so that no page is empty.
+"""The tour is example data that is loaded at the first start, so that no page is empty.
 
 The photographs ship with scikit-image. A language model wrote the texts and captions in items.toml,
 and made three passes of tags over them, which are marked as model-labelled wherever they show.
@@ -31,18 +31,21 @@ from tagging.runs.plan import plan_runs
 DATASET = "tour"
 FINISHED_CAMPAIGN = "tour-model-labelled"
 OPEN_CAMPAIGN = "tour-practice"
-PICTURE_PLACE = "[picture]\n"
+PICTURE_PLACEHOLDER = "[picture]\n"
 
 
 def is_due() -> bool:
-    """On a new installation, or if loading was interrupted. A deleted tour does not come back."""
-    if _marker().exists():
-        return _marker().read_text() == "loading"
+    """Whether to load the tour: on a new installation, or if an earlier load was interrupted.
+
+    A tour that was deleted is not loaded again.
+    """
+    if _state_file().exists():
+        return _state_file().read_text() == "loading"
     return not Dataset.objects.exists()
 
 
 def load() -> None:
-    _marker().write_text("loading")
+    _state_file().write_text("loading")
     _clear_away_an_interrupted_load()
     items = tomllib.loads(files(__name__).joinpath("items.toml").read_text("utf-8"))["item"]
     with Foreground(processes=1, quiet=True) as foreground, TemporaryDirectory() as scratch:
@@ -63,10 +66,10 @@ def load() -> None:
         for gold in reversed(dataset.golds.all()):
             for run in plan_runs(dataset, [system.name for system in BASELINES], gold):
                 foreground.complete(start_run(run, foreground=True))
-    _marker().write_text("loaded")
+    _state_file().write_text("loaded")
 
 
-def _marker() -> Path:
+def _state_file() -> Path:
     return Path(settings.HOME, "tour")
 
 
@@ -79,7 +82,7 @@ def _clear_away_an_interrupted_load() -> None:
 
 
 def _row(item: dict[str, Any]) -> dict[str, Any]:
-    before, _, after = item["text"].partition(PICTURE_PLACE)
+    before, _, after = item["text"].partition(PICTURE_PLACEHOLDER)
     return {name: value for name, value in item.items() if name != "tags"} | {
         "image": str(files("skimage") / "data" / item["image"]),
         "text": before + after,

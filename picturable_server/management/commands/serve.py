@@ -34,7 +34,8 @@ class Command(PicturableCommand):
             with (
                 suppress(KeyboardInterrupt),
                 supervisor.running(listener, with_worker=not options["no_worker"]) as children,
-                # So that a job does not look alive when every worker is dead.
+                # The server recovers jobs too, so that no job looks alive when every worker is
+                # dead.
                 recovering(),
             ):
                 supervisor.wait_until_ready(listener, children)

@@ -39,7 +39,8 @@ class Command(PicturableCommand):
         lifecycle.recover(just_started=True)
         connection.close()
         os.environ["CELERY_SKIP_CHECKS"] = "1"
-        # In a container it is usual to be root, and the advice to use --uid does not apply here.
+        # Celery warns against running as root and advises --uid. Being root is usual in a
+        # container, and this command has no such option.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         worker = app.Worker(
             hostname=f"picturable-{os.getpid()}@{socket.gethostname()}",
