@@ -1,30 +1,30 @@
-"""Errors that are the user's to mend, as opposed to bugs."""
+"""Errors that the user can correct, as opposed to bugs."""
 
 from typing import NamedTuple
 
 
 class Rejection(NamedTuple):
-    """A bad row of a file whose other rows go in."""
+    """A bad row that is skipped while the file's other rows are imported."""
 
     where: str
     reason: str
 
 
 class Refusal(Exception):
-    """A request that cannot be met. The message is shown as it is, so it names the cause."""
+    """A request that cannot be met. The message is shown to the user, so it names the cause."""
 
 
 class NotFound(Refusal):
-    """Nothing goes by the name that was given."""
+    """No object has the requested name."""
 
 
 class Forbidden(Refusal):
-    """This person may not do that."""
+    """The user lacks permission for the request."""
 
 
 class TooMany(Refusal):
-    """An allowance is used up for now."""
+    """A quota or a rate limit has been reached."""
 
 
 class Conflict(Refusal):
-    """The request was sound, but things have moved on since it was made."""
+    """The request was valid when it was made, but the data has changed since."""

@@ -13,14 +13,17 @@ from picturable.errors import Refusal
 
 
 def build_folder_once(folder: Path, fill: Callable[[Path], object]) -> None:
-    """Makes the folder unless it exists. Of several processes that need it, one calls `fill`."""
+    """Builds the folder unless it exists.
+
+    If several processes need the folder at once, only one of them calls `fill`.
+    """
     if folder.exists():
         return
     draft = folder.with_name(f".{folder.name}")
     with FileLock(f"{draft}.lock"):
         if folder.exists():
             return
-        shutil.rmtree(draft, ignore_errors=True)  # What a killed process left.
+        shutil.rmtree(draft, ignore_errors=True)  # A killed process may have left a draft.
         draft.mkdir()
         try:
             fill(draft)
@@ -38,7 +41,7 @@ def open_file(path: Path) -> IO[bytes]:
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the path only once it is whole."""
+    """Yields a temporary file, and moves it to `path` once it is completely written."""
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Name a file.")
     draft = path.with_name(f".{path.name}.{uuid4().hex}")
@@ -47,7 +50,7 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
             yield file
         draft.replace(path)
     except OSError as error:
-        # It may be about a file that was being copied in.
+        # The error may concern a source file that the caller was copying into the draft.
         source = f" ({error.filename})" if error.filename not in (None, str(draft)) else ""
         raise Refusal(f"Cannot write {path}: {error.strerror or error}{source}.") from None
     finally:

@@ -15,8 +15,9 @@ def chosen_home() -> Path:
 
 
 def prepared_home() -> tuple[Path, str]:
-    """With its secret key."""
-    from filelock import FileLock  # Slow to import, for `picturable --help`.
+    """Creates the home folder and its secret key if they are missing, and returns both."""
+    # Importing filelock at the top would slow down `picturable --help`.
+    from filelock import FileLock
 
     home = chosen_home()
     key = home / SECRET_KEY_FILE

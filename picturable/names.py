@@ -1,4 +1,4 @@
-"""The names of datasets, campaigns and golds, which stand in addresses and on command lines."""
+"""The names of datasets, campaigns and gold standards, which appear in URLs and command lines."""
 
 import re
 from collections.abc import Iterable

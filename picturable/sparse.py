@@ -12,7 +12,7 @@ import scipy
 def sparse_rows(
     rows: Iterable[Mapping[str, float]], columns: Iterable[str], dtype: type[Any] = np.float32
 ) -> scipy.sparse.csr_array:
-    """A value whose name is not among `columns` is left out.
+    """Builds a CSR matrix from rows of named values, ignoring names that are not in `columns`.
 
     A row's cells keep their order. scikit-learn's `DictVectorizer` sorts them, which would change
     what a sampler draws for a given seed.

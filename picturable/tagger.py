@@ -41,7 +41,7 @@ def tag(
     `model` is a folder from `picturable export model`. Without one, the tags come from the best
     system that needs no training, which gives no confidences, and the result's `note` says so.
     """
-    # These take a second to import, which `picturable.key` and the command should not pay.
+    # These modules take a second to import, which would slow `picturable.key` and the command line.
     from picturable.files import open_file
     from picturable.images import decoding
     from picturable.systems.documents import document_of

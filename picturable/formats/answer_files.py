@@ -15,11 +15,12 @@ from picturable.formats.tag_files.readers import MAX_TAG_LENGTH, whole_number
 
 MAX_BYTES = 100_000_000
 MAX_GUESSES = 10_000
-PROBLEMS_SHOWN = 20
+MAX_PROBLEMS_SHOWN = 20
 
-# The field that holds the guesses says what they are: as a list, and with a row for each.
-LISTS = {"tags": "tagging", "pictures": "illustration"}
-SINGLES = {"tag": "tagging", "picture": "illustration"}
+# The name of the field that holds the guesses identifies the task. A plural field holds a list of
+# guesses, and a singular field holds one guess per row.
+TASK_BY_LIST_FIELD = {"tags": "tagging", "pictures": "illustration"}
+TASK_BY_SINGLE_FIELD = {"tag": "tagging", "picture": "illustration"}
 
 _SEMEVAL_LINE = re.compile(r"\S+\s+(?P<id>\S+)\s+:::?(?!:)(?P<guesses>.*)")
 
@@ -28,38 +29,44 @@ class Entry(NamedTuple):
     line: int
     id: str
     guesses: list[str]
-    """Tags, or the ids of pictures, best first."""
+    """The guessed tags or picture ids, best first."""
     task: str | None
-    """None where the format does not say."""
+    """The task that the guesses are for, or None if the format does not say."""
 
 
 class BadFile(Refusal):
     def __init__(self, problems: Sequence[Rejection]) -> None:
-        lines = [f"{where}: {reason}" for where, reason in problems[:PROBLEMS_SHOWN]]
+        lines = [f"{where}: {reason}" for where, reason in problems[:MAX_PROBLEMS_SHOWN]]
         if more := len(problems) - len(lines):
             lines.append(f"There are {more:,} more problems.")
         super().__init__("\n".join(lines))
 
 
-Read = Iterator[Entry | tuple[int, str]]
+ParsedLines = Iterator[Entry | tuple[int, str]]
 
 
 def read_entries(file: IO[bytes], name: str, encoding: str) -> tuple[list[Entry], list[Rejection]]:
-    """An entry for each id, and what is wrong with the other lines. It goes by the ending."""
+    """Returns an entry for each id, and a rejection for each bad line.
+
+    The extension of `name` decides the format.
+    """
     suffix = PurePath(name).suffix.casefold()
     if suffix in (*JSONL_SUFFIXES, ".json"):
-        read = _from_json(json_rows(file, name, encoding))
+        parsed_lines = _from_json(json_rows(file, name, encoding))
     elif suffix in (".csv", ".tsv"):
-        read = _from_csv("".join(decoded_lines(file, name, encoding)))
+        parsed_lines = _from_csv("".join(decoded_lines(file, name, encoding)))
     else:
-        read = _from_semeval(decoded_lines(file, name, encoding))
+        parsed_lines = _from_semeval(decoded_lines(file, name, encoding))
     entries: dict[str, Entry] = {}
     problems = []
-    for found in read:
-        if reason := _fault(found, entries) if isinstance(found, Entry) else found[1]:
-            problems.append(Rejection(place(name, found[0]), reason))
-        elif isinstance(found, Entry):
-            entries[found.id] = found
+    for parsed in parsed_lines:
+        if not isinstance(parsed, Entry):
+            line, message = parsed
+            problems.append(Rejection(place(name, line), message))
+        elif reason := _problem_with(parsed, entries):
+            problems.append(Rejection(place(name, parsed.line), reason))
+        else:
+            entries[parsed.id] = parsed
     if not entries and not problems:
         raise Refusal(f"{name} has no answers.")
     return list(entries.values()), problems
@@ -69,14 +76,14 @@ def place(name: str, line: int) -> str:
     return f"{name}, line {line}"
 
 
-def _fault(entry: Entry, earlier: dict[str, Entry]) -> str | None:
+def _problem_with(entry: Entry, earlier: dict[str, Entry]) -> str | None:
     if not entry.id:
         return "The id is empty."
     if entry.id in earlier:
         return f"The id “{entry.id[:80]}” was already given on line {earlier[entry.id].line}."
     if len(entry.guesses) > MAX_GUESSES:
         return f"There are more than {MAX_GUESSES:,} guesses."
-    if entry.task != "illustration" and any(len(each) > MAX_TAG_LENGTH for each in entry.guesses):
+    if entry.task != "illustration" and any(len(tag) > MAX_TAG_LENGTH for tag in entry.guesses):
         return f"A tag is longer than {MAX_TAG_LENGTH} characters."
     return None
 
@@ -85,23 +92,29 @@ def _entry(line: int, item_id: str, guesses: Iterable[str], task: str | None) ->
     return Entry(line, item_id.strip(), list(filter(None, map(str.strip, guesses))), task)
 
 
-def _from_json(rows: Iterable[tuple[int, dict[str, Any] | Refusal]]) -> Read:
+def _from_json(rows: Iterable[tuple[int, dict[str, Any] | Refusal]]) -> ParsedLines:
     for line, row in rows:
         try:
             if isinstance(row, Refusal):
                 raise row
             fields = {loose_name(name): value for name, value in row.items()}
-            named = [name for name in LISTS if name in fields]
-            if "id" not in fields or len(named) != 1 or not isinstance(fields[named[0]], list):
+            list_fields = [name for name in TASK_BY_LIST_FIELD if name in fields]
+            if (
+                "id" not in fields
+                or len(list_fields) != 1
+                or not isinstance(fields[list_fields[0]], list)
+            ):
                 raise Refusal('A row needs an "id", and a list of either "tags" or "pictures".')
-            guesses = [as_text(named[0][:-1], each) for each in fields[named[0]]]
-            yield _entry(line, as_text("id", fields["id"]), guesses, LISTS[named[0]])
+            guesses = [as_text(list_fields[0][:-1], guess) for guess in fields[list_fields[0]]]
+            yield _entry(
+                line, as_text("id", fields["id"]), guesses, TASK_BY_LIST_FIELD[list_fields[0]]
+            )
         except Refusal as refusal:
             yield line, str(refusal)
 
 
-def _from_csv(text: str) -> Read:
-    columns = LISTS | SINGLES
+def _from_csv(text: str) -> ParsedLines:
+    columns = TASK_BY_LIST_FIELD | TASK_BY_SINGLE_FIELD
     wanted = f"id, and one of {', '.join(columns)}"
     rows = []
     for line, row in csv_rows(text, lambda h: "id" in h and len(columns.keys() & h) == 1, wanted):
@@ -110,20 +123,25 @@ def _from_csv(text: str) -> Read:
         else:
             rows.append((line, row))
     column = next((name for _, row in rows for name in columns if name in row), None)
-    if column in SINGLES:
+    if column in TASK_BY_SINGLE_FIELD:
         yield from _from_single_rows(rows, column)
     elif column:
-        # One list with a semicolon settles that a comma is part of a tag.
+        # If any list has a semicolon, semicolons are the separator and commas belong to the tags.
         separator = ";" if any(";" in row[column] for _, row in rows) else ","
         for line, row in rows:
             if row[column].lstrip().startswith(("['", '["')):
                 yield line, f"Write the {column} as one;two;three, or use JSON Lines for lists."
             else:
-                yield _entry(line, row["id"], row[column].split(separator), LISTS[column])
+                yield _entry(
+                    line, row["id"], row[column].split(separator), TASK_BY_LIST_FIELD[column]
+                )
 
 
-def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -> Read:
-    """In the order of the rank column if there is one, as the sheet may have been sorted."""
+def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -> ParsedLines:
+    """Reads a CSV file that has one guess per row.
+
+    The rank column, if present, orders the guesses, because the sheet may have been sorted.
+    """
     ranked: dict[str, dict[int, str]] = {}
     first_line: dict[str, int] = {}
     for line, row in rows:
@@ -139,10 +157,10 @@ def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -
             yield line, str(refusal)
     for item_id, guesses in ranked.items():
         in_order = (guesses[rank] for rank in sorted(guesses))
-        yield _entry(first_line[item_id], item_id, in_order, SINGLES[column])
+        yield _entry(first_line[item_id], item_id, in_order, TASK_BY_SINGLE_FIELD[column])
 
 
-def _from_semeval(lines: Iterable[str]) -> Read:
+def _from_semeval(lines: Iterable[str]) -> ParsedLines:
     for number, line in enumerate(map(str.strip, lines), start=1):
         if parts := _SEMEVAL_LINE.fullmatch(line):
             guesses = map(unquote, parts["guesses"].split(";"))

@@ -1,4 +1,4 @@
-"""JSON Lines, in and out."""
+"""Reading and writing JSON Lines."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ def json_lines(rows: Iterable[object]) -> Iterator[str]:
 def json_rows(
     file: IO[bytes], name: str, encoding: str
 ) -> Iterator[tuple[int, dict[str, Any] | Refusal]]:
-    """The object on each line that is not blank, or why that line has none."""
+    """Yields the number of each non-blank line, with its object or the reason it has none."""
     for number, line in numbered_lines(file, name, encoding):
         if isinstance(line, Refusal):
             yield number, line

@@ -22,7 +22,10 @@ def check_encoding(encoding: str) -> None:
 def numbered_lines(
     file: IO[bytes], name: str, encoding: str, longest: int = MAX_LINE_LENGTH
 ) -> Iterator[tuple[int, str | Refusal]]:
-    """Each line with its end, or in its place the refusal of a line that cannot be decoded."""
+    """Yields each line's number and text, including the line end.
+
+    A line that cannot be decoded yields a `Refusal` in place of its text.
+    """
     check_encoding(encoding)
     advice = (
         f"not {encoding.removesuffix('-sig').upper()}. Name the file's encoding with --encoding, "
@@ -37,7 +40,7 @@ def numbered_lines(
     except UnicodeError:
         raise Refusal(f"{name} is {advice}") from None
     finally:
-        # The file is the caller's to close.
+        # Detaching leaves the file open, because the caller owns it.
         if not file.closed:
             text.detach()
 
@@ -45,7 +48,7 @@ def numbered_lines(
 def decoded_lines(
     file: IO[bytes], name: str, encoding: str, longest: int = MAX_LINE_LENGTH
 ) -> Iterator[str]:
-    """For a file that is taken whole or not at all."""
+    """Yields a file's lines, and refuses the whole file if any line cannot be decoded."""
     for number, line in numbered_lines(file, name, encoding, longest):
         if isinstance(line, Refusal):
             raise Refusal(f"{name}, line {number}: {line}")

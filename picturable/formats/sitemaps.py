@@ -9,7 +9,7 @@ from lxml import etree
 
 from picturable.errors import Refusal
 
-MAX_BYTES = 52_428_800  # The protocol's own limit.
+MAX_BYTES = 52_428_800  # The sitemap protocol sets this limit.
 MAX_SITEMAPS = 1000
 
 
@@ -25,13 +25,13 @@ def pages_of(address: str, get: Callable[[str], bytes]) -> Iterator[str]:
         except etree.XMLSyntaxError:
             raise Refusal(f"{sitemap} is not a sitemap.") from None
         yield from _locations(root, "url")
-        sitemaps += [each for each in _locations(root, "sitemap") if each not in sitemaps]
+        sitemaps += [child for child in _locations(root, "sitemap") if child not in sitemaps]
         if len(sitemaps) > MAX_SITEMAPS:
             raise Refusal(f"{address} leads to over {MAX_SITEMAPS:,} sitemaps. Name one of them.")
 
 
 def _locations(root: etree._Element, kind: str) -> list[str]:
-    return [each.text.strip() for each in root.iterfind(f"{{*}}{kind}/{{*}}loc") if each.text]
+    return [loc.text.strip() for loc in root.iterfind(f"{{*}}{kind}/{{*}}loc") if loc.text]
 
 
 def _unpacked(content: bytes, address: str) -> bytes:

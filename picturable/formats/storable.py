@@ -8,12 +8,15 @@ from picturable.errors import Refusal
 
 MAX_DEPTH = 100
 
-# What undecodable bytes become under "surrogateescape", and what UTF-16 looks like as UTF-8.
+# Undecodable bytes become surrogates under "surrogateescape", and UTF-16 read as UTF-8 has NULs.
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def check_storable(value: Any, depth: int = 0) -> None:
-    """PostgreSQL stores no NUL, and nothing stores half a surrogate pair or an infinite number."""
+    """Refuses a value that a database cannot store.
+
+    PostgreSQL cannot store NUL, and no database stores a lone surrogate or an infinite number.
+    """
     if depth > MAX_DEPTH:
         raise Refusal("The JSON is nested too deeply.")
     if isinstance(value, Mapping):

@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from xml.sax.saxutils import escape
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# What Windows forbids in a name.
+# Windows forbids these characters in a file's name.
 _NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"|?*]')
-LONGEST_NAME = 120
+MAX_NAME_LENGTH = 120
 
 
 def xmp(tags: Sequence[str]) -> str:
@@ -23,16 +23,20 @@ def xmp(tags: Sequence[str]) -> str:
 
 
 def safe_path(wanted: str, extension: str, taken: set[str]) -> str:
-    """A path that stays inside its folder, and whose stem no other has, even if case is ignored."""
+    """Returns a relative path that cannot leave its folder, and adds the path's stem to `taken`.
+
+    The stem differs from every stem already in `taken`, even if case is ignored.
+    """
     parts = [_NOT_IN_NAMES.sub("_", part).strip(". ") for part in re.split(r"[/\\]", wanted)]
-    path = PurePosixPath(*[part[-LONGEST_NAME:] for part in parts if part] or ["picture"])
+    path = PurePosixPath(*[part[-MAX_NAME_LENGTH:] for part in parts if part] or ["picture"])
     has_ending = re.fullmatch(r"\.(jpe?g|png|gif|webp|avif|tiff?|bmp)", path.suffix, re.IGNORECASE)
-    first, ending = (
-        (str(path.with_suffix("")), path.suffix) if has_ending else (str(path), f".{extension}")
-    )
-    stem, number = first, 1
+    if has_ending:
+        base, ending = str(path.with_suffix("")), path.suffix
+    else:
+        base, ending = str(path), f".{extension}"
+    stem, number = base, 1
     while stem.casefold() in taken:
         number += 1
-        stem = f"{first}-{number}"
+        stem = f"{base}-{number}"
     taken.add(stem.casefold())
     return stem + ending

@@ -1,4 +1,4 @@
-"""A zip that is written as it is sent."""
+"""Streaming a zip while it is being written."""
 
 import io
 import zipfile
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def stream_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
-    """From each file's name and the parts of its content."""
+    """Yields the bytes of a zip. `files` gives each file's name and the chunks of its content."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, parts in files:
@@ -19,7 +19,7 @@ def stream_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
 
 
 class _Pipe(io.RawIOBase):
-    """A file that cannot seek, so that zipfile writes straight through."""
+    """A buffer that cannot seek, which makes zipfile write sequentially."""
 
     def __init__(self) -> None:
         self._written = bytearray()

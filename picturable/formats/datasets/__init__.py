@@ -1,1 +1,1 @@
-"""Reading a dataset as it arrives. `layouts` picks a reader, and all yield the same `entries`."""
+"""Readers of datasets. `layouts` picks a reader, and every reader yields types from `entries`."""

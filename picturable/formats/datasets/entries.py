@@ -1,4 +1,4 @@
-"""What a reader finds in a source, whatever its layout."""
+"""The import options, and the entries that readers yield for a source of any layout."""
 
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
@@ -27,27 +27,27 @@ class Options:
 
 
 class Row(NamedTuple):
-    """An item's fields under the source's own names. The picture's may hold its bytes."""
+    """An item's fields under the source's own names. The picture field may hold a file's bytes."""
 
     where: str
     fields: dict[str, Any]
     folder: str = ""
-    """Where the picture's path starts."""
+    """The folder that the picture's path is relative to."""
 
 
 class PageLink(NamedTuple):
-    """A page that is still to be made into an item."""
+    """A web page that has not yet been turned into an item."""
 
     where: str
     page: str
     id: str
     picture: str = ""
     caption: str = ""
-    """Given where the layout keeps them beside the page."""
+    """`picture` and `caption` are set if the layout stores them beside the page."""
 
 
 class Asset(NamedTuple):
-    """What a web archive has for an address."""
+    """The response that a web archive holds for an address."""
 
     address: str
     content_type: str

@@ -21,7 +21,7 @@ PAGES = (".html", ".htm", ".xhtml")
 NOTES = (".json", ".txt")
 
 Sample = Mapping[str, str]
-"""Paths by their endings."""
+"""The paths of one item's files, by extension."""
 
 
 def by_stem(paths: Iterable[str]) -> dict[str, Sample]:
@@ -40,7 +40,11 @@ def read_folders(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
     for stem, sample in by_stem(paths).items():
         if picture := first_of(sample, PICTURES):
             try:
-                notes = {e: tree.read(sample[e], f"Its {e} file") for e in NOTES if e in sample}
+                notes = {
+                    ending: tree.read(sample[ending], f"Its {ending} file")
+                    for ending in NOTES
+                    if ending in sample
+                }
                 yield Row(tree.short(picture), _fields(tree.short(stem), picture, notes, options))
             except Refusal as refusal:
                 yield Rejection(tree.short(picture), str(refusal))
@@ -49,7 +53,7 @@ def read_folders(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
 
 
 def read_shards(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
-    """WebDataset keeps a sample's files next to each other, so a shard is read straight through."""
+    """Streams each shard once. WebDataset stores a sample's files next to each other."""
     for path in paths:
         with tree.open(path) as shard:
             files = (
@@ -60,7 +64,7 @@ def read_shards(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
             for stem, group in groupby(files, lambda file: file[0]):
                 where = f"{tree.short(path)}, {stem}"
                 parts = {ending.casefold(): content for _, ending, content in group}
-                endings = [*PICTURES, *(each for each in parts if each.endswith(PICTURES))]
+                endings = [*PICTURES, *(ending for ending in parts if ending.endswith(PICTURES))]
                 picture = next((parts[ending] for ending in endings if ending in parts), None)
                 try:
                     if picture is None:
@@ -71,7 +75,7 @@ def read_shards(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
 
 
 def read_bbc(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
-    """An article, its picture and its caption, as .html, .jpg and .txt."""
+    """Reads the BBC layout: an article (.html), its picture (.jpg) and its caption (.txt)."""
     for stem, sample in by_stem(paths).items():
         if page := first_of(sample, PAGES):
             where, picture = tree.short(page), first_of(sample, PICTURES)
@@ -88,7 +92,7 @@ def read_bbc(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
 
 
 def _key_and_ending(path: str) -> tuple[str, str]:
-    """WebDataset cuts a file's name at its first dot."""
+    """Splits a path at the first dot of the file's name, as WebDataset does."""
     folder, name = posixpath.split(path)
     key, dot, ending = name.partition(".")
     return posixpath.join(folder, key), dot + ending
@@ -97,7 +101,10 @@ def _key_and_ending(path: str) -> tuple[str, str]:
 def _fields(
     stem: str, picture: str | bytes, notes: Mapping[str, bytes], options: Options
 ) -> dict[str, Any]:
-    """img2dataset has the picture's address under `url`, and its caption in both files."""
+    """Builds an item's fields from its .json and .txt files.
+
+    img2dataset stores the picture's address under `url`, and the caption in both files.
+    """
     fields = parse_json(_text(notes[".json"], "Its .json", options)) if ".json" in notes else {}
     if not isinstance(fields, dict):
         raise Refusal("Its .json must hold one object.")

@@ -1,4 +1,4 @@
-"""Telling from a source's file names how it is laid out."""
+"""Detecting a source's layout from its file names."""
 
 import posixpath
 from collections.abc import Callable, Sequence
@@ -21,45 +21,59 @@ class Layout(NamedTuple):
 
 
 def layout_of(tree: Tree) -> Layout:
-    """The first that fits. Signs that are seldom there by chance come first."""
+    """Returns the first layout that fits. Signs that seldom occur by chance are tested first."""
     names = tree.names
 
-    def ending(*suffixes: str) -> list[str]:
+    def with_suffix(*suffixes: str) -> list[str]:
         return [name for name in names if name.casefold().endswith(suffixes)]
 
-    # Excel keeps “~$NAME” beside a workbook that is open.
-    listings = [name for name in ending(*READERS) if not posixpath.basename(name).startswith("~$")]
-    json_lines, pages = ending(*JSONL_SUFFIXES), ending(*PAGES)
-    pictured = [each for each in by_stem(names).values() if first_of(each, PICTURES)]
+    # Excel keeps a lock file “~$NAME” beside an open workbook.
+    listings = [
+        name for name in with_suffix(*READERS) if not posixpath.basename(name).startswith("~$")
+    ]
+    json_lines, pages = with_suffix(*JSONL_SUFFIXES), with_suffix(*PAGES)
+    samples_with_picture = [
+        sample for sample in by_stem(names).values() if first_of(sample, PICTURES)
+    ]
 
-    def called(stem: str, among: list[str]) -> list[str]:
+    def with_stem(stem: str, among: list[str]) -> list[str]:
         return [name for name in among if PurePosixPath(name).stem.casefold() == stem]
 
     top = [name for name in json_lines if "/" not in tree.short(name)]
-    named = called("items", top) or top or called("items", json_lines) or called("items", listings)
+    named = (
+        with_stem("items", top)
+        or top
+        or with_stem("items", json_lines)
+        or with_stem("items", listings)
+    )
     if chosen := named or json_lines:
         return _listed(tree, chosen)
-    if warcs := ending(*web_archives.WARC_SUFFIXES):
+    if warcs := with_suffix(*web_archives.WARC_SUFFIXES):
         return Layout("a web archive (WARC)", web_archives.read_warcs, warcs)
-    if shards := ending(".tar"):
+    if shards := with_suffix(".tar"):
         return Layout("WebDataset shards", file_groups.read_shards, shards)
-    if metadata := [name for name in called("metadata", listings) if not name.endswith(".json")]:
+    if metadata := [name for name in with_stem("metadata", listings) if not name.endswith(".json")]:
         return _listed(tree, metadata)
     sheets = [name for name in listings if not name.casefold().endswith(".json")]
-    # Not Parquet: img2dataset leaves one of addresses beside the pictures themselves.
-    typed = [name for name in sheets if not name.endswith(".parquet")]
-    if len(typed) == 1 and listed_items.lists_items(tree, typed[0]):
-        return _listed(tree, typed)
-    if 2 * sum(bool(first_of(each, PAGES)) and ".txt" in each for each in pictured) > len(pages):
+    # Parquet is left out, because img2dataset writes a Parquet file of addresses beside the
+    # pictures themselves.
+    non_parquet_sheets = [name for name in sheets if not name.endswith(".parquet")]
+    if len(non_parquet_sheets) == 1 and listed_items.lists_items(tree, non_parquet_sheets[0]):
+        return _listed(tree, non_parquet_sheets)
+    if 2 * sum(
+        bool(first_of(sample, PAGES)) and ".txt" in sample for sample in samples_with_picture
+    ) > len(pages):
         return Layout("the BBC layout: article, picture and caption", file_groups.read_bbc, names)
-    if 2 * sum(bool(first_of(each, NOTES)) for each in pictured) > len(pictured):
+    if 2 * sum(bool(first_of(sample, NOTES)) for sample in samples_with_picture) > len(
+        samples_with_picture
+    ):
         return Layout(
             "pictures with .txt or .json files beside them", file_groups.read_folders, names
         )
-    # A page or two may be a listing's read-me, and a site has JSON of its own.
+    # One or two pages may be a listing's read-me, and a saved site has JSON files of its own.
     if pages and (not sheets or len(pages) > 2):
         return Layout("saved web pages", web_archives.read_saved_pages, pages)
-    if not listings and (workbooks := ending(".xls", ".ods", ".numbers")):
+    if not listings and (workbooks := with_suffix(".xls", ".ods", ".numbers")):
         raise Refusal(f"Save {tree.short(workbooks[0])} as xlsx or CSV.")
     if chosen := sheets or listings or (names if tree.is_one_file else []):
         return _listed(tree, chosen)
@@ -70,14 +84,18 @@ def layout_of(tree: Tree) -> Layout:
 
 
 def _listed(tree: Tree, paths: list[str]) -> Layout:
-    """Several go together if they are an imagefolder's, splits, or parts of one Parquet table."""
-    belong = [
+    """Returns the layout for a set of listing files.
+
+    Several listings are read together if they are the metadata of an imagefolder, the splits of a
+    dataset, or the parts of one Parquet table.
+    """
+    is_part = [
         PurePosixPath(path).stem.casefold() == "metadata"
         or path.endswith(".parquet")
         or listed_items.split_named_in(tree.short(path))
         for path in paths
     ]
-    if not all(belong):
+    if not all(is_part):
         depth = min(path.count("/") for path in paths)
         paths = [path for path in paths if path.count("/") == depth]
         if len(paths) > 1:
@@ -87,6 +105,5 @@ def _listed(tree: Tree, paths: list[str]) -> Layout:
                 "or name them train, dev and test."
             )
     listed = ", ".join(map(tree.short, paths[:3])) + (", …" if paths[3:] else "")
-    return Layout(
-        f"the listing{'s' * (len(paths) > 1)} {listed}", listed_items.read_listings, paths
-    )
+    noun = "listings" if len(paths) > 1 else "listing"
+    return Layout(f"the {noun} {listed}", listed_items.read_listings, paths)

@@ -14,7 +14,7 @@ from picturable.formats.datasets.listings import listing_rows
 from picturable.formats.datasets.records import SPLITS, USUAL_NAMES, caption_as_text
 from picturable.formats.datasets.trees import Tree
 
-# Hugging Face has these two as well.
+# Hugging Face also uses these two names for the test split.
 _SPLIT_WORDS = SPLITS | {"eval": "test", "evaluation": "test"}
 
 
@@ -37,7 +37,9 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
                         yield Rejection(where, str(fields))
                         continue
                     if _is_from_hugging_face(path, fields):
-                        fields = _by_its_conventions(tree.short(path), number, fields, options)
+                        fields = _apply_hugging_face_conventions(
+                            tree.short(path), number, fields, options
+                        )
                         fields = _with_split(fields, path, _picture_folders(fields))
                     elif len(paths) > 1:
                         fields = _with_split(fields, path)
@@ -47,7 +49,7 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
 
 
 def lists_items(tree: Tree, path: str) -> bool:
-    """Whether its first row has what look like a picture and a text."""
+    """Whether the listing's first row has columns named like a picture and a text."""
     with suppress(Refusal), closing(read_listings(tree, [path], Options())) as entries:
         first = next(entries, None)
         columns = set(map(loose_name, first.fields)) if isinstance(first, Row) else set()
@@ -56,7 +58,10 @@ def lists_items(tree: Tree, path: str) -> bool:
 
 
 def split_named_in(path: str) -> str:
-    """By a word of its name or of its folder, as in `train-00000.parquet` or `test/items.csv`."""
+    """Returns the split that a word in the file's name or folder names, or "".
+
+    Examples are `train-00000.parquet` and `test/items.csv`.
+    """
     words = re.split(r"[^a-z]+", "/".join(PurePosixPath(path).parts[-2:]).casefold())
     return next(filter(None, map(_SPLIT_WORDS.get, reversed(words))), "")
 
@@ -68,19 +73,22 @@ def _is_from_hugging_face(path: str, fields: dict[str, Any]) -> bool:
     return is_image_folder or any(isinstance(value, bytes) for value in fields.values())
 
 
-def _by_its_conventions(
+def _apply_hugging_face_conventions(
     path: str, number: int, fields: dict[str, Any], options: Options
 ) -> dict[str, Any]:
-    """It needs no id, calls the picture `file_name`, and often has nothing but a caption."""
+    """Adapts a row from Hugging Face to the import fields.
+
+    Such a row may have no id, calls the picture `file_name`, and often has a caption but no text.
+    """
     column = min(filter(_names_a_file, fields), key=len, default=None)
     if column and "image" not in fields and column not in options.mapping.values():
         fields = {"image" if name == column else name: value for name, value in fields.items()}
     if "id" not in map(loose_name, fields):
         picture = fields.get("image")
-        named = f"{posixpath.splitext(path)[0]}-{number}"
+        item_id = f"{posixpath.splitext(path)[0]}-{number}"
         if isinstance(picture, str):
-            named = posixpath.join(posixpath.dirname(path), picture.replace("\\", "/"))
-        fields = {"id": named, **fields}
+            item_id = posixpath.join(posixpath.dirname(path), picture.replace("\\", "/"))
+        fields = {"id": item_id, **fields}
     return caption_as_text(fields, options.mapping)
 
 

@@ -1,4 +1,4 @@
-"""Files that list items, a row each: JSON Lines, JSON, CSV, TSV, xlsx and Parquet."""
+"""Files that list one item per row: JSON Lines, JSON, CSV, TSV, xlsx and Parquet."""
 
 import json
 import shutil
@@ -19,15 +19,15 @@ from picturable.formats.lines import decoded_lines
 from picturable.formats.storable import check_storable
 
 MAX_JSON_BYTES = 200_000_000
-PARQUET_BATCH = 64
+PARQUET_BATCH_ROWS = 64
 
 Rows = Iterator[tuple[str, dict[str, Any] | Refusal]]
-"""Each row's place in its file, and its fields or why it has none."""
+"""For each row: its place in the file, and either its fields or the reason it is unreadable."""
 IsHeader = Callable[[list[str]], bool]
 
 
 def listing_rows(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    """A file of no known ending is taken for JSON Lines."""
+    """Reads a listing by its extension. A file with an unknown extension is read as JSON Lines."""
     read = READERS.get(PurePosixPath(name).suffix.casefold(), _json_lines)
     for place, fields in read(file, name, encoding, is_header):
         yield f"{name}, {place}", fields
@@ -38,7 +38,10 @@ def _json_lines(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) 
 
 
 def _json(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    """A list of objects, alone or as the one list in an object. Or JSON Lines under this ending."""
+    """Reads a .json file.
+
+    The file may hold a list of objects, an object with one such list, or JSON Lines.
+    """
     lines, size = [], 0
     for line in decoded_lines(file, name, encoding, longest=MAX_JSON_BYTES):
         lines.append(line)
@@ -54,35 +57,39 @@ def _json(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Row
         if (size := size + len(line)) > MAX_JSON_BYTES:
             raise Refusal(f"{name} is over {MAX_JSON_BYTES // 10**6} MB. Save it as JSON Lines.")
     try:
-        whole = parse_json("".join(lines), name_line=True)
+        parsed = parse_json("".join(lines), name_line=True)
     except Refusal as refusal:
         raise Refusal(f"{name}: {refusal}") from None
-    if isinstance(whole, dict):
-        lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        is_one_row = any(isinstance(v, str) for v in whole.values()) and is_header(list(whole))
-        whole = [whole] if is_one_row else lists[0] if len(lists) == 1 else None
-    if not isinstance(whole, list):
+    if isinstance(parsed, dict):
+        lists = [v for v in parsed.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        is_one_row = any(isinstance(v, str) for v in parsed.values()) and is_header(list(parsed))
+        if is_one_row:
+            parsed = [parsed]
+        elif len(lists) == 1:
+            parsed = lists[0]
+    if not isinstance(parsed, list):
         raise Refusal(
             f"{name} must hold one list of objects. From pandas, save it with orient='records'."
         )
-    for number, row in enumerate(whole, start=1):
+    for number, row in enumerate(parsed, start=1):
         yield f"entry {number}", _storable(row)
 
 
 def _csv(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
     lines = decoded_lines(file, name, encoding)
-    # A text's leading space counts towards the picture's position.
+    # A text's leading spaces are kept, because `image_offset` counts them.
     rows = csv_rows(lines, is_header, None, keep_spaces=True, loose=False)
     return ((f"line {line}", fields) for line, fields in rows)
 
 
 def _xlsx(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    """The first sheet that has a heading row, or else the first sheet."""
+    """Reads the first sheet that has a heading row, or else the first sheet."""
     from openpyxl import load_workbook
 
     with _seekable(file, name, "an xlsx workbook") as copy:
         members = zipfile.ZipFile(copy).infolist()
-        check_size(len(members), *(sum(getattr(m, size) for m in members) for size in _ZIP_SIZES))
+        unpacked = sum(member.file_size for member in members)
+        check_size(len(members), unpacked, sum(member.compress_size for member in members))
         sheets = []
         for sheet in load_workbook(copy, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # Some programs write a wrong size.
@@ -94,11 +101,8 @@ def _xlsx(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Row
             yield f"row {number}", fields if isinstance(fields, Refusal) else _storable(fields)
 
 
-_ZIP_SIZES = ("file_size", "compress_size")
-
-
 def _cell_text(cell: Any) -> str:
-    """As the sheet shows it, so that 7 in the format 000 is 007."""
+    """Returns a cell's text as the sheet shows it: 7 in the format 000 is "007"."""
     from openpyxl.utils.escape import unescape
 
     value = cell.value
@@ -112,11 +116,16 @@ def _cell_text(cell: Any) -> str:
 
 
 def _parquet(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    """A picture may be in a cell: as bytes, or as Hugging Face's {"bytes", "path"}."""
+    """Reads a Parquet file.
+
+    A cell may hold a picture, as bytes or as Hugging Face's {"bytes", "path"}.
+    """
     from pyarrow.parquet import ParquetFile
 
     with _seekable(file, name, "a Parquet file") as copy:
-        batches = ParquetFile(copy, pre_buffer=False, buffer_size=2**20).iter_batches(PARQUET_BATCH)
+        batches = ParquetFile(copy, pre_buffer=False, buffer_size=2**20).iter_batches(
+            PARQUET_BATCH_ROWS
+        )
         rows = chain.from_iterable(batch.to_pylist() for batch in batches)
         for number, row in enumerate(rows, start=1):
             for column, value in row.items():
@@ -130,15 +139,19 @@ def _parquet(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> 
 
 @contextmanager
 def _seekable(file: IO[bytes], name: str, kind: str) -> Iterator[IO[bytes]]:
-    """These formats are read from their ends, which is slow inside an archive."""
+    """Yields a temporary copy of the file.
+
+    xlsx and Parquet files are read from the end, and seeking is slow inside an archive.
+    """
     with TemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
-        copy.flush()  # A full disk must show here, where it is not taken for damage.
+        # A full disk must raise here, where the error is not mistaken for a damaged file.
+        copy.flush()
         try:
             yield copy
         except Refusal:
             raise
-        except Exception as error:  # A damaged file makes their parsers raise nearly anything.
+        except Exception as error:  # The parsers raise almost any exception on a damaged file.
             raise Refusal(f"{name} is not {kind}, or is damaged: {error}") from None
 
 

@@ -23,7 +23,7 @@ SPLITS = {
     "test": "test",
     "testing": "test",
 }
-# What people call each field, loosely spelt, the likeliest first.
+# The usual column names for each import field, in `loose_name` form, with the likeliest first.
 USUAL_NAMES = {
     name: (name, *others.split())
     for name, others in {
@@ -42,8 +42,8 @@ USUAL_NAMES = {
     }.items()
 }
 EMBEDDED = "The picture in the file"
-# An export has these, and an import measures them afresh.
-MEASURED = ("width", "height")
+# An export has these columns. An import ignores them and measures the picture again.
+MEASURED_COLUMNS = ("width", "height")
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,12 @@ class Record:
     license: str = ""
     credit: str = ""
     extra: dict[str, Any] = field(default_factory=dict)
-    """All other fields of the row, as they came."""
+    """The row's other fields, unchanged."""
 
 
-IMPORT_FIELDS = [each.name for each in fields(Record) if each.name != "extra"]
+IMPORT_FIELDS = [
+    record_field.name for record_field in fields(Record) if record_field.name != "extra"
+]
 REQUIRED_FIELDS = ("id", "image", "text")
 
 
@@ -74,30 +76,40 @@ def check_mapping(mapping: Mapping[str, str]) -> None:
 
 
 def guess_mapping(rows: Sequence[Mapping[str, Any]]) -> dict[str, str]:
-    """By the columns' names, and then by their values. It is only ever offered for a check."""
-    free = {loose_name(column): column for row in rows for column in row}
+    """Guesses the column for each import field, from the columns' names and then their values.
+
+    The guess is only a suggestion for the user to check.
+    """
+    unused = {loose_name(column): column for row in rows for column in row}
     mapping = {}
     for name, usual in USUAL_NAMES.items():
-        if found := next((each for each in usual if each in free), None):
-            mapping[name] = free.pop(found)
-    values = {column: [row.get(column) for row in rows] for column in free.values()}
+        if found := next((alias for alias in usual if alias in unused), None):
+            mapping[name] = unused.pop(found)
+    values = {column: [row.get(column) for row in rows] for column in unused.values()}
     pictures = [column for column in values if any(map(_is_like_a_picture, values[column]))]
     if "image" not in mapping and pictures:
         mapping["image"] = pictures[0]
-    words = {c: sum(len(v.split()) for v in values[c] if isinstance(v, str)) for c in values}
-    if "text" not in mapping and max(words.values(), default=0) > 3 * len(rows):
-        mapping["text"] = max(words, key=words.__getitem__)
+    word_counts = {
+        column: sum(len(value.split()) for value in values[column] if isinstance(value, str))
+        for column in values
+    }
+    if "text" not in mapping and max(word_counts.values(), default=0) > 3 * len(rows):
+        mapping["text"] = max(word_counts, key=word_counts.__getitem__)
     elif "text" not in mapping and "caption" in mapping:
         mapping["text"] = mapping.pop("caption")
     return {"id": mapping["image"], **mapping} if "image" in mapping else mapping
 
 
 def caption_as_text(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str, Any]:
-    """Where a caption is all there is. It cannot also be the gold, or it would give itself away."""
+    """Uses the caption as the text, in a row that has a caption but no text.
+
+    The row then has no caption, because a caption that served as both input and gold standard would
+    give the answers away.
+    """
     columns = set(map(loose_name, row))
     if mapping.get("text", "text") != "text" or not columns.isdisjoint(USUAL_NAMES["text"]):
         return row
-    return {"text" if loose_name(name) == "caption" else name: each for name, each in row.items()}
+    return {"text" if loose_name(name) == "caption" else name: value for name, value in row.items()}
 
 
 def is_address(reference: str) -> bool:
@@ -107,7 +119,10 @@ def is_address(reference: str) -> bool:
 def record_and_picture(
     row: Mapping[str, Any], mapping: Mapping[str, str]
 ) -> tuple[Record, bytes | None]:
-    """The picture is given if the row itself holds it. Any other bytes are dropped."""
+    """Returns the row's record, and the picture's bytes if the row embeds them.
+
+    Bytes in any other column are dropped.
+    """
     column = _columns(row, mapping)["image"]
     plain = {name: None if isinstance(value, bytes) else value for name, value in row.items()}
     if isinstance(row[column], bytes):
@@ -124,11 +139,11 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
         if not texts[name].strip():
             raise Refusal(f"The {name} is empty.")
 
-    # Only the text keeps its edges: the picture's position is counted from its start.
+    # The text is not stripped, because `image_offset` is counted from its start.
     clean = {name: _unix_lines(text.strip()) for name, text in texts.items()}
     clean["text"] = _unix_lines(texts["text"])
     clean["split"] = _split(clean.get("split", ""))
-    unmapped = row.keys() - {*columns.values(), *MEASURED}
+    unmapped = row.keys() - {*columns.values(), *MEASURED_COLUMNS}
     return Record(
         **clean,
         image_offset=_offset(offset, texts["text"]),
@@ -137,12 +152,15 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
 
 
 def _columns(row: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, str]:
-    """The row's name for each import field that it has, whatever its case and spacing."""
+    """Maps each import field that the row has to its column, ignoring case and spacing."""
     loose = {loose_name(column): column for column in row}
     columns = {}
     for name in IMPORT_FIELDS:
         wanted = mapping.get(name, name)
-        column = wanted if wanted in row else loose.get(loose_name(wanted)) if wanted else None
+        if wanted in row:
+            column: str | None = wanted
+        else:
+            column = loose.get(loose_name(wanted)) if wanted else None
         if column is not None:
             columns[name] = column
         elif name in REQUIRED_FIELDS:
@@ -182,11 +200,11 @@ def _split(name: str) -> str:
 
 
 def _offset(value: Any, text: str) -> int | None:
-    """The picture's position, moved to where it falls once line ends are LF."""
+    """Parses `image_offset`, and adjusts it for the conversion of line ends to LF."""
     digits = as_text("image_offset", value).strip()
     if not digits:
         return None
-    digits = digits.removesuffix(".0")  # pandas writes so a column that has gaps.
+    digits = digits.removesuffix(".0")  # pandas writes 12.0 in a column that has gaps.
     if not re.fullmatch(r"[0-9]{1,9}", digits) or int(digits) > len(text):
         raise Refusal(
             f"The image_offset must be a whole number from 0 to {len(text)}, the length of the "

@@ -1,4 +1,4 @@
-"""A zip for what can only be read in order, such as a WARC's pictures, so any step can reach it."""
+"""The spool: a zip that gives random access to assets from a sequential source such as a WARC."""
 
 import hashlib
 import json
@@ -22,14 +22,14 @@ class SpoolWriter:
         return not self._addresses
 
     def add(self, asset: Asset) -> None:
-        """The first for an address stands."""
+        """Stores the asset, unless an asset with the same address is already stored."""
         name = _name(asset.address)
         if name not in self._addresses:
             self._addresses.add(name)
             self._size += len(asset.content)
             check_size(len(self._addresses), self._size, self._size)
-            facts = json.dumps([asset.content_type, asset.moved_to]).encode()
-            self._zip.writestr(name, b"%s\n%s" % (facts, asset.content))
+            header = json.dumps([asset.content_type, asset.moved_to]).encode()
+            self._zip.writestr(name, b"%s\n%s" % (header, asset.content))
 
     def close(self) -> None:
         self._zip.close()

@@ -1,4 +1,4 @@
-"""A source's files, in a folder or in a zip. Nothing is ever unpacked under its own name."""
+"""A source's files, in a folder or in a zip. No file is ever extracted under its own name."""
 
 import lzma
 import posixpath
@@ -19,11 +19,12 @@ from picturable.errors import Refusal
 MAX_PICTURE_BYTES = 50_000_000
 MAX_ENTRIES = 2_000_000
 MAX_UNPACKED_BYTES = 100 * 10**9
-# Past the first gigabyte. Text packs about tenfold, and pictures hardly at all.
-MAX_GROWTH = 200
+# The limit on unpacked size / packed size, which applies above one gigabyte unpacked. Text
+# compresses about tenfold, and pictures hardly at all.
+MAX_COMPRESSION_RATIO = 200
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+_DAMAGED_ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
 
 
 class Tree(ABC):
@@ -33,18 +34,18 @@ class Tree(ABC):
     @property
     @abstractmethod
     def names(self) -> list[str]:
-        """Paths with slashes, sorted, without hidden files and what macOS adds to an archive."""
+        """The files' sorted paths, with slashes, without hidden files and macOS's metadata."""
 
     @abstractmethod
     def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
-        """Raises OSError."""
+        """Opens a file for reading, or raises OSError."""
 
     def short(self, path: str) -> str:
-        """The path as people would know it."""
+        """Returns the path as it is shown to users."""
         return path
 
     def read(self, path: str, what: str, most: int = MAX_PICTURE_BYTES) -> bytes:
-        """`what` begins a sentence about the file."""
+        """Returns a file's bytes. `what` is the subject of an error message, as in "The page"."""
         try:
             with self.open(path) as file:
                 data = file.read(most + 1)
@@ -58,7 +59,10 @@ class Tree(ABC):
 
 
 class Folder(Tree):
-    """Given a file, it lists only that one, but opens what the file names."""
+    """A folder on disk.
+
+    If `path` is a file, only that file is listed, but the files that it refers to can be opened.
+    """
 
     def __init__(self, path: Path) -> None:
         try:
@@ -108,16 +112,16 @@ class Archive(Tree):
         try:
             with self._zip.open(member) as file:
                 yield file
-        except _DAMAGE as error:
+        except _DAMAGED_ARCHIVE_ERRORS as error:
             cause = "it needs a password" if member.flag_bits & 1 else error
             raise Refusal(f"“{self.short(path)}” cannot be unpacked: {cause}.") from None
 
     def short(self, path: str) -> str:
-        return path.removeprefix(self._top)
+        return path.removeprefix(self._top_folder)
 
     @cached_property
-    def _top(self) -> str:
-        """The one folder that everything is in, if there is such a folder."""
+    def _top_folder(self) -> str:
+        """The top-level folder that contains every file, or "" if there is no such folder."""
         tops = {"".join(name.partition("/")[:2]) for name in self.names}
         return tops.pop() if len(tops) == 1 and "/" in self.names[0] else ""
 
@@ -127,7 +131,7 @@ def is_tar(name: str) -> bool:
 
 
 def repack(file: IO[bytes], name: str, size: int, target: IO[bytes]) -> None:
-    """Writes a tar's files, or any other single file, as a zip, which can be read at random."""
+    """Writes a tar's files, or any other single file, to a zip, which allows random access."""
     files = (
         tar_files(file, name, size) if is_tar(name) else iter([(posixpath.basename(name), file)])
     )
@@ -139,12 +143,15 @@ def repack(file: IO[bytes], name: str, size: int, target: IO[bytes]) -> None:
                     written.add(path)
                     with archive.open(path, "w", force_zip64=True) as entry:
                         shutil.copyfileobj(content, entry)
-        except (tarfile.TarError, *_DAMAGE):
+        except (tarfile.TarError, *_DAMAGED_ARCHIVE_ERRORS):
             raise Refusal(f"{name} is cut short.") from None
 
 
 def tar_files(file: IO[bytes], name: str, size: int | None) -> Iterator[tuple[str, IO[bytes]]]:
-    """Its plain files in order, each readable until the next. Links and devices are passed over."""
+    """Yields a tar's regular files in order, and skips links and devices.
+
+    A file is readable only until the next file is yielded.
+    """
     unpacked = 0
     try:
         with tarfile.open(fileobj=file, mode="r|*", errors="replace") as archive:
@@ -153,7 +160,7 @@ def tar_files(file: IO[bytes], name: str, size: int | None) -> Iterator[tuple[st
                 check_size(count, unpacked, size or unpacked)
                 if member.isfile() and (content := archive.extractfile(member)):
                     yield normalise_path(member.name), content
-    except (tarfile.TarError, *_DAMAGE):
+    except (tarfile.TarError, *_DAMAGED_ARCHIVE_ERRORS):
         raise Refusal(f"{name} is not a tar, or is cut short.") from None
 
 
@@ -162,8 +169,8 @@ def check_size(entries: int, unpacked: int, packed: int) -> None:
         raise Refusal(f"The archive has over {MAX_ENTRIES:,} files.")
     if unpacked > MAX_UNPACKED_BYTES:
         raise Refusal(f"The archive unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB.")
-    if unpacked > max(10**9, MAX_GROWTH * packed):
-        raise Refusal(f"The archive unpacks to over {MAX_GROWTH} times its size.")
+    if unpacked > max(10**9, MAX_COMPRESSION_RATIO * packed):
+        raise Refusal(f"The archive unpacks to over {MAX_COMPRESSION_RATIO} times its size.")
 
 
 def is_visible(path: str) -> bool:
@@ -171,12 +178,15 @@ def is_visible(path: str) -> bool:
 
 
 def normalise_path(name: str) -> str:
-    """Windows writes backslashes into a zip, and macOS writes accents as separate characters."""
+    """Normalises a path from an archive.
+
+    Windows writes backslashes into a zip, and macOS writes accents as separate characters.
+    """
     return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:
-    """macOS writes names in UTF-8 without setting the flag that says so."""
+    """Decodes a member's name. macOS writes names in UTF-8 without setting the UTF-8 flag."""
     is_marked_utf8 = member.flag_bits & 0x800
     try:
         return member.filename if is_marked_utf8 else member.filename.encode("cp437").decode()

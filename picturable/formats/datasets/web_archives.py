@@ -9,7 +9,7 @@ from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree
 from picturable.formats.pages.sites import address_of, id_of
 
 WARC_SUFFIXES = (".warc", ".warc.gz")
-REDIRECTS = ("301", "302", "303", "307", "308")
+REDIRECT_STATUSES = ("301", "302", "303", "307", "308")
 
 
 def read_saved_pages(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
@@ -37,10 +37,12 @@ def _entries(record: Any, name: str) -> Entries:
     address = record.rec_headers.get_header("WARC-Target-URI", "").replace("\0", "")
     headers = record.http_headers or record.rec_headers
     status = record.http_headers.get_statuscode() if record.http_headers else "200"
-    kind = headers.get_header("Content-Type", "")
-    if status in REDIRECTS:
+    content_type = headers.get_header("Content-Type", "")
+    if status in REDIRECT_STATUSES:
         yield Asset(address, "", b"", headers.get_header("Location", ""))
-    elif status == "200" and ("html" in kind or not kind.startswith(("text/", "video/"))):
-        yield Asset(address, kind, record.content_stream().read(MAX_PICTURE_BYTES + 1))
-        if "html" in kind:
+    elif status == "200" and (
+        "html" in content_type or not content_type.startswith(("text/", "video/"))
+    ):
+        yield Asset(address, content_type, record.content_stream().read(MAX_PICTURE_BYTES + 1))
+        if "html" in content_type:
             yield PageLink(f"{name}, {address}", address, id_of(address))

@@ -13,7 +13,7 @@ from picturable.text.indexes.related_tags import TagAssociations
 from picturable.text.phrases import Lexicon
 
 Builder = Callable[[Iterable[Source], Path], str]
-"""Returns a few words on what it built."""
+"""A builder returns a short summary of what it built, such as "1,200 phrases"."""
 
 
 def build_phrases(sources: Iterable[Source], folder: Path) -> str:
@@ -39,7 +39,7 @@ def _titles(source: Source) -> Iterator[str]:
 
 
 def _listed_titles(lines: Iterable[str]) -> Iterator[str]:
-    """The first of a line's tab-separated fields, or the titles of Wikimedia's `all-titles`."""
+    """Yields each line's first tab-separated field, or the titles in Wikimedia's `all-titles`."""
     has_namespaces = False
     for line in lines:
         first, _, rest = line.strip().partition("\t")

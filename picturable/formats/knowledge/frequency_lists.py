@@ -11,16 +11,16 @@ from picturable.text.keys import key
 _KILGARRIFF = re.compile(r"\d+\s+(?P<word>\S+)\s+[^\d\s]\S*\s+(?P<documents>\d+)")
 _SHAROFF = re.compile(r"(?P<word>[^\t]+)(?:\t\d+){3}\t(?P<documents>\d+)")
 _TWO_COLUMNS = re.compile(r'"?(?P<word>[^\t]+?)"?[\t,; ]+"?(?P<documents>\d+)(?:\.0)?"?')
-# What is left of the corpus's character entities.
-_DEBRIS = re.compile(r"&.*|amp|[be]quo|quot|[mn]dash|hellip|eacute|[lg]t|frac\d*")
-_TOTALS = "!!WHOLE_CORPUS"
+# These pseudo-words are the remains of the corpus's character entities.
+_ENTITY_REMAINS = re.compile(r"&.*|amp|[be]quo|quot|[mn]dash|hellip|eacute|[lg]t|frac\d*")
+_TOTALS_ROW = "!!WHOLE_CORPUS"
 
 
 def read_frequencies(sources: Iterable[Source]) -> DocumentCounts:
-    """A key gets the largest count among its forms and parts of speech.
+    """Reads word lists, and gives each key the largest count among its forms and parts of speech.
 
-    Their documents overlap, so a sum would be wrong. Without a line of totals, the commonest word
-    is taken to be in every document.
+    The forms occur in overlapping sets of documents, so a sum would be wrong. If a list has no line
+    of totals, its commonest word is assumed to occur in every document.
     """
     shares: dict[str, float] = {}
     total = 0
@@ -34,7 +34,7 @@ def read_frequencies(sources: Iterable[Source]) -> DocumentCounts:
         total = max(total, size)
         for word, documents in counts.items():
             source.tick()
-            if word != _TOTALS and not _DEBRIS.fullmatch(word):
+            if word != _TOTALS_ROW and not _ENTITY_REMAINS.fullmatch(word):
                 shares[key(word)] = max(shares.get(key(word), 0), documents / size)
     return DocumentCounts(total, {word: round(share * total) for word, share in shares.items()})
 
@@ -45,7 +45,7 @@ def _rows(source: Source) -> Iterator[tuple[str, int]]:
         if not line:
             continue
         layouts = [layout] if layout else [_SHAROFF, _KILGARRIFF, _TWO_COLUMNS]
-        if found := next(filter(None, (each.fullmatch(line) for each in layouts)), None):
+        if found := next(filter(None, (pattern.fullmatch(line) for pattern in layouts)), None):
             layout = found.re
             yield found["word"], int(found["documents"])
         elif layout or number > 1:  # The first line may be a heading.

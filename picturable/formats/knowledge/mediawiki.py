@@ -1,4 +1,4 @@
-"""A MediaWiki XML dump, one page at a time."""
+"""Reading a MediaWiki XML dump, one page at a time."""
 
 import html
 import re
@@ -11,7 +11,7 @@ from picturable.formats.knowledge.sources import Source
 
 # Letters straight after a link are part of its text, as in [[steam engine]]s.
 _LINK = re.compile(r"\[\[(?P<target>[^\[\]|]*)(?:\|(?P<label>[^\[\]]*))?\]\](?P<trail>[a-z]*)")
-# "File:Dog.jpg" and "fr:Chien", but not "Star Trek: Voyager".
+# This matches "File:Dog.jpg" and "fr:Chien", but not "Star Trek: Voyager".
 _OUTSIDE_ARTICLES = re.compile(r"\s*:?(?:[\w -]+:\S|(?:file|image|category)\s*:)", re.IGNORECASE)
 _MARKUP = re.compile(r"'{2,}|<[^<>]*>")
 
@@ -23,12 +23,12 @@ class Page(NamedTuple):
 
 
 def is_dump(source: Source) -> bool:
-    """Wikimedia's dumps in parts are named like `pages-articles1.xml-p1p41242.bz2`."""
+    """Whether the source is an XML dump, or a part such as `pages-articles1.xml-p1p41242.bz2`."""
     return source.suffix.startswith(".xml")
 
 
 def pages(source: Source) -> Iterator[Page]:
-    """The articles and their redirects; not talk pages, templates or categories."""
+    """Yields articles and their redirects, and skips talk pages, templates and categories."""
     with source.reading() as file:
         try:
             for element in _page_elements(file, source.name):
@@ -62,7 +62,7 @@ def plain_text(wikitext: str) -> str:
 
 
 def surface_forms(wikitext: str) -> Iterator[str]:
-    """The words by which a page links to articles, and those articles' titles."""
+    """Yields the target title and the anchor text of each link to an article."""
     for link in _LINK.finditer(wikitext):
         target = link["target"].partition("#")[0]
         if not _OUTSIDE_ARTICLES.match(target):

@@ -13,7 +13,7 @@ from picturable.formats.csv_files import loose_name
 from picturable.formats.jsonl import json_rows
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
 
-COMPRESSED = (".bz2", ".gz", ".xz")
+COMPRESSION_SUFFIXES = (".bz2", ".gz", ".xz")
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,13 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """The name's ending, under that of its compression."""
+        """The file's extension without any compression suffix: ".xml" for "dump.xml.bz2"."""
         path = PurePath(self.name.casefold())
-        return (path.with_suffix("") if path.suffix in COMPRESSED else path).suffix
+        return (path.with_suffix("") if path.suffix in COMPRESSION_SUFFIXES else path).suffix
 
     @contextmanager
     def reading(self) -> Iterator[IO[bytes]]:
-        """The decompressed bytes."""
+        """Yields the file as a stream of decompressed bytes."""
         from smart_open.compression import compression_wrapper
 
         try:
@@ -41,7 +41,7 @@ class Source:
             raise Refusal(f"{self.name} cannot be read to its end: {error}.") from None
 
     def json_rows(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The objects of a JSON Lines file, each with its place."""
+        """Yields the location and the object of each line of a JSON Lines file."""
         with self.reading() as file:
             for number, row in json_rows(file, self.name, self.encoding):
                 self.tick()

@@ -1,4 +1,4 @@
-"""Choosing a page's picture, and the rule of Leong et al., section 3."""
+"""Turning a page into an item: choosing its picture, and the filter of Leong et al., section 3."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from picturable.images import decoding
 
 PAPER_SIDES = range(275, 1001)
 PAPER_WORDS = 10
-MIN_SIDE = 100
+MIN_SIDE_PIXELS = 100
 MAX_PICTURES = 40
 SIZE_RULE = f"of {PAPER_SIDES[0]} to {PAPER_SIDES[-1]:,} pixels each way"
 
 
 class LeadImage(NamedTuple):
-    """What a search says of a page's main picture."""
+    """A page's main picture, as a search result describes it."""
 
     file_name: str
     license: str = ""
@@ -64,7 +64,7 @@ def item_of_page(
 
 
 def check_rule(text: str, picture: bytes, options: Options) -> None:
-    """For an item that comes with its one picture."""
+    """Applies the paper's filter, if requested, to an item whose picture is already known."""
     if options.filter == PAPER:
         _check_words(text)
         width, height = decoding.decode(picture).size
@@ -93,7 +93,7 @@ def _fits_the_paper(size: tuple[int, int]) -> bool:
 def _choose(
     page: Page, address: str, site: Site, options: Options, lead: LeadImage | None
 ) -> tuple[PagePicture, bytes]:
-    troubles: list[str] = []
+    errors: list[str] = []
 
     def loaded(pictures: list[PagePicture]) -> Iterator[tuple[PagePicture, bytes, tuple[int, int]]]:
         for picture in pictures[:MAX_PICTURES]:
@@ -101,22 +101,31 @@ def _choose(
                 data = _bytes_of(picture.address, address, site)
                 yield picture, data, decoding.decode(data).size
             except Refusal as refusal:
-                troubles.append(str(refusal))
+                errors.append(str(refusal))
 
     if options.filter == PAPER:
-        fitting = (each for each in loaded(page.pictures) if _fits_the_paper(each[2]))
+        fitting = (
+            (picture, data, size)
+            for picture, data, size in loaded(page.pictures)
+            if _fits_the_paper(size)
+        )
         found, wanted = next(fitting, None), SIZE_RULE
         if found and next(fitting, None):
             raise Refusal(f"The page has more than one picture {SIZE_RULE}.")
     else:
-        content = [each for each in page.pictures if not each.is_furniture]
+        content = [picture for picture in page.pictures if not picture.is_furniture]
         content.sort(
-            key=lambda each: (not (lead and lead.names(each.address)), each.offset is None)
+            key=lambda picture: (not (lead and lead.names(picture.address)), picture.offset is None)
         )
-        found = next((each for each in loaded(content) if min(each[2]) >= MIN_SIDE), None)
-        wanted = f"of {MIN_SIDE} pixels or more each way"
+        large_enough = (
+            (picture, data, size)
+            for picture, data, size in loaded(content)
+            if min(size) >= MIN_SIDE_PIXELS
+        )
+        found = next(large_enough, None)
+        wanted = f"of {MIN_SIDE_PIXELS} pixels or more each way"
     if found is None:
-        raise Refusal(" ".join([f"The page has no picture {wanted}.", *troubles[:1]]))
+        raise Refusal(" ".join([f"The page has no picture {wanted}.", *errors[:1]]))
     return found[:2]
 
 

@@ -1,4 +1,4 @@
-"""A page's picture elements: the address that each stands for, and its caption."""
+"""Finding the address and the caption of a page's `img` elements."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-LAZY_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "src")
-# Of several sizes, the largest that the paper's rule admits.
-WIDEST_WANTED = 1000
+SRCSET_ATTRIBUTES = ("data-srcset", "data-lazy-srcset", "srcset")
+SRC_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "src")
+# Where a picture comes in several sizes, the largest that the paper's filter admits is taken.
+MAX_WIDTH_PIXELS = 1000
 ICON_PIXELS = 50
-CAPTION_LEVELS = 4
-# A class such as “has-captions” may be on a whole article, so a caption is known by its length too.
+MAX_CAPTION_ANCESTORS = 4
+# A class such as “has-captions” may be on a whole article, so a caption must also be short.
 CAPTIONS = (
     ".//figcaption | .//*[contains(@class, 'caption') or contains(@class, 'gallerytext')]"
     "[not(self::body or self::main or self::article or descendant-or-self::img)]"
@@ -21,22 +21,25 @@ CAPTIONS = (
 )
 
 # An address may hold commas, but no space.
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)([wx]))?")
+_SRCSET_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)([wx]))?")
 
 
 def source_of(image: HtmlElement) -> str | None:
-    """Lazy attributes come first, as `src` then holds a placeholder."""
+    """Returns the picture's address.
+
+    Lazy-loading attributes are preferred, because `src` then holds a placeholder.
+    """
     holder = next(image.iterancestors("picture"), None)
     sources = [] if holder is None else holder.xpath(".//source[not(contains(@type, 'svg'))]")
-    plain = next(filter(None, (image.get(name, "").strip() for name in LAZY_SOURCES)), None)
-    width = _pixels(image, "width") or WIDEST_WANTED / 2
+    plain = next(filter(None, (image.get(name, "").strip() for name in SRC_ATTRIBUTES)), None)
+    width = _pixels(image, "width") or MAX_WIDTH_PIXELS / 2
     for element in (image, *sources):
-        for name in LAZY_SETS:
+        for name in SRCSET_ATTRIBUTES:
             sizes = dict(_candidates(element.get(name, ""), width))
-            if fitting := [size for size in sizes if size <= WIDEST_WANTED]:
+            if fitting := [size for size in sizes if size <= MAX_WIDTH_PIXELS]:
                 return sizes[max(fitting)]
             if sizes:
-                # `src` is the set's unlisted 1x.
+                # In a srcset of pixel densities, `src` is the implicit 1x candidate.
                 is_dense = (
                     plain and not plain.startswith("data:") and "w" not in _units(element, name)
                 )
@@ -45,7 +48,10 @@ def source_of(image: HtmlElement) -> str | None:
 
 
 def is_icon(image: HtmlElement) -> bool:
-    """By its stated size. A lazy picture may state that of its placeholder."""
+    """Whether the picture's stated size is tiny.
+
+    A lazily loaded picture never counts as an icon, because it may state its placeholder's size.
+    """
     is_lazy = any(name.startswith("data-") and "src" in name for name in image.attrib)
     return not is_lazy and any(
         0 < _pixels(image, side) < ICON_PIXELS for side in ("width", "height")
@@ -53,13 +59,18 @@ def is_icon(image: HtmlElement) -> bool:
 
 
 def caption_of(image: HtmlElement) -> str:
-    """From the smallest box around the picture that has a caption, unless it is another's."""
-    for box in islice(image.iterancestors(), CAPTION_LEVELS):
-        others = {source_of(each) for each in box.iter("img") if not is_icon(each)}
+    """Returns the caption in the picture's nearest ancestor that has one.
+
+    A caption that belongs to another picture is ignored.
+    """
+    for box in islice(image.iterancestors(), MAX_CAPTION_ANCESTORS):
+        others = {source_of(other) for other in box.iter("img") if not is_icon(other)}
         if box.tag in ("body", "main", "article") or (len(others) > 2 and box.tag != "figure"):
             break
         for caption in box.xpath(CAPTIONS):
-            owner = next(each for each in caption.iterancestors() if each.xpath(".//img"))
+            owner = next(
+                ancestor for ancestor in caption.iterancestors() if ancestor.xpath(".//img")
+            )
             if owner is box and (text := text_of(caption)):
                 return text
         if box.tag == "figure":
@@ -72,14 +83,14 @@ def text_of(element: HtmlElement) -> str:
 
 
 def _candidates(srcset: str, width: float) -> Iterator[tuple[float, str]]:
-    for address, number, unit in _CANDIDATE.findall(srcset):
+    for address, number, unit in _SRCSET_CANDIDATE.findall(srcset):
         with suppress(ValueError):
             if not address.startswith("data:"):
                 yield float(number or 1) * (1 if unit == "w" else width), address
 
 
 def _units(element: HtmlElement, name: str) -> set[str]:
-    return {unit for _, _, unit in _CANDIDATE.findall(element.get(name, ""))}
+    return {unit for _, _, unit in _SRCSET_CANDIDATE.findall(element.get(name, ""))}
 
 
 def _pixels(image: HtmlElement, side: str) -> int:

@@ -1,4 +1,4 @@
-"""Where a page and its pictures come from."""
+"""Sources of pages and their pictures: saved files and web archives."""
 
 import hashlib
 import posixpath
@@ -18,13 +18,13 @@ MAX_REDIRECTS = 5
 
 class Site(Protocol):
     def page(self, address: str) -> Asset:
-        """Its address is the last one, after any redirects."""
+        """Returns the page, whose `address` is the final address after any redirects."""
 
     def picture(self, address: str, page: str) -> bytes: ...
 
 
 class SavedSite:
-    """Files of a tree, under addresses made by `address_of`. It never goes to the network."""
+    """A site saved as files, with addresses made by `address_of`. It never uses the network."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -33,7 +33,10 @@ class SavedSite:
         return Asset(address, "", self._tree.read(_path(address), "The page", MAX_PAGE_BYTES))
 
     def picture(self, address: str, page: str) -> bytes:
-        """The site's root may be any folder above the page, and wget names one for the host."""
+        """Finds a picture among the saved files.
+
+        The site's root may be any folder above the page, and wget adds a folder named for the host.
+        """
         path, host = _path(address), urlsplit(address).netloc
         folders = _path(page).split("/")[:-1]
         for depth in range(len(folders) + 1):
@@ -49,16 +52,16 @@ class ArchivedSite:
         self._spool = spool
 
     def page(self, address: str) -> Asset:
-        return self._followed(address, MAX_PAGE_BYTES)
+        return self._follow_redirects(address, MAX_PAGE_BYTES)
 
     def picture(self, address: str, page: str) -> bytes:
-        return self._followed(address, MAX_PICTURE_BYTES).content
+        return self._follow_redirects(address, MAX_PICTURE_BYTES).content
 
-    def _followed(self, address: str, most: int) -> Asset:
+    def _follow_redirects(self, address: str, max_bytes: int) -> Asset:
         for _ in range(MAX_REDIRECTS + 1):
             asset = read_spooled(self._spool, address)
-            if len(asset.content) > most:
-                raise Refusal(f"{address} is over {most // 10**6} MB.")
+            if len(asset.content) > max_bytes:
+                raise Refusal(f"{address} is over {max_bytes // 10**6} MB.")
             if not asset.moved_to:
                 return asset
             address = resolve_url(address, asset.moved_to)
@@ -77,13 +80,13 @@ def resolve_url(base: str, reference: str) -> str:
 
 
 def id_of(address: str) -> str:
-    """A long one keeps its start, and ends in a hash of the whole."""
+    """Returns an item id for an address. A long address is cut, and ends in a hash of the whole."""
     if len(address) <= MAX_ID_LENGTH:
         return address
     return f"{address[: MAX_ID_LENGTH - 17]}-{hashlib.sha256(address.encode()).hexdigest()[:16]}"
 
 
 def _path(address: str) -> str:
-    """From the tree's root, above which no number of “..” leads."""
+    """Returns an address's path relative to the tree's root. No “..” can lead above the root."""
     path = unquote(urlsplit(address).path, errors="surrogateescape").replace("\\", "/")
     return posixpath.normpath(f"/{path}").lstrip("/")

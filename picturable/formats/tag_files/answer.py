@@ -1,7 +1,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-# Names that say where tags came from, so that the fact survives an export and an import.
+# These prefixes of an annotator's name record where tags came from, so that their origin survives
+# an export and an import.
 MODEL_PREFIX = "model:"
 COUNTS_PREFIX = "counts:"
 
@@ -21,4 +22,4 @@ class Answer:
     tags: list[Pick]
     seconds: float | None = None
     verdict: str = ""
-    """Approved or rejected, in lower case, where the file says so."""
+    """The review status, "approved" or "rejected", if the file has one."""

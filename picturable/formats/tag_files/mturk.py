@@ -1,4 +1,4 @@
-"""A row of an archived Mechanical Turk batch, with its headings in `loose_name` form."""
+"""Reading a row of an archived Mechanical Turk batch, whose headings are in `loose_name` form."""
 
 import json
 import re
@@ -45,7 +45,8 @@ def _tag_columns(cells: Mapping[str, str], pattern: str | None) -> list[str]:
     if pattern:
         columns = [name for name in cells if fnmatchcase(name, loose_name(pattern))]
     else:
-        # tag1 to tag5 are plainly all tags. Beside a comment box, it would be a guess.
+        # Columns such as tag1 to tag5 clearly all hold tags. If the form has other fields too, such
+        # as a comment box, the user must name the tag columns.
         columns = answers if len({re.sub(r"\d+", "", name) for name in answers}) == 1 else []
     if not columns:
         raise Refusal(
@@ -57,7 +58,7 @@ def _tag_columns(cells: Mapping[str, str], pattern: str | None) -> list[str]:
 
 
 def _json_answers(cell: str) -> Iterator[tuple[str, str]]:
-    """Newer batches hold the whole form in one cell. Its fields become columns like the others."""
+    """Yields the form's fields as columns. Newer batches hold the whole form in one JSON cell."""
     if cell.strip() in ("", "{}"):
         return
     try:

@@ -13,12 +13,12 @@ from picturable.formats.storable import check_storable
 from picturable.formats.tag_files import mturk, semeval
 from picturable.formats.tag_files.answer import COUNTS_PREFIX, Answer, Pick
 
-MAPPABLE = ("id", "annotator", "tags")
+MAPPABLE_FIELDS = ("id", "annotator", "tags")
 MAX_NAME_LENGTH = 150
 MAX_TAG_LENGTH = 200
 
 T = TypeVar("T")
-Read = Iterator[tuple[int, Answer | Refusal]]
+ParsedLines = Iterator[tuple[int, Answer | Refusal]]
 
 
 def read_answers(
@@ -29,26 +29,32 @@ def read_answers(
     *,
     else_semeval: bool = False,
 ) -> Iterator[tuple[str, Answer] | Rejection]:
-    """Each answer with its place. The name's ending decides the format."""
-    if unknown := mapping.keys() - MAPPABLE:
-        raise Refusal(f"“{unknown.pop()}” cannot be mapped. These can: {', '.join(MAPPABLE)}.")
+    """Yields each answer with its location. The extension of `name` decides the format."""
+    if unknown := mapping.keys() - MAPPABLE_FIELDS:
+        raise Refusal(
+            f"“{unknown.pop()}” cannot be mapped. These can: {', '.join(MAPPABLE_FIELDS)}."
+        )
     suffix = PurePath(name).suffix.casefold()
     if suffix in JSONL_SUFFIXES:
-        read = _each(json_rows(file, name, encoding), partial(_from_json, mapping=mapping))
+        parsed_lines = _convert_rows(
+            json_rows(file, name, encoding), partial(_from_json, mapping=mapping)
+        )
     elif suffix in (".csv", ".tsv"):
-        read = _from_csv("".join(decoded_lines(file, name, encoding)), mapping)
+        parsed_lines = _from_csv("".join(decoded_lines(file, name, encoding)), mapping)
     elif else_semeval or suffix in (".gold", ".semeval", ".txt"):
-        read = _from_semeval(decoded_lines(file, name, encoding))
+        parsed_lines = _from_semeval(decoded_lines(file, name, encoding))
     else:
         raise Refusal(
             f"{name} must end in .jsonl, .csv, .tsv or, for SemEval gold, .semeval or .gold."
         )
-    for line, answer in _each(read, _checked):
+    for line, answer in _convert_rows(parsed_lines, _checked):
         where = f"{name}, line {line}"
         yield Rejection(where, str(answer)) if isinstance(answer, Refusal) else (where, answer)
 
 
-def _each(rows: Iterable[tuple[int, T | Refusal]], convert: Callable[[T], Answer]) -> Read:
+def _convert_rows(
+    rows: Iterable[tuple[int, T | Refusal]], convert: Callable[[T], Answer]
+) -> ParsedLines:
     for line, row in rows:
         try:
             yield line, row if isinstance(row, Refusal) else convert(row)
@@ -70,7 +76,9 @@ def _checked(answer: Answer) -> Answer:
 def _from_json(row: dict[str, Any], mapping: Mapping[str, str]) -> Answer:
     fields = {loose_name(name): value for name, value in row.items()}
     try:
-        item_id, annotator, tags = (fields[loose_name(mapping.get(n, n))] for n in MAPPABLE)
+        item_id, annotator, tags = (
+            fields[loose_name(mapping.get(name, name))] for name in MAPPABLE_FIELDS
+        )
     except KeyError as missing:
         raise Refusal(f"There is no {missing} field. The row has: {', '.join(row)}.") from None
     if not isinstance(tags, list):
@@ -101,7 +109,7 @@ def whole_number(name: str, value: Any) -> int | None:
     return int(digits) if digits else None
 
 
-def _from_csv(text: str, mapping: Mapping[str, str]) -> Read:
+def _from_csv(text: str, mapping: Mapping[str, str]) -> ParsedLines:
     defaults = {"id": "id", "annotator": "annotator", "tags": "tag"}
     columns = [loose_name(mapping.get(name, default)) for name, default in defaults.items()]
     rows = list(
@@ -112,14 +120,17 @@ def _from_csv(text: str, mapping: Mapping[str, str]) -> Read:
         )
     )
     if any(isinstance(row, dict) and mturk.WORKER in row for _, row in rows):
-        return _each(rows, partial(mturk.to_answer, mapping=mapping))
+        return _convert_rows(rows, partial(mturk.to_answer, mapping=mapping))
     return _from_tag_rows(rows, *columns)
 
 
 def _from_tag_rows(
     rows: Iterable[tuple[int, dict[str, str] | Refusal]], item: str, annotator: str, tag: str
-) -> Read:
-    """One row a tag. An answer's rows may lie apart, as the sheet may have been sorted."""
+) -> ParsedLines:
+    """Reads a CSV file that has one tag per row.
+
+    An answer's rows need not be adjacent, because the sheet may have been sorted.
+    """
     groups: defaultdict[tuple[str, str], list[tuple[int, dict[str, str]]]] = defaultdict(list)
     for line, row in rows:
         if isinstance(row, Refusal):
@@ -145,8 +156,11 @@ def _from_tag_rows(
             yield group[0][0], Answer(*names, [ranked[rank] for rank in sorted(ranked)])
 
 
-def _from_semeval(lines: Iterable[str]) -> Read:
-    """The file has only counts. The nth stand-in voter gives each tag that has n votes or more."""
+def _from_semeval(lines: Iterable[str]) -> ParsedLines:
+    """Turns SemEval's vote counts into answers by synthetic voters.
+
+    Voter n gives every tag that has at least n votes, which reproduces the counts.
+    """
     for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue

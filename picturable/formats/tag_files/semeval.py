@@ -13,7 +13,10 @@ _ENTRY = re.compile(r"(?P<tag>.*\S)\s+(?P<votes>[0-9]{1,9})")
 
 
 def gold_line(item_id: str, counts: Iterable[tuple[str, int]]) -> str:
-    """The official scorer takes the first entry for the mode, so give the most frequent first."""
+    """Formats one item's gold line.
+
+    `counts` must start with the most frequent tag, which the official scorer takes for the mode.
+    """
     entries = "".join(f"{_escaped(tag, ';%')} {votes};" for tag, votes in counts)
     return f"picture.n {_escaped(item_id, '% ')} :: {entries}\n"
 
@@ -32,7 +35,7 @@ def parse_gold_line(line: str) -> tuple[str, list[tuple[str, int]]]:
 
 
 def _escaped(text: str, reserved: str) -> str:
-    """The format has no quoting, so what would break a line is written as in an address."""
+    """Percent-encodes the characters that would break a line, because the format has no quoting."""
     return "".join(
         quote(character) if character in reserved or not character.isprintable() else character
         for character in text

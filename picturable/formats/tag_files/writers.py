@@ -11,8 +11,12 @@ from picturable.measures.votes import Tally
 
 def as_json_lines(answers: Iterable[Answer]) -> Iterator[str]:
     return json_lines(
-        {"id": each.id, "annotator": each.annotator, "tags": [tag._asdict() for tag in each.tags]}
-        for each in answers
+        {
+            "id": answer.id,
+            "annotator": answer.annotator,
+            "tags": [tag._asdict() for tag in answer.tags],
+        }
+        for answer in answers
     )
 
 
@@ -26,7 +30,7 @@ def as_csv(answers: Iterable[Answer]) -> Iterator[str]:
 
 
 def as_semeval_gold(answers: Iterable[Answer]) -> Iterator[str]:
-    """An item's answers must come together."""
+    """Yields a gold line for each item. The answers to one item must be adjacent."""
     for item_id, group in groupby(answers, lambda answer: answer.id):
         tally = Tally([[tag.text for tag in answer.tags] for answer in group])
         yield semeval.gold_line(item_id, tally.ranked())
