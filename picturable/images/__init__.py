@@ -1,1 +1,1 @@
-"""Decoding pictures, and what is computed from their pixels."""
+"""Decoding pictures, and computing features from their pixels."""

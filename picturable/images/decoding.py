@@ -1,4 +1,4 @@
-"""From the bytes of a picture file to what systems and browsers are given."""
+"""Decoding picture files for systems, and rendering JPEGs for browsers."""
 
 import hashlib
 import io
@@ -11,13 +11,15 @@ from picturable.errors import Refusal
 
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "TIFF", "BMP")
 MAX_PIXELS = 80_000_000
-# JPEG leaves a flat colour a little uneven.
-BLANK_RANGE = 3
-FRAMES_TRIED = 10
+# A picture is blank if no channel varies by more than this. JPEG makes a flat colour a little
+# uneven.
+MAX_BLANK_RANGE = 3
+MAX_FRAMES_TRIED = 10
 DISPLAY_SIZE = (1600, 1600)
 THUMBNAIL_SIZE = (400, 400)
-# By EXIF orientation. Pillow's own `exif_transpose` also rewrites the EXIF, and fails on odd ones.
-TURNS = {
+# Pillow's `exif_transpose` is not used, because it also rewrites the EXIF data and fails on unusual
+# data.
+TRANSPOSE_BY_ORIENTATION = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -30,7 +32,10 @@ TURNS = {
 
 @dataclass(frozen=True)
 class Renditions:
-    """The two JPEGs carry no metadata, which in the original may spell out the caption."""
+    """A picture's file type and size, with JPEGs for display and for a thumbnail.
+
+    The JPEGs carry no metadata, because the original's metadata may contain the caption.
+    """
 
     extension: str
     width: int
@@ -44,12 +49,12 @@ def digest_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> Image.Image:
-    """The picture upright, in 8-bit RGB, and on white wherever it is transparent."""
-    return _opened(data)[0]
+    """Returns the picture upright, in 8-bit RGB, with transparent areas filled in white."""
+    return _decode_with_format(data)[0]
 
 
 def render(data: bytes) -> Renditions:
-    picture, file_format = _opened(data)
+    picture, file_format = _decode_with_format(data)
     if _is_blank(picture):
         raise Refusal("The picture is blank: it has only one colour.")
     width, height = picture.size
@@ -66,49 +71,51 @@ def thumbnail_of(data: bytes) -> bytes:
     return _shrink_to_jpeg(decode(data), THUMBNAIL_SIZE, quality=80)
 
 
-def _opened(data: bytes) -> tuple[Image.Image, str]:
+def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
     too_large = Refusal(f"The picture has more than {MAX_PIXELS:,} pixels.")
     try:
         picture = Image.open(io.BytesIO(data), formats=FORMATS)
         if picture.width * picture.height > MAX_PIXELS:
             raise too_large
         picture.load()
-        turn = TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
-        flat = _flattened(picture)
+        transpose = TRANSPOSE_BY_ORIENTATION.get(
+            picture.getexif().get(ExifTags.Base.Orientation, 1)
+        )
+        rgb = _to_rgb(picture)
         # An animation may begin with an empty frame.
-        for frame in (
-            islice(ImageSequence.Iterator(picture), 1, FRAMES_TRIED) if _is_blank(flat) else ()
-        ):
-            if frame.width * frame.height <= MAX_PIXELS and not _is_blank(
-                later := _flattened(frame)
-            ):
-                flat = later
-                break
-        return flat if turn is None else flat.transpose(turn), picture.format or ""
+        if _is_blank(rgb):
+            for frame in islice(ImageSequence.Iterator(picture), 1, MAX_FRAMES_TRIED):
+                if frame.width * frame.height > MAX_PIXELS:
+                    continue
+                later = _to_rgb(frame)
+                if not _is_blank(later):
+                    rgb = later
+                    break
+        return rgb if transpose is None else rgb.transpose(transpose), picture.format or ""
     except Refusal:
         raise
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
         raise Refusal(f"The file is not a picture ({', '.join(FORMATS)}).") from None
-    except Exception as error:  # A damaged file makes decoders raise nearly anything.
+    except Exception as error:  # Decoders raise almost any exception on a damaged file.
         raise Refusal(f"The picture is broken: {error}.") from None
 
 
 def _is_blank(picture: Image.Image) -> bool:
-    return all(high - low <= BLANK_RANGE for low, high in ImageStat.Stat(picture).extrema)
+    return all(high - low <= MAX_BLANK_RANGE for low, high in ImageStat.Stat(picture).extrema)
 
 
-def _flattened(picture: Image.Image) -> Image.Image:
+def _to_rgb(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith("I"):
         # Pillow would clip 16-bit greys to white instead of scaling them.
         picture = picture.convert("I").point(lambda value: value / 257)
     if picture.has_transparency_data:
-        paper = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(paper, picture.convert("RGBA"))
-    flat = picture.convert("RGB")
-    flat.info.clear()
-    return flat
+        background = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(background, picture.convert("RGBA"))
+    rgb = picture.convert("RGB")
+    rgb.info.clear()
+    return rgb
 
 
 def _shrink_to_jpeg(picture: Image.Image, size: tuple[int, int], quality: int) -> bytes:

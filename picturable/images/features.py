@@ -1,4 +1,4 @@
-"""What is computed from a picture's pixels, once, for the systems that look at it."""
+"""The kinds of image feature. A feature is computed once for each picture, and systems share it."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -11,7 +11,10 @@ from picturable.images import siglip
 
 
 class Feature(StrEnum):
-    """Stored features go by these values, so a changed method takes a new one."""
+    """A kind of image feature.
+
+    Stored features are keyed by these values, so a changed extraction method needs a new value.
+    """
 
     SIFT = "sift"
     GRID = "grid"
@@ -23,9 +26,7 @@ class Feature(StrEnum):
     def extract_all(self, pictures: Sequence[Image]) -> list[NDArray[Any]]:
         if self is Feature.SIGLIP:
             return list(siglip.picture_vectors(pictures))
-        from picturable.images import (
-            grid,
-            sift,  # OpenCV is slow to import.
-        )
+        # OpenCV is slow to import.
+        from picturable.images import grid, sift
 
         return list(map(sift.descriptors if self is Feature.SIFT else grid.regions, pictures))

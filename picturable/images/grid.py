@@ -14,20 +14,20 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 from scipy.fft import dctn
 
-COLUMNS, ROWS, TILE = 6, 5, 32
+COLUMNS, ROWS, TILE_PIXELS = 6, 5, 32
 DIRECTIONS = 4
 WAVELENGTHS = (4, 8, 16)
-LOWEST_FREQUENCIES = sorted(product(range(TILE), repeat=2), key=sum)[1:12]
+LOWEST_FREQUENCIES = sorted(product(range(TILE_PIXELS), repeat=2), key=sum)[1:12]
 EDGE_THRESHOLDS = (100, 200)
 
 Plane = NDArray[Any]
 
 
 def regions(picture: Image) -> NDArray[np.float32]:
-    """One row for each tile, in reading order."""
-    scaled = picture.resize((COLUMNS * TILE, ROWS * TILE))
+    """Returns a row of features for each tile, in reading order."""
+    scaled = picture.resize((COLUMNS * TILE_PIXELS, ROWS * TILE_PIXELS))
     rgb, grey = np.asarray(scaled, np.float32) / 255, np.asarray(scaled.convert("L"))
-    columns = [*_colour(rgb), *_cosines(grey), *_gabor(grey), *_edges(grey)]
+    columns = [*_colour(rgb), *_dct_coefficients(grey), *_gabor(grey), *_edges(grey)]
     return np.stack(columns, axis=1).astype(np.float32)
 
 
@@ -38,7 +38,7 @@ def _colour(rgb: Plane) -> Iterator[Plane]:
             yield _tiles(channel).std(axis=(1, 2), dtype=np.float64)
 
 
-def _cosines(grey: Plane) -> Iterator[Plane]:
+def _dct_coefficients(grey: Plane) -> Iterator[Plane]:
     spectra = np.abs(dctn(_tiles(grey / 255), axes=(1, 2), norm="ortho"))
     for down, across in LOWEST_FREQUENCIES:
         yield spectra[:, down, across]
@@ -48,7 +48,7 @@ def _gabor(grey: Plane) -> Iterator[Plane]:
     levels = grey.astype(np.float32) / 255
     for wavelength, direction in product(WAVELENGTHS, range(DIRECTIONS)):
         side, angle = 2 * wavelength + 1, np.pi * direction / DIRECTIONS
-        # The odd phase sums to zero, so a flat area gives nothing however bright it is.
+        # A kernel with odd phase sums to zero, so a flat area gives no response at any brightness.
         kernel = cv2.getGaborKernel((side, side), 0.4 * wavelength, angle, wavelength, 1, np.pi / 2)
         yield _tile_means(np.abs(cv2.filter2D(levels, -1, kernel)))
 
@@ -60,7 +60,7 @@ def _edges(grey: Plane) -> Iterator[Plane]:
     for direction in range(DIRECTIONS):
         yield _tile_means(is_edge & (directions == direction))
     share = _tile_means(is_edge)
-    yield share / np.maximum(1 - share, 1 / TILE**2)
+    yield share / np.maximum(1 - share, 1 / TILE_PIXELS**2)
 
 
 def _tile_means(plane: Plane) -> Plane:
@@ -68,4 +68,8 @@ def _tile_means(plane: Plane) -> Plane:
 
 
 def _tiles(plane: Plane) -> Plane:
-    return plane.reshape(ROWS, TILE, COLUMNS, TILE).swapaxes(1, 2).reshape(-1, TILE, TILE)
+    return (
+        plane.reshape(ROWS, TILE_PIXELS, COLUMNS, TILE_PIXELS)
+        .swapaxes(1, 2)
+        .reshape(-1, TILE_PIXELS, TILE_PIXELS)
+    )

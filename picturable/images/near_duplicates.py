@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 SIDE, FREQUENCIES = 64, 16
-# Of 256 bits. Scaling and recompressing change a few, and unrelated pictures differ in about half.
+# A hash has 256 bits. Scaling and recompressing a picture change a few of them, and unrelated
+# pictures differ in about half.
 MAX_DIFFERENT_BITS = 48
 ROWS_PER_BATCH = 256
 
@@ -20,10 +21,13 @@ def perceptual_hash(picture: Image.Image) -> str:
 
 
 def groups_of(hashes: Sequence[str]) -> list[int]:
-    """For each hash, a number that it shares with those that it is near, directly or in a chain."""
+    """Returns a group number for each hash.
+
+    Hashes share a group if they are near each other, directly or through a chain of near hashes.
+    """
     from scipy.cluster.hierarchy import DisjointSet
 
-    distinct = {each: number for number, each in enumerate(dict.fromkeys(hashes))}
+    distinct = {digest: number for number, digest in enumerate(dict.fromkeys(hashes))}
     words = np.frombuffer(bytes.fromhex("".join(distinct)), np.uint64)
     columns = words.reshape(-1, FREQUENCIES**2 // 64).T.copy()
     groups = DisjointSet(distinct.values())
@@ -35,4 +39,4 @@ def groups_of(hashes: Sequence[str]) -> list[int]:
         )
         for row, other in np.argwhere(distances <= MAX_DIFFERENT_BITS).tolist():
             groups.merge(start + row, other)
-    return [groups[distinct[each]] for each in hashes]
+    return [groups[distinct[digest]] for digest in hashes]

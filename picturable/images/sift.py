@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 POINTS = 150
-LONGEST_SIDE = 320
-LENGTH = 128
+MAX_SIDE_PIXELS = 320
+DESCRIPTOR_LENGTH = 128
 
 
 def descriptors(picture: Image) -> NDArray[np.uint8]:
-    """One row for each key point. A blank or tiny picture has none."""
+    """Returns a descriptor for each key point. A blank or tiny picture has no key points."""
     grey = picture.convert("L")
-    grey.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    grey.thumbnail((MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))
     points, rows = cv2.SIFT.create(nfeatures=POINTS).detectAndCompute(np.asarray(grey), None)
     if not points:
-        return np.empty((0, LENGTH), np.uint8)
-    # OpenCV keeps every point that ties with the last, which in a pattern may be thousands.
+        return np.empty((0, DESCRIPTOR_LENGTH), np.uint8)
+    # OpenCV keeps every point that ties with the weakest, and a regular pattern may have thousands.
     strongest = np.lexsort([*rows.T, [-point.response for point in points]])[:POINTS]
     return rows[strongest].astype(np.uint8)

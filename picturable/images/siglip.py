@@ -18,8 +18,8 @@ MODEL = "google/siglip-base-patch16-224"
 HOW_TO_GET_IT = "needs the vision extra (in a checkout: make install-vision)"
 BATCH_SIZE = 16
 DIMENSIONS = 768
-# It was trained on texts padded to this length, and shorter padding gives other vectors.
-TOKENS = 64
+# SigLIP was trained on texts padded to this length, and shorter padding gives different vectors.
+TEXT_LENGTH_TOKENS = 64
 
 T = TypeVar("T")
 Vectors = NDArray[np.float32]
@@ -31,7 +31,8 @@ def is_installed() -> bool:
 
 def picture_vectors(pictures: Sequence[Image]) -> Vectors:
     def encode(model: Any, processor: Any, batch: list[Image]) -> Any:
-        # Left to guess, it would take a picture three pixels high for one with its colours first.
+        # Without the format, the processor would read a picture three pixels high as
+        # channels-first.
         pixels = processor.image_processor(
             batch, return_tensors="pt", input_data_format="channels_last"
         )
@@ -42,7 +43,7 @@ def picture_vectors(pictures: Sequence[Image]) -> Vectors:
 
 def text_vectors(texts: Sequence[str]) -> Vectors:
     def encode(model: Any, processor: Any, batch: list[str]) -> Any:
-        options = {"padding": "max_length", "max_length": TOKENS, "truncation": True}
+        options = {"padding": "max_length", "max_length": TEXT_LENGTH_TOKENS, "truncation": True}
         tokens = processor.tokenizer(batch, return_tensors="pt", **options)
         return model.text_model(tokens.input_ids.to(model.device))
 
@@ -50,12 +51,12 @@ def text_vectors(texts: Sequence[str]) -> Vectors:
 
 
 def _vectors(inputs: Sequence[T], encode: Callable[[Any, Any, list[T]], Any]) -> Vectors:
-    found = np.empty((len(inputs), DIMENSIONS), np.float32)
+    vectors = np.empty((len(inputs), DIMENSIONS), np.float32)
     for start in range(0, len(inputs), BATCH_SIZE):
         batch = slice(start, start + BATCH_SIZE)
-        found[batch] = encode(*_loaded(), list(inputs[batch])).pooler_output.cpu().numpy()
-    found /= np.linalg.norm(found, axis=1, keepdims=True)
-    return found
+        vectors[batch] = encode(*_loaded(), list(inputs[batch])).pooler_output.cpu().numpy()
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors
 
 
 @cache

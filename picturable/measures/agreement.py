@@ -1,4 +1,4 @@
-"""How far people agree, where each one's answer to an item is a set of keys."""
+"""Inter-annotator agreement, where an annotator's answer to an item is a set of keys."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from picturable.sparse import sparse_rows
 
 Answer = frozenset[str]
 
-# Chance agreement compares all answers with all others. Beyond this many, a sample stands in.
+# Chance agreement compares every pair of answers. Above this many answers, a random sample is used.
 MAX_ANSWERS_FOR_CHANCE = 4_000
 
 
@@ -30,9 +30,9 @@ def pairwise(answers: Sequence[Answer]) -> float | None:
 
 
 def krippendorff_alpha(items: Iterable[Sequence[Answer]]) -> float | None:
-    """Alpha with the MASI distance between sets (Passonneau 2006): 1 is perfect, 0 is chance.
+    """Krippendorff's alpha with the MASI distance (Passonneau 2006): 1 is perfect, 0 is chance.
 
-    It is undefined with no item answered twice, or if all answers are the same.
+    Returns None if no item was answered twice, or if all answers are the same.
     """
     units = [answers for answers in items if len(answers) > 1]
     pooled = [answer for answers in units for answer in answers]
@@ -50,15 +50,18 @@ def krippendorff_alpha(items: Iterable[Sequence[Answer]]) -> float | None:
 
 
 def _masi(one: Answer, other: Answer) -> float:
-    """Jaccard's overlap, times 1 for equal sets, 2/3 if one holds the other, and else 1/3."""
+    """The MASI similarity: Jaccard times 1 for equal sets, 2/3 for a subset, and 1/3 otherwise."""
     return jaccard(one, other) * (1 + (one <= other) + (one >= other)) / 3
 
 
 def _mean_distance(answers: Sequence[Answer]) -> float:
-    """`1 - _masi` over all pairs. A sparse product visits only those that share a key."""
+    """The mean of `1 - _masi` over all pairs of answers.
+
+    The sparse product visits only the pairs that share a key.
+    """
     keys = dict.fromkeys(key for answer in answers for key in answer)
-    holds = sparse_rows((dict.fromkeys(answer, 1) for answer in answers), keys, np.int32)
-    common = (holds @ holds.T).tocoo()
+    has_key = sparse_rows((dict.fromkeys(answer, 1) for answer in answers), keys, np.int32)
+    common = (has_key @ has_key.T).tocoo()
     sizes = np.array([len(answer) for answer in answers])
     shared, one, other = common.data, sizes[common.row], sizes[common.col]
     similarity = shared / (one + other - shared) * (1 + (shared == one) + (shared == other)) / 3

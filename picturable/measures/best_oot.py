@@ -13,12 +13,12 @@ MEASURES = [
 
 
 def best(votes: Votes, guesses: Sequence[str]) -> float:
-    """The share of all votes that the guesses won, divided by the number of guesses."""
+    """The share of all votes that went to the guesses, divided by the number of guesses."""
     return _best(Tally(votes), list(distinct(guesses)))
 
 
 def oot(votes: Votes, guesses: Sequence[str]) -> float:
-    """The share of all votes that the first ten distinct guesses won."""
+    """The share of all votes that went to the first ten distinct guesses."""
     return _share(Tally(votes), list(distinct(guesses))[:OOT_GUESSES])
 
 
@@ -37,7 +37,7 @@ def count(gold: Tally, keys: Sequence[str], best_guesses: int | None) -> Counts:
 
 
 def fractions(columns: Columns) -> dict[str, Fraction]:
-    """The mode measures are left out if no item has a mode."""
+    """Returns the best and oot measures. The mode measures are left out if no item has a mode."""
     measures = {}
     for name in ("best", "oot"):
         measures[f"{name}_p"] = Fraction.of(columns, name, "attempted")

@@ -1,7 +1,7 @@
-"""What all measures are made of.
+"""The counts and fractions from which every measure is computed.
 
-An item yields counts, and every score is one sum over the items divided by another. So any subset,
-resampling or shuffling of the items can be scored without looking at a tag again.
+Each item yields counts, and every score is the ratio of two sums over the items. Any subset,
+resample or shuffle of the items can therefore be scored without comparing tags again.
 """
 
 from collections import defaultdict
@@ -29,13 +29,13 @@ class Fraction(NamedTuple):
 
     @property
     def score(self) -> float:
-        """A percentage."""
-        whole = float(self.denominators.sum())
-        return 100 * float(self.numerators.sum()) / whole if whole else 0.0
+        """The measure over all units, as a percentage."""
+        total = float(self.denominators.sum())
+        return 100 * float(self.numerators.sum()) / total if total else 0.0
 
     @property
     def size(self) -> int:
-        """The number of units that the score rests on."""
+        """The number of units with a non-zero denominator."""
         return int(np.count_nonzero(self.denominators))
 
     @property

@@ -1,4 +1,4 @@
-"""What systems are measured against: people, and the most that a text could give."""
+"""Reference scores to compare systems with: the annotators, and the best that a text allows."""
 
 from statistics import fmean
 
@@ -12,22 +12,22 @@ UPPER_BOUND, MEAN_ANNOTATOR, TEXT_CEILING = "upper bound", "mean annotator", "te
 
 
 def best_annotator(votes: Votes) -> Counts:
-    """The upper bound of Leong et al., section 6, for an item with two voters or more.
+    """The upper bound of Leong et al., section 6, for an item with at least two voters.
 
-    The best voter counts, separately for each measure. That is an oracle's choice, and it faces one
-    voter fewer than a system does.
+    Each measure takes its own best voter. That is an oracle's choice, and the voter is scored
+    against one voter fewer than a system is.
     """
-    each = _against_the_others(votes)
-    return {name: max(counts[name] for counts in each) for name in each[0]}
+    by_voter = _against_the_others(votes)
+    return {name: max(counts[name] for counts in by_voter) for name in by_voter[0]}
 
 
 def mean_annotator(votes: Votes) -> Counts:
-    each = _against_the_others(votes)
-    return {name: fmean(counts[name] for counts in each) for name in each[0]}
+    by_voter = _against_the_others(votes)
+    return {name: fmean(counts[name] for counts in by_voter) for name in by_voter[0]}
 
 
 def text_ceiling(gold: Tally, *texts: Analysis) -> list[str]:
-    """The best ranking of a title's and a text's own words and phrases: gold first, by votes."""
+    """The best possible ranking of the texts' own words and phrases: gold tags first, by votes."""
     words = [text.spelling(word) for text in texts for word in text.words()]
     keyed = f" {' '.join(filter(None, map(key, words)))} "
     found = [spelling for spelling, _ in gold.ranked() if f" {key(spelling)} " in keyed]
@@ -35,7 +35,7 @@ def text_ceiling(gold: Tally, *texts: Analysis) -> list[str]:
 
 
 def _against_the_others(votes: Votes) -> list[Counts]:
-    """Each voter's tags stand in the order that they gave them."""
+    """Scores each voter's tags, in the order given, against the votes of the other voters."""
     return [
         tagging_measures.count(Tally([*votes[:index], *votes[index + 1 :]]), tags)
         for index, tags in enumerate(votes)

@@ -1,7 +1,7 @@
-"""Best and oot exactly as the official scorer of SemEval-2007 task 10 gives them.
+"""Best and oot exactly as the official scorer of SemEval-2007 task 10 computes them.
 
-It compares spellings, not keys, and has habits that published figures depend on. They are kept
-here. Four outright faults are not: see docs/measures.md.
+That scorer compares spellings rather than keys, and has quirks that published figures depend on.
+This module keeps the quirks, but corrects four bugs that docs/measures.md lists.
 """
 
 import math
@@ -15,7 +15,7 @@ from picturable.measures.best_oot import OOT_GUESSES
 SEPARATORS = {"best": "::", "oot": ":::"}
 
 _LINE = re.compile(r"\S+ (?P<id>\S+) (?P<separator>:::?)(?: (?P<rest>.*))?")
-# The scorer takes what it can from an entry, and passes over a tag of one character.
+# The official scorer uses whatever part of an entry matches, and skips one-character tags.
 _ENTRY = re.compile(r"(?P<tag>\w[\w'\s-]+) (?P<votes>[0-9]{1,9})")
 _COUNT = re.compile(r"[\w'\s-] ([0-9]{1,9})")
 _NON = re.compile(r"^non[\s-]")
@@ -53,15 +53,15 @@ class GoldItem(NamedTuple):
 
 
 def read_gold(lines: Iterable[str], name: str) -> dict[str, GoldItem]:
-    """The items that count: those with two entries, or with one that was chosen more than once."""
+    """Reads the items that have at least two entries, or a single entry with several votes."""
     gold = {}
     for item_id, fields in _first_lines(lines, name, "::").items():
         entries = [entry for entry in fields if "pn" not in entry]
         first = _COUNT.search(entries[0]) if entries else None
         if len(entries) > 1 or (first and int(first[1]) > 1):
-            found = filter(None, map(_ENTRY.search, entries))
-            votes = [(each["tag"].replace("'", "", 1), int(each["votes"])) for each in found]
-            # The first entry is taken for the most frequent, even where it is not.
+            matches = filter(None, map(_ENTRY.search, entries))
+            votes = [(match["tag"].replace("'", "", 1), int(match["votes"])) for match in matches]
+            # The official scorer takes the first entry for the most frequent, even when it is not.
             is_tied = any(count == votes[0][1] for _, count in votes[1:])
             gold[item_id] = GoldItem(dict(votes), votes[0][0] if votes and not is_tied else None)
     return gold
@@ -69,7 +69,7 @@ def read_gold(lines: Iterable[str], name: str) -> dict[str, GoldItem]:
 
 def read_answers(lines: Iterable[str], name: str, measure: str) -> dict[str, list[str]]:
     return {
-        item_id: [_NON.sub("non", each).replace("-", " ").replace("'", "", 1) for each in guesses]
+        item_id: [_NON.sub("non", guess).replace("-", " ").replace("'", "", 1) for guess in guesses]
         for item_id, guesses in _first_lines(lines, name, SEPARATORS[measure]).items()
     }
 
@@ -114,7 +114,7 @@ def _answered(
 
 
 def _first_lines(lines: Iterable[str], name: str, separator: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
+    fields_by_id: dict[str, list[str]] = {}
     for number, line in enumerate(lines, start=1):
         if line.strip():
             parts = _LINE.fullmatch(line.lstrip().rstrip("\r\n"))
@@ -122,10 +122,13 @@ def _first_lines(lines: Iterable[str], name: str, separator: str) -> dict[str, l
                 example = f"bright.a 1 {separator} …"
                 raise Refusal(f"{name}, line {number} does not look like “{example}”.")
             rest = (parts["rest"] or "").rstrip(";")
-            found.setdefault(parts["id"], rest.split(";") if rest.strip() else [])
-    return found
+            fields_by_id.setdefault(parts["id"], rest.split(";") if rest.strip() else [])
+    return fields_by_id
 
 
 def _percent(part: float, whole: int) -> float:
-    """Halves round up, where Python would round them to the even digit."""
+    """Returns a percentage to two decimals.
+
+    Halves round up, whereas `round` rounds them to even.
+    """
     return math.floor(part / whole * 100 * 100 + 0.5) / 100 if whole else 0.0

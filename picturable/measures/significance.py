@@ -1,4 +1,4 @@
-"""How sure a score is: bootstrap intervals, and paired tests between systems."""
+"""Bootstrap confidence intervals for scores, and paired significance tests between systems."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -15,57 +15,63 @@ RESAMPLES = 2000
 SHUFFLES = 10_000
 SEED = 0
 CELLS_PER_BLOCK = 2_000_000
-# Sums that are equal on paper differ by rounding, and a tie must count as one.
-ROUNDING = 1e-9
+# Sums that are mathematically equal may differ by rounding error, and must still count as a tie.
+TIE_TOLERANCE = 1e-9
 
 
 def intervals(fractions: Sequence[Fraction], resamples: int = RESAMPLES) -> Floats:
-    """A row of low and high percentiles for each fraction. All have the same units."""
+    """Returns the low and high bootstrap percentiles of each fraction, as one row per fraction.
+
+    All the fractions must cover the same units.
+    """
     parts = np.array(fractions).reshape(2 * len(fractions), -1).T
     units, random = len(parts), np.random.default_rng(SEED)
     sums = []
-    for size in _blocks(resamples, units):
+    for size in _block_sizes(resamples, units):
         draws = random.integers(units, size=(size, units)) + units * np.arange(size)[:, None]
         sums.append(np.bincount(draws.ravel(), minlength=size * units).reshape(size, -1) @ parts)
     resampled = np.concatenate(sums).T
-    found = []
+    bounds = []
     for numerators, denominators in zip(resampled[::2], resampled[1::2], strict=True):
-        # A resample that misses every item with a mode has no mode score, not one of 0.
+        # A resample that has no item with a mode is dropped, because its mode score is undefined.
         scores = 100 * numerators[denominators > 0] / denominators[denominators > 0]
-        found.append(np.quantile(scores, [LEVEL / 2, 1 - LEVEL / 2]) if len(scores) else [0, 0])
-    return np.array(found, float)
+        bounds.append(np.quantile(scores, [LEVEL / 2, 1 - LEVEL / 2]) if len(scores) else [0, 0])
+    return np.array(bounds, float)
 
 
 def randomisation(systems: Sequence[Fraction], shuffles: int = SHUFFLES) -> Floats:
-    """Two-sided p-values by stratified shuffling (Noreen 1989), in the order of `pairs`.
+    """Returns two-sided p-values by stratified shuffling (Noreen 1989), in the order of `pairs`.
 
-    A shuffle swaps two systems' counts on a random half of the items. All pairs share the shuffles,
-    so what each system gives up is summed once, and a pair then costs nothing for each item.
+    A shuffle swaps two systems' counts on a random half of the items. All pairs share the same
+    shuffles, so each system's swapped counts are summed once, and the cost of a pair does not grow
+    with the number of items.
     """
     parts = np.array(systems)
     totals = parts.sum(axis=2)[..., None]
     observed = _ratio(totals)
     units, random = parts.shape[2], np.random.default_rng(SEED)
-    as_large = np.zeros((len(systems), len(systems)))
-    for size in _blocks(shuffles, units):
+    as_extreme = np.zeros((len(systems), len(systems)))
+    for size in _block_sizes(shuffles, units):
         is_swapped = random.integers(2, size=(size, units), dtype=np.uint8)
-        given = (parts.reshape(-1, units) @ is_swapped.T).reshape(len(systems), 2, size)
-        kept = totals - given
+        swapped = (parts.reshape(-1, units) @ is_swapped.T).reshape(len(systems), 2, size)
+        kept = totals - swapped
         for one in range(len(systems) - 1):
             others = slice(one + 1, None)
-            gaps = _ratio(kept[one] + given[others]) - _ratio(kept[others] + given[one])
-            least = np.abs(observed[one] - observed[others]) - ROUNDING
-            as_large[one, others] += (np.abs(gaps) >= least).sum(axis=1)
-    return np.asarray((as_large[np.triu_indices(len(systems), 1)] + 1) / (shuffles + 1))
+            gaps = _ratio(kept[one] + swapped[others]) - _ratio(kept[others] + swapped[one])
+            min_gap = np.abs(observed[one] - observed[others]) - TIE_TOLERANCE
+            as_extreme[one, others] += (np.abs(gaps) >= min_gap).sum(axis=1)
+    return np.asarray((as_extreme[np.triu_indices(len(systems), 1)] + 1) / (shuffles + 1))
 
 
 def shuffles_for(systems: int) -> int:
-    """Enough that the least possible p is still well below the level after Holm's correction."""
+    """Returns enough shuffles for the smallest possible p to be significant after Holm's
+    correction.
+    """
     return max(SHUFFLES, round(2 * len(pairs(systems)) / LEVEL))
 
 
 def mcnemar(one: Fraction, other: Fraction) -> float:
-    """The exact test, on the items that only one of the two got right."""
+    """McNemar's exact test, on the items that only one of the two systems got right."""
     from scipy.special import bdtr
 
     wins = int((one.numerators > other.numerators).sum())
@@ -98,10 +104,10 @@ def pairs(systems: int) -> list[tuple[int, int]]:
 
 def _ratio(sums: Floats) -> Floats:
     numerators, denominators = sums[..., 0, :], sums[..., 1, :]
-    return np.asarray(numerators / np.where(denominators > ROUNDING, denominators, 1))
+    return np.asarray(numerators / np.where(denominators > TIE_TOLERANCE, denominators, 1))
 
 
-def _blocks(draws: int, units: int) -> Iterator[int]:
+def _block_sizes(draws: int, units: int) -> Iterator[int]:
     size = max(1, min(CELLS_PER_BLOCK // units, 2000))
     for done in range(0, draws, size):
         yield min(size, draws - done)

@@ -12,10 +12,10 @@ MEASURES = top_k.MEASURES + best_oot.MEASURES
 
 
 def count(gold: Tally, guesses: Sequence[str], *, best_guesses: int | None = 1) -> Counts:
-    """One item's counts for every measure.
+    """Returns one item's counts for every measure.
 
-    By default, best judges a ranked list by its top tag. With `best_guesses=None` all guesses share
-    the credit, as in the paper's example.
+    By default, the best measure judges a ranked list by its top tag. With `best_guesses=None` all
+    guesses share the credit, as in the paper's example.
     """
     keys = list(distinct(guesses))
     return {**best_oot.count(gold, keys, best_guesses), **top_k.count(gold, keys)}
@@ -24,10 +24,10 @@ def count(gold: Tally, guesses: Sequence[str], *, best_guesses: int | None = 1) 
 def fractions(
     columns: Columns, averaging: Averaging = Averaging.POOLED, words: Columns | None = None
 ) -> dict[str, Fraction]:
-    """Each measure that applies. Averaging by word also needs the columns of `top_k.per_word`."""
+    """Returns every measure that applies. To average by word, `words` is from `top_k.per_word`."""
     return top_k.fractions(words or columns, averaging) | best_oot.fractions(columns)
 
 
 def scores(totals: Counts) -> dict[str, float]:
-    """Percentages from the items' added-up counts, with top K pooled."""
+    """Returns each measure as a percentage, from counts summed over the items. Top K is pooled."""
     return {name: fraction.score for name, fraction in fractions(as_columns([totals])).items()}

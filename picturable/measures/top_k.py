@@ -29,7 +29,10 @@ def count(gold: Tally, keys: Sequence[str]) -> Counts:
 
 
 def per_word(items: Iterable[tuple[Tally, Sequence[str]]]) -> Columns:
-    """The counts of each gold tag over all pictures. A tag that is never gold has no recall."""
+    """Returns each gold tag's counts over all pictures.
+
+    A tag that is in no picture's gold has no recall, and is left out.
+    """
     counters: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for gold, guesses in items:
         keys = list(distinct(guesses, max(CUTOFFS)))
@@ -51,7 +54,8 @@ def fractions(columns: Columns, averaging: Averaging) -> dict[str, Fraction]:
         )
     if averaging is Averaging.POOLED:
         return pooled
-    # A picture with no tags has no precision. A word that is never given has a precision of 0.
+    # A picture with no predicted tags has no precision, and is left out of the mean. A word that is
+    # never predicted has a precision of 0.
     counts_all_units = averaging is Averaging.WORD
     return {
         name: Fraction(

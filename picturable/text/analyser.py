@@ -10,15 +10,15 @@ from picturable.text.analysis import Analysis, Token
 if TYPE_CHECKING:
     from spacy.language import Language
 
-# spaCy's memory grows with the tokens in a batch. These two bounds hold a process near 400 MB
-# whatever the length of a text, and larger batches are no faster.
+# spaCy's memory use grows with the tokens in a batch. These two limits keep a process near 400 MB
+# for a text of any length, and larger batches are no faster.
 BATCH_SIZE = 16
 PIECE_LENGTH = 6_000
 
 
 @cache
 def pipeline() -> "Language":
-    # Imported here because it takes seconds, and web processes never need it.
+    # spaCy takes seconds to import, and web processes never need it.
     import spacy
 
     nlp = spacy.load(english_model.locate(), exclude=["parser", "ner"])
@@ -34,20 +34,25 @@ def analyse(texts: Sequence[str]) -> list[Analysis]:
         for offset, piece in _pieces(text)
     )
     for doc, (index, offset) in pipeline().pipe(pieces, as_tuples=True, batch_size=BATCH_SIZE):
-        found = tokens[index]
+        text_tokens = tokens[index]
         for sentence in doc.sents:
-            number = found[-1].sentence + 1 if found else 0
+            number = text_tokens[-1].sentence + 1 if text_tokens else 0
             for token in sentence:
                 if not token.is_space:
                     start = offset + token.idx
                     end = start + len(token)
                     lemma = "_".join(token.lemma_.split()) or token.text
-                    found.append(Token(start, end, token.pos_ or "X", lemma, token.is_stop, number))
-    return [Analysis(text, found) for text, found in zip(texts, tokens, strict=True)]
+                    text_tokens.append(
+                        Token(start, end, token.pos_ or "X", lemma, token.is_stop, number)
+                    )
+    return [Analysis(text, text_tokens) for text, text_tokens in zip(texts, tokens, strict=True)]
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
-    """Cuts a long text at a line end if it can, or else after a sentence, or else a word."""
+    """Splits a long text into pieces, and yields each piece with its offset.
+
+    A cut falls at a line end if possible, otherwise after a sentence, otherwise after a word.
+    """
     start = 0
     while start < len(text):
         end = start + PIECE_LENGTH

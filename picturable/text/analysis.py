@@ -21,7 +21,7 @@ class Token(NamedTuple):
     pos: str
     """A Universal Dependencies part of speech."""
     lemma: str
-    """Never empty, and without white space."""
+    """The lemma is never empty, and contains no white space."""
     is_stop: bool
     sentence: int
 
@@ -30,7 +30,7 @@ class Token(NamedTuple):
 class Analysis:
     text: str
     tokens: Sequence[Token]
-    """All tokens but white space."""
+    """Every token except white space."""
 
     @classmethod
     def from_json(cls, text: str, columns: Mapping[str, Any]) -> Self:
@@ -39,7 +39,7 @@ class Analysis:
         return cls(text, list(map(Token._make, rows)))
 
     def to_json(self) -> dict[str, Any]:
-        """The tokens column by column, which parses several times faster than row by row."""
+        """Returns the tokens as columns, which parse several times faster than rows."""
         return {
             "starts": [token.start for token in self.tokens],
             "ends": [token.end for token in self.tokens],

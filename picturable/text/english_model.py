@@ -1,7 +1,7 @@
-"""Finds spaCy's small English model, and fetches it once if it is not installed.
+"""Finds spaCy's small English model, and downloads it once if it is not installed.
 
-Its makers do not publish it on PyPI, and `spacy download` needs GitHub, which many build machines
-cannot reach. conda-forge has the same files. Run this module to fetch them ahead of time.
+The model is not published on PyPI, and `spacy download` needs GitHub, which many build machines
+cannot reach. conda-forge has the same files. Run this module to download them ahead of time.
 """
 
 import asyncio
@@ -22,7 +22,7 @@ SHA256 = bytes.fromhex("27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579
 
 
 def locate() -> str | Path:
-    """What to hand to `spacy.load`."""
+    """Returns the package name or the folder to pass to `spacy.load`."""
     if find_spec(NAME):
         return NAME
     folder = user_cache_path("picturable", ensure_exists=True) / f"{NAME}-{VERSION}"
@@ -59,4 +59,5 @@ if __name__ == "__main__":
         locate()
     except Refusal as refusal:
         sys.exit(str(refusal))
-    os._exit(0)  # rattler's threads now and then crash an interpreter that shuts down right away.
+    # rattler's threads sometimes crash an interpreter that shuts down right after a download.
+    os._exit(0)

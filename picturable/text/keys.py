@@ -1,4 +1,4 @@
-"""What is compared when two tags are compared: `Trains` = `train`, `women` = `woman`."""
+"""Keys are the forms in which tags are compared: `Trains` = `train`, `women` = `woman`."""
 
 import re
 import unicodedata
@@ -12,16 +12,16 @@ KEY_VERSION = 1
 
 _APOSTROPHES = str.maketrans("‘’ʼ", "'''", "\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}")
 _WORD_BREAK = re.compile(r"[\s_\-‐-―]+")
-# Not + or #, which tell C++ and C# from C.
+# + and # are not stripped, because they distinguish C++ and C# from C.
 _EDGE_PUNCTUATION = "'\"“”«».,;:!?()[]{}"
 
 
 @lru_cache(maxsize=200_000)
 def key(spelling: str) -> str:
-    """The form in which a tag is compared: for each word, the Snowball stem of its lemma.
+    """Returns the form in which a tag is compared: the Snowball stem of each word's lemma.
 
-    It needs no context, so it is the same for gold standards, built-in systems and uploads.
-    A spelling that is nothing but punctuation has the empty key.
+    A key does not depend on context, so it is the same for gold standards, built-in systems and
+    uploads. A spelling that is only punctuation has the empty key.
     """
     folded = unicodedata.normalize("NFKC", spelling).casefold().translate(_APOSTROPHES)
     words = (word.strip(_EDGE_PUNCTUATION) for word in _WORD_BREAK.split(folded))
@@ -31,17 +31,17 @@ def key(spelling: str) -> str:
 
 
 def lemma(word: str) -> str:
-    import simplemma  # Slow to import, and many commands never need it.
+    import simplemma  # simplemma is slow to import, and many commands never need it.
 
     return simplemma.lemmatize(word, lang="en").casefold()
 
 
 def distinct(spellings: Iterable[str], most: int | None = None) -> dict[str, str]:
-    """Each key with its first spelling, in order of first appearance."""
+    """Maps each key to its first spelling, in order of appearance, for up to `most` keys."""
     firsts: dict[str, str] = {}
     for spelling in spellings:
-        if found := key(spelling):
-            firsts.setdefault(found, spelling)
+        if spelling_key := key(spelling):
+            firsts.setdefault(spelling_key, spelling)
             if len(firsts) == most:
                 break
     return firsts

@@ -19,14 +19,15 @@ MAX_WORDS = 7
 
 _WORD_BREAK = re.compile(r"[\s_\-‐-―]+")
 _QUALIFIER = re.compile(r"\([^()]*\)\s*$")
-_EDGE_WORDS = CONTENT_WORDS | {"NUM", "X"}
+_EDGE_POS = CONTENT_WORDS | {"NUM", "X"}
 
 
 class Lexicon:
     """Wikipedia's titles and surface forms of two to seven words.
 
-    It holds their sorted 64-bit hashes: eight bytes a phrase, memory-mapped and shared by all
-    processes. With 20 million phrases, one look-up in 10^12 is a false match.
+    The lexicon stores the phrases' sorted 64-bit hashes, which take eight bytes a phrase and are
+    memory-mapped and shared by all processes. With 20 million phrases, one look-up in 10^12 is a
+    false match.
     """
 
     FILE_NAME = "phrases.npy"
@@ -64,12 +65,14 @@ class Lexicon:
             for words in _ngrams(analysis)
             if _is_tag_like(analysis, words)
         ]
-        places = places_in(self._hashes, (" ".join(_words(analysis.spelling(s))) for s in spans))
+        places = places_in(
+            self._hashes, (" ".join(_words(analysis.spelling(span))) for span in spans)
+        )
         return [span for span, place in zip(spans, places, strict=True) if place >= 0]
 
 
 def compounds_and_names(analysis: Analysis) -> list[Span]:
-    """The starter source: every run of two or more nouns or names, and the runs inside it."""
+    """The default source of phrases: every run of two or more nouns or names, and its sub-runs."""
     return [
         Span(words[0].start, words[-1].end)
         for words in _ngrams(analysis)
@@ -79,7 +82,7 @@ def compounds_and_names(analysis: Analysis) -> list[Span]:
 
 
 def _ngrams(analysis: Analysis) -> Iterator[list[Token]]:
-    """Two to seven words in a row, on one line."""
+    """Yields every sequence of two to seven consecutive words within one line."""
     words = list(filter(analysis.is_word, analysis.tokens))
     for first, word in enumerate(words):
         for last in range(first + 1, min(first + MAX_WORDS, len(words))):
@@ -89,22 +92,27 @@ def _ngrams(analysis: Analysis) -> Iterator[list[Token]]:
 
 
 def _is_tag_like(analysis: Analysis, words: list[Token]) -> bool:
-    """Wikipedia has titles such as "It Was" and "The First", which make no tags in running text.
+    """Whether a sequence of words could be a tag.
 
-    A function word may stand at an edge only as part of a name, as in "The Hague" or "vitamin A".
+    Wikipedia has titles such as "It Was" and "The First", which are not tags in running text. A
+    function word may begin or end a phrase only as part of a name, as in "The Hague" or "vitamin
+    A".
     """
     first, last = words[0], words[-1]
     follows_a_word = analysis.text[max(0, first.start - 2) : first.start].rstrip(" ")[-1:].isalnum()
     begins_name = follows_a_word and analysis.spelling(first).istitle() and first.pos != "PRON"
     ends_name = last.sentence == first.sentence and analysis.spelling(last).istitle()
     return (
-        (first.pos in _EDGE_WORDS or begins_name)
-        and (last.pos in _EDGE_WORDS or ends_name)
+        (first.pos in _EDGE_POS or begins_name)
+        and (last.pos in _EDGE_POS or ends_name)
         and any(is_meaningful(analysis, word) for word in words)
     )
 
 
 def _words(phrase: str) -> list[str]:
-    """Case and hyphens do not matter. Other punctuation does: "York, city" is not "York City"."""
+    """Splits a phrase into words, ignoring case and hyphens.
+
+    Other punctuation is kept, so "York, city" does not match "York City".
+    """
     folded = unicodedata.normalize("NFKC", phrase).casefold().replace("’", "'")
     return _WORD_BREAK.sub(" ", folded).strip(" .").split()

@@ -30,7 +30,10 @@ class Profile(StrEnum):
 
 
 def is_meaningful(analysis: Analysis, token: Token) -> bool:
-    """The tagger calls many a stray symbol, number or single letter a noun."""
+    """Whether a token is a real word and not a stop word.
+
+    spaCy tags many stray symbols, numbers and single letters as nouns.
+    """
     if token.is_stop or token.end - token.start < 2:
         return False
     return analysis.text[token.start].isalpha() or any(map(str.isalpha, analysis.spelling(token)))

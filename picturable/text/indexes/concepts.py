@@ -1,8 +1,9 @@
 """Explicit Semantic Analysis (Gabrilovich and Markovitch 2007): the `concepts` kind of knowledge.
 
-A word is a vector over articles, of its tf*idf in each. The index is those vectors, one after the
-other, in files that are memory-mapped. Only a word's strongest articles keep their weight. The
-others stay with a weight of zero, so the number of articles that hold a word, or a pair, is exact.
+A word's vector holds the word's tf*idf in each article. The index stores these vectors one after
+another in memory-mapped files. Only a word's strongest articles keep their weight. The other
+articles stay with a weight of zero, so the number of articles that contain a word or a pair of
+words is exact.
 """
 
 import re
@@ -21,7 +22,9 @@ from picturable.text.indexes.hashes import hash_of, places_in
 from picturable.text.keys import key
 
 _WORD = re.compile(r"[^\W\d_]{2,30}")
-# Unpruned, any two common words look alike. Chosen on the dev split of the textbook corpus.
+# A word keeps the weights of its `max(STRONGEST_AT_LEAST, STRONGEST_SHARE * articles)` strongest
+# articles. Without pruning, any two common words look alike. The values were chosen on the dev
+# split of the textbook corpus.
 STRONGEST_AT_LEAST = 50
 STRONGEST_SHARE = 0.004
 
@@ -37,28 +40,34 @@ class Concepts:
         return len(self._words)
 
     def compare(self, keys: Sequence[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """For each pair of words: how many articles hold both, and the cosine of their vectors.
+        """Returns two word-by-word matrices: the number of articles with both words, and the
+        cosine.
 
-        The first matrix has each word's own count on its diagonal. An unknown word has only zeros.
+        The diagonal of the first matrix is each word's own article count. An unknown word has only
+        zeros.
         """
         entries = [
             slice(*self._starts[place : place + 2]) if place >= 0 else slice(0)
             for place in places_in(self._words, keys)
         ]
-        articles = [self._articles[each] for each in entries]
-        width = 1 + max((int(each[-1]) for each in articles if len(each)), default=0)
-        weights = [self._weights[each] for each in entries]
+        articles = [self._articles[entry] for entry in entries]
+        width = 1 + max((int(ids[-1]) for ids in articles if len(ids)), default=0)
+        weights = [self._weights[entry] for entry in entries]
         return _shared_counts(articles, width), _cosines(articles, weights, width)
 
 
 def _shared_counts(articles: Sequence[NDArray[np.int32]], width: int) -> NDArray[np.float64]:
-    """As sets of bits: common words share thousands of articles, and this counts 64 at a time."""
-    bits = np.empty((len(articles), -(-width // 64)), np.uint64)
-    both = np.empty_like(bits)  # Reused, as a fresh array this large costs more than the sums.
+    """Counts the articles that each pair of words shares.
+
+    Common words share thousands of articles, so bit sets are used to count 64 articles at a time.
+    """
+    bits = np.empty((len(articles), (width + 63) // 64), np.uint64)
+    # The buffer is reused, because allocating it costs more than the sums do.
+    both = np.empty_like(bits)
     counts = np.zeros((len(articles), len(articles)))
-    for word, its_articles in enumerate(articles):
+    for word, word_articles in enumerate(articles):
         is_in = np.zeros(64 * bits.shape[1], np.bool_)
-        is_in[its_articles.astype(np.intp)] = True
+        is_in[word_articles.astype(np.intp)] = True
         bits[word] = np.packbits(is_in).view(np.uint64)
         np.bitwise_and(bits[: word + 1], bits[word], out=both[: word + 1])
         shared = np.bitwise_count(both[: word + 1]).sum(axis=1, dtype=np.uint32)
@@ -69,9 +78,9 @@ def _shared_counts(articles: Sequence[NDArray[np.int32]], width: int) -> NDArray
 def _cosines(
     articles: Sequence[NDArray[np.int32]], weights: Sequence[NDArray[np.float32]], width: int
 ) -> NDArray[np.float64]:
-    kept = [np.flatnonzero(each > 0) for each in weights]
+    kept = [np.flatnonzero(vector > 0) for vector in weights]
     values, columns = (
-        np.concatenate([each[places] for each, places in zip(parts, kept, strict=True)])
+        np.concatenate([vector[places] for vector, places in zip(parts, kept, strict=True)])
         for parts in (weights, articles)
     )
     starts = np.cumsum([0, *map(len, kept)])
@@ -83,10 +92,10 @@ def _cosines(
 
 
 def build_index(texts: Iterable[str], folder: Path) -> int:
-    """Returns the number of articles. Only the vocabulary is held in memory.
+    """Builds the index, and returns the number of articles. Only the vocabulary is held in memory.
 
     The first pass writes each article's word counts to a scratch file. Once the document
-    frequencies are known, the second weighs them and sorts them into place.
+    frequencies are known, the second pass weights the counts and writes them into the index.
     """
     with TemporaryFile(dir=folder) as scratch:
         keys, sizes = _count_words(texts, scratch)
@@ -103,12 +112,15 @@ def build_index(texts: Iterable[str], folder: Path) -> int:
         shape = (int(starts[-1]),)
         articles = open_memmap(folder / "articles.npy", "w+", np.int32, shape)
         weights = open_memmap(folder / "weights.npy", "w+", np.float32, shape)
-        free = starts[np.argsort(order)]
+        next_slot = starts[np.argsort(order)]
         for article, (words, counts) in enumerate(_read_counts(scratch, sizes)):
             tfidf = (1 + np.log(counts)) * idf[words]
-            # At unit length, a long article weighs no more than a short one.
-            articles[free[words]], weights[free[words]] = article, tfidf / np.linalg.norm(tfidf)
-            free[words] += 1
+            # Scaling to unit length keeps a long article from outweighing a short article.
+            articles[next_slot[words]], weights[next_slot[words]] = (
+                article,
+                tfidf / np.linalg.norm(tfidf),
+            )
+            next_slot[words] += 1
         _prune(starts, weights, max(STRONGEST_AT_LEAST, int(STRONGEST_SHARE * len(sizes))))
         articles.flush()
         weights.flush()
@@ -122,7 +134,10 @@ def _prune(starts: NDArray[np.int64], weights: NDArray[np.float32], keep: int) -
 
 
 def _count_words(texts: Iterable[str], scratch: IO[bytes]) -> tuple[list[str], list[int]]:
-    """All keys in the order of their numbers, and how many distinct ones each article has."""
+    """Writes each article's word counts to `scratch`.
+
+    Returns the keys in the order of their numbers, and each article's number of distinct keys.
+    """
     number_of_key: dict[str, int] = {}
     number_of_word: dict[str, int] = {}
     sizes = []

@@ -16,22 +16,25 @@ class Frequencies(Protocol):
 
 
 class GeneralEnglish:
-    """The starter source. wordfreq counts tokens, so the share of documents is estimated."""
+    """The default source of frequencies, from wordfreq.
 
-    DOCUMENT_LENGTH = 500
-    RAREST = 1e-8
+    wordfreq counts tokens, so the share of documents that contain a word is estimated.
+    """
+
+    TOKENS_PER_DOCUMENT = 500
+    MIN_FREQUENCY = 1e-8
 
     def idf(self, spelling: str) -> float:
         from wordfreq import word_frequency
 
         forms = {spelling.casefold(), lemma(spelling.casefold())}
-        frequency = max(word_frequency(form, "en", minimum=self.RAREST) for form in forms)
-        share_of_documents = 1 - (1 - frequency) ** self.DOCUMENT_LENGTH
+        frequency = max(word_frequency(form, "en", minimum=self.MIN_FREQUENCY) for form in forms)
+        share_of_documents = 1 - (1 - frequency) ** self.TOKENS_PER_DOCUMENT
         return -math.log(share_of_documents)
 
 
 class DocumentCounts:
-    """In how many documents of a collection each key occurs."""
+    """The number of documents in a collection that contain each key."""
 
     FILE_NAME = "frequencies.json"
 

@@ -12,7 +12,7 @@ def hash_of(text: str) -> int:
 
 
 def places_in(vocabulary: NDArray[np.uint64], texts: Iterable[str]) -> NDArray[np.intp]:
-    """The index of each text, or -1 for one that is not there."""
+    """Returns each text's index in the vocabulary, or -1 for a text that is not in it."""
     hashes = np.fromiter(map(hash_of, texts), np.uint64)
     if not len(vocabulary):
         return np.full(len(hashes), -1)

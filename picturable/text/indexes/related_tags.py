@@ -10,7 +10,7 @@ import numpy as np
 from picturable.sparse import sparse_rows
 from picturable.text.keys import distinct, key
 
-# Chosen on the dev split of the textbook corpus.
+# These limits were chosen on the dev split of the textbook corpus.
 MIN_SHARED_PHOTOS = 2
 MIN_ASSOCIATION = 0.2
 MAX_RELATED = 30
@@ -19,7 +19,10 @@ MAX_TAGS_ON_A_PHOTO = 200
 
 class RelatedTags(Protocol):
     def related(self, spelling: str) -> frozenset[str]:
-        """The keys of the tags that go with this one. None do, for a word that is no tag."""
+        """Returns the keys of the tags related to a word.
+
+        The set is empty if the word is no tag.
+        """
 
 
 class TagAssociations:
@@ -33,21 +36,21 @@ class TagAssociations:
 
     @classmethod
     def of(cls, photos: Iterable[Iterable[str]]) -> Self:
-        """By normalised pointwise mutual information.
+        """Relates tags by normalised pointwise mutual information (NPMI).
 
-        Counting shared photos would relate everything to the commonest tags. NPMI is 0 for tags
-        that meet by chance, however often that is, and 1 for those that are never apart.
+        Counting shared photos would relate every tag to the commonest tags. NPMI is 0 for tags that
+        co-occur by chance, however often, and 1 for tags that always occur together.
         """
-        # People paste one set of tags onto a whole album. It is one opinion, and counts once.
+        # People paste one set of tags onto a whole album, so identical sets count once.
         tag_sets = {tuple(sorted(list(distinct(tags))[:MAX_TAGS_ON_A_PHOTO])) for tags in photos}
         tag_sets.discard(())
-        tags = sorted({tag for each in tag_sets for tag in each})
+        tags = sorted({tag for tag_set in tag_sets for tag in tag_set})
         if not tags:
             return cls({})
         has_tag = sparse_rows((dict.fromkeys(photo, 1) for photo in tag_sets), tags, np.int32)
         together = (has_tag.T @ has_tag).tocsr()
         together.sort_indices()
-        # One photo more than there are keeps the logarithm of a joint share from being zero.
+        # Adding 1 keeps every joint share below 1, so that NPMI never divides by log(1) = 0.
         total = len(tag_sets) + 1
         share = together.diagonal() / total
 
