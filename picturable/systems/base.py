@@ -1,4 +1,4 @@
-"""The contract that every tagger keeps, and the part of it that illustrators share."""
+"""The interface of a tagger, including the part that illustrators share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -21,6 +21,7 @@ from picturable.text.profiles import Profile
 
 FREQUENCIES, RELATED_TAGS, CONCEPTS, PHRASES = "frequencies", "related-tags", "concepts", "phrases"
 
+# The default source for each kind of knowledge, which is used until another source is added.
 STARTERS = {
     FREQUENCIES: "wordfreq",
     RELATED_TAGS: "the training items' captions or sentences",
@@ -31,13 +32,16 @@ STARTERS = {
 
 @dataclass(frozen=True)
 class Document:
-    """All that a system is told about an item. It has no caption and no id, so none can leak."""
+    """Everything that a system is told about an item.
+
+    A document has no caption and no id, so neither can leak into a prediction.
+    """
 
     title: Analysis
     text: Analysis
     image_offset: int | None
     picture: Callable[[], Image]
-    """Loads the picture. Text-only systems never pay for that."""
+    """Loads the picture on demand, so text-only systems never read it."""
     phrases: Sequence[Span] = ()
     """The text's collocation candidates, for a system that uses phrases."""
     stored_features: Mapping[Feature, NDArray[Any]] = field(default_factory=dict)
@@ -52,23 +56,23 @@ class Example:
     document: Document
     caption: Analysis
     votes: Votes
-    """Empty where the training gold has nothing for the item."""
+    """The item's gold votes, which are empty if the training gold does not cover the item."""
 
 
 @dataclass(frozen=True)
 class Training:
     examples: Callable[[], Iterable[Example]]
-    """Loads them anew at each call. A system that finds its model in the store never calls it."""
+    """Loads the examples anew on each call. A system whose model is cached never calls this."""
     items: str
-    """A name that only this set of items has."""
+    """A cache key that identifies this set of training items."""
     gold: str
-    """The same for the votes."""
+    """A cache key that identifies the training votes."""
     gold_is_captions: bool = True
-    """False where the votes are people's own tags."""
+    """Whether the votes come from captions, as opposed to annotators' own tags."""
 
 
 class KnowledgeSource(NamedTuple):
-    """A source of knowledge that takes a starter's place."""
+    """An added source of knowledge, which replaces the default source of its kind."""
 
     id: int
     open: Callable[[], Any]
@@ -80,15 +84,15 @@ class Setup:
     knowledge: Mapping[str, KnowledgeSource] = field(default_factory=dict)
     store: Store = field(default_factory=Store)
     checkpoint: Callable[[], None] = lambda: None
-    """Long training calls this often. It raises if the run has been cancelled."""
+    """A callback that long training calls often. It raises if the run has been cancelled."""
     text_vectors: Callable[[Sequence[str]], siglip.Vectors] = siglip.text_vectors
-    """An installation gives one that stores them."""
+    """Embeds texts with SigLIP. The server passes a function that caches the vectors."""
 
 
 class Tag(NamedTuple):
     text: str
     confidence: float | None = None
-    """The chance that a voter would give it, from a system that can tell."""
+    """The probability that a voter would give the tag, if the system estimates it."""
     reasons: Sequence[str] = ()
 
 
@@ -112,9 +116,9 @@ class Method(Generic[P]):
     parameters_type: type[P] = Parameters  # type: ignore[assignment]
     needs_gold: ClassVar[bool] = False
     needs_votes: ClassVar[bool] = False
-    """It cannot learn from captions where the gold has no tags."""
+    """Whether the system needs gold tags, and cannot fall back on captions where there are none."""
     looks_at: ClassVar[frozenset[Feature]] = frozenset()
-    """A run computes these for all pictures before it starts."""
+    """The image features that the system uses. A run computes them for all pictures first."""
     worth_trying: ClassVar[Mapping[str, str]] = {}
     """Values that the tuning page suggests, by parameter."""
 
@@ -124,11 +128,11 @@ class Method(Generic[P]):
         try:
             self.parameters = self.parameters_type.model_validate(settings or {})
         except ValidationError as error:
-            raise Refusal(self._explain(error)) from None
+            raise Refusal(self._validation_message(error)) from None
 
     @classmethod
     def missing_extra(cls) -> str | None:
-        """What to install before it can run, as words to follow its name."""
+        """Returns a phrase such as "needs the vision extra", or None if the system can run."""
         is_missing = Feature.SIGLIP in cls.looks_at and not siglip.is_installed()
         return siglip.HOW_TO_GET_IT if is_missing else None
 
@@ -146,19 +150,19 @@ class Method(Generic[P]):
         raise NotImplementedError(f"{self.name} does not learn")
 
     def added(self, kind: str) -> Any:
-        """The source of a kind, opened, or None if its starter is to be used."""
+        """Opens the added source of a kind of knowledge, or returns None if the default applies."""
         source = self.setup.knowledge.get(kind)
         return source.open() if source else None
 
     def signature(self, *inputs: object) -> str:
-        """A name for what this system makes of the inputs, with its settings and its knowledge."""
+        """Returns a cache key for the inputs and this system's profile, settings and knowledge."""
         sources = {
-            kind: each.id for kind, each in self.setup.knowledge.items() if kind in self.uses
+            kind: source.id for kind, source in self.setup.knowledge.items() if kind in self.uses
         }
         settings = self.parameters.model_dump(exclude={"k"})
         return f"{self.name}-{fingerprint(self.profile, settings, sources, inputs)}"
 
-    def _explain(self, error: ValidationError) -> str:
+    def _validation_message(self, error: ValidationError) -> str:
         problem = error.errors()[0]
         if not problem["loc"]:
             return f"The settings do not suit {self.name}: {problem['ctx']['error']}."
@@ -174,14 +178,17 @@ class System(Method[P], ABC):
 
     @abstractmethod
     def rank(self, document: Document) -> Iterable[str]:
-        """Spellings, best first. `tag` removes repeats and cuts the list."""
+        """Returns spellings, best first. `tag` removes repeats and keeps the top K."""
 
     def tag(self, documents: Sequence[Document]) -> list[list[str]]:
-        """For each document, at most K tags with distinct keys, best first."""
-        return [list(distinct(self.rank(each), self.parameters.k).values()) for each in documents]
+        """Returns at most K tags with distinct keys for each document, best first."""
+        return [
+            list(distinct(self.rank(document), self.parameters.k).values())
+            for document in documents
+        ]
 
     def explain(self, document: Document) -> list[Tag]:
-        """The same tags as `tag`, with whatever the system can say of them."""
+        """Returns the same tags as `tag`, with any confidences and reasons."""
         return [Tag(spelling) for spelling in self.tag([document])[0]]
 
 
@@ -190,8 +197,8 @@ class HasTopics(ABC):
 
     @abstractmethod
     def topic_words(self, count: int) -> list[list[tuple[str, float]]]:
-        """For each topic, its likeliest spellings with their probabilities."""
+        """Returns each topic's likeliest spellings with their probabilities."""
 
     @abstractmethod
     def topics_of(self, document: Document) -> NDArray[np.floating]:
-        """Each topic's share of the document."""
+        """Returns each topic's share of the document."""

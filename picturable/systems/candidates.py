@@ -13,32 +13,33 @@ from picturable.text.profiles import Profile
 class Candidate(NamedTuple):
     spelling: str
     start: int
-    """Where it first occurs."""
+    """The offset of the candidate's first occurrence."""
     words: tuple[str, ...]
-    """The keys of the words that it is scored by: its own, or those inside a phrase."""
+    """The keys that the candidate is scored by: a word's own key, or the keys of a phrase's words.
+    """
 
 
 def phrases_under(profile: Profile) -> set[str]:
-    """For `System.uses`."""
+    """Returns `{PHRASES}` if the profile admits phrases, in the form that `System.uses` needs."""
     return {PHRASES} if profile is Profile.NOUNS_AND_PHRASES else set()
 
 
 def candidates_of(
     text: Analysis, words: Sequence[Token], phrases: Iterable[Span] = ()
 ) -> dict[str, Candidate]:
-    """By key. A phrase is left out if it holds none of the words."""
-    found: dict[str, Candidate] = {}
+    """Returns the candidates by key. A phrase is left out if it contains none of `words`."""
+    candidates: dict[str, Candidate] = {}
     keys = [key(text.text[word.start : word.end]) for word in words]
     for word, word_key in zip(words, keys, strict=True):
-        if word_key not in found:
-            found[word_key] = Candidate(text.spelling(word), word.start, (word_key,))
+        if word_key not in candidates:
+            candidates[word_key] = Candidate(text.spelling(word), word.start, (word_key,))
     starts = [word.start for word in words]
     for phrase in phrases:
         inside = keys[bisect_left(starts, phrase.start) : bisect_left(starts, phrase.end)]
         if inside:
             spelling = text.spelling(phrase)
-            found.setdefault(key(spelling), Candidate(spelling, phrase.start, tuple(inside)))
-    return found
+            candidates.setdefault(key(spelling), Candidate(spelling, phrase.start, tuple(inside)))
+    return candidates
 
 
 def profile_candidates(document: Document, profile: Profile) -> dict[str, Candidate]:
@@ -47,6 +48,6 @@ def profile_candidates(document: Document, profile: Profile) -> dict[str, Candid
 
 
 def best_first(scored: Iterable[tuple[Candidate, float]]) -> list[tuple[str, float]]:
-    """A tie goes to the earlier candidate, and then to the shorter one."""
+    """Sorts by score. A tie goes to the earlier candidate, and then to the shorter candidate."""
     ranked = sorted(scored, key=lambda pair: (-pair[1], pair[0].start, len(pair[0].spelling)))
     return [(candidate.spelling, score) for candidate, score in ranked]

@@ -1,7 +1,8 @@
-"""Every tagger and illustrator that can be run, by name. A new one is listed here.
+"""Every tagger and illustrator that can be run, by name. A new built-in system is listed here.
 
-Every process imports them all. So they reach SciPy as `scipy.sparse` and the like, which loads on
-first use, and import other heavy libraries inside functions.
+Every process imports all the systems. To keep that fast, their modules refer to SciPy as
+`scipy.sparse` and the like, which loads on first use, and import other heavy libraries inside
+functions.
 """
 
 import logging
@@ -61,13 +62,15 @@ logger = logging.getLogger(__name__)
 
 @cache
 def families() -> dict[str, list[SystemClass]]:
-    taken = {kind.name for family in BUILT_IN.values() for kind in family}
+    taken = {system_class.name for family in BUILT_IN.values() for system_class in family}
     added = list(_from_other_packages(taken))
     return BUILT_IN | ({"From other packages": added} if added else {})
 
 
 def catalogue() -> dict[str, SystemClass]:
-    return {kind.name: kind for family in families().values() for kind in family}
+    return {
+        system_class.name: system_class for family in families().values() for system_class in family
+    }
 
 
 def find_system(name: str) -> SystemClass:
@@ -77,16 +80,16 @@ def find_system(name: str) -> SystemClass:
 
 
 def _from_other_packages(taken: set[str]) -> Iterator[SystemClass]:
-    """One that is broken is passed over, so that it cannot stop the others."""
+    """Yields plug-in systems. A broken plug-in is logged and skipped, so the others still load."""
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:
-            kind = entry.load()
-            if not issubclass(kind, System | Illustrator):
+            system_class = entry.load()
+            if not issubclass(system_class, System | Illustrator):
                 raise TypeError("it is neither a System nor an Illustrator")
-            if names.checked_name(kind.name) in {*taken, "all"}:
-                raise ValueError(f"the name “{kind.name}” is taken")
+            if names.checked_name(system_class.name) in {*taken, "all"}:
+                raise ValueError(f"the name “{system_class.name}” is taken")
         except Exception as error:
             logger.warning("Passing over the system %s: %s", entry.value, error)
         else:
-            taken.add(kind.name)
-            yield kind
+            taken.add(system_class.name)
+            yield system_class

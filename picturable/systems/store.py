@@ -1,4 +1,4 @@
-"""Trained models and costly rankings, kept under a name made from all that went into them."""
+"""A cache of trained models and costly rankings, keyed by everything that went into them."""
 
 import hashlib
 import json
@@ -24,7 +24,11 @@ def fingerprint(*recipe: object) -> str:
 
 
 class Store:
-    """Everything appears by a rename, so a reader finds all of it or none. Nothing is pickled."""
+    """The cache on disk.
+
+    Every entry appears by an atomic rename, so a reader never sees a partial entry. Nothing is
+    pickled.
+    """
 
     def __init__(self, root: Path | None = None, *, may_build: bool = True) -> None:
         self._may_build = may_build
@@ -32,13 +36,16 @@ class Store:
             self._temporary = TemporaryDirectory(prefix="picturable-models-")
             root = Path(self._temporary.name)
         self._root = root
-        # What it once took to make the things that were found ready, so that a run's time does not
-        # depend on which runs came before it.
+        # These record the seconds that cache hits originally took to compute, so that a run's
+        # reported time does not depend on which runs came before it.
         self.saved_on_models: dict[str, float] = {}
         self.saved_on_rankings = 0.0
 
     def model(self, name: str, build: Callable[[Path], object]) -> Path:
-        """The folder of that name. If there is none yet, `build` fills it."""
+        """Returns the folder of the named model.
+
+        If the model is not cached, `build` fills the folder.
+        """
         folder = self._root / name
         build_folder_once(folder, lambda draft: self._fill(name, draft, build))
         self.saved_on_models.setdefault(name, float((folder / SECONDS).read_text()))

@@ -1,1 +1,1 @@
-"""Taggers that count, or take words by their place. They are the baselines of every table."""
+"""Baseline taggers, which rank words by their frequency or their position."""

@@ -17,6 +17,6 @@ class TermFrequency(System[Parameters]):
 
 
 def by_frequency(words: Sequence[str], weight: Callable[[str], float] = lambda _: 1) -> list[str]:
-    """Each key's first spelling, by count times weight. A tie goes to the earlier word."""
+    """Ranks each key's first spelling by count * weight. A tie goes to the earlier word."""
     counts = Counter(map(key, words))
     return sorted(distinct(words).values(), key=lambda word: -counts[key(word)] * weight(word))

@@ -40,7 +40,9 @@ class TfIdf(System[TfIdfParameters]):
 
     def fit(self, training: Training) -> None:
         def build(folder: Path) -> None:
-            texts = (self.profile.spellings(each.document.text) for each in training.examples())
+            texts = (
+                self.profile.spellings(example.document.text) for example in training.examples()
+            )
             DocumentCounts.of(texts).save(folder)
 
         folder = self.setup.store.model(self.signature(training.items), build)

@@ -31,7 +31,7 @@ ALPHA = 0.1
 MIN_VARIANCE = 0.01
 PASSES = 30
 UPDATES_PER_PASS = 3
-UPDATES_TO_TAG = 20
+INFERENCE_UPDATES = 20
 
 
 class CorrLdaParameters(AnnotationParameters):
@@ -43,12 +43,12 @@ class CorrLdaParameters(AnnotationParameters):
 class Model(NamedTuple):
     means: Floats
     variances: Floats
-    """Both are topics by features."""
+    """`means` and `variances` both have the shape (topics, features)."""
     rho: Floats
-    """Words by topics: the parameters of each topic's Dirichlet over words."""
+    """The parameters of each topic's Dirichlet over words, with the shape (words, topics)."""
 
     def log_densities(self, regions: Floats) -> Floats:
-        """Regions by topics."""
+        """Returns the Gaussian log densities, with the shape (regions, topics)."""
         precisions = 1 / self.variances
         constants = (self.means**2 * precisions + np.log(2 * math.pi * self.variances)).sum(axis=1)
         squares = regions**2 @ precisions.T - 2 * regions @ (self.means * precisions).T
@@ -58,14 +58,15 @@ class Model(NamedTuple):
 def em(
     pictures: Floats, annotations: scipy.sparse.csr_array, topics: int, eta: float, seed: int
 ) -> Iterator[tuple[Model, float]]:
-    """The model and the evidence lower bound after each pass, without end.
+    """Yields the model and the evidence lower bound after each pass, indefinitely.
 
     Every update maximises the bound in its own variables and starts where the last pass ended, so
-    the bound cannot fall. phi is regions by topics for each item, and lambda words by regions.
+    the bound cannot fall. For each item, phi has the shape (regions, topics) and lambda has the
+    shape (words, regions).
     """
     regions = pictures.reshape(-1, pictures.shape[-1]).astype(np.float64)
-    phi = _first_topics(regions, topics, seed).reshape(len(pictures), -1, topics)
-    model = _maximised(regions, phi, eta + annotations.T @ phi.mean(axis=1))
+    phi = _initial_phi(regions, topics, seed).reshape(len(pictures), -1, topics)
+    model = _m_step(regions, phi, eta + annotations.T @ phi.mean(axis=1))
     log_densities = model.log_densities(regions).reshape(phi.shape)
     while True:
         log_beta = scipy.special.digamma(model.rho) - scipy.special.digamma(model.rho.sum(axis=0))
@@ -76,10 +77,10 @@ def em(
             logs = log_beta[words]
             for _ in range(UPDATES_PER_PASS):
                 lambda_ = _softmax(logs @ phi[item].T)
-                phi[item] = _updated(phi[item], densities + (counts * lambda_).T @ logs)
+                phi[item] = _update_phi(phi[item], densities + (counts * lambda_).T @ logs)
             rho[words] += (counts * lambda_) @ phi[item]
             entropy += (counts * scipy.special.entr(lambda_)).sum()
-        model = _maximised(regions, phi, rho)
+        model = _m_step(regions, phi, rho)
         log_densities = model.log_densities(regions).reshape(phi.shape)
         bound = (
             (phi * log_densities + scipy.special.entr(phi)).sum()
@@ -101,21 +102,30 @@ class CorrLda(System[CorrLdaParameters], HasTopics):
     worth_trying = {"topics": "20, 50, 100", "word_prior": "0.1, 1"}
 
     def fit(self, training: Training) -> None:
-        given = self.parameters
-        bags = Bags.of(training, given, self.setup.store)
-        annotations = given.annotations(bags, self.name)
+        parameters = self.parameters
+        bags = Bags.of(training, parameters, self.setup.store)
+        annotations = parameters.annotations(bags, self.name)
         self.vocabulary, self.regions = bags.vocabulary, Regions.of(training, self.setup.store)
-        topics = topic_count(given.topics, PAPER_TOPICS, bags.items)
-        passes = PASSES if given.passes == "auto" else given.passes
+        topics = topic_count(parameters.topics, PAPER_TOPICS, bags.items)
+        passes = PASSES if parameters.passes == "auto" else parameters.passes
 
         def build(folder: Path) -> None:
-            models = em(self.regions.pictures, annotations, topics, given.word_prior, given.seed)
+            models = em(
+                self.regions.pictures, annotations, topics, parameters.word_prior, parameters.seed
+            )
             for model, _ in islice(models, passes):
                 self.setup.checkpoint()
                 last = model
             np.savez(folder / "corrlda.npz", allow_pickle=False, **last._asdict())
 
-        recipe = (bags.name, topics, given.words, passes, given.word_prior, given.seed)
+        recipe = (
+            bags.name,
+            topics,
+            parameters.words,
+            passes,
+            parameters.word_prior,
+            parameters.seed,
+        )
         folder = self.setup.store.model(f"corrlda-{fingerprint(*recipe)}", build)
         self.model = Model(**np.load(folder / "corrlda.npz"))
         was_seen = annotations.sum(axis=0)[:, None] > 0
@@ -130,30 +140,30 @@ class CorrLda(System[CorrLdaParameters], HasTopics):
         return self.vocabulary.top_words(self._beta, count)
 
     def topics_of(self, document: Document) -> Floats:
-        """The mean of phi over the regions. A blank picture has no topics."""
+        """Returns the mean of phi over the regions, or zeros for a blank picture."""
         regions = self.regions.scaled(document)
         if regions is None:
             return np.zeros(len(self.model.means))
         densities = self.model.log_densities(regions)
         phi = _softmax(densities)
-        for _ in range(UPDATES_TO_TAG):
-            phi = _updated(phi, densities)
+        for _ in range(INFERENCE_UPDATES):
+            phi = _update_phi(phi, densities)
         return np.asarray(phi.mean(axis=0))
 
 
-def _first_topics(regions: Floats, topics: int, seed: int) -> Floats:
+def _initial_phi(regions: Floats, topics: int, seed: int) -> Floats:
     from sklearn.cluster import MiniBatchKMeans
 
     clusters = MiniBatchKMeans(min(topics, len(regions)), random_state=seed, n_init=1)
     return np.asarray(np.eye(topics)[clusters.fit_predict(regions)])
 
 
-def _updated(phi: Floats, log_likelihoods: Floats) -> Floats:
+def _update_phi(phi: Floats, log_likelihoods: Floats) -> Floats:
     gamma = ALPHA + phi.sum(axis=0)
     return _softmax(log_likelihoods + scipy.special.digamma(gamma))
 
 
-def _maximised(regions: Floats, phi: Floats, rho: Floats) -> Model:
+def _m_step(regions: Floats, phi: Floats, rho: Floats) -> Model:
     shares = phi.reshape(len(regions), -1).T
     sizes = np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
     means = shares @ regions / sizes
@@ -161,7 +171,7 @@ def _maximised(regions: Floats, phi: Floats, rho: Floats) -> Model:
 
 
 def _dirichlet_evidence(posteriors: Floats, prior: float) -> float:
-    """What a Dirichlet and its draws add to the bound, with each row at its optimum."""
+    """Returns the Dirichlet terms of the lower bound, with each row of `posteriors` optimal."""
     rows, size = posteriors.shape
     after = (
         scipy.special.gammaln(posteriors).sum()
@@ -173,6 +183,6 @@ def _dirichlet_evidence(posteriors: Floats, prior: float) -> float:
 
 
 def _softmax(logs: Floats) -> Floats:
-    """Over each row. The floor keeps out subnormal numbers, which are many times slower."""
+    """The softmax of each row. The floor avoids subnormal numbers, which are many times slower."""
     weights = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -100))
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))

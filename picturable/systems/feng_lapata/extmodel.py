@@ -19,7 +19,7 @@ from picturable.systems.topic_models.lda import Lda, LdaParameters
 from picturable.systems.topic_models.words import Floats
 from picturable.text.keys import distinct, key
 
-DOCUMENT_WORDS = 100
+MAX_DOCUMENT_WORDS = 100
 PAPER_TOPICS = 20
 LIKELIEST_TOPICS = 3
 
@@ -57,10 +57,10 @@ class ExtModel(RelevanceModel[ExtParameters], HasTopics):
         self._topical = by_topic[: self.parameters.topical_words]
 
     def rank(self, document: Document) -> list[str]:
-        """Topical words take the places of the others, and each group keeps its order."""
+        """Ranks topical words before all other words, and each of the two groups by score."""
         likeliest = np.argsort(-self.topics_of(document), kind="stable")[:LIKELIEST_TOPICS]
         topical = {self._keys[number] for number in self._topical[:, likeliest].flat}
-        scored = self._scored(document)
+        scored = self._candidate_scores(document)
         return sorted(scored, key=lambda word: (key(word) not in topical, -scored[word]))
 
     def topic_words(self, count: int) -> list[list[tuple[str, float]]]:
@@ -69,30 +69,30 @@ class ExtModel(RelevanceModel[ExtParameters], HasTopics):
     def topics_of(self, document: Document) -> Floats:
         return self.lda.topics_of(self.bags.vocabulary.counts(document.title, document.text))
 
-    def _scored(self, document: Document) -> dict[str, float]:
-        """The candidates: all caption words, and the document's best by tf*idf."""
+    def _candidate_scores(self, document: Document) -> dict[str, float]:
+        """Scores the candidates: all caption words, and the document's top words by tf*idf."""
         words = self.profile.spellings(document.title) + self.profile.spellings(document.text)
         counts, spellings = Counter(map(key, words)), distinct(words)
-        best = sorted(spellings, key=lambda each: -counts[each] * self._idf(each))
-        candidates = {each: spellings[each] for each in best[:DOCUMENT_WORDS]}
-        in_document = {each: count / len(words) for each, count in counts.items()}
+        best = sorted(spellings, key=lambda word_key: -counts[word_key] * self._idf(word_key))
+        candidates = {word_key: spellings[word_key] for word_key in best[:MAX_DOCUMENT_WORDS]}
+        in_document = {word_key: count / len(words) for word_key, count in counts.items()}
 
         relevance = self.relevance(document)
         if relevance is None:
-            return {spelling: in_document[each] for each, spelling in candidates.items()}
+            return {spelling: in_document[word_key] for word_key, spelling in candidates.items()}
 
-        vocabulary, given = self.bags.vocabulary, self.parameters
+        vocabulary, parameters = self.bags.vocabulary, self.parameters
         for number in np.flatnonzero(vocabulary.admits(self.profile) & (self._in_captions > 0)):
             candidates.setdefault(self._keys[number], vocabulary.spellings[number])
-        bernoulli = given.smoothing * (relevance @ self._has_word) + self._in_captions
-        in_captions = self._by_key(bernoulli / (given.smoothing + self.bags.items))
-        if given.document == "training":
+        bernoulli = parameters.smoothing * (relevance @ self._has_word) + self._in_captions
+        in_captions = self._by_key(bernoulli / (parameters.smoothing + self.bags.items))
+        if parameters.document == "training":
             lengths = np.maximum(self.bags.texts.sum(axis=1), 1)
             in_document = self._by_key(relevance / lengths @ self.bags.texts)
         return {
-            spelling: given.caption_weight * in_captions.get(each, 0)
-            + (1 - given.caption_weight) * in_document.get(each, 0)
-            for each, spelling in candidates.items()
+            spelling: parameters.caption_weight * in_captions.get(word_key, 0)
+            + (1 - parameters.caption_weight) * in_document.get(word_key, 0)
+            for word_key, spelling in candidates.items()
         }
 
     def _idf(self, word_key: str) -> float:

@@ -38,17 +38,17 @@ class RelevanceModel(System[P]):
         self.bags = Bags.of(training, self.parameters, self.setup.store)
         self.bags.require_captions(self.name)
         self.regions = Regions.of(training, self.setup.store)
-        # Regions by features by items, which keeps the sums below on long rows.
-        self._known = np.ascontiguousarray(self.regions.pictures.transpose(1, 2, 0))
-        self._half_norms = (self._known**2).sum(axis=1, keepdims=True) / 2
+        # The shape is (regions, features, items), so that the sums below run along long rows.
+        self._training_regions = np.ascontiguousarray(self.regions.pictures.transpose(1, 2, 0))
+        self._half_norms = (self._training_regions**2).sum(axis=1, keepdims=True) / 2
 
     def relevance(self, document: Document) -> Floats | None:
-        """P(s | V) for each training item, or None for a blank picture."""
+        """Returns P(s | V) for each training item s, or None for a blank picture."""
         regions = self.regions.scaled(document)
         if regions is None:
             return None
-        # The log of a Gaussian kernel, but for terms that are the same for every s.
-        logs = (regions @ self._known - self._half_norms) / self.parameters.kernel_width
+        # This is the log of a Gaussian kernel, without the terms that are the same for every s.
+        logs = (regions @ self._training_regions - self._half_norms) / self.parameters.kernel_width
         peaks = logs.max(axis=0)
         sums = np.exp(np.maximum(logs - peaks, -80)).sum(axis=0)
         return np.asarray(

@@ -37,15 +37,15 @@ class MixedTopics(Method[P], HasTopics):
     paper_visual_terms: ClassVar[int]
 
     def fit(self, training: Training) -> None:
-        given = self.parameters
-        bags = Bags.of(training, given, self.setup.store)
+        parameters = self.parameters
+        bags = Bags.of(training, parameters, self.setup.store)
         self.vocabulary = bags.vocabulary
         self.terms = VisualTerms.of(
-            training, given.visual_terms, self.paper_visual_terms, given.seed, self.setup
+            training, parameters.visual_terms, self.paper_visual_terms, parameters.seed, self.setup
         )
         documents = scipy.sparse.hstack([bags.documents, self.terms.pictures], format="csr")
         source = (bags.name, self.terms.name)
-        self.lda = Lda.trained(documents, source, given, PAPER_TOPICS, self.setup)
+        self.lda = Lda.trained(documents, source, parameters, PAPER_TOPICS, self.setup)
 
     def topic_words(self, count: int) -> list[list[tuple[str, float]]]:
         return self.vocabulary.top_words(self.lda.word_given_topic, count)
@@ -80,19 +80,23 @@ class MixLda(MixedTopics[MixLdaParameters], System[MixLdaParameters]):
     worth_trying = {"topics": "300, 1000", "text_weight": "0.12, 0.5", "image_weight": "0, 0.04"}
 
     def rank(self, document: Document) -> Iterator[str]:
-        """Equation 8."""
+        """Ranks the vocabulary by equation 8 of the paper."""
         word_given_topic = self.lda.word_given_topic[: len(self.vocabulary)]
         probabilities = word_given_topic @ self.smoothed_topics(document)
         return self.vocabulary.best_first(probabilities, self.profile)
 
     def smoothed_topics(self, document: Document) -> Floats:
-        """Equation 9. A picture with no key points leaves it to the text."""
+        """Mixes topics by equation 9. If the picture has no key points, only the text is used."""
         words, terms = self.bags_of(document)
         text = self.lda.topics_of(np.concatenate([words, 0 * terms]))
         if not terms.any():
             return text
         mixed = self.lda.topics_of(np.concatenate([words, terms]))
         image = self.lda.topics_of(np.concatenate([0 * words, terms]))
-        given = self.parameters
-        total = given.mixed_weight * mixed + given.text_weight * text + given.image_weight * image
+        parameters = self.parameters
+        total = (
+            parameters.mixed_weight * mixed
+            + parameters.text_weight * text
+            + parameters.image_weight * image
+        )
         return np.asarray(total / total.sum())

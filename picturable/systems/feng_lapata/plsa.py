@@ -26,9 +26,9 @@ from picturable.systems.topic_models.words import Bags, Floats
 PAPER_TOPICS = 200
 PAPER_VISUAL_TERMS = 2000
 MAX_PASSES = 100
-HELD_OUT = 0.1
-PATIENCE = 10
-FLOOR = 1e-12
+HELD_OUT_SHARE = 0.1
+PATIENCE_PASSES = 10
+MIN_PROBABILITY = 1e-12
 CELLS_PER_BLOCK = 10_000
 
 
@@ -41,18 +41,20 @@ class PlsaParameters(AnnotationParameters):
 
 class Aspects(NamedTuple):
     topic_given_item: Floats
-    """Items by topics."""
+    """P(z | d), with the shape (items, topics)."""
     term_given_topic: Floats
-    """Terms by topics."""
+    """P(term | z), with the shape (terms, topics)."""
 
     def probabilities(self, counts: scipy.sparse.coo_array) -> Floats:
-        """P(term | item) for each cell that `counts` has."""
-        found = np.empty(counts.nnz)
+        """Returns P(term | item) for each stored cell of `counts`."""
+        probabilities = np.empty(counts.nnz)
         for start in range(0, counts.nnz, CELLS_PER_BLOCK):
             block = slice(start, start + CELLS_PER_BLOCK)
             topics = self.topic_given_item[counts.row[block]]
-            found[block] = np.einsum("ij,ij->i", topics, self.term_given_topic[counts.col[block]])
-        return np.maximum(found, FLOOR)
+            probabilities[block] = np.einsum(
+                "ij,ij->i", topics, self.term_given_topic[counts.col[block]]
+            )
+        return np.maximum(probabilities, MIN_PROBABILITY)
 
     def log_likelihood(self, counts: scipy.sparse.coo_array) -> float:
         return float(counts.data @ np.log(self.probabilities(counts)))
@@ -61,7 +63,7 @@ class Aspects(NamedTuple):
 def em(
     counts: scipy.sparse.coo_array, model: Aspects, *, topics_are_fixed: bool
 ) -> Iterator[Aspects]:
-    """The model after each pass, without end. P(z | d, w) is never stored."""
+    """Yields the model after each EM pass, indefinitely. P(z | d, w) is never stored."""
     while True:
         topics, terms = model
         ratios = counts.copy()
@@ -92,25 +94,25 @@ class Plsa(System[PlsaParameters], HasTopics):
     worth_trying = {"topics": "50, 200", "visual_terms": "750, 2000"}
 
     def fit(self, training: Training) -> None:
-        given = self.parameters
-        bags = Bags.of(training, given, self.setup.store)
-        words = given.annotations(bags, self.name).tocoo()
+        parameters = self.parameters
+        bags = Bags.of(training, parameters, self.setup.store)
+        words = parameters.annotations(bags, self.name).tocoo()
         self.vocabulary = bags.vocabulary
         self.terms = VisualTerms.of(
-            training, given.visual_terms, PAPER_VISUAL_TERMS, given.seed, self.setup
+            training, parameters.visual_terms, PAPER_VISUAL_TERMS, parameters.seed, self.setup
         )
-        topics = topic_count(given.topics, PAPER_TOPICS, bags.items)
+        topics = topic_count(parameters.topics, PAPER_TOPICS, bags.items)
 
         def build(folder: Path) -> None:
-            random, pictures = np.random.default_rng(given.seed), self.terms.pictures.tocoo()
+            random, pictures = np.random.default_rng(parameters.seed), self.terms.pictures.tocoo()
             start = Aspects(
                 random.dirichlet(np.ones(topics), bags.items),
                 random.dirichlet(np.ones(words.shape[1]), topics).T.copy(),
             )
-            textual = self._fit(words, lambda some: em(some, start, topics_are_fixed=False))
+            textual = self._fit(words, lambda counts: em(counts, start, topics_are_fixed=False))
             uniform = _normalised(np.ones((pictures.shape[1], topics)), axis=0)
             fixed = Aspects(textual.topic_given_item, uniform)
-            visual = self._fit(pictures, lambda some: em(some, fixed, topics_are_fixed=True))
+            visual = self._fit(pictures, lambda counts: em(counts, fixed, topics_are_fixed=True))
             np.savez(
                 folder / "plsa.npz",
                 words=textual.term_given_topic,
@@ -118,7 +120,14 @@ class Plsa(System[PlsaParameters], HasTopics):
                 usual_topics=textual.topic_given_item.mean(axis=0),
             )
 
-        recipe = (bags.name, self.terms.name, topics, given.words, given.passes, given.seed)
+        recipe = (
+            bags.name,
+            self.terms.name,
+            topics,
+            parameters.words,
+            parameters.passes,
+            parameters.seed,
+        )
         folder = self.setup.store.model(f"plsa-{fingerprint(*recipe)}", build)
         self.model: dict[str, Floats] = dict(np.load(folder / "plsa.npz"))
         self._was_seen = words.sum(axis=0) > 0
@@ -131,7 +140,7 @@ class Plsa(System[PlsaParameters], HasTopics):
         return self.vocabulary.top_words(self.model["words"], count)
 
     def topics_of(self, document: Document) -> Floats:
-        """From the picture. The text is read only if the picture has no key points."""
+        """Infers topics from the picture, or from the text if the picture has no key points."""
         passes = self.parameters.folding_passes
         if (terms := self.terms.counts(document.features(Feature.SIFT))).any():
             return fold_in(terms, self.model["terms"], passes)
@@ -156,9 +165,12 @@ class Plsa(System[PlsaParameters], HasTopics):
         counts: scipy.sparse.coo_array,
         passes_over: Callable[[scipy.sparse.coo_array], Iterator[Aspects]],
     ) -> int:
-        """PLSA has no prior, and overfits. So it stops where held-out tokens are likeliest."""
+        """Returns the number of passes that maximises the likelihood of held-out tokens.
+
+        PLSA has no prior, so it overfits unless it is stopped early.
+        """
         held = np.random.default_rng(self.parameters.seed).binomial(
-            counts.data.astype(int), HELD_OUT
+            counts.data.astype(int), HELD_OUT_SHARE
         )
         kept, held_out = (
             scipy.sparse.coo_array((data, counts.coords), counts.shape)
@@ -168,11 +180,11 @@ class Plsa(System[PlsaParameters], HasTopics):
         for model in islice(passes_over(kept), MAX_PASSES):
             self.setup.checkpoint()
             likelihoods.append(model.log_likelihood(held_out))
-            if len(likelihoods) - np.argmax(likelihoods) > PATIENCE:
+            if len(likelihoods) - np.argmax(likelihoods) > PATIENCE_PASSES:
                 break
         return int(np.argmax(likelihoods)) + 1
 
 
 def _normalised(weights: Floats, axis: int) -> Floats:
-    floored = weights + FLOOR
+    floored = weights + MIN_PROBABILITY
     return np.asarray(floored / floored.sum(axis=axis, keepdims=True))

@@ -1,4 +1,4 @@
-"""The contract that every illustrator keeps: it scores a pool of pictures for a text."""
+"""The interface of an illustrator, which scores a pool of pictures for a text."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -23,7 +23,7 @@ class Query(NamedTuple):
 
 
 class PoolImage(NamedTuple):
-    """A picture of the pool, with only what the illustrator has declared that it reads."""
+    """A picture in the pool, with only the inputs that the illustrator declares that it reads."""
 
     caption: Analysis
     features: Mapping[Feature, NDArray[Any]]
@@ -46,11 +46,11 @@ class Illustrator(Method[P], ABC):
 
     @abstractmethod
     def index(self, pool: Iterable[PoolImage]) -> None:
-        """Takes the pool that later queries are answered from."""
+        """Indexes the pool of pictures that later queries are scored against."""
 
     @abstractmethod
     def scores(self, query: Query) -> NDArray[np.floating]:
-        """One for each offer, in the pool's order. Higher is better."""
+        """Returns a score for each picture, in the pool's order. Higher is better."""
 
 
 def keys_of(*texts: Analysis) -> list[str]:
@@ -58,5 +58,5 @@ def keys_of(*texts: Analysis) -> list[str]:
 
 
 def best_first(scores: NDArray[np.floating], is_right: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The pool's order for one text. Among equal scores, the right picture comes last."""
+    """Returns the pool's indices, best first. Among equal scores, the right picture comes last."""
     return np.lexsort([is_right, -scores])

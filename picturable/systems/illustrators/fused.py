@@ -31,11 +31,12 @@ from picturable.systems.illustrators.terms import (
 )
 from picturable.systems.illustrators.vision import IllustrateVision
 
-PARTS = 5
+TEXT_PARTS = 5
 POOL_SIZE, MAX_POOLS = 450, 8
-PENALTY = 0.01
-# With too little to learn from, the weights stay near these: the vector space model alone.
-FIRST_WEIGHTS = np.eye(7 + PARTS + 1)[0] * 20
+L2_PENALTY = 0.01
+# With little training data, the weights stay near this prior, which is the vector space model
+# alone.
+PRIOR_WEIGHTS = np.eye(7 + TEXT_PARTS + 1)[0] * 20
 
 
 class FusedParameters(IllustratorParameters):
@@ -52,22 +53,22 @@ class Comparisons:
         self._words = Index(captions, background)
         self._pairs = Index(list(map(pairs_of, captions)), background)
         self._lengths = np.log1p(list(map(len, captions)))
-        self._squares, self._has = self._words.matrix.power(2), self._words.matrix.sign()
+        self._squares, self._has_word = self._words.matrix.power(2), self._words.matrix.sign()
 
     def rows(self, text: Terms) -> NDArray[Any]:
-        """One for each caption."""
+        """Returns a row of features for each caption, which compare the caption with the text."""
         vector = self._words.vector(text)
         cosines, is_in_text = self._words.matrix @ vector, vector > 0
-        bounds = [len(text) * part // PARTS for part in range(PARTS + 1)]
-        parts = [self._words.cosines(text[bounds[n] : bounds[n + 1]]) for n in range(PARTS)]
+        bounds = [len(text) * part // TEXT_PARTS for part in range(TEXT_PARTS + 1)]
+        parts = [self._words.cosines(text[bounds[n] : bounds[n + 1]]) for n in range(TEXT_PARTS)]
         columns = [
             np.sqrt(cosines),
             cosines,
             np.sqrt(self._pairs.cosines(pairs_of(text))),
             self._squares @ is_in_text,
-            np.log1p(self._has @ (is_in_text * self._words.rarities**2)),
+            np.log1p(self._has_word @ (is_in_text * self._words.rarities**2)),
             self._lengths,
-            self._words.cosines(text[:PARTS]),
+            self._words.cosines(text[:TEXT_PARTS]),
             *parts,
             np.max(parts, axis=0),
         ]
@@ -91,14 +92,15 @@ class IllustrateFused(Illustrator[FusedParameters]):
         def build(folder: Path) -> None:
             items = [pair for pair in training_terms(training) if pair[1]][: POOL_SIZE * MAX_POOLS]
             pools = []
-            # Neighbours in a source are often alike, as they are in a real pool.
+            # Pools are runs of consecutive items, which are often alike, as the items of a real
+            # pool are.
             for start in range(0, len(items), POOL_SIZE):
                 self.setup.checkpoint()
                 texts, captions = zip(*items[start : start + POOL_SIZE], strict=True)
                 pools.append(
                     np.array(list(map(Comparisons(captions, self._background).rows, texts)))
                 )
-            np.save(folder / "weights.npy", _weights(pools))
+            np.save(folder / "weights.npy", _train_weights(pools))
 
         folder = self.setup.store.model(f"fused-{training.items}", build)
         self._weights = np.load(folder / "weights.npy")
@@ -106,7 +108,7 @@ class IllustrateFused(Illustrator[FusedParameters]):
     def index(self, pool: Iterable[PoolImage]) -> None:
         pool = list(pool)
         self._vision.index(pool)
-        self._captions = Comparisons([keys_of(offer.caption) for offer in pool], self._background)
+        self._captions = Comparisons([keys_of(image.caption) for image in pool], self._background)
 
     def scores(self, query: Query) -> NDArray[np.floating]:
         scores: NDArray[np.floating] = self._captions.rows(keys_of(*query)) @ self._weights
@@ -115,17 +117,21 @@ class IllustrateFused(Illustrator[FusedParameters]):
         return scores
 
 
-def _weights(pools: Sequence[NDArray[Any]]) -> NDArray[np.float64]:
-    """A pool is texts by captions by comparisons, with each text's own caption on the diagonal."""
+def _train_weights(pools: Sequence[NDArray[Any]]) -> NDArray[np.float64]:
+    """Fits the softmax regression.
+
+    Each pool has the shape (texts, captions, features), with each text's own caption on the
+    diagonal.
+    """
     from scipy.optimize import minimize
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        moved = weights - FIRST_WEIGHTS
-        total, gradient = PENALTY * moved @ moved, 2 * PENALTY * moved
+        moved = weights - PRIOR_WEIGHTS
+        total, gradient = L2_PENALTY * moved @ moved, 2 * L2_PENALTY * moved
         for pool in pools:
             logs = scipy.special.log_softmax(pool @ weights.astype(np.float32), axis=1)
             total -= np.trace(logs, dtype=float)
             gradient += np.exp(logs).ravel() @ pool.reshape(-1, len(weights)) - np.trace(pool)
         return float(total), gradient
 
-    return minimize(loss, FIRST_WEIGHTS, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
+    return minimize(loss, PRIOR_WEIGHTS, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x

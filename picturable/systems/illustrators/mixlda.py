@@ -36,7 +36,7 @@ class IllustrateMixLda(MixedTopics[OverlapParameters], Illustrator[OverlapParame
 
     def index(self, pool: Iterable[PoolImage]) -> None:
         self._has_term = np.array(
-            [self.terms.counts(offer.features[Feature.SIFT]) > 0 for offer in pool]
+            [self.terms.counts(image.features[Feature.SIFT]) > 0 for image in pool]
         )
 
     def scores(self, query: Query) -> Floats:

@@ -21,7 +21,7 @@ class Overlap(Illustrator[IllustratorParameters]):
     reads_captions = True
 
     def index(self, pool: Iterable[PoolImage]) -> None:
-        self._captions = [set(keys_of(offer.caption)) for offer in pool]
+        self._captions = [set(keys_of(image.caption)) for image in pool]
 
     def scores(self, query: Query) -> NDArray[np.floating]:
         words = set(keys_of(*query))

@@ -22,7 +22,7 @@ Terms = Sequence[str]
 
 
 class DocumentFrequencies(NamedTuple):
-    """In how many texts each term occurs."""
+    """The number of texts in a collection, and the number of them that contain each term."""
 
     texts: int
     containing: Mapping[str, int]
@@ -30,45 +30,50 @@ class DocumentFrequencies(NamedTuple):
     @classmethod
     def of(cls, texts: Iterable[Terms]) -> Self:
         sets = list(map(dict.fromkeys, texts))
-        return cls(len(sets), Counter(term for each in sets for term in each))
+        return cls(len(sets), Counter(term for terms in sets for term in terms))
 
     @classmethod
     def in_training(cls, training: Training, store: Store) -> Self:
-        """Of words and of pairs of words, in the training texts and captions."""
+        """Counts words and pairs of adjacent words in the training texts and captions."""
 
         def build(folder: Path) -> None:
-            texts = (each for pair in training_terms(training) for each in pair if each)
-            spread = cls.of([*words, *pairs_of(words)] for words in texts)
-            (folder / "spread.json").write_text(json.dumps(spread))
+            texts = (terms for pair in training_terms(training) for terms in pair if terms)
+            frequencies = cls.of([*words, *pairs_of(words)] for words in texts)
+            (folder / "spread.json").write_text(json.dumps(frequencies))
 
         folder = store.model(f"spread-{training.items}", build)
         return cls(*json.loads((folder / "spread.json").read_bytes()))
 
 
 class Index:
-    """Some texts, to compare others with. idf is counted in them and in the background."""
+    """The tf*idf vectors of a set of texts, against which other texts are compared.
+
+    idf is counted over the indexed texts and `background` together.
+    """
 
     def __init__(
         self, texts: Sequence[Terms], background: DocumentFrequencies | None = None
     ) -> None:
-        self._spreads = [DocumentFrequencies.of(texts), *filter(None, [background])]
-        self._size = sum(spread.texts for spread in self._spreads)
-        self._numbers = {term: number for number, term in enumerate(self._spreads[0].containing)}
+        self._frequencies = [DocumentFrequencies.of(texts), *filter(None, [background])]
+        self._size = sum(counts.texts for counts in self._frequencies)
+        self._numbers = {
+            term: number for number, term in enumerate(self._frequencies[0].containing)
+        }
         self.rarities = np.array(list(map(self._idf, self._numbers)))
         self.matrix = sparse_rows(map(self._weights, texts), self._numbers, float)
 
     def vector(self, terms: Terms) -> NDArray[np.float64]:
-        found = np.zeros(len(self._numbers))
+        vector = np.zeros(len(self._numbers))
         for term, weight in self._weights(terms).items():
             if term in self._numbers:
-                found[self._numbers[term]] = weight
-        return found
+                vector[self._numbers[term]] = weight
+        return vector
 
     def cosines(self, terms: Terms) -> NDArray[np.float64]:
         return np.asarray(self.matrix @ self.vector(terms))
 
     def _idf(self, term: str) -> float:
-        containing = sum(spread.containing.get(term, 0) for spread in self._spreads)
+        containing = sum(counts.containing.get(term, 0) for counts in self._frequencies)
         return 1 + math.log((self._size + 1) / (containing + 1))
 
     def _weights(self, terms: Terms) -> dict[str, float]:
@@ -82,6 +87,6 @@ def pairs_of(words: Terms) -> list[str]:
 
 
 def training_terms(training: Training) -> Iterable[tuple[Terms, Terms]]:
-    """Each item's title and text, and its caption."""
+    """Yields two lists of keys for each training item: its title and text, and its caption."""
     for example in training.examples():
         yield keys_of(example.document.title, example.document.text), keys_of(example.caption)

@@ -36,7 +36,9 @@ class IllustrateTxtLda(TextTopics[CaptionParameters], Illustrator[CaptionParamet
     reads_captions = True
 
     def index(self, pool: Iterable[PoolImage]) -> None:
-        rows = [scipy.sparse.csr_array(self.vocabulary.counts(each.caption)[None]) for each in pool]
+        rows = [
+            scipy.sparse.csr_array(self.vocabulary.counts(image.caption)[None]) for image in pool
+        ]
         self._captions = scipy.sparse.vstack(rows, format="csr")
         self._lengths: Floats = self._captions.sum(axis=1)
 
@@ -45,5 +47,5 @@ class IllustrateTxtLda(TextTopics[CaptionParameters], Illustrator[CaptionParamet
         logs = self._captions @ np.log(self.lda.word_given_topic @ topics, dtype=float)
         if self.parameters.caption_score == "mean":
             logs /= np.maximum(self._lengths, 1)
-        # An empty product would be the likeliest of all.
+        # A caption with no known words would otherwise get the highest probability of all.
         return np.where(self._lengths > 0, logs, -np.inf)

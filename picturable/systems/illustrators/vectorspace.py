@@ -43,7 +43,7 @@ class VectorSpace(Illustrator[VectorParameters]):
         self._background = DocumentFrequencies.in_training(training, self.setup.store)
 
     def index(self, pool: Iterable[PoolImage]) -> None:
-        self._captions = Index([keys_of(offer.caption) for offer in pool], self._background)
+        self._captions = Index([keys_of(image.caption) for image in pool], self._background)
 
     def scores(self, query: Query) -> NDArray[np.floating]:
         return self._captions.cosines(keys_of(*query))

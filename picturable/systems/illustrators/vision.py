@@ -28,9 +28,9 @@ from picturable.systems.illustrators.terms import Index
 from picturable.systems.ranker.tagger import general_idf
 from picturable.text.profiles import Profile
 
-KEYWORDS = 8
-RIDGE = 0.5
-# The regression's cost grows with the cube of this.
+MAX_KEYWORDS = 8
+RIDGE_PENALTY = 0.5
+# The regression's cost grows with the cube of the number of items.
 MAX_TRAINING_ITEMS = 4000
 
 
@@ -44,14 +44,15 @@ class IllustrateVision(Illustrator[IllustratorParameters]):
         def build(folder: Path) -> None:
             texts, vectors = [], []
             for example in islice(training.examples(), MAX_TRAINING_ITEMS):
-                given = example.document
-                # A caption says far more of its picture than the text does.
-                texts.append(keys_of(given.title, given.text) + 4 * keys_of(example.caption))
-                vectors.append(given.features(Feature.SIGLIP))
+                document = example.document
+                # The caption counts four times, because it says far more about the picture than the
+                # text.
+                texts.append(keys_of(document.title, document.text) + 4 * keys_of(example.caption))
+                vectors.append(document.features(Feature.SIGLIP))
             pictures = np.reshape(vectors, (-1, siglip.DIMENSIONS))
             mean, matrix = pictures.sum(axis=0) / max(len(pictures), 1), Index(texts).matrix
-            kernel = (matrix @ matrix.T).toarray() + RIDGE * np.eye(len(texts))
-            dual = np.linalg.solve(kernel, _unit(pictures - mean))
+            kernel = (matrix @ matrix.T).toarray() + RIDGE_PENALTY * np.eye(len(texts))
+            dual = np.linalg.solve(kernel, _unit_rows(pictures - mean))
             np.savez(folder / "ridge.npz", mean=mean, dual=dual.astype(np.float32))
             (folder / "texts.json").write_text(json.dumps(texts))
 
@@ -60,21 +61,26 @@ class IllustrateVision(Illustrator[IllustratorParameters]):
         self._texts = Index(json.loads((folder / "texts.json").read_bytes()))
 
     def index(self, pool: Iterable[PoolImage]) -> None:
-        self._pictures = np.array([offer.features[Feature.SIGLIP] for offer in pool])
-        self._centred = _unit(self._pictures - self._ridge["mean"])
+        self._pictures = np.array([image.features[Feature.SIGLIP] for image in pool])
+        self._centred = _unit_rows(self._pictures - self._ridge["mean"])
 
     def scores(self, query: Query) -> NDArray[np.floating]:
         nouns = [word for part in query for word in Profile.NOUNS_AND_PHRASES.spellings(part)]
-        keywords = ", ".join(by_frequency(nouns, general_idf)[:KEYWORDS])
-        prompts = [each.lower() for each in (query.title.text, keywords) if each]
-        asked = self.setup.text_vectors(prompts).sum(axis=0)
-        expected = self._texts.cosines(keys_of(*query)).astype(np.float32) @ self._ridge["dual"]
-        return _standard(_standard(self._pictures @ asked) + _standard(self._centred @ expected))
+        keywords = ", ".join(by_frequency(nouns, general_idf)[:MAX_KEYWORDS])
+        prompts = [prompt.lower() for prompt in (query.title.text, keywords) if prompt]
+        prompt_vector = self.setup.text_vectors(prompts).sum(axis=0)
+        predicted_vector = (
+            self._texts.cosines(keys_of(*query)).astype(np.float32) @ self._ridge["dual"]
+        )
+        return _standardise(
+            _standardise(self._pictures @ prompt_vector)
+            + _standardise(self._centred @ predicted_vector)
+        )
 
 
-def _unit(rows: NDArray[Any]) -> NDArray[Any]:
+def _unit_rows(rows: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9))
 
 
-def _standard(scores: NDArray[Any]) -> NDArray[Any]:
+def _standardise(scores: NDArray[Any]) -> NDArray[Any]:
     return np.asarray((scores - scores.mean()) / max(scores.std(), 1e-9))

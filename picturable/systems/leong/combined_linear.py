@@ -38,11 +38,15 @@ class Combiner(System[P]):
 
     def __init__(self, setup: Setup, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(setup, settings)
-        kinds: list[type[System[Any]]] = [Flickr, Wikipedia, Pam]
-        # With the same settings as a run of their own, they find its models and rankings.
+        tagger_classes: list[type[System[Any]]] = [Flickr, Wikipedia, Pam]
+        # Each tagger gets the same settings as in a run of its own, so it shares that run's cached
+        # models and rankings.
         self.taggers = [
-            kind(setup, self.parameters.model_dump(include=set(kind.parameters_type.model_fields)))
-            for kind in kinds
+            tagger_class(
+                setup,
+                self.parameters.model_dump(include=set(tagger_class.parameters_type.model_fields)),
+            )
+            for tagger_class in tagger_classes
         ]
 
     @property
@@ -85,13 +89,18 @@ class Combiner(System[P]):
 
     def _rows(self, document: Document) -> tuple[dict[str, str], Floats]:
         rankings = [distinct(tagger.rank(document)) for tagger in self.taggers]
-        candidates = {key: spelling for each in rankings for key, spelling in each.items()}
-        places = [{key: place for place, key in enumerate(each, start=1)} for each in rankings]
-        rows = [[1 / each.get(key, np.inf) for each in places] for key in candidates]
+        candidates = {key: spelling for ranking in rankings for key, spelling in ranking.items()}
+        places = [
+            {key: place for place, key in enumerate(ranking, start=1)} for ranking in rankings
+        ]
+        rows = [[1 / place_of.get(key, np.inf) for place_of in places] for key in candidates]
         return candidates, np.array(rows).reshape(-1, len(self.taggers))
 
     def _training_rows(self, training: Training) -> tuple[Floats, Floats]:
-        """The target is a candidate's share of the votes; against a caption, just 0 or 1."""
+        """Returns the features and the target of every training candidate.
+
+        The target is the candidate's share of the votes, or 0 or 1 if the gold is a caption.
+        """
         rows, targets = [], []
         for example in training.examples():
             if example.votes:
@@ -117,6 +126,6 @@ class CombinedLinear(Combiner[CombinedParameters]):
 def information_gain(reciprocal_ranks: Floats, is_gold: NDArray[np.bool_]) -> float:
     from sklearn.metrics import mutual_info_score
 
-    # Ranks 1, 2, 3 to 4, 5 to 8 and so on; those that the tagger left out have their own bin.
+    # The bins are ranks 1, 2, 3 to 4, 5 to 8 and so on. Unranked candidates have their own bin.
     bins = np.where(reciprocal_ranks > 0, np.frexp(reciprocal_ranks)[1], 2)
     return float(mutual_info_score(bins, is_gold))

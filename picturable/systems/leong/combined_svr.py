@@ -10,8 +10,8 @@ from pydantic import Field
 
 from picturable.systems.leong.combined_linear import Arrays, CombinedParameters, Combiner, Floats
 
-# Training takes time quadratic in the rows, and four features need no more than this.
-MAX_ROWS = 6000
+# Training time is quadratic in the number of rows, and four features need no more rows than this.
+MAX_TRAINING_ROWS = 6000
 
 
 class SvrParameters(CombinedParameters):
@@ -35,11 +35,11 @@ class CombinedSvr(Combiner[SvrParameters]):
         scale = np.where(features.std(axis=0) > 0, features.std(axis=0), 1)
         features /= scale
         kept = undersample(features, targets > 0, np.random.default_rng(self.parameters.seed))
-        given = self.parameters
-        svr = NuSVR(nu=given.nu, C=given.cost, gamma=given.gamma)
-        # Scaled to a mean of 1 among gold tags, so that one C suits captions and people's votes.
+        parameters = self.parameters
+        svr = NuSVR(nu=parameters.nu, C=parameters.cost, gamma=parameters.gamma)
+        # Gold targets are scaled to a mean of 1, so that one C suits captions and people's votes.
         svr.fit(features[kept], targets[kept] / targets[targets > 0].mean())
-        # The intercept is left out: it moves all candidates alike.
+        # The intercept is left out, because it does not change the ranking.
         vectors, coefficients = svr.support_vectors_, svr.dual_coef_[0]
         return {
             "weights": weights,
@@ -64,10 +64,10 @@ def _with_sum(rows: Floats, weights: Floats) -> Floats:
 def undersample(
     features: Floats, is_gold: NDArray[np.bool_], random: np.random.Generator
 ) -> NDArray[np.intp]:
-    """One-sided selection (Kubat and Matwin 1997), and then a random cut to equal classes.
+    """Applies one-sided selection (Kubat and Matwin 1997), then samples classes of equal size.
 
-    The selection drops negatives that are redundant or that lie in a Tomek link. By itself it
-    leaves the classes far from the balance that the paper asks of it.
+    The selection drops negatives that are redundant or that lie in a Tomek link. On its own, the
+    selection leaves the classes far from the balance that the paper expects of it.
     """
     from scipy.spatial import KDTree
 
@@ -78,10 +78,12 @@ def undersample(
         kept = np.union1d(seeds, negatives[is_gold[seeds[nearest]]])
 
         own = np.arange(len(kept))
-        two = np.asarray(KDTree(features[kept]).query(features[kept], k=2)[1])
-        neighbour = np.where(two[:, 0] == own, two[:, 1], two[:, 0])
+        two_nearest = np.asarray(KDTree(features[kept]).query(features[kept], k=2)[1])
+        neighbour = np.where(two_nearest[:, 0] == own, two_nearest[:, 1], two_nearest[:, 0])
         in_tomek_link = (neighbour[neighbour] == own) & is_gold[kept[neighbour]]
         survivors = kept[~is_gold[kept] & ~in_tomek_link]
         negatives = survivors if len(survivors) else negatives
-    size = min(len(positives), MAX_ROWS // 2)
-    return np.concatenate([random.permutation(each)[:size] for each in (positives, negatives)])
+    size = min(len(positives), MAX_TRAINING_ROWS // 2)
+    return np.concatenate(
+        [random.permutation(indices)[:size] for indices in (positives, negatives)]
+    )

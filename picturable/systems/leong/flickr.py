@@ -22,9 +22,9 @@ from picturable.text.indexes.related_tags import RelatedTags, TagAssociations
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
 
-SHORTEST_WORD = 3  # The paper's alpha.
-OWN_WEIGHT = 0.5  # The paper's beta.
-LONGEST_LABEL = 7
+MIN_WORD_LENGTH = 3  # The paper calls this alpha.
+OWN_WEIGHT = 0.5  # The paper calls this beta.
+MAX_LABEL_WORDS = 7
 
 
 class FlickrParameters(Parameters):
@@ -55,7 +55,7 @@ class Flickr(System[FlickrParameters]):
 
     def fit(self, training: Training) -> None:
         def build(folder: Path) -> None:
-            TagAssociations.of(_stand_ins_for_photos(training)).save(folder)
+            TagAssociations.of(_default_tag_sets(training)).save(folder)
 
         name = f"related-tags-{fingerprint(training.items)}"
         self.tags = TagAssociations.load(self.setup.store.model(name, build))
@@ -70,7 +70,7 @@ class Flickr(System[FlickrParameters]):
         related: dict[str, frozenset[str]] = {}
         key_of_label = {}
         for spelling in dict.fromkeys(spellings):
-            if len(spelling) >= SHORTEST_WORD and (tags := self.tags.related(spelling)):
+            if len(spelling) >= MIN_WORD_LENGTH and (tags := self.tags.related(spelling)):
                 key_of_label[spelling] = key(spelling)
                 related.setdefault(key_of_label[spelling], tags)
         keys = list(map(key_of_label.get, spellings))
@@ -83,8 +83,8 @@ class Flickr(System[FlickrParameters]):
         )
         score = {word: count * (OWN_WEIGHT + votes[word]) for word, count in frequency.items()}
         return best_first(
-            (each, sum(map(score.__getitem__, each.words)) / len(each.words))
-            for each in candidates_of(text, labels, self._multiword(document, labels)).values()
+            (candidate, sum(map(score.__getitem__, candidate.words)) / len(candidate.words))
+            for candidate in candidates_of(text, labels, self._multiword(document, labels)).values()
         )
 
     def _multiword(self, document: Document, labels: Sequence[Token]) -> list[Span]:
@@ -96,16 +96,19 @@ class Flickr(System[FlickrParameters]):
 
 
 def _runs(text: Analysis, labels: Sequence[Token]) -> Iterator[Span]:
-    """Labels that are next to each other in the text itself: never "Species Charles"."""
+    """Yields runs of labels that are adjacent in the text itself, so never "Species Charles"."""
     for first, label in enumerate(labels):
-        for last in range(first + 1, min(first + LONGEST_LABEL, len(labels))):
+        for last in range(first + 1, min(first + MAX_LABEL_WORDS, len(labels))):
             if not text.are_joined(labels[last - 1], labels[last]):
                 break
             yield Span(label.start, labels[last].end)
 
 
-def _stand_ins_for_photos(training: Training) -> list[list[str]]:
-    """The starter source: each caption is a photo's tags, or with no captions each sentence."""
+def _default_tag_sets(training: Training) -> list[list[str]]:
+    """Builds the default source of related tags from the training items.
+
+    Each caption is treated as one photo's tags. If there are no captions, each sentence is.
+    """
     words = Profile.CONTENT_WORDS
     captions = [words.spellings(example.caption) for example in training.examples()]
     if any(captions):

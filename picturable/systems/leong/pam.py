@@ -45,11 +45,11 @@ class Pam(System[PamParameters]):
                 [numbers.setdefault(word, len(numbers)) for word in self._words(example.document)]
                 for example in training.examples()
             ]
-            given = self.parameters
-            shape = (given.super_topics, given.sub_topics)
+            parameters = self.parameters
+            shape = (parameters.super_topics, parameters.sub_topics)
             checkpoint = self.setup.checkpoint
             model = pachinko.train(
-                documents, shape, given.sweeps, given.seed, lambda _: checkpoint()
+                documents, shape, parameters.sweeps, parameters.seed, lambda _: checkpoint()
             )
             model.save(folder)
             (folder / "words.json").write_text(json.dumps(numbers))
@@ -73,7 +73,7 @@ class Pam(System[PamParameters]):
             return float(probabilities[self.numbers[word]]) if word in self.numbers else 0
 
         candidates = profile_candidates(document, self.profile).values()
-        scored = ((each, fmean(map(probability, each.words))) for each in candidates)
+        scored = ((candidate, fmean(map(probability, candidate.words))) for candidate in candidates)
         return [spelling for spelling, _ in best_first(scored)]
 
     def _words(self, document: Document) -> list[str]:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from picturable.text.indexes.concepts import Concepts
 
 DAMPING = 0.85
-# The graph is complete, so a book's vocabulary would not fit in memory.
+# The graph is complete, so it would not fit in memory for the vocabulary of a whole book.
 MAX_VERTICES = 1000
 
 Matrix = NDArray[np.float64]
@@ -96,24 +96,30 @@ class Wikipedia(System[WikipediaParameters]):
         edges = self._directional_similarity(words)
         if any(len(vertex.words) > 1 for vertex in vertices) or len(words) != len(vertices):
             idf = np.array([self.frequencies.idf(spellings[word]) for word in words])
-            edges = text_to_text(edges, idf, [[*map(words.index, each.words)] for each in vertices])
-        # Rounded, so that the last bits of a float never break a tie.
+            edges = text_to_text(
+                edges, idf, [[*map(words.index, vertex.words)] for vertex in vertices]
+            )
+        # The scores are rounded so that floating-point error never breaks a tie.
         return best_first(zip(vertices, pagerank(edges).round(9).tolist(), strict=True))
 
     def _vertices(self, document: Document) -> list[Candidate]:
-        """A phrase stands for all its content words, also where the profile has only nouns."""
+        """Returns the candidates that form the graph.
+
+        A phrase is represented by all its content words, even if the profile admits only nouns.
+        """
         text = document.text
         admitted = profile_candidates(document, self.profile)
         if phrases_under(self.profile):
             whole = candidates_of(text, Profile.CONTENT_WORDS.candidates(text), document.phrases)
             admitted = {
-                name: each._replace(words=whole[name].words) for name, each in admitted.items()
+                name: candidate._replace(words=whole[name].words)
+                for name, candidate in admitted.items()
             }
         vertices = list(admitted.values())
         if len(vertices) > MAX_VERTICES:
             frequency = Counter(map(key, self.profile.spellings(text)))
             frequency.update(key(text.spelling(phrase)) for phrase in document.phrases)
-            vertices.sort(key=lambda each: -frequency[key(each.spelling)])
+            vertices.sort(key=lambda vertex: -frequency[key(vertex.spelling)])
         return vertices[:MAX_VERTICES]
 
     def _directional_similarity(self, words: Sequence[str]) -> Matrix:
@@ -125,19 +131,23 @@ class Wikipedia(System[WikipediaParameters]):
 
 
 def text_to_text(similarity: Matrix, idf: Matrix, texts: Sequence[Sequence[int]]) -> Matrix:
-    """Mihalcea et al. (2006), one way only, as averaging both ways would erase the direction.
+    """The text similarity of Mihalcea et al. (2006), in one direction only.
 
-    From A to B, it is the idf-weighted mean over A's words of each one's best match in B.
+    The similarity from A to B is the idf-weighted mean, over A's words, of each word's best match
+    in B. Averaging both directions would make the graph undirected.
     """
     best_match = np.stack([similarity[:, words].max(axis=1) for words in texts], axis=1)
     return np.stack([idf[words] @ best_match[words] / idf[words].sum() for words in texts])
 
 
 def pagerank(edges: Matrix) -> Matrix:
-    """Weighted, as in TextRank, and without loops. A vertex with no way out points to all."""
+    """Weighted PageRank, as in TextRank, without self-loops.
+
+    A vertex with no outgoing edges links to every vertex.
+    """
     size = len(edges)
     edges = edges * (1 - np.eye(size))
     outgoing = edges.sum(axis=1, keepdims=True)
     moves = np.divide(edges, outgoing, out=np.full_like(edges, 1 / size), where=outgoing > 0)
-    # The fixed point of S = (1 - d) + d * S @ moves, found directly.
+    # This solves S = (1 - d) + d * S @ moves directly, without iterating.
     return np.linalg.solve(np.eye(size) - DAMPING * moves.T, np.full(size, 1 - DAMPING))

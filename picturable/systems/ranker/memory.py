@@ -1,4 +1,4 @@
-"""What the training items' gold says of a candidate: in general, and in similar items."""
+"""Features from the training gold: how often a candidate is a tag, overall and in similar items."""
 
 from __future__ import annotations
 
@@ -14,28 +14,32 @@ import scipy
 from picturable.sparse import sparse_rows
 from picturable.systems.ranker.text_features import CandidateFeatures, Column, Columns
 
-NEIGHBOURS = (5, 40)
-SUGGESTIONS = 30
-# A neighbour whose picture is 0.1 further in cosine counts 1/e as much.
+NEIGHBOUR_COUNTS = (5, 40)
+MAX_SUGGESTIONS = 30
+# A neighbour's weight is `exp(PICTURE_SHARPNESS * (cosine - 1))`, for the cosine of the two
+# pictures.
 PICTURE_SHARPNESS = 10
-# A rate starts as so many sightings at the general rate.
-PRIOR_SIGHTINGS = 3
+# Rates are smoothed by adding these pseudo-counts of occurrences at the overall rate.
+PRIOR_COUNT = 3
 PRIOR_SHARE = 0.05
-CONTEXT_PRIOR_SIGHTINGS = 30
+CONTEXT_PRIOR_COUNT = 30
 
 
 class TrainingRow(NamedTuple):
-    """One training item."""
+    """One training item's candidate features, picture vector and gold tags."""
 
     described: CandidateFeatures
     picture: Column
     gold: Mapping[str, float]
-    """By key, the share of the voters who gave it."""
+    """The share of the voters who gave each key."""
     spellings: Mapping[str, str]
 
 
 class Records(NamedTuple):
-    """The matrices have a row for each training item, and a column for each key or context."""
+    """The training data that a `Memory` is built from.
+
+    The matrices have a row for each training item, and a column for each key or context word.
+    """
 
     spellings: dict[str, str]
     context_words: list[str]
@@ -49,11 +53,11 @@ class Records(NamedTuple):
     def of(cls, training_rows: Sequence[TrainingRow]) -> Self:
         spellings: dict[str, Counter[str]] = {}
         bags, context_counts, context_gold = [], [], []
-        for described, _, gold, spelt in training_rows:
-            for each in described.keys:
-                spellings.setdefault(each, Counter())
-            for each in gold:
-                spellings.setdefault(each, Counter())[spelt[each]] += 1
+        for described, _, gold, gold_spellings in training_rows:
+            for tag_key in described.keys:
+                spellings.setdefault(tag_key, Counter())
+            for tag_key in gold:
+                spellings.setdefault(tag_key, Counter())[gold_spellings[tag_key]] += 1
             bags.append(dict(zip(described.keys, _bag(described).tolist(), strict=True)))
             seen, hit = Counter[str](), dict[str, float]()
             for owner, before, after in described.contexts:
@@ -62,9 +66,12 @@ class Records(NamedTuple):
                     hit[context] = hit.get(context, 0) + gold.get(described.keys[owner], 0)
             context_counts.append(seen)
             context_gold.append(hit)
-        contexts = list({context: 0 for seen in context_counts for context in seen})
+        contexts = list(dict.fromkeys(context for seen in context_counts for context in seen))
         return cls(
-            {each: max(seen, key=seen.__getitem__, default="") for each, seen in spellings.items()},
+            {
+                tag_key: max(counts, key=counts.__getitem__, default="")
+                for tag_key, counts in spellings.items()
+            },
             contexts,
             np.array([training_row.picture for training_row in training_rows]),
             sparse_rows(bags, spellings),
@@ -89,70 +96,78 @@ class Records(NamedTuple):
 
 class Memory:
     def __init__(self, records: Records, rows: Column | None = None) -> None:
-        """With `rows`, it knows only those training items."""
+        """If `rows` is given, the memory holds only the training items with those indices."""
         rows = np.arange(records.counts.shape[0]) if rows is None else rows
         self.size, self.pictures = max(len(rows), 1), records.pictures[rows]
         self.keys, self.spellings = list(records.spellings), list(records.spellings.values())
-        self._numbers = {each: number for number, each in enumerate(self.keys)}
+        self._numbers = {tag_key: number for number, tag_key in enumerate(self.keys)}
         counts, self.gold = records.counts[rows], records.gold[rows]
         self._in_text = counts.sign()
         self._gold_in_text = scipy.sparse.csr_array(self.gold * self._in_text)
-        self._texts, self._golds = self._in_text.sum(axis=0), self.gold.sum(axis=0)
-        self._reached = self._gold_in_text.sum(axis=0)
-        self._usual_rate = self._reached.sum() / max(self._texts.sum(), 1)
-        self._idf = np.log((self.size + 1) / (self._texts + 0.5))
+        self._text_counts, self._gold_totals = self._in_text.sum(axis=0), self.gold.sum(axis=0)
+        self._gold_in_text_totals = self._gold_in_text.sum(axis=0)
+        self._overall_rate = self._gold_in_text_totals.sum() / max(self._text_counts.sum(), 1)
+        self._idf = np.log((self.size + 1) / (self._text_counts + 0.5))
         weights = scipy.sparse.csr_array(counts * self._idf)
         lengths = np.sqrt(weights.power(2).sum(axis=1)).clip(1e-9)
         self._vectors = scipy.sparse.csc_array(weights / lengths[:, None])
 
-        seen, hit = (each[rows].sum(axis=0) for each in records[-2:])
+        seen = records.context_counts[rows].sum(axis=0)
+        hit = records.context_gold[rows].sum(axis=0)
         self._context_rate = hit.sum() / max(seen.sum(), 1)
-        rates = (hit + CONTEXT_PRIOR_SIGHTINGS * self._context_rate) / (
-            seen + CONTEXT_PRIOR_SIGHTINGS
-        )
+        rates = (hit + CONTEXT_PRIOR_COUNT * self._context_rate) / (seen + CONTEXT_PRIOR_COUNT)
         self._context_rates = dict(zip(records.context_words, rates.tolist(), strict=True))
 
     def recall(self, described: CandidateFeatures, picture: Column) -> tuple[list[int], Columns]:
-        """The numbers of keys to add to the candidates, and columns for the old and the new."""
-        # A key that no training item has takes the empty place past the end.
+        """Suggests tags that are not among the document's candidates, and computes features.
+
+        Returns the indices of the suggested keys, and feature columns that cover the document's own
+        candidates followed by the suggestions.
+        """
+        # A key that no training item has gets the index past the end, where every value is 0.
         unknown = len(self.keys)
-        own = np.array([self._numbers.get(each, unknown) for each in described.keys], np.intp)
+        own = np.array([self._numbers.get(tag_key, unknown) for tag_key in described.keys], np.intp)
         is_known = own < unknown
         query = _bag(described)[is_known] * self._idf[own[is_known]]
         similarity = self._vectors[:, own[is_known]] @ (query / max(np.linalg.norm(query), 1e-9))
 
-        votes = {"memory:in golds": self._golds / self.size}
-        likeness = {"similar": similarity}
+        votes = {"memory:in golds": self._gold_totals / self.size}
+        similarities = {"similar": similarity}
         if len(picture):
-            likeness["picture"] = np.exp(PICTURE_SHARPNESS * (self.pictures @ picture - 1))
-        for measure, values in likeness.items():
+            similarities["picture"] = np.exp(PICTURE_SHARPNESS * (self.pictures @ picture - 1))
+        for measure, values in similarities.items():
             nearest = np.argsort(-values, kind="stable")
-            for count in NEIGHBOURS:
-                votes[f"{measure}:in {count} golds"] = _mean(self.gold, nearest[:count], values)
+            for count in NEIGHBOUR_COUNTS:
+                votes[f"{measure}:in {count} golds"] = _weighted_mean(
+                    self.gold, nearest[:count], values
+                )
         support = np.append(sum(votes.values()), 0)
         support[own] = 0
         supported = np.flatnonzero(support > 0)
-        added = supported[np.argsort(-support[supported], kind="stable")[:SUGGESTIONS]].tolist()
+        added = supported[np.argsort(-support[supported], kind="stable")[:MAX_SUGGESTIONS]].tolist()
 
-        nearest = np.argsort(-similarity, kind="stable")[: NEIGHBOURS[-1]]
-        reached, seen = (
-            _mean(each, nearest, similarity) for each in (self._gold_in_text, self._in_text)
-        )
+        nearest = np.argsort(-similarity, kind="stable")[: NEIGHBOUR_COUNTS[-1]]
+        gold_in_text = _weighted_mean(self._gold_in_text, nearest, similarity)
+        seen = _weighted_mean(self._in_text, nearest, similarity)
         votes["similar:in texts"] = seen
-        votes["similar:reach"] = (reached + PRIOR_SHARE * self._usual_rate) / (seen + PRIOR_SHARE)
+        votes["similar:reach"] = (gold_in_text + PRIOR_SHARE * self._overall_rate) / (
+            seen + PRIOR_SHARE
+        )
         numbers = np.concatenate([own, np.array(added, np.intp)])
 
-        def of(values: Column) -> Column:
+        def for_candidates(values: Column) -> Column:
             return np.take(np.append(values, 0), numbers)
 
-        texts, reached = of(self._texts), of(self._reached)
+        texts = for_candidates(self._text_counts)
+        gold_in_text = for_candidates(self._gold_in_text_totals)
         idf = np.log((self.size + 1) / (texts + 0.5))
         weight = np.pad(described.columns["frequency:count"], (0, len(added))) * idf
         return added, {
-            **{name: of(values) for name, values in votes.items()},
-            "memory:reach": (reached + PRIOR_SIGHTINGS * self._usual_rate)
-            / (texts + PRIOR_SIGHTINGS),
-            "memory:unprompted": (of(self._golds) - reached) / (self.size - texts + 1),
+            **{name: for_candidates(values) for name, values in votes.items()},
+            "memory:reach": (gold_in_text + PRIOR_COUNT * self._overall_rate)
+            / (texts + PRIOR_COUNT),
+            "memory:unprompted": (for_candidates(self._gold_totals) - gold_in_text)
+            / (self.size - texts + 1),
             "rarity:in training": texts / self.size,
             "frequency:training weight": weight / max(weight.max(initial=0), 1e-9),
             "similar:nearest": np.full(len(numbers), similarity.max(initial=0)),
@@ -160,30 +175,36 @@ class Memory:
         }
 
     def _context_columns(self, described: CandidateFeatures, size: int) -> Columns:
-        """How often words in the same company reach the gold."""
+        """Returns how often words with the same preceding or following word are gold tags."""
         owners = np.array([owner for owner, _, _ in described.contexts], np.intp)
         counts = np.bincount(owners, minlength=size)
-        found = {}
+        columns = {}
         for name, mark, side in (("before", "<", 1), ("after", ">", 2)):
             words = (f"{mark}{context[side]}" for context in described.contexts)
             rates = [self._context_rates.get(word, self._context_rate) for word in words]
-            found[f"context:{name}"] = np.bincount(owners, rates, size) / np.where(
+            columns[f"context:{name}"] = np.bincount(owners, rates, size) / np.where(
                 counts, counts, np.nan
             )
-        return found
+        return columns
 
 
-def _mean(matrix: scipy.sparse.csr_array, rows: Column, likeness: Column) -> Column:
-    """The mean of some rows, weighted by likeness. Slicing the matrix is several times slower."""
+def _weighted_mean(matrix: scipy.sparse.csr_array, rows: Column, similarities: Column) -> Column:
+    """Returns the mean of some rows of the matrix, weighted by similarity.
+
+    The CSR arrays are indexed directly, because slicing the matrix is several times slower.
+    """
     starts, sizes = matrix.indptr[rows], matrix.indptr[rows + 1] - matrix.indptr[rows]
     cells = np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
-    weights = likeness[rows].clip(1e-9)
+    weights = similarities[rows].clip(1e-9)
     shares = np.repeat(weights / weights.sum(), sizes) * matrix.data[cells]
     return np.bincount(matrix.indices[cells], shares, matrix.shape[1])
 
 
 def _bag(described: CandidateFeatures) -> Column:
-    """An item as it is compared with others: its words, with those near the picture raised."""
+    """Returns the word weights by which items are compared.
+
+    Words in the title or near the picture weigh more.
+    """
     columns = described.columns
     near = np.nan_to_num(columns["near:count"])
     weights: Column = columns["frequency:count"] + 2 * columns["title:is in"] + 4 * near

@@ -1,4 +1,4 @@
-"""A few words on why a tag was given."""
+"""Short explanations of why the ranker gave a tag."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,7 +8,7 @@ MIN_LOG_ODDS = 0.05
 
 Values = Mapping[str, float]
 
-# By the group of features that it stands for. A reason is given only where it is plainly true.
+# For each group of features: the reason's text, and a test that the reason is plainly true.
 REASONS: dict[str, tuple[str, Callable[[Values], bool]]] = {
     "near": (
         "near the picture",
@@ -28,15 +28,15 @@ REASONS: dict[str, tuple[str, Callable[[Values], bool]]] = {
 def reasons_for(
     names: Sequence[str], row: Iterable[float], contributions: Iterable[float]
 ) -> list[str]:
-    """The group of features that raised the score most comes first."""
+    """Returns a tag's reasons, starting with the group of features that raised its score most."""
     values = dict(zip(names, row, strict=True))
     raised: defaultdict[str, float] = defaultdict(float)
     for name, contribution in zip(names, contributions, strict=True):
         raised[name.partition(":")[0]] += contribution
     groups = sorted(raised.keys() & REASONS.keys(), key=lambda group: (-raised[group], group))
-    found = [
+    reasons = [
         REASONS[group][0]
         for group in groups
         if raised[group] >= MIN_LOG_ODDS and REASONS[group][1](values)
     ]
-    return found[:MAX_REASONS] or ["the best of the rest"]
+    return reasons[:MAX_REASONS] or ["the best of the rest"]

@@ -1,6 +1,7 @@
-"""From a candidate's features to the chance that it is a tag: boosted trees and small networks.
+"""Predicts the probability that a candidate is a tag, with boosted trees and small networks.
 
-They err in different ways, so their mean is taken. Both minimise log loss, which calibrates it.
+The two models make different errors, so their predictions are averaged. Both minimise log loss,
+which calibrates the probabilities.
 """
 
 import warnings
@@ -24,15 +25,18 @@ TREES = {
     "max_bin": 64,
     "nthread": 1,
 }
-SECOND_OPINIONS = 50
+MAX_CANDIDATES_FOR_TREES = 50
 NETWORKS, HIDDEN_UNITS, EPOCHS = 5, 64, 8
-# Of many candidates that are no tags, each learner sees a part, with more weight.
+# When there are many negative candidates, each model trains on a sample, weighted up to compensate.
 NEGATIVES_PER_POSITIVE = 8
 MIN_NEGATIVES = 20_000
 
 
 class Networks(NamedTuple):
-    """Side by side in one pair of layers. Their inputs are squashed, and then standardised."""
+    """An ensemble of small networks, stored side by side in one pair of layers.
+
+    The inputs are compressed by a signed logarithm, and then standardised.
+    """
 
     scale: Column
     mean: Column
@@ -62,7 +66,7 @@ class Scorer(NamedTuple):
     def trained(
         cls, rows: Column, targets: Column, seed: int, checkpoint: Callable[[], None]
     ) -> Self:
-        """A target is the share of the voters who gave the candidate."""
+        """Trains both models. A target is the share of the voters who gave the candidate."""
         random = np.random.default_rng(seed)
         trees = train_trees(rows, targets, random, checkpoint)
         return cls(trees, _train_networks(rows, targets, random, checkpoint))
@@ -81,14 +85,16 @@ class Scorer(NamedTuple):
     def predict(self, rows: Column) -> Column:
         if not len(rows):
             return np.zeros(0)
-        chances = self.networks.predict(rows)
-        # The trees are the slow half, and hopeless candidates need no second opinion.
-        likely = np.argsort(-chances, kind="stable")[:SECOND_OPINIONS]
-        chances[likely] = (chances[likely] + self.trees.inplace_predict(rows[likely])) / 2
-        return chances
+        probabilities = self.networks.predict(rows)
+        # The trees are slower than the networks, so they score only the likeliest candidates.
+        likely = np.argsort(-probabilities, kind="stable")[:MAX_CANDIDATES_FOR_TREES]
+        probabilities[likely] = (
+            probabilities[likely] + self.trees.inplace_predict(rows[likely])
+        ) / 2
+        return probabilities
 
     def contributions(self, rows: Column) -> Column:
-        """What each feature adds to each row's log odds, in the trees."""
+        """Returns each feature's contribution to each row's log odds, according to the trees."""
         import xgboost
 
         matrix = xgboost.DMatrix(rows, nthread=1)
@@ -102,7 +108,7 @@ def train_trees(
 ) -> Any:
     import xgboost
 
-    kept, weights = _thinned(targets, random)
+    kept, weights = _subsample_negatives(targets, random)
     matrix = xgboost.DMatrix(rows[kept], targets[kept], weight=weights, nthread=1)
     by_size = {
         "min_child_weight": np.clip(targets.sum() / 500, 0.5, 30),
@@ -121,11 +127,13 @@ def _train_networks(
 ) -> Networks:
     from sklearn.neural_network import MLPClassifier
 
-    with warnings.catch_warnings(action="ignore"):  # Of empty columns, and of stopping early.
+    # NumPy warns about empty columns, and scikit-learn about stopping before convergence.
+    with warnings.catch_warnings(action="ignore"):
         scale = np.nan_to_num(np.nanmean(np.abs(rows), axis=0)) / 2 + 1e-6
         squashed = _squashed(rows, scale)
         mean, spread = np.nanmean(squashed, axis=0), np.nanstd(squashed, axis=0)
-        # A feature that never varied, such as a position that no training item had, says nothing.
+        # A feature that is constant in training, such as a position that no item had, is scaled to
+        # 0.
         spread = np.where(spread > 1e-6, spread, np.inf).astype(np.float32)
         gaps = np.isnan(rows)
         _, firsts = np.unique(gaps.sum(axis=0), return_index=True)
@@ -135,10 +143,10 @@ def _train_networks(
         fitted = []
         for _ in range(NETWORKS):
             checkpoint()
-            kept, weights = _thinned(targets, random)
-            # A candidate with half the votes counts half as a tag, and half as none.
+            kept, weights = _subsample_negatives(targets, random)
+            # A candidate with half the votes counts half as a positive and half as a negative.
             shares = np.concatenate([weights * targets[kept], weights * (1 - targets[kept])])
-            counts = np.flatnonzero(shares > 0)
+            used = np.flatnonzero(shares > 0)
             network = MLPClassifier(
                 (HIDDEN_UNITS,),
                 alpha=0.05,
@@ -147,19 +155,17 @@ def _train_networks(
                 max_iter=EPOCHS,
                 random_state=random.integers(2**31),
             )
-            inputs = scaling.inputs(rows[kept[counts % len(kept)]])
-            fitted.append(
-                network.fit(inputs, counts < len(kept), shares[counts] / shares[counts].mean())
-            )
+            inputs = scaling.inputs(rows[kept[used % len(kept)]])
+            fitted.append(network.fit(inputs, used < len(kept), shares[used] / shares[used].mean()))
     return scaling._replace(
-        hidden=np.hstack([each.coefs_[0] for each in fitted]),
-        hidden_bias=np.concatenate([each.intercepts_[0] for each in fitted]),
-        output=np.array([each.coefs_[1][:, 0] for each in fitted]),
-        output_bias=np.concatenate([each.intercepts_[1] for each in fitted]),
+        hidden=np.hstack([network.coefs_[0] for network in fitted]),
+        hidden_bias=np.concatenate([network.intercepts_[0] for network in fitted]),
+        output=np.array([network.coefs_[1][:, 0] for network in fitted]),
+        output_bias=np.concatenate([network.intercepts_[1] for network in fitted]),
     )
 
 
-def _thinned(targets: Column, random: np.random.Generator) -> tuple[Column, Column]:
+def _subsample_negatives(targets: Column, random: np.random.Generator) -> tuple[Column, Column]:
     is_tag = targets > 0
     wanted = max(NEGATIVES_PER_POSITIVE * is_tag.sum(), MIN_NEGATIVES)
     share = min(1, wanted / max((~is_tag).sum(), 1))

@@ -25,7 +25,7 @@ from picturable.systems.store import fingerprint
 from picturable.text.indexes.frequencies import GeneralEnglish
 
 FOLDS = 10
-MAX_IN_A_ROW = 20
+MAX_FOLD_BLOCK_ITEMS = 20
 MAX_TRAINING_ROWS = 6000
 
 general_idf = lru_cache(maxsize=100_000)(GeneralEnglish().idf)
@@ -41,7 +41,10 @@ class RankerParameters(Parameters):
 
 
 class CandidateTable(NamedTuple):
-    """One document's candidates. Its own come first, and then those that the memory suggests."""
+    """One document's candidates and their features.
+
+    The first `own` candidates come from the document, and the rest are the memory's suggestions.
+    """
 
     spellings: list[str]
     keys: list[str]
@@ -69,7 +72,7 @@ class Ranker(System[RankerParameters]):
         self.load(self.setup.store.model(name, lambda folder: self.build(training, folder)))
 
     def load(self, folder: Path) -> None:
-        """The folder is all that a trained ranker needs, so it can be carried elsewhere."""
+        """Loads a trained ranker. The folder is self-contained, so it can be copied elsewhere."""
         self.folder = folder
         self.memory, self.scorer = Memory(Records.load(folder)), Scorer.load(folder)
 
@@ -95,11 +98,11 @@ class Ranker(System[RankerParameters]):
         chances = self.chances(table, document)
         best = self.best(table, chances)
         contributions = self.scorer.contributions(table.rows[best]).tolist() if best else []
-        found = []
+        tags = []
         for index, parts in zip(best, contributions, strict=True):
             reasons = reasons_for(table.names, table.rows[index], parts)
-            found.append(Tag(table.spellings[index], float(chances[index]), reasons))
-        return found
+            tags.append(Tag(table.spellings[index], float(chances[index]), reasons))
+        return tags
 
     def chances(self, table: CandidateTable, document: Document) -> Column:
         return self.scorer.predict(table.rows)
@@ -113,7 +116,7 @@ class Ranker(System[RankerParameters]):
         return describe(document, self.profile, general_idf)
 
     def picture_of(self, document: Document) -> Column:
-        """A unit vector by which pictures are compared. Without one, only texts are."""
+        """Returns a unit vector for comparing pictures. If it is empty, only texts count."""
         return np.zeros(0, np.float32)
 
     def table(self, document: Document) -> CandidateTable:
@@ -121,24 +124,26 @@ class Ranker(System[RankerParameters]):
 
     def training_rows(self, training: Training) -> list[TrainingRow]:
         training_rows: list[TrainingRow] = []
-        every = 1
-        for number, example in enumerate(each for each in training.examples() if each.votes):
-            if number % every == 0:
+        stride = 1
+        examples_with_votes = (example for example in training.examples() if example.votes)
+        for number, example in enumerate(examples_with_votes):
+            if number % stride == 0:
                 training_rows.append(self._training_row(example))
-            # Of very many items it keeps an even part, which bounds the memory that it takes.
+            # A large training set is thinned evenly, to bound memory use.
             if len(training_rows) == MAX_TRAINING_ROWS:
-                training_rows, every = training_rows[::2], 2 * every
+                training_rows, stride = training_rows[::2], 2 * stride
         return training_rows
 
     def tables_of(
         self, training_rows: Sequence[TrainingRow], records: Records
     ) -> list[CandidateTable]:
-        """Each from a memory without its own fold, or its gold would be in its features.
+        """Builds each training item's table from a memory that excludes the item's fold.
 
-        Neighbours in a source often come from one page, so they share a fold.
+        Otherwise an item's gold would leak into its own features. Consecutive items often come from
+        one page, so they share a fold.
         """
-        in_a_row = np.clip(len(training_rows) // (5 * FOLDS), 1, MAX_IN_A_ROW)
-        folds = np.arange(len(training_rows)) // in_a_row % FOLDS
+        block_size = np.clip(len(training_rows) // (5 * FOLDS), 1, MAX_FOLD_BLOCK_ITEMS)
+        folds = np.arange(len(training_rows)) // block_size % FOLDS
         tables = {}
         for fold in np.unique(folds):
             self.setup.checkpoint()
@@ -163,10 +168,14 @@ class Ranker(System[RankerParameters]):
 
     def _training_row(self, example: Example) -> TrainingRow:
         has_phrases = bool(phrases_under(self.profile))
-        tally = Tally([[t for t in tags if has_phrases or " " not in t] for tags in example.votes])
-        shares = {each: count / len(example.votes) for each, count in tally.counts.items()}
-        given = example.document
-        return TrainingRow(self.describe(given), self.picture_of(given), shares, tally.spellings)
+        tally = Tally(
+            [[tag for tag in tags if has_phrases or " " not in tag] for tags in example.votes]
+        )
+        shares = {tag_key: count / len(example.votes) for tag_key, count in tally.counts.items()}
+        document = example.document
+        return TrainingRow(
+            self.describe(document), self.picture_of(document), shares, tally.spellings
+        )
 
 
 def _table(described: CandidateFeatures, picture: Column, memory: Memory) -> CandidateTable:
@@ -181,4 +190,4 @@ def _table(described: CandidateFeatures, picture: Column, memory: Memory) -> Can
 
 
 def targets_of(table: CandidateTable, training_row: TrainingRow) -> list[float]:
-    return [training_row.gold.get(each, 0) for each in table.keys]
+    return [training_row.gold.get(tag_key, 0) for tag_key in table.keys]

@@ -1,4 +1,4 @@
-"""What a document itself says of each of its words and phrases."""
+"""The ranker's features that come from the document alone, for each of its words and phrases."""
 
 import re
 from bisect import bisect_left
@@ -16,25 +16,31 @@ from picturable.text.profiles import Profile
 Column = NDArray[Any]
 Columns = dict[str, Column]
 
-TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "DET", "ADP", "PUNCT", "NUM", "AUX", "CCONJ", "PART")
-_TAG_NUMBER = {tag: number for number, tag in enumerate(TAGS)}
+POS_TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "DET", "ADP", "PUNCT", "NUM", "AUX", "CCONJ", "PART")
+_POS_NUMBER = {tag: number for number, tag in enumerate(POS_TAGS)}
 NOUN, NAME, VERB, ADJECTIVE, DETERMINER, PREPOSITION, PUNCTUATION, NUMBER = range(8)
-# In tokens: about a sentence, and about a paragraph.
-REACHES = (25, 100)
+# Nearness to the picture decays over these distances: about a sentence, and about a paragraph.
+DECAY_LENGTHS_TOKENS = (25, 100)
 
 
 class CandidateFeatures(NamedTuple):
-    """A document's candidates. Every column has a value for each, or NaN where none applies."""
+    """A document's candidates and their features.
+
+    Every column has a value for each candidate, which is NaN where the feature does not apply.
+    """
 
     keys: list[str]
     spellings: list[str]
     columns: Columns
     contexts: list[tuple[int, str, str]]
-    """For each occurrence: its candidate, and the words before and after it."""
+    """For each occurrence: the index of its candidate, and the words before and after it."""
 
 
 class _Mentions:
-    """The occurrences of candidates in one text, with sums and extremes for each candidate."""
+    """The occurrences of candidates in one text, with sums and extremes for each candidate.
+
+    `owners` holds the index of each occurrence's candidate.
+    """
 
     def __init__(self, owners: Sequence[int], size: int) -> None:
         self.owners, self._size = np.array(owners, np.intp), size
@@ -46,13 +52,13 @@ class _Mentions:
     def mean(self, values: Column) -> Column:
         return self.total(values) / np.where(self.count, self.count, np.nan)
 
-    def least(self, values: Column) -> Column:
-        found = np.full(self._size, np.nan)
-        np.fmin.at(found, self.owners, values.astype(float))
-        return found
+    def minimum(self, values: Column) -> Column:
+        minima = np.full(self._size, np.nan)
+        np.fmin.at(minima, self.owners, values.astype(float))
+        return minima
 
-    def most(self, values: Column) -> Column:
-        return -self.least(-values.astype(float))
+    def maximum(self, values: Column) -> Column:
+        return -self.minimum(-values.astype(float))
 
 
 def describe(
@@ -75,9 +81,10 @@ def describe(
         return numbers
 
     text_owners, title_owners = numbered(text, in_text), numbered(title, in_title)
-    mentions, titled = (_Mentions(each, len(spellings)) for each in (text_owners, title_owners))
+    mentions = _Mentions(text_owners, len(spellings))
+    title_mentions = _Mentions(title_owners, len(spellings))
     rarity = np.array([idf(spelling) for spelling in spellings])
-    weight = (mentions.count + titled.count) * rarity
+    weight = (mentions.count + title_mentions.count) * rarity
 
     starts = [token.start for token in text.tokens]
     first = np.searchsorted(starts, [span.start for span in in_text]).astype(np.intp)
@@ -86,18 +93,18 @@ def describe(
     columns = {
         "frequency:count": mentions.count,
         "frequency:share": mentions.count / max(len(in_text), 1),
-        "frequency:place": _places(mentions.count),
+        "frequency:place": _ranks(mentions.count),
         "frequency:weight": weight / max(weight.max(initial=0), 1e-9),
-        "frequency:weight place": _places(weight),
+        "frequency:weight place": _ranks(weight),
         "frequency:length of text": np.full(len(spellings), len(text.tokens)),
         "rarity:general": rarity,
         "rarity:letters": np.array(list(map(len, spellings))),
-        **_title_columns(titled, in_title, title, list(number_of)),
+        **_title_columns(title_mentions, in_title, title, list(number_of)),
         **layout.position(mentions),
         **layout.nearness(mentions, document.image_offset, weight),
-        **_grammar(mentions, text, first, last, layout),
-        **_company(mentions, layout, titled.count > 0, rarity),
-        "names:words": np.array([each.count(" ") + 1 for each in number_of]),
+        **_grammar_columns(mentions, text, first, last, layout),
+        **_neighbour_columns(mentions, layout, title_mentions.count > 0, rarity),
+        "names:words": np.array([tag_key.count(" ") + 1 for tag_key in number_of]),
     }
     words = ["", *(text.text[token.start : token.end].lower() for token in text.tokens), ""]
     around = zip(text_owners, first.tolist(), last.tolist(), strict=True)
@@ -105,28 +112,30 @@ def describe(
     return CandidateFeatures(list(number_of), spellings, columns, contexts)
 
 
-def _places(values: Column) -> Column:
-    """How many candidates have more."""
+def _ranks(values: Column) -> Column:
+    """Returns, for each value, the number of values that are greater."""
     return len(values) - np.searchsorted(np.sort(values), values, side="right")
 
 
 def _title_columns(
-    titled: _Mentions, spans: list[Span], title: Analysis, keys: list[str]
+    title_mentions: _Mentions, spans: list[Span], title: Analysis, keys: list[str]
 ) -> Columns:
-    whole = f" {' '.join(key(title.spelling(token)) for token in title.tokens)} "
+    title_keys = f" {' '.join(key(title.spelling(token)) for token in title.tokens)} "
     return {
-        "title:is in": np.maximum(titled.count, [f" {each} " in whole for each in keys]),
-        "title:words after": titled.least(np.arange(len(spans))[::-1]),
+        "title:is in": np.maximum(
+            title_mentions.count, [f" {tag_key} " in title_keys for tag_key in keys]
+        ),
+        "title:words after": title_mentions.minimum(np.arange(len(spans))[::-1]),
         "title:length": np.full(len(keys), len(spans)),
     }
 
 
 class _Layout:
-    """Where each occurrence stands, in tokens, sentences and paragraphs."""
+    """The position of each occurrence, counted in tokens, sentences and paragraphs."""
 
     def __init__(self, text: Analysis, tokens: Column) -> None:
         self._text, self._starts = text, [token.start for token in text.tokens]
-        breaks = [found.start() for found in re.finditer("\n", text.text)]
+        breaks = [match.start() for match in re.finditer("\n", text.text)]
         lines = np.searchsorted(breaks, self._starts)
         self.units = {
             "tokens": np.arange(len(self._starts)),
@@ -142,11 +151,11 @@ class _Layout:
     def position(self, mentions: _Mentions) -> Columns:
         share = self.at["tokens"] / max(len(self._starts), 1)
         return {
-            "position:first": mentions.least(share),
-            "position:last": mentions.most(share),
-            "position:first token": mentions.least(self.at["tokens"]),
-            "position:into sentence": mentions.least(self.into["sentences"]),
-            "position:into paragraph": mentions.least(self.into["paragraphs"]),
+            "position:first": mentions.minimum(share),
+            "position:last": mentions.maximum(share),
+            "position:first token": mentions.minimum(self.at["tokens"]),
+            "position:into sentence": mentions.minimum(self.into["sentences"]),
+            "position:into paragraph": mentions.minimum(self.into["paragraphs"]),
         }
 
     def nearness(self, mentions: _Mentions, offset: int | None, weight: Column) -> Columns:
@@ -156,28 +165,34 @@ class _Layout:
         for name, numbers in self.units.items():
             edges = np.concatenate([[0], numbers, [0]])[split : split + 2]
             gaps[name] = np.where(is_before, edges[0] - self.at[name], self.at[name] - edges[1])
-        found = {"share of text before": np.full(len(weight), split / max(len(self._starts), 1))}
-        for side, is_on_it in (("before", is_before), ("after", ~is_before)):
+        columns = {"share of text before": np.full(len(weight), split / max(len(self._starts), 1))}
+        for side, is_on_side in (("before", is_before), ("after", ~is_before)):
             for name, gap in gaps.items():
-                found[f"{name} {side}"] = mentions.least(np.where(is_on_it, gap, np.nan))
-            found[f"in paragraph {side}"] = mentions.total(is_on_it & (gaps["paragraphs"] == 0))
-            for reach in REACHES:
-                found[f"{reach} {side}"] = mentions.total(
-                    is_on_it * np.exp(-gaps["tokens"] / reach)
+                columns[f"{name} {side}"] = mentions.minimum(np.where(is_on_side, gap, np.nan))
+            columns[f"in paragraph {side}"] = mentions.total(is_on_side & (gaps["paragraphs"] == 0))
+            for decay_length in DECAY_LENGTHS_TOKENS:
+                columns[f"{decay_length} {side}"] = mentions.total(
+                    is_on_side * np.exp(-gaps["tokens"] / decay_length)
                 )
-        close = found[f"{REACHES[-1]} before"] + found[f"{REACHES[-1]} after"]
-        found["tokens"] = np.fmin(found["tokens before"], found["tokens after"])
-        found["count"] = close
-        found["share"] = close / np.maximum(mentions.count, 1)
-        found["weight place"] = _places(found["share"] * weight)
+        close = (
+            columns[f"{DECAY_LENGTHS_TOKENS[-1]} before"]
+            + columns[f"{DECAY_LENGTHS_TOKENS[-1]} after"]
+        )
+        columns["tokens"] = np.fmin(columns["tokens before"], columns["tokens after"])
+        columns["count"] = close
+        columns["share"] = close / np.maximum(mentions.count, 1)
+        columns["weight place"] = _ranks(columns["share"] * weight)
         unknown = np.full(len(weight), np.nan)
-        return {f"near:{name}": unknown if offset is None else each for name, each in found.items()}
+        return {
+            f"near:{name}": unknown if offset is None else column
+            for name, column in columns.items()
+        }
 
 
-def _grammar(
+def _grammar_columns(
     mentions: _Mentions, text: Analysis, first: Column, last: Column, layout: _Layout
 ) -> Columns:
-    tags = np.array([-1, *(_TAG_NUMBER.get(token.pos, -1) for token in text.tokens), -1])
+    tags = np.array([-1, *(_POS_NUMBER.get(token.pos, -1) for token in text.tokens), -1])
     before, own, after = tags[first], tags[last + 1], tags[last + 2]
     initials = np.array([text.text[token.start] for token in text.tokens], "U1")
     depth = np.cumsum((initials == "(") * 1 - (initials == ")"))
@@ -194,22 +209,27 @@ def _grammar(
         "syntax:follows a preposition": mentions.mean(before == PREPOSITION),
         "syntax:is modified": mentions.mean((before == ADJECTIVE) | (before == NOUN)),
         "syntax:modifies": mentions.mean(after == NOUN),
-        "syntax:leads a verb": mentions.mean((after == VERB) | (after == _TAG_NUMBER["AUX"])),
+        "syntax:leads a verb": mentions.mean((after == VERB) | (after == _POS_NUMBER["AUX"])),
         "syntax:ends a clause": mentions.mean(after == PUNCTUATION),
         "syntax:in brackets": mentions.mean(depth[first] > 0),
     }
 
 
-def _company(mentions: _Mentions, layout: _Layout, is_in_title: Column, rarity: Column) -> Columns:
-    """A word often reaches a caption with the word next to it, or with its sentence's."""
+def _neighbour_columns(
+    mentions: _Mentions, layout: _Layout, is_in_title: Column, rarity: Column
+) -> Columns:
+    """Returns features of each candidate's adjacent words and of its sentences.
+
+    A word often enters a caption together with the word next to it, or with words of its sentence.
+    """
     owners, sentences = mentions.owners, layout.at["sentences"]
     are_joined = np.diff(layout.at["tokens"]) == 1
 
     def beside(values: Column) -> Column:
-        found = np.zeros(len(owners))
-        found[1:] = are_joined * values[owners[:-1]]
-        found[:-1] = np.maximum(found[:-1], are_joined * values[owners[1:]])
-        return found
+        maxima = np.zeros(len(owners))
+        maxima[1:] = are_joined * values[owners[:-1]]
+        maxima[:-1] = np.maximum(maxima[:-1], are_joined * values[owners[1:]])
+        return maxima
 
     def in_sentence(values: Column) -> Column:
         means: Column = np.bincount(sentences, values[owners]) / np.bincount(sentences).clip(1)
@@ -221,11 +241,11 @@ def _company(mentions: _Mentions, layout: _Layout, is_in_title: Column, rarity: 
     repeats[1:] = are_joined * counts[which]
     repeats[:-1] = np.maximum(repeats[:-1], repeats[1:].copy())
     return {
-        "company:pair count": mentions.most(repeats),
-        "company:neighbour count": mentions.most(beside(mentions.count)),
+        "company:pair count": mentions.maximum(repeats),
+        "company:neighbour count": mentions.maximum(beside(mentions.count)),
         "company:neighbour in title": mentions.mean(beside(is_in_title)),
         "company:neighbour rarity": mentions.mean(beside(rarity)),
-        "company:sentence in title": mentions.most(in_sentence(is_in_title)),
-        "company:sentence rarity": mentions.most(in_sentence(rarity)),
-        "company:sentence counts": mentions.most(in_sentence(np.log1p(mentions.count))),
+        "company:sentence in title": mentions.maximum(in_sentence(is_in_title)),
+        "company:sentence rarity": mentions.maximum(in_sentence(rarity)),
+        "company:sentence counts": mentions.maximum(in_sentence(np.log1p(mentions.count))),
     }

@@ -4,6 +4,7 @@ A word's vector is costly, so only the ranker's best candidates are matched. A s
 then weighs each match against what the ranker already thought.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,11 +19,12 @@ from picturable.systems.ranker.tagger import CandidateTable, Ranker, targets_of
 from picturable.systems.ranker.text_features import Column
 from picturable.text.keys import lemma
 
-SHORTLIST = 25
-MAX_HELD_OUT = 450
+SHORTLIST_SIZE = 25
+MAX_HELD_OUT_ITEMS = 450
 PROMPT = "a photo of {}."
-# In standard deviations above the word's match with the training pictures.
-CLEAR_MATCH = 2
+# A word is "seen in the picture" if its match is this many standard deviations above its mean match
+# with the training pictures.
+CLEAR_MATCH_Z_SCORE = 2
 
 
 def prompt_for(spelling: str) -> str:
@@ -44,18 +46,21 @@ class RankerVision(Ranker):
     def learn(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
     ) -> None:
-        """The second model learns on items that the scorer behind their shortlists never saw."""
+        """Trains the scorer, and then the second model on held-out items.
+
+        The shortlists of the held-out items come from a scorer that was trained without them.
+        """
         from sklearn.linear_model import LogisticRegression
 
         super().learn(tables, training_rows, folder)
-        every = max(4, -(-len(training_rows) // MAX_HELD_OUT))
-        rest = [index for index in range(len(training_rows)) if index % every] or [0]
+        stride = max(4, math.ceil(len(training_rows) / MAX_HELD_OUT_ITEMS))
+        rest = [index for index in range(len(training_rows)) if index % stride] or [0]
         scorer = self.scorer_of(
-            [tables[each] for each in rest], [training_rows[each] for each in rest]
+            [tables[index] for index in rest], [training_rows[index] for index in rest]
         )
         pictures = np.array([training_row.picture for training_row in training_rows])
         inputs, shares = [], []
-        for table, training_row in zip(tables[::every], training_rows[::every], strict=True):
+        for table, training_row in zip(tables[::stride], training_rows[::stride], strict=True):
             best, rows = self._matches(
                 table, scorer.predict(table.rows), training_row.picture, pictures
             )
@@ -75,20 +80,20 @@ class RankerVision(Ranker):
     def explain(self, document: Document) -> list[Tag]:
         document = replace(document, stored_features={Feature.SIGLIP: self.picture_of(document)})
         tags = super().explain(document)
-        _, surprises = self._match(
+        _, z_scores = self._match(
             [tag.text for tag in tags], self.picture_of(document), self.memory.pictures
         )
         return [
             tag._replace(reasons=["seen in the picture", *tag.reasons[:2]])
-            if z > CLEAR_MATCH
+            if z > CLEAR_MATCH_Z_SCORE
             else tag
-            for tag, z in zip(tags, surprises, strict=True)
+            for tag, z in zip(tags, z_scores, strict=True)
         ]
 
     def _match(
         self, spellings: list[str], picture: Column, others: Column
     ) -> tuple[Column, Column]:
-        """Each word's cosine with the picture, and how unusual that is for the word."""
+        """Returns each word's cosine with the picture, and its z-score among the other pictures."""
         words = self.setup.text_vectors(list(map(prompt_for, spellings)))
         cosines, usual = words @ picture, words @ others.T
         return cosines, (cosines - usual.mean(axis=1)) / usual.std(axis=1).clip(0.01)
@@ -96,25 +101,29 @@ class RankerVision(Ranker):
     def _matches(
         self, table: CandidateTable, chances: Column, picture: Column, others: Column
     ) -> tuple[Column, Column]:
-        """The shortlist, and a row of the second model's inputs for each of it."""
-        best = np.argsort(-chances, kind="stable")[:SHORTLIST]
-        cosines, surprises = self._match([table.spellings[each] for each in best], picture, others)
+        """Returns the shortlist's indices, and the second model's inputs for each index."""
+        best = np.argsort(-chances, kind="stable")[:SHORTLIST_SIZE]
+        cosines, z_scores = self._match([table.spellings[index] for index in best], picture, others)
         size = max(len(best), 1)
-        ahead, lifted = surprises - surprises.sum() / size, 50 * (cosines - cosines.sum() / size)
+        centred_z_scores = z_scores - z_scores.sum() / size
+        centred_cosines = 50 * (cosines - cosines.sum() / size)
         names, verbs = (
             np.nan_to_num(table.rows[best, table.names.index(name)])
             for name in ("names:name", "syntax:verb")
         )
-        is_own, odds = best < table.own, scipy.special.logit(chances[best].clip(1e-4, 1 - 1e-4))
+        is_own, log_odds = best < table.own, scipy.special.logit(chances[best].clip(1e-4, 1 - 1e-4))
         columns = [
             np.ones(len(best)),
-            odds,
-            surprises,
-            ahead,
-            lifted,
-            surprises.clip(1),
+            log_odds,
+            z_scores,
+            centred_z_scores,
+            centred_cosines,
+            z_scores.clip(1),
             names,
             verbs,
         ]
-        columns += [is_own, *(ahead * each for each in (names, verbs, is_own, odds))]
+        columns += [
+            is_own,
+            *(centred_z_scores * factor for factor in (names, verbs, is_own, log_odds)),
+        ]
         return best, np.array(columns, float).T

@@ -1,4 +1,4 @@
-"""What PLSA and CorrLDA take for a picture's words (Feng and Lapata 2010, section 7)."""
+"""The choice of words that PLSA and CorrLDA train on (Feng and Lapata 2010, section 7)."""
 
 from __future__ import annotations
 

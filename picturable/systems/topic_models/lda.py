@@ -1,7 +1,8 @@
 """Latent Dirichlet allocation (Blei et al. 2003), trained by tomotopy or by gensim.
 
-Either engine leaves only P(w | z) and the prior. New documents are then inferred here, the same way
-for both and with no random draw, so a document's topics never depend on its batch.
+Only P(w | z) and the prior are kept from either engine. This module infers the topics of new
+documents deterministically, in the same way for both engines, so a document's topics never depend
+on its batch.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ class LdaParameters(WordParameters):
 
 class Lda(NamedTuple):
     word_given_topic: Floats
-    """Terms by topics."""
+    """P(w | z), with the shape (terms, topics)."""
     alpha: Floats
 
     @classmethod
@@ -49,7 +50,7 @@ class Lda(NamedTuple):
         topics_in_the_paper: int,
         setup: Setup,
     ) -> Self:
-        """`source` is a name that only these documents have."""
+        """Trains a model or loads it from the cache. `source` is a cache key for the documents."""
         topics = topic_count(parameters.topics, topics_in_the_paper, documents.shape[0])
         passes = PASSES[parameters.engine] if parameters.passes == "auto" else parameters.passes
 
@@ -67,7 +68,7 @@ class Lda(NamedTuple):
         return cls(*(np.load(folder / f"{name}.npy") for name in cls._fields))
 
     def topics_of(self, counts: Floats) -> Floats:
-        """P(z | d): the variational parameters gamma of equation 1, normalised."""
+        """Returns P(z | d): the variational parameters gamma of equation 1, normalised."""
         terms = np.flatnonzero(counts)
         likelihoods, counts = self.word_given_topic[terms], counts[terms]
         gamma = self.alpha + counts.sum() / len(self.alpha)
@@ -88,7 +89,7 @@ def by_sampling(
     seed: int,
     checkpoint: Callable[[], None],
 ) -> Lda:
-    """Collapsed Gibbs sampling. tomotopy learns the prior as it goes."""
+    """Trains by collapsed Gibbs sampling. tomotopy also learns the prior."""
     import tomotopy
 
     model = tomotopy.LDAModel(k=topics, alpha=ALPHA, eta=WORD_PRIOR, seed=seed)
@@ -133,17 +134,17 @@ def gensim_model(
         passes=passes,
         alpha=np.full(topics, ALPHA),
         eta=WORD_PRIOR,
-        # These two make it batch EM, as in the paper, in place of gensim's online updates.
+        # These two settings select batch EM, as in the paper, instead of gensim's online updates.
         update_every=0,
         decay=0,
-        chunksize=GensimCorpus.CHUNK,
+        chunksize=GensimCorpus.DOCUMENTS_PER_CHUNK,
         eval_every=None,
         random_state=seed,
     )
 
 
 class GensimCorpus:
-    CHUNK = 200
+    DOCUMENTS_PER_CHUNK = 200
 
     def __init__(self, documents: scipy.sparse.csr_array, checkpoint: Callable[[], None]) -> None:
         self._documents, self._checkpoint = documents, checkpoint
@@ -153,7 +154,7 @@ class GensimCorpus:
 
     def __iter__(self) -> Iterator[list[tuple[int, float]]]:
         for number, (terms, counts) in enumerate(_rows(self._documents)):
-            if number % self.CHUNK == 0:
+            if number % self.DOCUMENTS_PER_CHUNK == 0:
                 self._checkpoint()
             yield list(zip(terms.tolist(), counts.tolist(), strict=True))
 

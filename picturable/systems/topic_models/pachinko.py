@@ -24,21 +24,22 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
-ROOT_ALPHA = 0.01  # Fixed, as Li and McCallum have it. Only the priors below it are learnt.
-FIRST_ALPHA = 0.1
+# The root's prior is fixed, as in Li and McCallum. Only the priors below it are learnt.
+ROOT_ALPHA = 0.01
+INITIAL_ALPHA = 0.1
 MIN_ALPHA = 1e-5
 WORD_PRIOR = 0.01
-SWAPS = 4
+SWAPS_PER_SWEEP = 4
 INFERENCE_SWEEPS = 20
 INFERENCE_BURN_IN = 10
 
 
 class Pachinko(NamedTuple):
     word_given_sub: Floats
-    """Words by sub-topics."""
+    """P(w | t), with the shape (words, sub-topics)."""
     super_prior: Floats
     sub_prior: Floats
-    """Super-topics by sub-topics. It is learnt, and is what makes topics correlate."""
+    """The learnt prior that correlates topics, with the shape (super-topics, sub-topics)."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -48,7 +49,7 @@ class Pachinko(NamedTuple):
         np.savez(folder / "pachinko.npz", **self._asdict())
 
     def pairs_of(self, words: Sequence[int], seed: int) -> Floats:
-        """How many of a new document's tokens each (super-topic, sub-topic) pair holds."""
+        """Returns how many of a new document's tokens each (super-topic, sub-topic) pair holds."""
         random = np.random.default_rng([seed, *words])
         tokens = np.array(words, np.int64)
         supers, subs = np.full((2, len(words)), -1)
@@ -57,13 +58,13 @@ class Pachinko(NamedTuple):
         for sweep in range(INFERENCE_SWEEPS):
             draws = random.random((len(words), 2))
             _resample(tokens, supers, subs, draws, *priors, self.word_given_sub, ones, False)
-            _swap_supers(supers, subs, random.random((SWAPS, 3)), *priors)
+            _swap_supers(supers, subs, random.random((SWAPS_PER_SWEEP, 3)), *priors)
             if sweep >= INFERENCE_BURN_IN:
                 np.add.at(pairs, (supers, subs), 1)
         return pairs / (INFERENCE_SWEEPS - INFERENCE_BURN_IN)
 
     def sub_topic_shares(self, pairs: Floats) -> Floats:
-        """P(t) in a document with those counts."""
+        """Returns P(t) for a document with the counts that `pairs_of` returned."""
         supers = pairs.sum(axis=1) + self.super_prior
         subs = pairs + self.sub_prior
         shares: Floats = supers / supers.sum() @ (subs / subs.sum(axis=1, keepdims=True))
@@ -77,12 +78,15 @@ def train(
     seed: int,
     after_sweep: Callable[[Callable[[], Pachinko]], None] = lambda model: None,
 ) -> Pachinko:
-    """Documents are word numbers from 0 up, and `shape` counts super-topics and sub-topics."""
+    """Trains a model on documents that are lists of word indices from 0 up.
+
+    `shape` is the number of super-topics and the number of sub-topics.
+    """
     random = np.random.default_rng(seed)
     tokens = np.array([word for document in documents for word in document], np.int64)
     bounds = np.cumsum([0, *map(len, documents)])
     supers, subs = (random.integers(count, size=len(tokens)) for count in shape)
-    super_prior, sub_prior = np.full(shape[0], ROOT_ALPHA), np.full(shape, FIRST_ALPHA)
+    super_prior, sub_prior = np.full(shape[0], ROOT_ALPHA), np.full(shape, INITIAL_ALPHA)
     word_counts = np.full((tokens.max(initial=0) + 1, shape[1]), WORD_PRIOR)
     np.add.at(word_counts, (tokens, subs), 1)
 
@@ -94,7 +98,9 @@ def train(
         for start, end in pairwise(bounds):
             document = (tokens[start:end], supers[start:end], subs[start:end], draws[start:end])
             _resample(*document, super_prior, sub_prior, word_counts, totals, True)
-            _swap_supers(*document[1:3], random.random((SWAPS, 3)), super_prior, sub_prior)
+            _swap_supers(
+                *document[1:3], random.random((SWAPS_PER_SWEEP, 3)), super_prior, sub_prior
+            )
         _update_prior(bounds, supers, subs, sub_prior)
         after_sweep(model)
     return model()
@@ -112,9 +118,9 @@ def _resample(
     totals: Floats,
     learning: bool,
 ) -> None:
-    """One sweep over one document, in place. A topic of -1 marks a token that has none yet.
+    """Runs one Gibbs sweep over one document, in place. A topic of -1 marks an unassigned token.
 
-    P(w | t) is `word_counts / totals`, which follow the tokens only while `learning`.
+    P(w | t) is `word_counts / totals`. Those two arrays are updated only if `learning` is true.
     """
     pair = sub_prior.copy()
     size = np.zeros(len(super_prior))
@@ -174,7 +180,10 @@ def _draw(odds: Floats, uniform: float) -> int:
 def _swap_supers(
     supers: Ints, subs: Ints, draws: Floats, super_prior: Floats, sub_prior: Floats
 ) -> None:
-    """Metropolis moves: a random token's super-topic trades all its tokens with a random other."""
+    """Makes Metropolis moves that swap all the tokens of two super-topics, in place.
+
+    One super-topic is that of a random token, and the other is drawn uniformly.
+    """
     for pick, partner, chance in draws[: len(draws) if len(supers) else 0]:
         one, other = supers[int(pick * len(supers))], int(partner * len(super_prior))
         log_ratio = 0.0
@@ -197,9 +206,10 @@ def _swap_supers(
 
 @numba.njit(cache=True)
 def _update_prior(bounds: Ints, supers: Ints, subs: Ints, sub_prior: Floats) -> None:
-    """One step of Minka's fixed point for each super-topic's Dirichlet, in place.
+    """Runs one step of Minka's fixed point for each super-topic's Dirichlet, in place.
 
-    It needs sums of digamma(n + a) - digamma(a), which is 1/a + 1/(a + 1) + ... over n tokens.
+    The step needs sums of digamma(n + a) - digamma(a), which is 1/a + 1/(a + 1) + ... over n
+    tokens.
     """
     gain, pair = np.zeros(sub_prior.shape), np.zeros(sub_prior.shape)
     cost, size = np.zeros(len(sub_prior)), np.zeros(len(sub_prior))
@@ -220,7 +230,7 @@ def _update_prior(bounds: Ints, supers: Ints, subs: Ints, sub_prior: Floats) -> 
 
 @numba.njit(cache=True, fastmath=True)
 def _row_sums(matrix: Floats) -> Floats:
-    """Numba takes seconds to compile `sum(axis=1)`."""
+    """Sums each row with loops, because Numba takes seconds to compile `sum(axis=1)`."""
     sums = np.zeros(len(matrix))
     for row in range(len(matrix)):
         for value in matrix[row]:

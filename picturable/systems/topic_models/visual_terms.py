@@ -1,4 +1,7 @@
-"""Pictures as bags of visual terms: SIFT descriptors, quantised by k-means (section 4)."""
+"""Pictures as bags of visual terms: SIFT descriptors, quantised by k-means.
+
+See Feng and Lapata 2010, section 4.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ class VisualTerms(NamedTuple):
     name: str
     centres: Floats
     pictures: scipy.sparse.csr_array
-    """The counts of terms, with a row for each training item."""
+    """The counts of visual terms, with a row for each training item."""
 
     @classmethod
     def of(
@@ -41,7 +44,7 @@ class VisualTerms(NamedTuple):
         setup: Setup,
     ) -> Self:
         def build(folder: Path) -> None:
-            pictures = [each.document.features(Feature.SIFT) for each in training.examples()]
+            pictures = [example.document.features(Feature.SIFT) for example in training.examples()]
             centres = _cluster(pictures, scaled(size, in_the_paper, len(pictures)), seed, setup)
             counts = np.zeros((len(pictures), len(centres)), np.float32)
             for row, descriptors in zip(counts, pictures, strict=True):

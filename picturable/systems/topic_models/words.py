@@ -25,6 +25,7 @@ from picturable.text.profiles import NOUNS, Profile
 Floats = NDArray[np.floating]
 
 PAPER_MIN_COUNT = 5
+# With "auto", the minimum count is `min(PAPER_MIN_COUNT, 1 + items // ITEMS_PER_COUNT)`.
 ITEMS_PER_COUNT = 25
 
 
@@ -51,7 +52,7 @@ def content_words(*texts: Analysis) -> list[Word]:
 
 class Vocabulary:
     def __init__(self, words: Sequence[Word]) -> None:
-        """Each word stands for all that share its key."""
+        """Each of `words` represents all the words that share its key."""
         self.spellings = [word.spelling for word in words]
         self.numbers = {key(word.spelling): number for number, word in enumerate(words)}
         self._is_noun = np.array([word.is_noun for word in words], bool)
@@ -60,9 +61,11 @@ class Vocabulary:
         return len(self.spellings)
 
     def counts(self, *texts: Analysis) -> Floats:
-        """How often each word of the vocabulary occurs."""
+        """Returns how often each word of the vocabulary occurs in the texts."""
         keys = (key(word.spelling) for word in content_words(*texts))
-        known = np.array([self.numbers[each] for each in keys if each in self.numbers], int)
+        known = np.array(
+            [self.numbers[word_key] for word_key in keys if word_key in self.numbers], int
+        )
         return np.bincount(known, minlength=len(self)).astype(np.float32)
 
     def admits(self, profile: Profile) -> NDArray[np.bool_]:
@@ -74,7 +77,10 @@ class Vocabulary:
             yield self.spellings[number]
 
     def top_words(self, word_given_topic: Floats, count: int) -> list[list[tuple[str, float]]]:
-        """Rows past the vocabulary's end are visual terms, and are left out."""
+        """Returns each topic's top words.
+
+        Rows past the vocabulary are visual terms, and are skipped.
+        """
         return [
             [(self.spellings[n], float(column[n])) for n in np.argsort(-column)[:count]]
             for column in word_given_topic[: len(self)].T
@@ -82,7 +88,7 @@ class Vocabulary:
 
 
 class Bags(NamedTuple):
-    """The two matrices count words, with a row for each training item."""
+    """The word counts of the training captions and texts, with a row for each training item."""
 
     name: str
     vocabulary: Vocabulary
@@ -94,7 +100,7 @@ class Bags(NamedTuple):
         labels = "captions" if training.gold_is_captions else training.gold
         name = f"words-{fingerprint(training.items, labels, parameters.min_count)}"
         folder = store.model(name, lambda folder: _build(training, parameters, folder))
-        words = [Word(*each) for each in json.loads((folder / "words.json").read_bytes())]
+        words = [Word(*fields) for fields in json.loads((folder / "words.json").read_bytes())]
         captions, texts = (
             scipy.sparse.csr_array(scipy.sparse.load_npz(folder / f"{part}.npz"))
             for part in ("captions", "texts")
@@ -137,7 +143,7 @@ def _build(training: Training, parameters: WordParameters, folder: Path) -> None
 
 
 def _caption(example: Example, training: Training) -> list[Word]:
-    """People's tags take the caption's place, where the training gold has them."""
+    """Returns an item's gold tags if annotators gave any, and otherwise its caption's words."""
     if training.gold_is_captions or not example.votes:
         return content_words(example.caption)
     return [Word(tag, is_noun=True) for tags in example.votes for tag in tags]
@@ -149,4 +155,8 @@ def _commonest_forms(seen: Counter[Word], min_count: int) -> list[Word]:
     for word, count in seen.most_common():
         totals[key(word.spelling)] += count
         forms.setdefault(key(word.spelling), word)
-    return [forms[each] for each, count in totals.most_common() if each and count >= min_count]
+    return [
+        forms[word_key]
+        for word_key, count in totals.most_common()
+        if word_key and count >= min_count
+    ]

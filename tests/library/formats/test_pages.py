@@ -7,7 +7,9 @@ ADDRESS = "https://example.org/news/tower.html"
 
 
 def main_picture(html):
-    [found] = [each for each in parse_page(html, ADDRESS).pictures if not each.is_furniture]
+    [found] = [
+        picture for picture in parse_page(html, ADDRESS).pictures if not picture.is_furniture
+    ]
     return found
 
 
@@ -57,7 +59,7 @@ def test_a_base_address_is_heeded():
 def test_a_caption_belongs_to_its_own_picture():
     boxed = '<div class="wp-caption"><img src="b.jpg"><p class="wp-caption-text">Gulls.</p></div>'
     page = parse_page(article(f'<div><img src="a.jpg">{boxed}</div>'), ADDRESS)
-    assert [each.caption for each in page.pictures[1:]] == ["", "Gulls."]
+    assert [picture.caption for picture in page.pictures[1:]] == ["", "Gulls."]
     assert "Gulls" not in page.text
 
 

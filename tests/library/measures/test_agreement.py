@@ -15,7 +15,7 @@ answers = st.frozensets(st.sampled_from("abcdef"), min_size=1)
 def test_alpha_is_nltks(items):
     alpha = agreement.krippendorff_alpha(items)
     assume(alpha is not None)
-    labels = [(n, item, each) for item, given in enumerate(items) for n, each in enumerate(given)]
+    labels = [(n, item, label) for item, given in enumerate(items) for n, label in enumerate(given)]
     assert alpha == pytest.approx(AnnotationTask(labels, masi_distance).alpha(), abs=1e-9)
 
 

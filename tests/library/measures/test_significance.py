@@ -51,13 +51,13 @@ def test_intervals_agree_with_scipy():
     systems = [system(0, 0.3, 200), system(1, 0.05, 200)]
     expected = [
         stats.bootstrap(
-            each,
+            fraction,
             lambda parts, wholes, axis: 100 * parts.sum(axis) / wholes.sum(axis),
             paired=True,
             method="percentile",
             rng=0,
         ).confidence_interval
-        for each in systems
+        for fraction in systems
     ]
     assert significance.intervals(systems) == pytest.approx(np.array(expected), abs=0.2)
 

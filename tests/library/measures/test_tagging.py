@@ -79,10 +79,10 @@ def test_precision_equals_recall_when_all_items_are_attempted(pairs):
 @given(answered)
 def test_averaging_by_picture_and_by_word_agrees_with_scikit_learn(pairs):
     given_tags = [(Tally(votes), guesses) for votes, guesses in pairs]
-    columns = as_columns([count(*each) for each in given_tags])
+    columns = as_columns([count(*gold_and_guesses) for gold_and_guesses in given_tags])
     binariser = MultiLabelBinarizer(classes=[f"w{number}" for number in range(30)])
     gold = binariser.fit_transform([tally.counts for tally, _ in given_tags])
-    first_ten = binariser.transform([list(dict.fromkeys(each))[:10] for _, each in pairs])
+    first_ten = binariser.transform([list(dict.fromkeys(guesses))[:10] for _, guesses in pairs])
     for averaging, words, options in [
         (Averaging.POOLED, None, {"average": "micro"}),
         (Averaging.PICTURE, None, {"average": "samples"}),

@@ -107,11 +107,11 @@ def test_illustrators_link_a_text_to_a_picture_that_shares_no_word_with_it(train
     system.index(
         PoolImage(
             analyse([caption])[0] if kind.reads_captions else NO_CAPTION,
-            {each: each.extract(drawing(shape, colour, 99)) for each in kind.looks_at},
+            {feature: feature.extract(drawing(shape, colour, 99)) for feature in kind.looks_at},
         )
         for shape, colour, caption, _ in KINDS
     )
-    scores = np.array([system.scores(Query(*analyse(["", each[3]]))) for each in KINDS])
+    scores = np.array([system.scores(Query(*analyse(["", row[3]]))) for row in KINDS])
     assert (scores.argmax(axis=1) == [0, 1, 2]).all()
     assert (np.sort(scores)[:, -1] > np.sort(scores)[:, -2]).all()
 

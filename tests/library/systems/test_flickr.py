@@ -58,7 +58,9 @@ def test_multiword_labels_can_be_held_to_the_lexicon():
 @pytest.mark.parametrize(("has_captions", "expected"), [(True, "cat"), (False, "dog")])
 def test_the_starter_learns_from_captions_or_else_sentences(has_captions, expected):
     things = ["A {} with a ball and a hat.", "A {} with a ball.", "A lamp.", "A fence.", "A boat."]
-    rows = [(each.format("dog"), each.format("cat") * has_captions, []) for each in things]
+    rows = [
+        (template.format("dog"), template.format("cat") * has_captions, []) for template in things
+    ]
     system = Flickr(Setup(Profile.CONTENT_WORDS))
     system.fit(training(rows))
     assert system.rank(document("The cat and the dog saw a lamp.")) == [expected]

@@ -57,7 +57,7 @@ def test_it_learns_what_frequency_cannot_and_says_why(trained):
 def test_confidence_is_the_share_of_voters_and_a_threshold_returns_fewer_tags(trained):
     given = story(*ANIMALS[:3])
     confidence = {tag.text: tag.confidence for tag in trained().explain(given)}
-    assert [confidence[each] for each in ("walrus", "engine", "zebra")] == pytest.approx(
+    assert [confidence[word] for word in ("walrus", "engine", "zebra")] == pytest.approx(
         [1, 0.5, 0], abs=0.2
     )
     assert trained(threshold=0.7).tag([given]) == [["walrus"]]

@@ -59,7 +59,7 @@ def test_repeatable_and_at_most_k_distinct_tags(name, profile, training_set, awk
 
     together = trained().tag(awkward_documents)
     again = trained()
-    assert together[3::-1] == [again.tag([each])[0] for each in awkward_documents[3::-1]]
+    assert together[3::-1] == [again.tag([document])[0] for document in awkward_documents[3::-1]]
     assert together[0]
     for answer, given in zip(together, awkward_documents, strict=True):
         assert len({key(tag) for tag in answer}) == len(answer) <= 4
@@ -72,7 +72,7 @@ def test_repeatable_and_at_most_k_distinct_tags(name, profile, training_set, awk
 
 
 def test_a_system_is_told_nothing_that_describes_the_picture():
-    told = {each.name for each in fields(Document)}
+    told = {field.name for field in fields(Document)}
     assert told == {"title", "text", "image_offset", "picture", "phrases", "stored_features"}
 
 
