@@ -1,4 +1,4 @@
-"""What is computed once from each item's text, and then shared."""
+"""Text analyses and phrases, which are computed once for each item and then shared."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ from knowledge.stored import phrase_finder
 from picturable.text.analyser import analyse
 from picturable.text.analysis import Span
 
-# About two seconds of work, so that the bar moves and cancelling is prompt.
+# A step is about two seconds of work, so that the progress bar moves and cancelling is prompt.
 CHARACTERS_PER_STEP = 120_000
 ITEMS_PER_STEP = 200
 
@@ -32,7 +32,7 @@ def unanalysed_items(job: Job) -> Iterator[list[int]]:
 
 
 def analyse_items(job: Job, item_ids: list[int]) -> None:
-    # Another job on this dataset may have analysed them since the chunk was cut.
+    # Another job on this dataset may have analysed these items since the chunk was made.
     items = list(Item.objects.filter(pk__in=item_ids, analysis=None))
     if not items:
         return
@@ -54,12 +54,19 @@ def analyse_items(job: Job, item_ids: list[int]) -> None:
 
 
 def analysis_stage(weight: int) -> Stage:
-    """Any job that reads text starts with this, as an import may have been cancelled halfway."""
+    """Returns the stage that analyses any items which have no analysis yet.
+
+    Every job that reads text starts with this stage, because an import may have been cancelled
+    halfway.
+    """
     return Stage("analyse", "Analysing text", analyse_items, unanalysed_items, weight)
 
 
 def phrases_of(items: Sequence[Item], knowledge: Knowledge | None) -> dict[int, list[Span]]:
-    """The collocation candidates of analysed items, found now for those that lack them."""
+    """Returns the collocation candidates of analysed items, by item id.
+
+    Candidates that are not stored yet are found and stored now.
+    """
     stored = ItemPhrases.objects.filter(item__in=items, knowledge=knowledge)
     phrases = {
         item_id: [Span(*span) for span in spans]

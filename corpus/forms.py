@@ -34,7 +34,7 @@ def _filter_field() -> forms.Field:
 class ImportForm(forms.Form):
     file = forms.FileField(help_text="A zip or a tar, or a single file that needs no others.")
     dataset = _dataset_field(required=False)
-    # The page leaves these two to the preview, but scripts may post them.
+    # The upload page leaves the mapping and the encoding to the preview, but scripts may post them.
     mapping = MappingField(required=False)
     encoding = encoding_field()
 
@@ -52,7 +52,10 @@ class PreviewForm(forms.Form):
         return "map-image" in self.data
 
     def options(self) -> Options:
-        """A field that is left empty is not imported, whatever the columns are called."""
+        """Returns the import options.
+
+        A field whose mapping is left empty is not imported, even if a column has its name.
+        """
         given = {name: self.data.get(f"map-{name}") for name in IMPORT_FIELDS}
         return Options(
             {name: column for name, column in given.items() if column is not None},
@@ -108,22 +111,26 @@ class CrawlForm(forms.Form):
             self.add_error(way, f"Give the {way} to start from.")
 
     def plan(self) -> Plan:
-        given = self.cleaned_data
-        if given["way"] in ("addresses", "sitemap"):
-            sitemap = given["sitemap"] if given["way"] == "sitemap" else ""
-            return Plan(sitemap=sitemap, limit=given["limit"])
-        return search_plan(given["way"], given["search_address"], limit=given["limit"])
+        cleaned = self.cleaned_data
+        if cleaned["way"] in ("addresses", "sitemap"):
+            sitemap = cleaned["sitemap"] if cleaned["way"] == "sitemap" else ""
+            return Plan(sitemap=sitemap, limit=cleaned["limit"])
+        return search_plan(cleaned["way"], cleaned["search_address"], limit=cleaned["limit"])
 
     def lists(self) -> dict[str, Any]:
-        name = {"addresses": "addresses", "sitemap": None}.get(self.cleaned_data["way"], "words")
-        return {name: unique_lines(self.cleaned_data[name].splitlines())} if name else {}
+        """Returns the `addresses` or the `words` argument of `start_crawl`, if either applies."""
+        way = self.cleaned_data["way"]
+        if way == "sitemap":
+            return {}
+        name = "addresses" if way == "addresses" else "words"
+        return {name: unique_lines(self.cleaned_data[name].splitlines())}
 
     def options(self) -> Options:
         return Options(filter=PAPER if self.cleaned_data["filter"] else "")
 
 
 class Filters(forms.Form):
-    """Those of the gallery."""
+    """The filters of a dataset's gallery."""
 
     SHOWN = {
         "": ("all pictures", Q()),
@@ -157,7 +164,10 @@ class Filters(forms.Form):
     )
 
     def applied(self, dataset: Dataset) -> QuerySet[Item]:
-        """A filter that makes no sense matches nothing, as all that match may be excluded."""
+        """Returns the items that match the filters.
+
+        Invalid filters match nothing, because an admin may be about to exclude every match.
+        """
         if not self.is_valid():
             return Item.objects.none()
         query, split, show = (self.cleaned_data[name] for name in ("q", "split", "show"))
@@ -165,8 +175,10 @@ class Filters(forms.Form):
         if split:
             items = items.filter(split=split)
         if query:
-            found = Q(title__icontains=query) | Q(text__icontains=query) | Q(external_id=query)
-            items = items.filter(found)
+            matches_query = (
+                Q(title__icontains=query) | Q(text__icontains=query) | Q(external_id=query)
+            )
+            items = items.filter(matches_query)
         return items.order_by("look_alike__group", "pk") if show in ("alike", "crossing") else items
 
 

@@ -26,12 +26,15 @@ class Split(models.TextChoices):
 
 class Dataset(models.Model):
     name = models.CharField(max_length=names.MAX_LENGTH, unique=True)
-    # For all of its golds at once, as their versions share most of their tags. See `secrecy`.
+    # Hiding applies to all of the dataset's golds at once, because their versions share most of
+    # their tags. See `corpus.golds.secrecy`.
     hides_test = models.BooleanField(default=False)
     daily_submissions = models.PositiveSmallIntegerField(default=5)
     leaderboard_is_public = models.BooleanField(default=False)
-    # It counts an admin's exclusions and new splits, which outdate scores and some runs.
+    # The revision goes up whenever an admin changes the exclusions or makes new splits. Such a
+    # change makes scores and some runs out of date.
     revision = models.PositiveIntegerField(default=0)
+    # This is the revision at which the splits were last replaced, or 0 if they never were.
     split_revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -65,7 +68,7 @@ class Dataset(models.Model):
 
     @property
     def all_items(self) -> "models.QuerySet[Item]":
-        """`items` leaves out those that an admin has excluded."""
+        """All of the dataset's items, including the excluded items that `items` leaves out."""
         return Item.objects.filter(dataset=self)
 
     @property
@@ -80,13 +83,17 @@ class Dataset(models.Model):
 
 
 class Picture(models.Model):
-    """Named by its content, so an address never gives away a telling file name."""
+    """A stored picture.
+
+    It is named by a digest of its content, so that its URL never reveals a descriptive file name.
+    """
 
     digest = models.CharField(max_length=64, primary_key=True)
     extension = models.CharField(max_length=8)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
-    # See `picturable.images.near_duplicates`. Blank until it is computed.
+    # The likeness is a perceptual hash from `picturable.images.near_duplicates`. It is blank until
+    # it is computed.
     likeness = models.CharField(max_length=64, blank=True)
 
     def file_name(self, rendition: str) -> str:
@@ -114,7 +121,7 @@ class PictureFeatures(models.Model):
 
 
 class TextVector(models.Model):
-    """What SigLIP makes of a text, as 32-bit floats, by a hash of the model's name and the text."""
+    """A text's SigLIP embedding in 32-bit floats, keyed by a hash of the model name and text."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     array = models.BinaryField()
@@ -130,7 +137,7 @@ class Item(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items")
     external_id = models.CharField(max_length=MAX_ID_LENGTH)
-    # Chunks are stored in any order; this keeps the source's.
+    # Items are stored in any order, so the position records their order in the source.
     position = models.BigIntegerField()
     picture = models.ForeignKey(Picture, models.PROTECT, related_name="items")
     title = models.TextField(blank=True)
@@ -138,7 +145,7 @@ class Item(models.Model):
     image_offset = models.PositiveIntegerField(null=True)
     split = models.CharField(max_length=8, choices=Split, blank=True)
     is_excluded = models.BooleanField(default=False)
-    # From here on, the fields describe the picture. No annotator or system is shown them.
+    # The fields from here on describe the picture, so no annotator or system is shown them.
     caption = models.TextField(blank=True)
     # The picture's path in its source, if it had one.
     file_name = models.TextField(blank=True)
@@ -152,7 +159,7 @@ class Item(models.Model):
     included = IncludedItems()
 
     class Meta:
-        # It makes `dataset.items`.
+        # The default manager is what makes `dataset.items` leave out excluded items.
         default_manager_name = "included"
         ordering = ["position"]
         indexes = [
@@ -171,7 +178,10 @@ class Item(models.Model):
 
 
 class ItemAnalysis(models.Model):
-    """Each field is an `Analysis.to_json()`, computed once and shared by all."""
+    """The analyses of an item's text, title and caption, computed once and then shared.
+
+    Each `_tokens` field holds the result of `Analysis.to_json()`.
+    """
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="analysis")
     text_tokens = models.JSONField()
@@ -222,7 +232,8 @@ class Gold(models.Model):
     origin = models.CharField(max_length=16, choices=Origin)
     profile = models.CharField(max_length=32, choices=PROFILE_CHOICES)
     size = models.PositiveIntegerField()
-    # If its campaign took items in one of `orders`: that order's label.
+    # If the gold's campaign took items in an order from `corpus.orders`, this is that order's
+    # label.
     sampled = models.TextField(blank=True)
     digest = models.CharField(max_length=64)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -243,7 +254,7 @@ class Gold(models.Model):
 class GoldEntry(models.Model):
     gold = models.ForeignKey(Gold, models.CASCADE, related_name="entries")
     item = models.ForeignKey(Item, models.CASCADE, related_name="gold_entries")
-    # One list of spellings per voter, in the order given. Voters have no names here.
+    # The votes are one list of spellings per voter, in the order given. Voters are anonymous.
     votes = models.JSONField()
 
     class Meta:
@@ -251,7 +262,7 @@ class GoldEntry(models.Model):
 
 
 class Survey(models.Model):
-    """What `surveying` last counted."""
+    """A dataset's statistics, as `corpus.datasets.surveys` last computed them."""
 
     dataset = models.OneToOneField(Dataset, models.CASCADE, primary_key=True, related_name="+")
     revision = models.PositiveIntegerField()
@@ -259,16 +270,16 @@ class Survey(models.Model):
 
 
 class LookAlike(models.Model):
-    """An item whose picture is nearly that of another in its dataset."""
+    """An item whose picture is a near-duplicate of another item's picture in the same dataset."""
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="look_alike")
     group = models.BigIntegerField(db_index=True)
-    # The group has pictures both in train and outside it.
+    # This is True if the item's group has pictures both in the train split and outside it.
     crosses_splits = models.BooleanField()
 
 
 class Host(models.Model):
-    """What all workers must know to be polite to a site."""
+    """A crawled site's robots.txt and the earliest time of its next request, shared by workers."""
 
     origin = models.TextField(primary_key=True)
     next_turn = models.DateTimeField()
@@ -277,7 +288,7 @@ class Host(models.Model):
 
 
 class Upload(models.Model):
-    """A file whose preview an admin is looking at."""
+    """An uploaded file that an admin is previewing, and has not imported yet."""
 
     name = models.TextField()
     location = models.TextField()
@@ -291,7 +302,8 @@ class Import(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="imports")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     source_name = models.TextField()
-    # An upload is a name in the file storage; anything else is a path on the importing machine.
+    # For an upload, the location is a name in the file storage. Otherwise it is a path on the
+    # importing machine.
     location = models.TextField()
     is_upload = models.BooleanField()
     options = models.JSONField(default=dict)
@@ -324,7 +336,10 @@ class Import(models.Model):
 
 
 class ImportRow(models.Model):
-    """A row that waits to become an item, or that could not. Rows that made it are deleted."""
+    """A source's row that is waiting to become an item, or that was rejected for a `reason`.
+
+    A row is deleted once it has become an item.
+    """
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="rows")
     where = models.TextField()

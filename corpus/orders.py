@@ -1,4 +1,4 @@
-"""Named orders of a dataset's items, through which a campaign can follow what systems found."""
+"""Named orders of a dataset's items, so that a campaign can choose items by systems' results."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""One HTTP request, with a deadline and a byte cap, and never to a private address."""
+"""Makes one HTTP request, with a deadline and a size limit, and refuses private addresses."""
 
 import http.client
 import ipaddress
@@ -13,7 +13,7 @@ from picturable.errors import Refusal
 
 DEADLINE_SECONDS = 60
 CONNECT_SECONDS = 15
-PORTS = {"http": 80, "https": 443}
+DEFAULT_PORTS = {"http": 80, "https": 443}
 ANY_HOST = "*"
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -26,29 +26,30 @@ class Reply(NamedTuple):
 
 
 def parts_of(address: str) -> SplitResult:
-    """Quoted as a browser would send it."""
+    """Splits an HTTP or HTTPS URL, after quoting it as a browser would."""
     from w3lib.url import safe_url_string
 
     with suppress(ValueError):
         parts = urlsplit(safe_url_string(address.strip()))
-        if parts.scheme in PORTS and parts.hostname and parts.port != 0:
+        if parts.scheme in DEFAULT_PORTS and parts.hostname and parts.port != 0:
             return parts
     raise Refusal(f"“{address[:200]}” is not an address that starts with http:// or https://.")
 
 
-def fetch(address: str, most_bytes: int, user_agent: str, private_hosts: Collection[str]) -> Reply:
-    """It follows no redirect, so that the caller checks every hop."""
+def fetch(address: str, max_bytes: int, user_agent: str, private_hosts: Collection[str]) -> Reply:
+    """Makes one GET request. Redirects are not followed, so that the caller checks every hop."""
     from urllib3.connection import HTTPConnection, HTTPSConnection
     from urllib3.exceptions import HTTPError
 
     parts = parts_of(address)
-    host, port = parts.hostname or "", parts.port or PORTS[parts.scheme]
-    # Connecting to the very number that was checked leaves no room for a second answer from DNS.
-    number = _checked_number(host, port, private_hosts)
+    host, port = parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]
+    # The connection goes to the IP address that was checked, so that a second DNS lookup cannot
+    # substitute a private address.
+    ip = _checked_ip(host, port, private_hosts)
     connection = (
-        HTTPSConnection(number, port, timeout=CONNECT_SECONDS, server_hostname=host)
+        HTTPSConnection(ip, port, timeout=CONNECT_SECONDS, server_hostname=host)
         if parts.scheme == "https"
-        else HTTPConnection(number, port, timeout=CONNECT_SECONDS)
+        else HTTPConnection(ip, port, timeout=CONNECT_SECONDS)
     )
     headers = {
         "Host": parts.netloc.rpartition("@")[2],
@@ -61,53 +62,57 @@ def fetch(address: str, most_bytes: int, user_agent: str, private_hosts: Collect
         with closing(connection):
             connection.connect()
             connection.timeout = DEADLINE_SECONDS + 1
-            # A server that sends a byte now and then never meets a socket's own timeout.
-            watch = threading.Timer(DEADLINE_SECONDS, _cut, [connection.sock, is_late])
-            watch.start()
+            # A timer is needed because a server that trickles bytes never hits the socket's
+            # timeout.
+            deadline_timer = threading.Timer(
+                DEADLINE_SECONDS, _abort_connection, [connection.sock, is_late]
+            )
+            deadline_timer.start()
             try:
                 target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
                 connection.request("GET", target, headers=headers, preload_content=False)
                 with connection.getresponse() as response:
-                    too_long = (response.length_remaining or 0) > most_bytes
-                    content = b"" if too_long else response.read(most_bytes + 1)
+                    too_long = (response.length_remaining or 0) > max_bytes
+                    content = b"" if too_long else response.read(max_bytes + 1)
             finally:
-                watch.cancel()
+                deadline_timer.cancel()
     except (OSError, HTTPError, http.client.HTTPException, ValueError) as error:
         if not is_late.is_set():
             raise Refusal(f"{address} could not be fetched ({type(error).__name__}).") from None
     if is_late.is_set():
         raise Refusal(f"{address} took over {DEADLINE_SECONDS} seconds.")
-    if too_long or len(content) > most_bytes:
-        raise Refusal(f"{address} is over {most_bytes / 10**6:g} MB.")
+    if too_long or len(content) > max_bytes:
+        raise Refusal(f"{address} is over {max_bytes / 10**6:g} MB.")
     return Reply(response.status, response.headers, content)
 
 
-def is_public(number: str) -> bool:
-    address = ipaddress.ip_address(number)
+def is_public(ip: str) -> bool:
+    address = ipaddress.ip_address(ip)
     if isinstance(address, ipaddress.IPv6Address):
-        # These carry an IPv4 address inside them.
+        # NAT64, IPv4-mapped and 6to4 addresses embed an IPv4 address, which is what is checked.
         inner = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
         address = inner or address.ipv4_mapped or address.sixtofour or address
     return address.is_global and not address.is_multicast
 
 
-def _checked_number(host: str, port: int, private_hosts: Collection[str]) -> str:
+def _checked_ip(host: str, port: int, private_hosts: Collection[str]) -> str:
     try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        address_infos = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         raise Refusal(f"The host {host} cannot be found.") from None
-    # IPv4 first, as many machines have IPv6 addresses that lead nowhere.
-    numbers = [str(place[0]) for _, _, _, _, place in sorted(found, key=lambda each: each[0])]
+    # IPv4 is preferred, because many machines have IPv6 addresses that lead nowhere.
+    by_family = sorted(address_infos, key=lambda address_info: address_info[0])
+    ips = [str(socket_address[0]) for _, _, _, _, socket_address in by_family]
     is_allowed = not {ANY_HOST, host, f"{host}:{port}"}.isdisjoint(private_hosts)
-    if not is_allowed and not all(map(is_public, numbers)):
+    if not is_allowed and not all(map(is_public, ips)):
         raise Refusal(
             f"{host} is a private or loopback address. To allow it, add {host}:{port} to "
             "PICTURABLE_PRIVATE_HOSTS."
         )
-    return numbers[0]
+    return ips[0]
 
 
-def _cut(connection: socket.socket, is_late: threading.Event) -> None:
+def _abort_connection(connection: socket.socket, is_late: threading.Event) -> None:
     is_late.set()
     with suppress(OSError):
         connection.shutdown(socket.SHUT_RDWR)

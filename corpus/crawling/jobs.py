@@ -19,7 +19,7 @@ from picturable.formats.datasets.entries import Options
 from picturable.formats.storable import check_storable
 from picturable.names import checked_name
 
-# Under the paper's rule, most words lead to no page that qualifies.
+# Under the filter of Leong et al., most search words lead to no page that qualifies.
 WORDS_PER_ITEM = 10
 MAX_WORDS = 50_000
 CRAWL = JobKind(
@@ -65,6 +65,8 @@ def start_crawl(
 
 
 def search_plan(engine: str, address: str | None, **fields: Any) -> Plan:
-    """MediaWiki is the English Wikipedia unless another address is given."""
-    usual = settings.WIKIPEDIA_API_URL if engine == "mediawiki" else ""
-    return Plan(search=engine, search_address=(address or usual) if engine else "", **fields)
+    """Makes a crawl's plan. A MediaWiki search with no address uses the English Wikipedia."""
+    default_address = settings.WIKIPEDIA_API_URL if engine == "mediawiki" else ""
+    return Plan(
+        search=engine, search_address=(address or default_address) if engine else "", **fields
+    )

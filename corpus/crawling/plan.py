@@ -1,4 +1,4 @@
-"""What an admin asks a crawl to do."""
+"""The plan of a crawl, as an admin specifies it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,18 +9,19 @@ from picturable import names
 from picturable.errors import Refusal
 
 MAX_PAGES = 100_000
+# The dataset of Leong et al. has this many items, so it is the default limit of a search.
 PAPER_SIZE = 300
 
 
 @dataclass(frozen=True)
 class Plan:
-    """With neither a sitemap nor a search, the crawl has a list of addresses."""
+    """Where a crawl finds its pages. With no sitemap and no search, it uses a list of addresses."""
 
     sitemap: str = ""
     search: str = ""
     search_address: str = ""
     limit: int | None = None
-    """The crawl stops when the dataset has so many items, so starting it again resumes it."""
+    """The crawl stops when the dataset has this many items, so starting it again resumes it."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -35,7 +36,7 @@ class Plan:
 
 
 def unique_lines(lines: Iterable[str]) -> list[str]:
-    """One on each line, without blank lines, comments and repeats."""
+    """Returns the stripped lines, without blank lines, comments and repeats."""
     entries = list(dict.fromkeys(filter(None, map(str.strip, lines))))
     if len(entries) > MAX_PAGES:
         raise Refusal(f"The list has over {MAX_PAGES:,} lines.")

@@ -1,4 +1,4 @@
-"""Search engines, behind one interface: a word in, and pages that have pictures out."""
+"""Search engines with one interface: each takes a word and returns pages that have pictures."""
 
 import json
 from collections.abc import Callable
@@ -10,9 +10,9 @@ from urllib.parse import urlencode
 from picturable.errors import Refusal
 from picturable.formats.pages.items import LeadImage
 
-RESULTS = 20
+MAX_RESULTS = 20
 # The commonest words are nearly all function words, for which a search finds nothing particular.
-SKIPPED_WORDS = 200
+COMMONEST_WORDS_SKIPPED = 200
 
 Get = Callable[[str], bytes]
 
@@ -27,11 +27,14 @@ class Search(Protocol):
 
 
 def mediawiki(get: Get, address: str, word: str) -> list[SearchResult]:
-    """Articles with a freely licensed page image, by the extension PageImages. It needs no key."""
+    """Finds articles that have a freely licensed page image.
+
+    The search uses the PageImages extension, and needs no API key.
+    """
 
     def query(**parameters: object) -> Any:
-        usual = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5}
-        reply = _reply(get, address, usual | parameters)
+        defaults = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5}
+        reply = _get_json(get, address, defaults | parameters)
         if "error" in reply:
             raise Refusal(f"{address} says: {reply['error']['info']}")
         return reply.get("query", {})
@@ -40,12 +43,12 @@ def mediawiki(get: Get, address: str, word: str) -> list[SearchResult]:
         generator="search",
         gsrsearch=word,
         gsrnamespace=0,
-        gsrlimit=RESULTS,
+        gsrlimit=MAX_RESULTS,
         prop="info|pageimages",
         inprop="url",
         piprop="name",
         pilicense="free",
-        pilimit=RESULTS,
+        pilimit=MAX_RESULTS,
     )
     pages = [page for page in found.get("pages", []) if "pageimage" in page]
     if not pages:
@@ -56,7 +59,7 @@ def mediawiki(get: Get, address: str, word: str) -> list[SearchResult]:
         iiprop="extmetadata",
         iiextmetadatafilter="LicenseShortName|Artist",
     )
-    facts = {
+    metadata_by_file = {
         # The namespace comes back in the wiki's own language, and underscores as spaces.
         file["title"].partition(":")[2].replace(" ", "_"): info.get("extmetadata") or {}
         for file in files.get("pages", [])
@@ -64,26 +67,30 @@ def mediawiki(get: Get, address: str, word: str) -> list[SearchResult]:
     }
 
     def lead(name: str) -> LeadImage:
-        stated = (facts.get(name, {}).get(each, {}) for each in ("LicenseShortName", "Artist"))
-        return LeadImage(name, *(_plain(each.get("value", "")) for each in stated))
+        metadata = metadata_by_file.get(name, {})
+        licence = metadata.get("LicenseShortName", {}).get("value", "")
+        artist = metadata.get("Artist", {}).get("value", "")
+        return LeadImage(name, _plain_text(licence), _plain_text(artist))
 
     pages.sort(key=lambda page: page.get("index", 0))
     return [SearchResult(page["fullurl"], lead(page["pageimage"])) for page in pages]
 
 
 def searxng(get: Get, address: str, word: str) -> list[SearchResult]:
-    """An image search, as in the paper. The instance must list `json` under `search.formats`."""
-    wanted = {
+    """Finds pages by an image search, as Leong et al. did.
+
+    The SearXNG instance must list `json` under `search.formats`.
+    """
+    parameters = {
         "q": word,
         "categories": "images",
         "format": "json",
         "language": "en",
         "safesearch": 2,
     }
-    reply = _reply(get, f"{address.rstrip('/').removesuffix('/search')}/search", wanted)
-    return [SearchResult(page) for page in dict.fromkeys(each["url"] for each in reply["results"])][
-        :RESULTS
-    ]
+    reply = _get_json(get, f"{address.rstrip('/').removesuffix('/search')}/search", parameters)
+    pages = list(dict.fromkeys(result["url"] for result in reply["results"]))
+    return [SearchResult(page) for page in pages[:MAX_RESULTS]]
 
 
 SEARCHES: dict[str, Search] = {"mediawiki": mediawiki, "searxng": searxng}
@@ -97,18 +104,21 @@ def search(engine: str, get: Get, address: str, word: str) -> list[SearchResult]
 
 
 def frequent_words(count: int) -> list[str]:
-    """The paper takes the most frequent words of the British National Corpus."""
+    """Returns frequent English words to search for, from wordfreq.
+
+    Leong et al. took the most frequent words of the British National Corpus.
+    """
     from wordfreq import iter_wordlist
 
-    words = islice(iter_wordlist("en"), SKIPPED_WORDS, None)
+    words = islice(iter_wordlist("en"), COMMONEST_WORDS_SKIPPED, None)
     return list(islice((word for word in words if word.isalpha() and len(word) > 2), count))
 
 
-def _reply(get: Get, address: str, parameters: dict[str, Any]) -> Any:
+def _get_json(get: Get, address: str, parameters: dict[str, Any]) -> Any:
     return json.loads(get(f"{address}?{urlencode(parameters)}"))
 
 
-def _plain(markup: str) -> str:
+def _plain_text(markup: str) -> str:
     from w3lib.html import remove_tags, remove_tags_with_content
 
     return " ".join(unescape(remove_tags(remove_tags_with_content(markup, ["style"]))).split())

@@ -1,4 +1,4 @@
-"""A crawl is an import whose rows are addresses, or words to search for."""
+"""The steps of a crawl, which is an import whose rows are URLs or words to search for."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -23,13 +23,16 @@ from picturable.formats.pages.items import item_of_page
 from picturable.formats.pages.sites import MAX_PAGE_BYTES, id_of
 
 ROWS_PER_STEP = 5
-HITS_TRIED = 8
+MAX_HITS_TRIED = 8
 # Wikimedia allows a client that gives no contact ten API calls a minute.
-NAMELESS_PAUSES = 7
+PAUSES_WITHOUT_CONTACT = 7
 
 
 class SearchFailed(Exception):
-    """Not one row's fault: the next would fail too, so the job stops, and can be resumed."""
+    """The search engine failed.
+
+    The next row would fail too, so the job stops instead of rejecting the row, and can be resumed.
+    """
 
 
 def add_rows(batch: Import, kind: str, values: Iterable[str]) -> None:
@@ -38,12 +41,13 @@ def add_rows(batch: Import, kind: str, values: Iterable[str]) -> None:
 
 
 def sitemaps_to_read(job: Job) -> list[str]:
-    return list(filter(None, [_plan(Import.of_job(job)).sitemap]))
+    sitemap = _plan(Import.of_job(job)).sitemap
+    return [sitemap] if sitemap else []
 
 
 def read_sitemap(job: Job, address: str) -> None:
     web = Web(partial(stop_if_ended, job))
-    found = sitemaps.pages_of(address, lambda each: web.get(each, sitemaps.MAX_BYTES).content)
+    found = sitemaps.pages_of(address, lambda url: web.get(url, sitemaps.MAX_BYTES).content)
     pages = unique_lines(page.replace("\0", "") for page in islice(found, MAX_PAGES))
     if not pages:
         raise Refusal(f"{address} lists no pages.")
@@ -57,7 +61,7 @@ def waiting_rows(job: Job) -> Iterator[list[int]]:
 
 
 def crawl(job: Job, row_ids: list[int]) -> None:
-    """Each row is stored as soon as it is fetched, so a crash costs one page at most."""
+    """Fetches the given rows and stores each at once, so that a crash loses one page at most."""
     batch, web = Import.of_job(job), Web(partial(stop_if_ended, job))
     plan = _plan(batch)
 
@@ -78,19 +82,19 @@ def crawl(job: Job, row_ids: list[int]) -> None:
 
 
 def _fetch(batch: Import, plan: Plan, row: ImportRow, web: Web) -> tuple[Record, bytes] | None:
-    """Returns None for a page that the dataset already has."""
+    """Fetches a row's record and picture. Returns None if the dataset already has the page."""
     if "search" in row.record:
-        return _best_hit(batch, plan, row.record["search"], web)
+        return _random_qualifying_hit(batch, plan, row.record["search"], web)
     link = PageLink(row.where, row.record["page"], id_of(row.record["page"]))
-    return None if _has(batch, link) else item_of_page(link, web, batch.reading)
+    return None if _is_in_dataset(batch, link) else item_of_page(link, web, batch.reading)
 
 
-def _best_hit(batch: Import, plan: Plan, word: str, web: Web) -> tuple[Record, bytes]:
-    """As in the paper: a page at random among those that qualify."""
+def _random_qualifying_hit(batch: Import, plan: Plan, word: str, web: Web) -> tuple[Record, bytes]:
+    """Searches for the word and takes a random page that qualifies, as Leong et al. did."""
 
     def get(address: str) -> bytes:
-        is_nameless = ".wikipedia.org/" in address and not settings.CONTACT
-        pauses = NAMELESS_PAUSES if is_nameless else 1
+        lacks_contact = ".wikipedia.org/" in address and not settings.CONTACT
+        pauses = PAUSES_WITHOUT_CONTACT if lacks_contact else 1
         return web.get(address, MAX_PAGE_BYTES, pauses=pauses, is_api=True).content
 
     try:
@@ -100,7 +104,8 @@ def _best_hit(batch: Import, plan: Plan, word: str, web: Web) -> tuple[Record, b
     random.Random(f"{plan.seed} {word}").shuffle(hits)
     links = ((PageLink(word, hit.address, id_of(hit.address)), hit.lead) for hit in hits)
     reason = "The search found no new page with a picture."
-    for link, lead in islice((each for each in links if not _has(batch, each[0])), HITS_TRIED):
+    new_links = ((link, lead) for link, lead in links if not _is_in_dataset(batch, link))
+    for link, lead in islice(new_links, MAX_HITS_TRIED):
         try:
             return item_of_page(link, web, batch.reading, lead)
         except Refusal as refusal:
@@ -108,7 +113,7 @@ def _best_hit(batch: Import, plan: Plan, word: str, web: Web) -> tuple[Record, b
     raise Refusal(reason)
 
 
-def _has(batch: Import, link: PageLink) -> bool:
+def _is_in_dataset(batch: Import, link: PageLink) -> bool:
     return batch.dataset.all_items.filter(external_id=link.id).exists()
 
 

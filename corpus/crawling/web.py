@@ -1,4 +1,7 @@
-"""The live web, by each host's rules. Workers share robots.txt and their turns in the database."""
+"""Fetching from the web while obeying each host's robots.txt and rate limit.
+
+Workers share each host's robots.txt, and the time of its next request, through the database.
+"""
 
 import time
 from collections.abc import Callable
@@ -17,20 +20,20 @@ from picturable.formats.datasets.entries import Asset
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.formats.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolve_url
 
-ROBOT = "Picturable"
+ROBOT_NAME = "Picturable"
 MAX_ROBOTS_BYTES = 1_000_000
-ROBOTS_LAST = timedelta(days=1)
-LONGEST_WAIT = timedelta(minutes=5)
-ATTEMPTS = 4
+ROBOTS_CACHE_LIFETIME = timedelta(days=1)
+MAX_WAIT_FOR_TURN = timedelta(minutes=5)
+MAX_ATTEMPTS = 4
 # A browser fetches all of a page's pictures at once, so hosts expect them closer together.
 PICTURES_PER_PAUSE = 4
-REDIRECTS = (301, 302, 303, 307, 308)
-BUSY = (429, 503)
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+BUSY_STATUSES = (429, 503)
 
 
 class Web:
     def __init__(self, checkpoint: Callable[[], None] = lambda: None) -> None:
-        """While it waits for its turn it calls `checkpoint`, which may raise."""
+        """`checkpoint` is called while waiting for a host, and may raise to stop the wait."""
         self._checkpoint = checkpoint
         self._robots: dict[str, Protego | Refusal] = {}
 
@@ -44,16 +47,20 @@ class Web:
         return self.get(address, MAX_PICTURE_BYTES, pauses=1 / PICTURES_PER_PAUSE).content
 
     def get(
-        self, address: str, most_bytes: int, *, pauses: float = 1, is_api: bool = False
+        self, address: str, max_bytes: int, *, pauses: float = 1, is_api: bool = False
     ) -> Asset:
-        """robots.txt is for crawling, and does not govern a search API that the admin named."""
-        address, reply = self._followed(address, most_bytes, pauses, heeds_robots=not is_api)
+        """Fetches a URL, and keeps the host's next request `pauses` times CRAWL_PAUSE away.
+
+        With `is_api`, robots.txt is ignored: it governs crawling, not a search API that the admin
+        named.
+        """
+        address, reply = self._follow_redirects(address, max_bytes, pauses, heeds_robots=not is_api)
         if reply.status != 200:
             raise Refusal(f"{address} answered with the status {reply.status}.")
         return Asset(address, reply.headers.get("Content-Type", ""), reply.content)
 
-    def _followed(
-        self, address: str, most_bytes: int, pauses: float, *, heeds_robots: bool
+    def _follow_redirects(
+        self, address: str, max_bytes: int, pauses: float, *, heeds_robots: bool
     ) -> tuple[str, Reply]:
         for _ in range(MAX_REDIRECTS + 1):
             parts = parts_of(address)
@@ -61,26 +68,31 @@ class Web:
             pause = pauses * settings.CRAWL_PAUSE
             if heeds_robots:
                 robots = self._robots_of(origin)
-                if not robots.can_fetch(parts.geturl(), ROBOT):
+                if not robots.can_fetch(parts.geturl(), ROBOT_NAME):
                     raise Refusal(f"The site's robots.txt does not allow {address}.")
-                pause = max(pause, robots.crawl_delay(ROBOT) or 0)
-            reply = self._patiently(origin, address, most_bytes, pause)
-            if reply.status not in REDIRECTS or "Location" not in reply.headers:
+                pause = max(pause, robots.crawl_delay(ROBOT_NAME) or 0)
+            reply = self._fetch_with_retries(origin, address, max_bytes, pause)
+            if reply.status not in REDIRECT_STATUSES or "Location" not in reply.headers:
                 return parts._replace(fragment="").geturl(), reply
             address = resolve_url(address, reply.headers["Location"])
         raise Refusal(f"{address} redirects more than {MAX_REDIRECTS} times.")
 
-    def _patiently(self, origin: str, address: str, most_bytes: int, pause: float) -> Reply:
+    def _fetch_with_retries(self, origin: str, address: str, max_bytes: int, pause: float) -> Reply:
         contact = settings.CONTACT
-        agent = f"{ROBOT}/{version('picturable')}" + (f" ({contact})" if contact else "")
-        for attempt in range(ATTEMPTS):
+        agent = f"{ROBOT_NAME}/{version('picturable')}" + (f" ({contact})" if contact else "")
+        for attempt in range(MAX_ATTEMPTS):
             self._take_turn(origin, pause)
-            reply = fetch(address, most_bytes, agent, settings.PRIVATE_HOSTS)
-            # A MediaWiki that lags answers 200.
-            if reply.status not in BUSY and reply.headers.get("MediaWiki-API-Error") != "maxlag":
+            reply = fetch(address, max_bytes, agent, settings.PRIVATE_HOSTS)
+            # An overloaded MediaWiki answers with the status 200, and reports the lag in a header.
+            if (
+                reply.status not in BUSY_STATUSES
+                and reply.headers.get("MediaWiki-API-Error") != "maxlag"
+            ):
                 break
-            asked = _seconds_in(reply.headers.get("Retry-After", ""))
-            until = _in(max(pause * 2 ** (attempt + 1) if asked is None else asked, pause))
+            delay = _parse_retry_after(reply.headers.get("Retry-After", ""))
+            if delay is None:
+                delay = pause * 2 ** (attempt + 1)
+            until = _time_after(max(delay, pause))
             Host.objects.filter(origin=origin, next_turn__lt=until).update(next_turn=until)
         return reply
 
@@ -89,9 +101,11 @@ class Web:
             self._checkpoint()
             now = timezone.now()
             host, _ = Host.objects.get_or_create(origin=origin, defaults={"next_turn": now})
-            if Host.objects.filter(origin=origin, next_turn__lte=now).update(next_turn=_in(pause)):
+            if Host.objects.filter(origin=origin, next_turn__lte=now).update(
+                next_turn=_time_after(pause)
+            ):
                 return
-            if host.next_turn - now > LONGEST_WAIT:
+            if host.next_turn - now > MAX_WAIT_FOR_TURN:
                 until = f"{host.next_turn:%Y-%m-%d %H:%M} UTC"
                 raise Refusal(f"{origin} has asked not to be called before {until}.")
             time.sleep(min(max((host.next_turn - now).total_seconds(), 0.01), 1))
@@ -102,18 +116,25 @@ class Web:
                 self._robots[origin] = Protego.parse(self._robots_text(origin))
             except Refusal as refusal:
                 self._robots[origin] = refusal
-        found = self._robots[origin]
-        if isinstance(found, Refusal):
-            raise found
-        return found
+        robots = self._robots[origin]
+        if isinstance(robots, Refusal):
+            raise robots
+        return robots
 
     def _robots_text(self, origin: str) -> str:
-        """By RFC 9309, a site without the file allows everything, and one that fails, nothing."""
-        fresh = Host.objects.filter(origin=origin, robots_at__gt=timezone.now() - ROBOTS_LAST)
+        """Returns the site's robots.txt, from the database if it was fetched recently.
+
+        By RFC 9309, a missing file allows everything, and a server error allows nothing.
+        """
+        fresh = Host.objects.filter(
+            origin=origin, robots_at__gt=timezone.now() - ROBOTS_CACHE_LIFETIME
+        )
         if (known := fresh.values_list("robots", flat=True).first()) is not None:
             return known
-        _, reply = self._followed(f"{origin}/robots.txt", MAX_ROBOTS_BYTES, 1, heeds_robots=False)
-        if reply.status >= 500 or reply.status in BUSY:
+        _, reply = self._follow_redirects(
+            f"{origin}/robots.txt", MAX_ROBOTS_BYTES, 1, heeds_robots=False
+        )
+        if reply.status >= 500 or reply.status in BUSY_STATUSES:
             raise Refusal(
                 f"{origin}/robots.txt answered {reply.status}, so the site is left alone."
             )
@@ -123,13 +144,13 @@ class Web:
         return text
 
 
-def _seconds_in(retry_after: str) -> float | None:
-    """It is a number of seconds, or a date."""
+def _parse_retry_after(retry_after: str) -> float | None:
+    """Returns the seconds to wait, given a Retry-After header of either seconds or a date."""
     if retry_after.strip().isdecimal():
         return float(retry_after)
     date = parsedate_tz(retry_after)
     return mktime_tz(date) - time.time() if date and date[0] < 9999 else None
 
 
-def _in(seconds: float) -> datetime:
-    return timezone.now() + timedelta(seconds=min(seconds, ROBOTS_LAST.total_seconds()))
+def _time_after(seconds: float) -> datetime:
+    return timezone.now() + timedelta(seconds=min(seconds, ROBOTS_CACHE_LIFETIME.total_seconds()))

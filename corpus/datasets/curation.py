@@ -1,4 +1,4 @@
-"""What an admin can change after an import: which items count, and their splits."""
+"""The changes that an admin can make after an import: excluding items, and making splits."""
 
 import random
 from collections import defaultdict
@@ -15,12 +15,15 @@ from picturable.batches import batched
 from picturable.errors import Conflict, Refusal
 
 items_excluded = Signal()
-"""Sent with `dataset`, so that its campaigns can withdraw them."""
+"""This signal is sent with `dataset`, so that its campaigns can withdraw the excluded items."""
 
 
 @transaction.atomic
 def set_excluded(dataset: Dataset, items: QuerySet[Item], *, excluded: bool) -> int:
-    """Returns how many changed. Nothing is deleted, so it can be undone."""
+    """Excludes or restores items, and returns how many changed.
+
+    Nothing is deleted, so an exclusion can be undone.
+    """
     _lock_while_idle(dataset)
     chosen = dataset.all_items.filter(pk__in=items.values("pk"), is_excluded=not excluded)
     if changed := chosen.update(is_excluded=excluded):
@@ -33,7 +36,10 @@ def set_excluded(dataset: Dataset, items: QuerySet[Item], *, excluded: bool) -> 
 
 @transaction.atomic
 def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[str, int]:
-    """Shares are of train, dev and test. Pictures that look alike stay in one split."""
+    """Splits the items at random, and returns the size of each split.
+
+    `shares` are the proportions of train, dev and test. Near-duplicate pictures stay in one split.
+    """
     if len(shares) != len(Split) or min(shares) < 0 or not 0 < sum(shares) < float("inf"):
         raise Refusal("Give three shares, for train, dev and test, such as 80, 10 and 10.")
     _lock_while_idle(dataset)
@@ -41,7 +47,8 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
         raise Conflict(f"{dataset} has changed since it was counted. Count it again first.")
     group_of = dict(LookAlike.objects.filter(item__dataset=dataset).values_list("item", "group"))
     members = defaultdict(list)
-    # By id, so that the same items and seed give the same splits on any installation.
+    # Items are sorted by external id, so that the same items and seed give the same splits on any
+    # installation.
     for _, pk in sorted(dataset.items.values_list("external_id", "pk")):
         members[group_of.get(pk, pk)].append(pk)
     groups = list(members.values())
@@ -51,13 +58,15 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
     room = {split: size * share / sum(shares) for split, share in zip(Split, shares, strict=True)}
     chosen: dict[Split, list[int]] = {split: [] for split in Split}
     for group in groups:
-        split = next((each for each in reversed(Split) if room[each] >= len(group) / 2), None)
+        split = next(
+            (candidate for candidate in reversed(Split) if room[candidate] >= len(group) / 2), None
+        )
         split = split or max(room, key=room.__getitem__)
         chosen[split] += group
         room[split] -= len(group)
     for split, ids in chosen.items():
-        for some in batched(ids, 1000):
-            Item.objects.filter(pk__in=some).update(split=split)
+        for batch in batched(ids, 1000):
+            Item.objects.filter(pk__in=batch).update(split=split)
     dataset.revision = dataset.split_revision = dataset.revision + 1
     dataset.save(update_fields=["revision", "split_revision"])
     sizes = {split.value: len(ids) for split, ids in chosen.items()}

@@ -12,7 +12,10 @@ from picturable.errors import Conflict
 
 @locks.stored_files_in_request()
 def delete_dataset(dataset: Dataset) -> None:
-    """With its items, golds and runs. One with a campaign holds people's work, and stays."""
+    """Deletes a dataset with its items, golds and runs.
+
+    A dataset that has a campaign is refused, because the campaign holds people's work.
+    """
     if dataset.jobs.active().exists():
         raise Conflict(f"A job is still working on {dataset}. Wait for it, or cancel it.")
     imports = list(dataset.imports.all())

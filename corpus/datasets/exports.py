@@ -25,19 +25,24 @@ def exported_zip(dataset: Dataset) -> Iterator[bytes]:
 def zipped(
     items: QuerySet[Item], describe: Callable[[Item, str], dict[str, Any]], rendition: str
 ) -> Iterator[bytes]:
-    """items.jsonl and its pictures. `describe` is given each item and its picture's path."""
-    stored: dict[str, str] = {}
+    """Streams a zip of items.jsonl and the items' pictures.
+
+    `describe` is given an item and its picture's path in the zip, and returns the item's row.
+    """
+    stored_name_by_path: dict[str, str] = {}
 
     def rows() -> Iterator[dict[str, Any]]:
         for item in items.select_related("picture").iterator(200):
             name = item.picture.file_name(rendition)
             path = f"images/{item.picture_id}.{name.rpartition('.')[2]}"
-            stored[path] = name
+            stored_name_by_path[path] = name
             yield describe(item, path)
 
     def files() -> Iterator[tuple[str, Iterable[bytes]]]:
         yield "items.jsonl", map(str.encode, json_lines(rows()))
-        yield from ((path, picture_files.contents(name)) for path, name in stored.items())
+        yield from (
+            (path, picture_files.contents(name)) for path, name in stored_name_by_path.items()
+        )
 
     return zips.stream_zip(files())
 

@@ -20,20 +20,19 @@ from picturable.batches import batched
 from picturable.images import near_duplicates
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
-MEASURED = ("width", "height", "text", "title", "caption")
+MEASURED_FIELDS = ("width", "height", "text", "title", "caption")
 
 
 def survey(job: Job, chunk: None = None) -> None:
     dataset = Dataset.of_job(job)
-    for some in batched(
-        Picture.objects.filter(items__dataset=dataset, likeness="").distinct(), 100
-    ):
+    unhashed = Picture.objects.filter(items__dataset=dataset, likeness="").distinct()
+    for pictures in batched(unhashed, 100):
         stop_if_ended(job)
-        for picture in some:
+        for picture in pictures:
             picture.likeness = near_duplicates.perceptual_hash(
                 picture_files.load(picture, "thumbnail")
             )
-        Picture.objects.bulk_update(some, ["likeness"])
+        Picture.objects.bulk_update(pictures, ["likeness"])
     figures, look_alikes = _figures(dataset), _look_alikes(dataset)
     with transaction.atomic():
         dataset.lock()
@@ -44,25 +43,32 @@ def survey(job: Job, chunk: None = None) -> None:
 
 
 def current(dataset: Dataset) -> dict[str, Any] | None:
-    found = Survey.objects.filter(dataset=dataset, revision=dataset.revision).first()
-    return found.figures if found and found.figures["items"] == dataset.items.count() else None
+    """Returns the dataset's stored statistics, or None if they are missing or out of date."""
+    stored = Survey.objects.filter(dataset=dataset, revision=dataset.revision).first()
+    return stored.figures if stored and stored.figures["items"] == dataset.items.count() else None
 
 
 def note_new_splits(dataset: Dataset, sizes: dict[str, int]) -> None:
-    """They keep look-alikes together, and change nothing else that was counted."""
+    """Updates the stored statistics after `make_splits`, without counting again.
+
+    New splits keep near-duplicates together, and change no figure except the splits' sizes.
+    """
     LookAlike.objects.filter(item__dataset=dataset).update(crosses_splits=False)
-    found = Survey.objects.get(dataset=dataset)
-    found.figures["splits"], found.revision = sizes, dataset.revision
-    found.save()
+    stored = Survey.objects.get(dataset=dataset)
+    stored.figures["splits"], stored.revision = sizes, dataset.revision
+    stored.save()
 
 
 def near_duplicate_counts(dataset: Dataset) -> dict[str, int]:
-    found = LookAlike.objects.filter(item__dataset=dataset, item__is_excluded=False)
-    return {"items": found.count(), "across_splits": found.filter(crosses_splits=True).count()}
+    look_alikes = LookAlike.objects.filter(item__dataset=dataset, item__is_excluded=False)
+    return {
+        "items": look_alikes.count(),
+        "across_splits": look_alikes.filter(crosses_splits=True).count(),
+    }
 
 
 def _figures(dataset: Dataset) -> dict[str, Any]:
-    sizes: dict[str, list[int]] = {name: [] for name in MEASURED}
+    sizes: dict[str, list[int]] = {name: [] for name in MEASURED_FIELDS}
     vocabulary: set[str] = set()
     splits: Counter[str] = Counter()
     fields = ("split", "picture__width", "picture__height", "text", "title", "caption")
@@ -70,7 +76,7 @@ def _figures(dataset: Dataset) -> dict[str, Any]:
         words = [_WORD.findall(str(text).casefold()) for text in texts]
         vocabulary.update(words[0])
         splits[split or "none"] += 1
-        for name, size in zip(MEASURED, (width, height, *map(len, words)), strict=True):
+        for name, size in zip(MEASURED_FIELDS, (width, height, *map(len, words)), strict=True):
             sizes[name].append(size)
     sizes["caption"] = list(filter(None, sizes["caption"]))
     return {
@@ -85,31 +91,37 @@ def _figures(dataset: Dataset) -> dict[str, Any]:
 
 
 def _histogram(values: Sequence[int]) -> list[tuple[str, int]]:
-    """The last column takes the longest hundredth, which would otherwise squeeze the rest."""
+    """Returns a label and a count for each column of a histogram.
+
+    The last column includes the largest 1% of the values, which would otherwise squeeze the other
+    columns.
+    """
     if not values:
         return []
-    usual_most = sorted(values)[len(values) * 99 // 100]
-    step = max(1, int(sorted(round_ticks(0, usual_most / 2))[1]))
-    last = usual_most // step
+    percentile_99 = sorted(values)[len(values) * 99 // 100]
+    step = max(1, int(sorted(round_ticks(0, percentile_99 / 2))[1]))
+    last = percentile_99 // step
     counts = Counter(min(value // step, last) for value in values)
-    return [(f"{n * step:,}{'+' * (n == last)}", counts[n]) for n in range(last + 1)]
+    columns = [(f"{n * step:,}", counts[n]) for n in range(last)]
+    return [*columns, (f"{last * step:,}+", counts[last])]
 
 
 def _look_alikes(dataset: Dataset) -> list[LookAlike]:
     items = list(dataset.items.values_list("pk", "split", "picture__likeness"))
     members = defaultdict(list)
-    for (pk, split, _), group in zip(
-        items, near_duplicates.groups_of([each[2] for each in items]), strict=True
-    ):
+    groups = near_duplicates.groups_of([likeness for _, _, likeness in items])
+    for (pk, split, _), group in zip(items, groups, strict=True):
         members[group].append((pk, split))
-    found = []
-    for alike in (each for each in members.values() if len(each) > 1):
+    look_alikes = []
+    for alike in members.values():
+        if len(alike) == 1:
+            continue
         splits = {split for _, split in alike}
         crosses = Split.TRAIN in splits and len(splits) > 1
-        found += [
+        look_alikes += [
             LookAlike(item_id=pk, group=alike[0][0], crosses_splits=crosses) for pk, _ in alike
         ]
-    return found
+    return look_alikes
 
 
 SURVEY = JobKind("survey", (Stage("count", "Counting", survey),), blocks_changes=False)

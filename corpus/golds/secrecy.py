@@ -1,6 +1,7 @@
-"""A hidden test gold: whatever describes the picture of a test item is kept from all but admins.
+"""Hiding the test gold, so that only admins see anything that describes a test item's picture.
 
-An item with no split counts as a test item, as a dataset without splits is scored on all of them.
+An item with no split counts as a test item, because a dataset without splits is scored on all of
+its items.
 """
 
 from django.contrib.auth.models import AnonymousUser
@@ -28,12 +29,18 @@ def hidden_items(dataset: Dataset) -> QuerySet[Item]:
 
 
 def shown(dataset: Dataset, user: User, path: str = "item") -> Q:
-    """A filter for rows that lead to an item by `path`."""
+    """Returns a filter for the rows that the user may see.
+
+    `path` is the lookup from a row to its item.
+    """
     return Q(**{f"{path}__split__in": OPEN_SPLITS}) if applies(dataset, user) else EVERYTHING
 
 
 def mask(item: Item, user: User) -> bool:
-    """Blanks, in memory, what this person may not see of the item. Returns whether it did."""
+    """Blanks, in memory only, the item's fields that the user may not see.
+
+    Returns whether the item was masked.
+    """
     is_masked = applies(item.dataset, user) and is_hidden(item, item.dataset)
     if is_masked:
         item.caption = item.alt = item.credit = item.source_url = ""

@@ -29,7 +29,10 @@ def make_gold(
     profile: Profile,
     sampled: str = "",
 ) -> Gold:
-    """A new version of `name` from votes by item, or the newest one if that says the same."""
+    """Stores `votes`, which are keyed by item id, as a new version of the gold `name`.
+
+    If the newest version has the same content, that version is returned instead.
+    """
     content = json.dumps([origin, profile, sorted(votes.items())])
     digest = hashlib.sha256(content.encode()).hexdigest()
     dataset.lock()
@@ -46,14 +49,20 @@ def make_gold(
         digest=digest,
     )
     GoldEntry.objects.bulk_create(
-        (GoldEntry(gold=gold, item_id=item_id, votes=given) for item_id, given in votes.items()),
+        (
+            GoldEntry(gold=gold, item_id=item_id, votes=item_votes)
+            for item_id, item_votes in votes.items()
+        ),
         batch_size=1000,
     )
     return gold
 
 
 def make_caption_gold(dataset: Dataset) -> Gold | None:
-    """Each caption is one voter, who gives its content words (Leong et al., section 7)."""
+    """Makes a gold from the dataset's captions (Leong et al., section 7).
+
+    Each caption counts as one voter, whose tags are the caption's content words.
+    """
     captions = ItemAnalysis.objects.filter(
         item__dataset=dataset, item__is_excluded=False
     ).values_list("item_id", "item__caption", "caption_tokens")
@@ -68,7 +77,10 @@ def make_caption_gold(dataset: Dataset) -> Gold | None:
 
 
 def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
-    """Voters are numbered afresh for each item, so a published gold names nobody."""
+    """Yields a gold's votes as answers.
+
+    Voters are numbered afresh for each item, so a published gold identifies nobody.
+    """
     prefix = MODEL_PREFIX if gold.origin == Gold.Origin.MODEL else "voter:"
     entries = gold.entries.filter(shown, item__is_excluded=False).order_by("item__position")
     for external_id, votes in entries.values_list("item__external_id", "votes").iterator():
@@ -77,7 +89,10 @@ def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
 
 
 def find_gold(dataset: Dataset, reference: str | None) -> Gold | None:
-    """`NAME@VERSION`, or the newest of `NAME`, or with no reference the dataset's newest."""
+    """Finds a gold by `NAME@VERSION`, or the newest version of `NAME`.
+
+    With no reference, the result is the dataset's newest gold, or None if it has none.
+    """
     golds = list(dataset.golds.all())
     if not reference:
         return golds[0] if golds else None

@@ -18,7 +18,11 @@ from picturable.formats.pages.sites import ArchivedSite, SavedSite
 
 
 class RowContents(ExitStack):
-    """Reads the rows of one import. The source and the spool are opened when a row needs them."""
+    """Reads the rows of one import.
+
+    The source and the spool (a stored zip of the pages and pictures that were embedded in the
+    source) are each opened when a row first needs them.
+    """
 
     def __init__(self, batch: Import, checkpoint: Callable[[], None]) -> None:
         super().__init__()
@@ -54,7 +58,10 @@ class RowContents(ExitStack):
 
     @cached_property
     def _listing_folder(self) -> str:
-        """Rows that the first release stored do not say where their one listing is."""
+        """The folder of the source's only listing, for rows that have no "folder" key.
+
+        The first release stored rows without that key.
+        """
         return posixpath.dirname(layout_of(self._source).paths[0])
 
 

@@ -11,12 +11,13 @@ from corpus.pictures import files as picture_files
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record
 
-# An admin may change these after an import, so a difference in them is no fault of the source.
+# These fields are set by the import or changed by an admin, so a difference in them does not mean
+# that the source has changed.
 UNCOMPARED_FIELDS = {"id", "position", "is_excluded", "file_name"}
 
 
 class PendingItems:
-    """The items that some waiting rows become. `save` stores them and settles those rows.
+    """The items made from some waiting rows, until `save` stores them and updates the rows.
 
     A row that is neither added nor rejected counts as unchanged.
     """
@@ -31,23 +32,26 @@ class PendingItems:
         return self._batch.waiting.filter(pk__in=self._row_ids)
 
     def add(self, row: ImportRow, record: Record, picture: bytes) -> None:
-        """Pictures are slow to store, so that is done here, before `save` takes any lock."""
-        self._items[row.pk] = _item(self._batch, row, record, picture)
+        """Makes the row's item, and stores its picture now: that is too slow to do under a lock."""
+        self._items[row.pk] = _make_item(self._batch, row, record, picture)
 
     def reject(self, row: ImportRow, refusal: Refusal) -> None:
         self._reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
 
     @transaction.atomic
     def save(self, *, limit: int | None = None) -> None:
-        """Adds nothing if the dataset already has `limit` items."""
+        """Stores the items and the rejections.
+
+        No item is added once the dataset has `limit` items.
+        """
         batch, reasons = self._batch, dict(self._reasons)
         batch.dataset.lock()
-        # The rows are read again under the lock, as a worker that was taken for dead may have
-        # settled them first.
+        # The rows are read again under the lock, because a worker that was presumed dead may have
+        # saved them first.
         waiting = set(self.rows().values_list("pk", flat=True))
         if limit is None or batch.dataset.items.count() < limit:
             items = {pk: item for pk, item in self._items.items() if pk in waiting}
-            added, clashes = _save(batch, items)
+            added, clashes = _add_new_items(batch, items)
             reasons |= clashes
             Import.objects.filter(pk=batch.pk).update(
                 added=F("added") + added,
@@ -58,7 +62,7 @@ class PendingItems:
         self.rows().delete()
 
 
-def _item(batch: Import, row: ImportRow, record: Record, data: bytes) -> Item:
+def _make_item(batch: Import, row: ImportRow, record: Record, data: bytes) -> Item:
     fields = asdict(record)
     reference, external_id = fields.pop("image"), fields.pop("id")
     try:
@@ -72,8 +76,12 @@ def _item(batch: Import, row: ImportRow, record: Record, data: bytes) -> Item:
     )
 
 
-def _save(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int, str]]:
-    """Adds the new items, and says why each row that clashes with a stored one is rejected."""
+def _add_new_items(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int, str]]:
+    """Stores the new items.
+
+    Returns how many were added and, by row id, the reason for rejecting each row that clashes with
+    a stored item.
+    """
     dataset, ids = batch.dataset, [item.external_id for item in items.values()]
     stored = {item.external_id: item for item in dataset.all_items.filter(external_id__in=ids)}
     new = [item for item in items.values() if item.external_id not in stored]
@@ -85,7 +93,7 @@ def _save(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int, str]]:
         if item.external_id in stored
         and (changed := _differences(item, stored[item.external_id], ignored))
     }
-    # In one order, so that two imports that share pictures cannot deadlock.
+    # Pictures are inserted in a fixed order, so that two imports that share some cannot deadlock.
     new_pictures = sorted({item.picture for item in new}, key=lambda picture: picture.pk)
     Picture.objects.bulk_create(new_pictures, ignore_conflicts=True)
     Item.objects.bulk_create(new)

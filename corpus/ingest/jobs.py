@@ -32,6 +32,7 @@ from picturable.formats.datasets.records import is_address
 from picturable.formats.datasets.trees import is_tar
 from picturable.names import checked_name
 
+# A row is slow if its page must be parsed or its picture must be downloaded.
 SLOW_ROWS_PER_STEP = 10
 # Every step opens the archive anew, at a cost that grows with its size.
 MAX_STEPS = 300
@@ -39,12 +40,9 @@ MAX_STEPS = 300
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
     rows = Import.of_job(job).waiting
-    first = rows.values_list("record", flat=True).first() or {}
-    size = (
-        SLOW_ROWS_PER_STEP
-        if "page" in first or is_address(first.get("image", ""))
-        else ROWS_PER_STEP
-    )
+    first_record = rows.values_list("record", flat=True).first() or {}
+    is_slow = "page" in first_record or is_address(first_record.get("image", ""))
+    size = SLOW_ROWS_PER_STEP if is_slow else ROWS_PER_STEP
     return batched(rows.values_list("pk", flat=True), max(size, rows.count() // MAX_STEPS))
 
 
@@ -85,7 +83,10 @@ IMPORT = JobKind(
 
 
 def import_path(path: Path, dataset_name: str, options: Options) -> Job:
-    """A job for a command to work through, as workers may not see this machine's files."""
+    """Starts the import of a local path as a foreground job, which the caller must run.
+
+    Workers cannot be used, because they may not see this machine's files.
+    """
     checked_name(dataset_name)
     if is_tar(path.name) and not path.is_dir():
         with open_file(path) as file:

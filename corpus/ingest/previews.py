@@ -1,4 +1,4 @@
-"""A look at an upload's first rows, before anything is imported."""
+"""A preview of an upload's first rows, before anything is imported."""
 
 import base64
 from dataclasses import dataclass, field, replace
@@ -26,9 +26,9 @@ from picturable.formats.pages.items import check_rule, item_of_page
 from picturable.formats.pages.sites import SavedSite
 from picturable.images import decoding
 
-ROWS = 6
-ENTRIES_SCANNED = 500
-KEPT_FOR = timedelta(days=1)
+PREVIEW_ROWS = 6
+MAX_ENTRIES_SCANNED = 500
+UPLOAD_LIFETIME = timedelta(days=1)
 
 
 @dataclass
@@ -36,7 +36,7 @@ class PreviewRow:
     where: str
     record: Record | None = None
     thumbnail: str = ""
-    """As a data: address."""
+    """The thumbnail as a `data:` URL."""
     problem: str = ""
 
 
@@ -44,14 +44,14 @@ class PreviewRow:
 class Preview:
     layout: str
     columns: list[str] = field(default_factory=list)
-    """Empty for web pages, which have nothing to map."""
+    """The source's column names. The list is empty for web pages, which have nothing to map."""
     options: Options = field(default_factory=Options)
     samples: list[PreviewRow] = field(default_factory=list)
 
 
 def hold(file: "File[bytes]") -> Upload:
-    """Keeps a file until its import starts, and clears away those that were never started."""
-    for stale in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
+    """Stores a file until its import starts, and deletes old uploads that were never imported."""
+    for stale in Upload.objects.filter(created_at__lt=timezone.now() - UPLOAD_LIFETIME):
         default_storage.delete(stale.location)
         stale.delete()
     sources.check_upload(file.size)
@@ -62,20 +62,27 @@ def hold(file: "File[bytes]") -> Upload:
 def preview(upload: Upload, options: Options, *, guess: bool) -> Preview:
     with sources.opened(upload.location, is_stored=True) as tree:
         layout = layout_of(tree)
-        # Read with no mapping, so that the columns are the same whatever is chosen.
-        found = islice(
-            layout.reader(tree, layout.paths, replace(options, mapping={})), ENTRIES_SCANNED
+        # The source is read with no mapping, so that the columns do not depend on the choices made.
+        scanned = islice(
+            layout.reader(tree, layout.paths, replace(options, mapping={})), MAX_ENTRIES_SCANNED
         )
-        entries = list(islice((each for each in found if not isinstance(each, Asset)), ROWS))
-        rows = [each.fields for each in entries if isinstance(each, Row)]
+        entries = list(
+            islice((entry for entry in scanned if not isinstance(entry, Asset)), PREVIEW_ROWS)
+        )
+        rows = [entry.fields for entry in entries if isinstance(entry, Row)]
         columns = list(dict.fromkeys(column for fields in rows for column in fields))
         if guess:
             options = replace(options, mapping=guess_mapping(rows) | dict(options.mapping))
-        return Preview(layout.label, columns, options, [_sample(e, tree, options) for e in entries])
+        return Preview(
+            layout.label,
+            columns,
+            options,
+            [_preview_row(entry, tree, options) for entry in entries],
+        )
 
 
-def _sample(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> PreviewRow:
-    """Pictures at addresses, and a WARC's pages, are left for the import itself."""
+def _preview_row(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> PreviewRow:
+    """Previews one entry. Pictures at URLs, and a WARC's pages, are read only by the import."""
     sample, picture = PreviewRow(entry.where), None
     try:
         if isinstance(entry, Rejection):

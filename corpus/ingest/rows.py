@@ -37,20 +37,20 @@ def read_source(job: Job, chunk: None) -> None:
     with sources.opened(batch.location, is_stored=batch.is_upload) as tree, TemporaryFile() as file:
         with closing(SpoolWriter(file)) as spool:
             rows = _rows(batch, entries_of(tree, batch.reading), spool)
-            for some in batched(rows, ROWS_PER_STEP):
+            for new_rows in batched(rows, ROWS_PER_STEP):
                 stop_if_ended(job)
-                ImportRow.objects.bulk_create(some)
+                ImportRow.objects.bulk_create(new_rows)
         if not spool.is_empty:
             default_storage.save(sources.spool_of(batch), File(file))
 
 
 def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[ImportRow]:
-    first_place: dict[str, str] = {}
+    first_place_of_id: dict[str, str] = {}
     for entry in entries:
         if isinstance(entry, Asset):
             spool.add(entry)
             continue
-        if len(first_place) > MAX_ENTRIES:
+        if len(first_place_of_id) > MAX_ENTRIES:
             raise Refusal(f"The source has over {MAX_ENTRIES:,} rows.")
         where = entry.where.encode(errors="replace").decode()
         try:
@@ -59,12 +59,12 @@ def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[Impor
             record = (
                 _record(entry, batch.reading, spool) if isinstance(entry, Row) else entry._asdict()
             )
-            if record["id"] in first_place:
+            if record["id"] in first_place_of_id:
                 raise Refusal(
-                    f"The id “{record['id']}” is already used by {first_place[record['id']]}."
+                    f"The id “{record['id']}” is already used by {first_place_of_id[record['id']]}."
                 )
             check_storable(record)
-            first_place[record["id"]] = where
+            first_place_of_id[record["id"]] = where
             yield ImportRow(batch=batch, where=where, record=record)
         except Refusal as refusal:
             yield ImportRow(batch=batch, where=where, reason=str(refusal))

@@ -1,4 +1,4 @@
-"""A source's files: on the importing machine, or as a zip in the storage."""
+"""Storing and opening an import's source, which is a local path or a zip in the storage."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,11 +19,14 @@ MAX_UPLOAD_BYTES = 10_000_000_000
 
 
 def store(file: IO[bytes], name: str, size: int) -> str:
-    """Returns its location. Whatever is not a zip becomes one."""
+    """Saves a source in the storage and returns its location.
+
+    Any other format is repacked as a zip.
+    """
     is_zip = file.read(4) == b"PK\x03\x04" and not name.casefold().endswith(".xlsx")
     file.seek(0)
     if is_zip or name.casefold().endswith(".zip"):
-        Archive(file)
+        Archive(file)  # Opening the archive refuses a bad zip before it is stored.
         return uploads.save(File(file))
     with TemporaryFile() as packed:
         repack(file, name, size, packed)

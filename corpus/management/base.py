@@ -1,4 +1,4 @@
-"""What the commands that fill a dataset share."""
+"""The base class of the commands that fill a dataset, `import` and `crawl`."""
 
 from argparse import ArgumentParser
 
@@ -26,14 +26,16 @@ class IngestCommand(PicturableCommand):
     def complete(self, job: Job, output_format: str) -> None:
         complete(job)
         batch = Import.of_job(job)
-        alike = surveys.near_duplicate_counts(batch.dataset)
-        if alike["items"]:
-            self.stderr.write(f"{alike['items']:,} pictures are near-duplicates of others.", str)
-        if alike["across_splits"]:
+        counts = surveys.near_duplicate_counts(batch.dataset)
+        if counts["items"]:
+            self.stderr.write(f"{counts['items']:,} pictures are near-duplicates of others.", str)
+        if counts["across_splits"]:
             self.stderr.write(
-                f"WARNING: {alike['across_splits']:,} of them cross from train to dev or test, "
+                f"WARNING: {counts['across_splits']:,} of them cross from train to dev or test, "
                 "which flatters systems that learn. Exclude them in the gallery, or split again."
             )
         report = batch.report()
-        is_full = "crawl" in batch.options and batch.dataset.items.exists()
-        self.write_report(report, output_format, must_add=not is_full or bool(report["rejected"]))
+        crawl_has_items = "crawl" in batch.options and batch.dataset.items.exists()
+        self.write_report(
+            report, output_format, must_add=not crawl_has_items or bool(report["rejected"])
+        )

@@ -13,7 +13,10 @@ RENDITIONS = ("original", "display", "thumbnail")
 
 
 def store(data: bytes) -> Picture:
-    """Writes the files and returns a row to save, so a saved row always has whole files."""
+    """Writes a picture's files, and returns its row for the caller to save.
+
+    The files come first so that a saved row always has complete files.
+    """
     digest = decoding.digest_of(data)
     if known := Picture.objects.filter(pk=digest).first():
         return known

@@ -21,19 +21,15 @@ from corpus.models import Dataset, Item, LookAlike, Picture, Split
 from picturable.errors import Forbidden
 from picturable.measures.votes import Tally
 
-GALLERY_SIZE = 48
-YEAR = 365 * 24 * 60 * 60
+DATASETS_PER_PAGE = 24
+PICTURES_PER_PAGE = 48
+PICTURE_CACHE_SECONDS = 365 * 24 * 60 * 60
 
 
 @requires(Role.RESEARCHER)
 def dataset_list(request: SignedInRequest) -> HttpResponse:
-    page = page_of(
-        request,
-        Dataset.objects.annotate(size=Count("items", filter=Q(items__is_excluded=False))).order_by(
-            "name"
-        ),
-        24,
-    )
+    datasets = Dataset.objects.annotate(size=Count("items", filter=Q(items__is_excluded=False)))
+    page = page_of(request, datasets.order_by("name"), DATASETS_PER_PAGE)
     cards = [
         (dataset, dataset.items.select_related("picture").only("dataset", "picture")[:6])
         for dataset in page
@@ -48,7 +44,7 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
     context = {
         "dataset": dataset,
         "filters": filters,
-        "page": page_of(request, items, GALLERY_SIZE),
+        "page": page_of(request, items, PICTURES_PER_PAGE),
         "size": dataset.items.count(),
         "last_import": dataset.imports.order_by("pk").last(),
         "look_alikes": surveys.near_duplicate_counts(dataset),
@@ -60,7 +56,7 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
-    """The ticked items, or all that the gallery's filters match."""
+    """Excludes or restores the ticked items, or all the items that match the gallery's filters."""
     dataset = Dataset.named(name)
     items = Filters(request.GET).applied(dataset)
     if "all" not in request.POST:
@@ -70,7 +66,8 @@ def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
     if changed := curation.set_excluded(dataset, items, excluded=excluded):
         start_survey(dataset, owner=request.user)
     done = "Excluded" if excluded else "Brought back"
-    messages.success(request, f"{done} {changed:,} picture{'s' * (changed != 1)}.")
+    noun = "picture" if changed == 1 else "pictures"
+    messages.success(request, f"{done} {changed:,} {noun}.")
     return redirect(reverse("dataset", args=[name], query=request.GET))
 
 
@@ -87,14 +84,13 @@ def statistics(request: SignedInRequest, name: str) -> HttpResponse:
             return redirect("statistics", name)
     figures = surveys.current(dataset)
     sizes = figures["splits"] if figures else {}
+    counting_kinds = (SURVEY.name, IMPORT.name, CRAWL.name)
     context = {
         "dataset": dataset,
         "figures": figures,
         "splits": [(split, sizes[split]) for split in (*Split.values, "none") if split in sizes],
         "look_alikes": surveys.near_duplicate_counts(dataset),
-        "job": dataset.jobs.active()
-        .filter(kind__in=(SURVEY.name, IMPORT.name, CRAWL.name))
-        .first(),
+        "job": dataset.jobs.active().filter(kind__in=counting_kinds).first(),
         "form": form,
     }
     return render(request, "corpus/statistics.html", context)
@@ -140,7 +136,7 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 @requires(Role.PARTICIPANT)
-@cache_control(private=True, max_age=YEAR, immutable=True)
+@cache_control(private=True, max_age=PICTURE_CACHE_SECONDS, immutable=True)
 def picture_file(request: SignedInRequest, digest: str, rendition: str) -> FileResponse:
     picture = get_object_or_404(Picture, pk=digest)
     return FileResponse(default_storage.open(picture.file_name(rendition)))

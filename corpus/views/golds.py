@@ -10,6 +10,8 @@ from corpus.models import Dataset, Gold
 from picturable.formats.tag_files.writers import write
 from picturable.measures.votes import Tally
 
+ENTRIES_PER_PAGE = 24
+
 
 @requires(Role.RESEARCHER)
 def gold_list(request: SignedInRequest, name: str) -> HttpResponse:
@@ -24,7 +26,9 @@ def gold_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         .select_related("item__picture")
         .order_by("item__position")
     )
-    page = page_of(request, entries.filter(secrecy.shown(gold.dataset, request.user)), 24)
+    page = page_of(
+        request, entries.filter(secrecy.shown(gold.dataset, request.user)), ENTRIES_PER_PAGE
+    )
     context = {
         "dataset": gold.dataset,
         "gold": gold,

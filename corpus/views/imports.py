@@ -27,11 +27,16 @@ from picturable.formats.csv_files import csv_lines
 from picturable.formats.datasets.entries import Options
 
 WIKIPEDIA_DATASET = "wikipedia"
+REJECTED_ROWS_PER_PAGE = 50
 
 
 @requires(Role.ADMIN)
 def import_dataset(request: SignedInRequest) -> HttpResponse:
-    """The page asks for a preview. A script that posts a file and a dataset starts at once."""
+    """Takes an uploaded source.
+
+    The upload page asks for a preview first. A script that posts a file and a dataset name starts
+    the import at once.
+    """
     wants_preview = "preview" in request.POST
     form = ImportForm(post_data(request), request.FILES or None, initial=request.GET.dict())
     if form.is_valid():
@@ -57,18 +62,18 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
         if "start" in request.POST and form.is_valid():
             name = form.cleaned_data["dataset"]
             with transaction.atomic():
-                # Of two clicks, only the first finds it.
+                # After a double click, only the first request finds the upload and imports it.
                 if Upload.objects.filter(pk=pk).delete()[0]:
                     import_stored(
                         upload.location, upload.name, name, form.options(), owner=request.user
                     )
             return redirect("dataset", name)
-    found = None
+    upload_preview = None
     with refusals_shown_on(form):
-        found = previews.preview(upload, form.options(), guess=not form.has_mapping)
-        form.offer(found.columns, found.options.mapping)
+        upload_preview = previews.preview(upload, form.options(), guess=not form.has_mapping)
+        form.offer(upload_preview.columns, upload_preview.options.mapping)
     return render(
-        request, "corpus/preview.html", {"upload": upload, "form": form, "preview": found}
+        request, "corpus/preview.html", {"upload": upload, "form": form, "preview": upload_preview}
     )
 
 
@@ -99,7 +104,7 @@ def crawl_wikipedia(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
     batch = _readable_import(request, pk)
-    page = page_of(request, batch.rejected, 50)
+    page = page_of(request, batch.rejected, REJECTED_ROWS_PER_PAGE)
     context: dict[str, Any] = {"dataset": batch.dataset, "batch": batch, "page": page}
     context["look_alikes"] = surveys.near_duplicate_counts(batch.dataset)
     return render(request, "corpus/import_report.html", context)

@@ -46,7 +46,7 @@ def crawl(*arguments):
 
 def reasons(site, *paths):
     report = crawl(f"{site.url}/0.html", *(site.url + path for path in paths))
-    return [each["reason"] for each in report["rejected"]]
+    return [row["reason"] for row in report["rejected"]]
 
 
 def test_a_list_of_addresses_records_its_sources_and_is_not_fetched_twice(site, tmp_path, settings):
@@ -56,7 +56,7 @@ def test_a_list_of_addresses_records_its_sources_and_is_not_fetched_twice(site, 
     )
     site.routes["/old"] = (301, {"Location": "/1.html"}, "")
     report = crawl("--urls", tmp_path / "urls.txt")
-    assert (report["added"], [each["where"] for each in report["rejected"]]) == (2, ["nonsense"])
+    assert (report["added"], [row["where"] for row in report["rejected"]]) == (2, ["nonsense"])
     item = Item.objects.last()
     assert (item.title, item.source_url) == ("Tower 1", f"{site.url}/1.html")
     assert "example.org/by" in item.license
@@ -69,7 +69,7 @@ def test_a_list_of_addresses_records_its_sources_and_is_not_fetched_twice(site, 
 def test_robots_txt_holds_for_pages_pictures_and_redirects(site):
     site.routes["/robots.txt"] = "User-agent: Picturable\nDisallow: /1.html\nDisallow: /2.png"
     site.routes["/old"] = (302, {"Location": "/1.html"}, "")
-    assert ["robots.txt" in each for each in reasons(site, "/1.html", "/2.html", "/old")] == [
+    assert ["robots.txt" in reason for reason in reasons(site, "/1.html", "/2.html", "/old")] == [
         True
     ] * 3
     assert not {"/1.html", "/2.png"} & set(site.paths())
@@ -104,7 +104,7 @@ def test_retry_after_is_honoured(site, form):
 
 def test_a_host_that_asks_for_an_hour_is_not_waited_for_or_called(site):
     site.routes["/busy"] = (503, {"Retry-After": "3600"}, "")
-    assert ["asked not to be called" in each for each in reasons(site, "/busy", "/1.html")] == [
+    assert ["asked not to be called" in reason for reason in reasons(site, "/busy", "/1.html")] == [
         True
     ] * 2
     assert site.paths()[-1] == "/busy"
@@ -135,7 +135,7 @@ def test_a_download_without_end_fails_alone(site, monkeypatch):
         + ["is over 20 MB"] * 2
         + ["redirects", "not an address", "not a web page"]
     )
-    assert [cause in each for cause, each in zip(causes, found, strict=True)] == [True] * 7
+    assert [cause in reason for cause, reason in zip(causes, found, strict=True)] == [True] * 7
 
 
 def test_a_loopback_server_that_is_not_allowed_is_never_called(site):
@@ -144,7 +144,7 @@ def test_a_loopback_server_that_is_not_allowed_is_never_called(site):
         site.routes["/1.html"] = article(figure(f"{other.url}/a.png"))
         site.routes["/by-name"] = (302, {"Location": f"http://localhost:{other.server_port}/"}, "")
         found = reasons(site, "/away", "/1.html", "/by-name")
-        assert ["private or loopback" in each for each in found] == [True] * 3
+        assert ["private or loopback" in reason for reason in found] == [True] * 3
         assert other.calls == []
 
 
@@ -262,7 +262,7 @@ def test_real_pages_give_the_same_items_from_a_folder_and_from_a_crawl(site):
         f"/{path.relative_to(folder)}": path.read_bytes() for path in folder.rglob("*.*")
     }
     listed = map(json.loads, (SHARED / "web-pages-expected.jsonl").read_text().splitlines())
-    qualifies = {each["page"]: each["images_275_to_1000px"] == 1 for each in listed}
+    qualifies = {entry["page"]: entry["images_275_to_1000px"] == 1 for entry in listed}
     json_command("import", folder, "--dataset", "saved", "--filter", "paper")
     crawl(*(f"{site.url}/{page}" for page in sorted(qualifies)), "--filter", "paper")
     fields = ("title", "text", "image_offset", "caption", "alt", "license", "picture")

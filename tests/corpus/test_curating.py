@@ -15,7 +15,7 @@ from tests.samples import drawing
 
 def board(*options):
     rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {each["system"]: each for each in rows}
+    return {row["system"]: row for row in rows}
 
 
 def test_a_preview_guesses_the_columns_and_imports_only_when_asked(admin, tmp_path):
@@ -105,7 +105,7 @@ def test_excluded_items_leave_everything_and_can_come_back(campaign, admin):
     before, first = board()["tf"], Item.objects.first()
     admin.post("/datasets/sample/exclude/", {"item": [first.pk]})
     admin.post("/datasets/sample/exclude/?q=journey+1", {"all": ""})
-    assert [each["id"] for each in exported("items", "--dataset", "sample")] == ["item-2"]
+    assert [item["id"] for item in exported("items", "--dataset", "sample")] == ["item-2"]
     assert Task.objects.filter(is_withdrawn=False).get().item.external_id == "item-2"
     assert board()["tf"]["items"] == 1
     assert board()["tf"]["signature"] == f"{before['signature']}|revision:2"

@@ -50,7 +50,7 @@ def test_bad_rows_are_reported_with_place_and_cause_and_good_rows_go_in(tmp_path
         (row(15, text="x" * 1_000_001), "longer than 1,000,000"),
         (row(16), None),
     ]
-    source = write_source(tmp_path, [each for each, _ in rows_and_causes])
+    source = write_source(tmp_path, [fields for fields, _ in rows_and_causes])
     (tmp_path / "images/2.png").write_bytes(picture(size=(400, 300))[:500])
     (tmp_path / "images/3.png").write_text("<html>404</html>")
 

@@ -369,7 +369,10 @@ def test_a_wrong_file_is_named_and_leaves_nothing(take, files, message):
     ],
 )
 def test_what_lies_around_a_listing_does_not_displace_it(take, files, options):
-    files = {name: LISTINGS[each]() if each in LISTINGS else each for name, each in files.items()}
+    files = {
+        name: LISTINGS[content]() if content in LISTINGS else content
+        for name, content in files.items()
+    }
     take(files | PICTURES, *options)
     assert items("external_id", "title", "text", "image_offset", "picture") == EXPECTED
     assert items("split") == [("",), ("",)]

@@ -19,5 +19,5 @@ class Command(IngestCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, source: Path, dataset: str, **options: Any) -> None:
-        reading = Options(dict(options["map"]), options["encoding"], options["filter"])
-        self.complete(import_path(source, dataset, reading), options["format"])
+        import_options = Options(dict(options["map"]), options["encoding"], options["filter"])
+        self.complete(import_path(source, dataset, import_options), options["format"])
