@@ -1,6 +1,7 @@
-"""Speed and memory, as ratios to a peer in the same run."""
+"""Benchmarks of speed and memory, reported as ratios to a peer measured in the same run."""
 
 import os
 
-# As in the command, and before NumPy loads. Idle threads would count as CPU time.
+# The `picturable` command sets this too. It must be set before NumPy loads, or idle threads would
+# count as CPU time.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

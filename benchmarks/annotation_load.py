@@ -1,4 +1,4 @@
-"""Annotators without pauses, on Picturable and on Label Studio, in one run and on loopback.
+"""Load-tests Picturable and Label Studio in one run, on loopback, with annotators who never pause.
 
     python -m benchmarks.annotation_load PEERS LABEL_STUDIO_VENV
     python -m benchmarks.annotation_load PEERS --scale
@@ -30,12 +30,12 @@ from PIL import Image
 
 from benchmarks.installation import Installation, installation, wait_for
 
-NAME = "load"
-CROWD = 20
+CAMPAIGN_NAME = "load"
+CROWD_SIZE = 20
 
 
 class Driver:
-    """The methods that the generator calls. It takes 404 to mean that no work is left."""
+    """Picturable's driver for the load generator, which takes 404 to mean that no work is left."""
 
     def __init__(self, site: Installation) -> None:
         self.site = site
@@ -44,13 +44,13 @@ class Driver:
     def login(self, name: str) -> requests.Session:
         session = requests.Session()
         session.trust_env = False
-        [token] = self.site.tokens(f"{NAME}-{name}")
+        [token] = self.site.tokens(f"{CAMPAIGN_NAME}-{name}")
         session.headers["Authorization"] = f"Bearer {token}"
         return session
 
     def create(self, session: requests.Session, overlap: int) -> str:
         self.overlap = overlap
-        return NAME
+        return CAMPAIGN_NAME
 
     def import_items(self, session: requests.Session, name: str, items: list[Any]) -> None:
         Image.linear_gradient("L").save(self.site.folder / "picture.png")
@@ -119,24 +119,27 @@ def label_studio(peers: Path, venv: Path) -> Iterator[str]:
 
 
 def compare(peers: Path, venv: Path) -> dict[str, Any]:
-    """Label Studio runs as it comes, on SQLite. Picturable also runs on DATABASE_URL, if set."""
+    """Compares Picturable with Label Studio, which runs with its defaults, on SQLite.
+
+    Picturable runs on SQLite, and also on DATABASE_URL if that is set.
+    """
     postgresql = os.environ.pop("DATABASE_URL", None)
     with label_studio(peers, venv) as url:
-        peer_alone, peer_crowd = generate(peers, url, 1), generate(peers, url, CROWD)
+        peer_alone, peer_crowd = generate(peers, url, 1), generate(peers, url, CROWD_SIZE)
     results = {}
     for database in ["sqlite", "postgresql"] if postgresql else ["sqlite"]:
         if database == "postgresql":
             os.environ["DATABASE_URL"] = str(postgresql)
-        alone, crowd = on_picturable(peers, 1), on_picturable(peers, CROWD)
+        alone, crowd = on_picturable(peers, 1), on_picturable(peers, CROWD_SIZE)
         results[database] = {
             "crowd_ratio": round(crowd["annotations_per_s"] / peer_crowd["annotations_per_s"], 1),
-            "alone_ratio": round(_round_trip(peer_alone) / _round_trip(alone), 1),
+            "alone_ratio": round(_round_trip_ms(peer_alone) / _round_trip_ms(alone), 1),
             "faults": _faults(alone) + _faults(crowd),
         }
     return results
 
 
-def _round_trip(result: Any) -> float:
+def _round_trip_ms(result: Any) -> float:
     return float(result["next"]["p50_ms"] + result["submit"]["p50_ms"])
 
 
@@ -148,26 +151,29 @@ def _faults(result: Any) -> int:
 
 
 def scale(peers: Path, sizes: tuple[int, int] = (300, 30_000)) -> dict[str, Any]:
-    """The median time of `next` at two sizes, asked in turn so that both meet the same noise."""
+    """Measures the median time of `next` at two dataset sizes.
+
+    Requests alternate between the sizes, so that both meet the same noise.
+    """
     generator = runpy.run_path(str(peers / "load.py"))
     seconds: defaultdict[int, list[float]] = defaultdict(list)
     with installation() as small, installation() as large:
         drivers = dict(zip(sizes, map(Driver, (small, large)), strict=True))
         sessions = {size: driver.login("annotator") for size, driver in drivers.items()}
         for size, driver in drivers.items():
-            # Short texts: they are analysed sooner, and leave a claim's own cost nowhere to hide.
+            # Short texts are quicker to analyse, and do not mask the cost of claiming an item.
             items = generator["make_items"](size)
             items = [item | {"text": ".".join(item["text"].split(".")[:3])} for item in items]
-            driver.import_items(sessions[size], NAME, items)
+            driver.import_items(sessions[size], CAMPAIGN_NAME, items)
             driver.site.serve("--no-tour")
         for turn in range(250):
             for size, driver in drivers.items():
                 started = perf_counter()
-                _, item = driver.next(sessions[size], NAME)
+                _, item = driver.next(sessions[size], CAMPAIGN_NAME)
                 seconds[size].append(perf_counter() - started)
                 assert item is not None
                 spans = generator["pick"](item[1], random.Random(turn))
-                driver.submit(sessions[size], NAME, item, spans)
+                driver.submit(sessions[size], CAMPAIGN_NAME, item, spans)
     medians = {size: round(1000 * median(times), 1) for size, times in seconds.items()}
     return {"next_ms": medians, "ratio": round(medians[sizes[1]] / medians[sizes[0]], 2)}
 
@@ -175,8 +181,8 @@ def scale(peers: Path, sizes: tuple[int, int] = (300, 30_000)) -> dict[str, Any]
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", type=Path)
-    what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument("venv", type=Path, nargs="?", help="where Label Studio is installed")
-    what.add_argument("--scale", action="store_true", help="300 items against 30,000")
-    given = parser.parse_args()
-    print(json.dumps(scale(given.peers) if given.scale else compare(given.peers, given.venv)))
+    mode = parser.add_mutually_exclusive_group(required=True)
+    mode.add_argument("venv", type=Path, nargs="?", help="where Label Studio is installed")
+    mode.add_argument("--scale", action="store_true", help="300 items against 30,000")
+    args = parser.parse_args()
+    print(json.dumps(scale(args.peers) if args.scale else compare(args.peers, args.venv)))

@@ -1,4 +1,4 @@
-"""The time, memory and disk of building concepts from a quarter of a source, and from all of it.
+"""Measures the time, memory and disk to build concepts from a quarter of a source and from all.
 
 python -m benchmarks.concepts_build ARTICLES.jsonl.xz
 """

@@ -1,4 +1,4 @@
-"""The time and memory of Feng and Lapata's ten systems, from a newly imported dataset.
+"""Measures the time and memory of Feng and Lapata's ten systems, on a newly imported dataset.
 
 python -m benchmarks.feng_lapata ITEMS.jsonl
 """
@@ -16,13 +16,13 @@ from picturable.systems.catalogue import FENG_AND_LAPATA, ILLUSTRATORS
 def main(listing: Path) -> None:
     names = [system.name for system in (*FENG_AND_LAPATA, *ILLUSTRATORS)]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with installation() as made:
-        importing = measure(made.start("import", listing.resolve(), "--dataset", "d", **quiet))
-        running = measure(made.start("run", *names, "--dataset", "d", **quiet))
+    with installation() as site:
+        importing = measure(site.start("import", listing.resolve(), "--dataset", "d", **quiet))
+        running = measure(site.start("run", *names, "--dataset", "d", **quiet))
         ratio = round(running["seconds"] / importing["seconds"], 1)
         print(json.dumps({"import": importing, "ten systems": running, "times the import": ratio}))
         for split in ("test", "dev"):
-            print(made.run("leaderboard", "--dataset", "d", "--split", split))
+            print(site.run("leaderboard", "--dataset", "d", "--split", split))
 
 
 if __name__ == "__main__":

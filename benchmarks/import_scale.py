@@ -1,8 +1,8 @@
-"""An import at two sizes, on SQLite, while an annotator keeps working.
+"""Times an import at two sizes, on SQLite, while an annotator keeps working.
 
 python -m benchmarks.import_scale ITEMS.jsonl [WORDS]
 
-Each source is a zip with a CSV. Its rows repeat those of the listing, cut to so many words, and
+Each source is a zip with a CSV. Its rows repeat those of the listing, cut to WORDS words, and
 each has a small picture of its own.
 """
 
@@ -43,9 +43,9 @@ def write_source(path: Path, rows: list[dict[str, Any]], size: int, words: int) 
         archive.writestr("items.csv", listing.getvalue())
 
 
-def annotate(made: Installation, token: str, stop: threading.Event, seconds: list[float]) -> None:
-    """Any failure ends it, which leaves `stop` set early."""
-    api, headers = f"{made.url}/api/v1", {"Authorization": f"Bearer {token}"}
+def annotate(site: Installation, token: str, stop: threading.Event, seconds: list[float]) -> None:
+    """Tags items until `stop` is set. A failure sets `stop` early, which is how it is detected."""
+    api, headers = f"{site.url}/api/v1", {"Authorization": f"Bearer {token}"}
     try:
         while not stop.wait(PAUSE_SECONDS):
             started = time.perf_counter()
@@ -61,30 +61,32 @@ def annotate(made: Installation, token: str, stop: threading.Event, seconds: lis
 def main(listing: Path, words: int) -> None:
     rows = [json.loads(line) for line in listing.read_bytes().splitlines()]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    found: dict[int, dict[str, Any]] = {}
-    with installation() as made:
+    measurements: dict[int, dict[str, Any]] = {}
+    with installation() as site:
         for size in SIZES:
-            write_source(made.folder / f"{size}.zip", rows, size, words)
-        found[SIZES[0]] = measure(
-            made.start("import", f"{SIZES[0]}.zip", "--dataset", "a", **quiet)
+            write_source(site.folder / f"{size}.zip", rows, size, words)
+        measurements[SIZES[0]] = measure(
+            site.start("import", f"{SIZES[0]}.zip", "--dataset", "a", **quiet)
         )
-        made.run("campaign", "create", "c", "--dataset", "a", "--min-tags", 1)
-        made.serve("--no-tour", "--no-worker")
+        site.run("campaign", "create", "c", "--dataset", "a", "--min-tags", 1)
+        site.serve("--no-tour", "--no-worker")
         stop, seconds = threading.Event(), list[float]()
-        annotator = threading.Thread(target=annotate, args=[made, *made.tokens("a"), stop, seconds])
+        annotator = threading.Thread(target=annotate, args=[site, *site.tokens("a"), stop, seconds])
         annotator.start()
         try:
-            found[SIZES[1]] = measure(
-                made.start("import", f"{SIZES[1]}.zip", "--dataset", "b", **quiet)
+            measurements[SIZES[1]] = measure(
+                site.start("import", f"{SIZES[1]}.zip", "--dataset", "b", **quiet)
             )
-            found[SIZES[1]]["the annotator met a failure"] = stop.is_set()
+            measurements[SIZES[1]]["the annotator met a failure"] = stop.is_set()
         finally:
             stop.set()
             annotator.join()
-    small, large = (found[size]["seconds"] / size for size in SIZES)
+    small, large = (measurements[size]["seconds"] / size for size in SIZES)
     answers = {"count": len(seconds), "median": statistics.median(seconds), "longest": max(seconds)}
     print(
-        json.dumps({"sizes": found, "ratio of seconds an item": large / small, "answers": answers})
+        json.dumps(
+            {"sizes": measurements, "ratio of seconds an item": large / small, "answers": answers}
+        )
     )
 
 

@@ -1,4 +1,4 @@
-"""Import plus analysis, against bare `nlp.pipe` on the same texts, components and cores.
+"""Times import plus analysis against bare `nlp.pipe` on the same texts, components and cores.
 
 python -m benchmarks.import_speed ITEMS.jsonl
 """
@@ -20,7 +20,10 @@ BATCH_SIZES = (16, 64)
 
 
 def bare_spacy(listing: Path, batch_size: int) -> None:
-    """Only the texts: the import also analyses titles and captions, and stores pictures."""
+    """Runs spaCy on the texts alone.
+
+    An import also analyses titles and captions, and stores pictures.
+    """
     texts = [json.loads(line)["text"] for line in listing.read_bytes().splitlines()]
     cores = len(os.sched_getaffinity(0))
     for _ in analyser.pipeline().pipe(texts, batch_size=batch_size, n_process=cores):
@@ -28,7 +31,7 @@ def bare_spacy(listing: Path, batch_size: int) -> None:
 
 
 def measure(process: "subprocess.Popen[bytes]") -> dict[str, float]:
-    """The seconds until the process ends, and the peak resident memory of it and its children."""
+    """Returns the seconds until a process ends, and the peak resident memory of its tree."""
     started, peak = time.perf_counter(), 0
     root = psutil.Process(process.pid)
     while process.poll() is None:
@@ -42,11 +45,11 @@ def measure(process: "subprocess.Popen[bytes]") -> dict[str, float]:
 
 
 def main(listing: Path) -> None:
-    itself = [sys.executable, "-m", "benchmarks.import_speed", str(listing)]
-    bare = {size: measure(subprocess.Popen([*itself, str(size)])) for size in BATCH_SIZES}
+    this_script = [sys.executable, "-m", "benchmarks.import_speed", str(listing)]
+    bare = {size: measure(subprocess.Popen([*this_script, str(size)])) for size in BATCH_SIZES}
     with installation() as site:
         ours = measure(site.start("import", listing, "--dataset", "d", stdout=sys.stderr))
-    ratio = ours["seconds"] / min(each["seconds"] for each in bare.values())
+    ratio = ours["seconds"] / min(figures["seconds"] for figures in bare.values())
     print(json.dumps({"spacy_by_batch_size": bare, "import": ours, "ratio": round(ratio, 2)}))
 
 

@@ -43,7 +43,7 @@ def copy_items(source: Dataset, name: str, size: int) -> None:
 
 
 @transaction.atomic
-def answer(tasks: list[Task], draw: random.Random) -> None:
+def answer(tasks: list[Task], rng: random.Random) -> None:
     campaign, tags = tasks[0].campaign, list[Tag]()
     for _ in range(campaign.annotators_per_item):
         label = f"model:script-{Annotator.objects.count()}"
@@ -54,17 +54,17 @@ def answer(tasks: list[Task], draw: random.Random) -> None:
                 task=task,
                 annotator=annotator,
                 state=State.SUBMITTED,
-                answered_at=timezone.now() - timedelta(days=draw.uniform(0, 14)),
-                seconds=draw.uniform(20, 90),
+                answered_at=timezone.now() - timedelta(days=rng.uniform(0, 14)),
+                seconds=rng.uniform(20, 90),
             )
             for task in tasks
         )
-        for each in assignments:
-            words = each.task.offer.words[:WORDS_PICKED_FROM]
-            picked = draw.sample(words, min(campaign.min_tags, len(words)))
-            text = each.task.item.text
+        for assignment in assignments:
+            words = assignment.task.offer.words[:WORDS_PICKED_FROM]
+            picked = rng.sample(words, min(campaign.min_tags, len(words)))
+            text = assignment.task.item.text
             tags += [
-                Tag(assignment=each, rank=rank, text=text[start:end], start=start, end=end)
+                Tag(assignment=assignment, rank=rank, text=text[start:end], start=start, end=end)
                 for rank, (start, end, _) in enumerate(picked)
             ]
     Tag.objects.bulk_create(tags)
@@ -81,9 +81,9 @@ def main(source: str, name: str, size: int) -> None:
     copy_items(Dataset.named(source), name, size)
     timed("dataset", "statistics", name)
     timed("campaign", "create", name, "--dataset", name)
-    tasks, draw = Campaign.named(name).tasks.all(), random.Random(0)
+    tasks, rng = Campaign.named(name).tasks.all(), random.Random(0)
     for ids in batched(list(tasks.values_list("pk", flat=True)), PICTURES_PER_PERSON):
-        answer(list(tasks.filter(pk__in=ids).select_related("item", "offer")), draw)
+        answer(list(tasks.filter(pk__in=ids).select_related("item", "offer")), rng)
     timed("campaign", "freeze", name)
     timed("run", *SYSTEMS, "--dataset", name)
 

@@ -1,4 +1,4 @@
-"""A dataset of the installation in PICTURABLE_HOME, as systems see it."""
+"""Sets Django up, and loads a dataset from PICTURABLE_HOME in the form that systems take."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -38,9 +38,9 @@ def training(dataset: str, kinds: Collection[Feature] = ()) -> Training:
 
 
 def fresh_setup(profile: Profile = Profile.CONTENT_WORDS) -> Setup:
-    """The newest knowledge, and an empty store, so that nothing is reused."""
+    """Returns a setup with the newest knowledge and an empty store, so that nothing is reused."""
     sources = {
-        kind: KnowledgeSource(each.pk, partial(stored_knowledge.open_knowledge, each))
-        for kind, each in stored_knowledge.choose({}).items()
+        kind: KnowledgeSource(knowledge.pk, partial(stored_knowledge.open_knowledge, knowledge))
+        for kind, knowledge in stored_knowledge.choose({}).items()
     }
     return Setup(profile, sources, text_vectors=text_vectors)

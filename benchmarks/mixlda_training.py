@@ -1,4 +1,4 @@
-"""MixLDA at 1,000 topics against gensim's `LdaModel`, in F1@10 on dev and CPU time.
+"""Compares MixLDA at 1,000 topics with gensim's `LdaModel`, in F1@10 on dev and CPU time.
 
 python -m benchmarks.mixlda_training DATASET [PASSES]
 
@@ -30,8 +30,8 @@ SWEEPS = (5, 10, 20, 40, lda.PASSES["gibbs"])
 
 def dev_f1(system: MixLda, model: lda.Lda, dev: list[Example]) -> float:
     system.lda = lda.Lda(*(np.ascontiguousarray(array, np.float32) for array in model))
-    tags = system.tag([each.document for each in dev])
-    golds = (Tally([Profile.CONTENT_WORDS.spellings(each.caption)]) for each in dev)
+    tags = system.tag([example.document for example in dev])
+    golds = (Tally([Profile.CONTENT_WORDS.spellings(example.caption)]) for example in dev)
     return round(
         tagging_measures.scores(add_up(map(tagging_measures.count, golds, tags)))["f1@10"], 2
     )
@@ -54,22 +54,25 @@ def main(dataset: str, passes: int) -> None:
 
     corpus = list(lda.GensimCorpus(documents, lambda: None))
     curve: list[tuple[float, float]] = []
-    judging = 0.0
+    scoring_seconds = 0.0
 
-    class Watched(LdaModel):  # type: ignore[misc]
-        """With fewer documents than a chunk of 2,000, gensim has one M-step in each pass."""
+    class ScoredLdaModel(LdaModel):  # type: ignore[misc]
+        """Scores the model after every M-step.
+
+        With fewer documents than a chunk of 2,000, gensim has one M-step in each pass.
+        """
 
         def do_mstep(self, *arguments: object) -> None:
-            nonlocal judging
+            nonlocal scoring_seconds
             super().do_mstep(*arguments)
             now = process_time()
             f1 = dev_f1(system, lda.Lda(self.get_topics().T, self.alpha), dev)
-            curve.append((round(now - started - judging, 1), f1))
-            judging += process_time() - now
+            curve.append((round(now - started - scoring_seconds, 1), f1))
+            scoring_seconds += process_time() - now
 
     started = process_time()
     terms, alpha = FakeDict(documents.shape[1]), np.full(PAPER_TOPICS, lda.ALPHA)
-    Watched(
+    ScoredLdaModel(
         corpus, PAPER_TOPICS, terms, passes=passes, alpha=alpha, eval_every=None, random_state=0
     )
     peer_seconds, target = max(curve, key=lambda point: point[1])

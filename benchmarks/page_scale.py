@@ -1,9 +1,9 @@
-"""Pages and exports of a study, against the same ones of a study a tenth its size.
+"""Times the pages and exports of a large study against those of a study a tenth its size.
 
 python -m benchmarks.page_scale USUAL LARGE
 
-Both come from `large_study`. Requests are made in this process, which also does the jobs that they
-start. A page's time is the median of five views after those jobs.
+Both studies come from `large_study`. Requests are made in this process, which also runs the jobs
+that they start. A page's time is the median of five views after those jobs.
 """
 
 import statistics
@@ -96,7 +96,7 @@ def main(*names: str) -> None:
         rows = [
             [
                 pattern,
-                *(cell for each in studies for cell in measure(client, pattern.format(**each))),
+                *(cell for study in studies for cell in measure(client, pattern.format(**study))),
             ]
             for pattern in patterns.split()
         ]

@@ -1,4 +1,4 @@
-"""Pachinko allocation at 50 x 100 against tomotopy's, in held-out likelihood and CPU time.
+"""Compares 50 x 100 Pachinko allocation with tomotopy's, in held-out likelihood and CPU time.
 
 python -m benchmarks.pam_training DATASET [SWEEPS]
 
@@ -21,12 +21,12 @@ from picturable.systems.topic_models.pachinko import Pachinko
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
 
-SHAPE = (50, 100)
-JUDGE_EVERY = 5
+TOPIC_COUNTS = (50, 100)
+SWEEPS_BETWEEN_SCORES = 5
 
 
 def log_likelihood(model: Pachinko, documents: list[list[int]]) -> float:
-    """For each token, on average."""
+    """Returns the mean log-likelihood of a held-out token."""
     logs = [
         np.log(
             model.word_given_sub[words[1::2]]
@@ -38,14 +38,14 @@ def log_likelihood(model: Pachinko, documents: list[list[int]]) -> float:
 
 
 def train_tomotopy(documents: list[list[int]], sweeps: int) -> tuple[Pachinko, float]:
-    peer = tomotopy.PAModel(k1=SHAPE[0], k2=SHAPE[1], seed=0)
+    peer = tomotopy.PAModel(k1=TOPIC_COUNTS[0], k2=TOPIC_COUNTS[1], seed=0)
     for words in documents:
         peer.add_doc(list(map(str, words)))
     started = process_time()
     peer.train(sweeps, workers=1)
     seconds = process_time() - started
     our_order = np.argsort(list(map(int, peer.used_vocabs)))
-    topics = np.array([peer.get_topic_word_dist(sub) for sub in range(SHAPE[1])], float)
+    topics = np.array([peer.get_topic_word_dist(sub) for sub in range(TOPIC_COUNTS[1])], float)
     priors = np.array(peer.alpha, float), np.array(peer.subalpha, float)
     return Pachinko(np.ascontiguousarray(topics.T[our_order]), *priors), seconds
 
@@ -53,26 +53,27 @@ def train_tomotopy(documents: list[list[int]], sweeps: int) -> tuple[Pachinko, f
 def main(dataset: str, sweeps: int) -> None:
     train_keys, dev_keys = (
         [
-            list(map(key, Profile.CONTENT_WORDS.spellings(e.document.text)))
-            for e in examples(dataset, s)
+            list(map(key, Profile.CONTENT_WORDS.spellings(example.document.text)))
+            for example in examples(dataset, split)
         ]
-        for s in ("train", "dev")
+        for split in ("train", "dev")
     )
-    numbers: dict[str, int] = {}
-    train = [[numbers.setdefault(word, len(numbers)) for word in words] for words in train_keys]
-    dev = [[numbers[word] for word in words if word in numbers] for words in dev_keys]
+    word_ids: dict[str, int] = {}
+    train = [[word_ids.setdefault(word, len(word_ids)) for word in words] for words in train_keys]
+    dev = [[word_ids[word] for word in words if word in word_ids] for words in dev_keys]
 
-    pachinko.train(train[:2], SHAPE, sweeps=1, seed=0)  # Compiles, once for an installation.
+    # The first call in an installation compiles the sampler, which must not be timed.
+    pachinko.train(train[:2], TOPIC_COUNTS, sweeps=1, seed=0)
     curve: list[tuple[float, Pachinko]] = []
-    started, done = process_time(), itertools.count(1)
+    started, sweep_numbers = process_time(), itertools.count(1)
 
     def keep(model: Callable[[], Pachinko]) -> None:
-        if next(done) % JUDGE_EVERY == 0:
+        if next(sweep_numbers) % SWEEPS_BETWEEN_SCORES == 0:
             curve.append((process_time() - started, model()))
 
-    pachinko.train(train, SHAPE, 2 * sweeps, seed=0, after_sweep=keep)
+    pachinko.train(train, TOPIC_COUNTS, 2 * sweeps, seed=0, after_sweep=keep)
     ours = {
-        JUDGE_EVERY * number: (round(seconds, 1), log_likelihood(model, dev))
+        SWEEPS_BETWEEN_SCORES * number: (round(seconds, 1), log_likelihood(model, dev))
         for number, (seconds, model) in enumerate(curve, start=1)
     }
     print(json.dumps({"seconds_and_likelihood_by_sweep": ours}), flush=True)

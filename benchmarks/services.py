@@ -22,14 +22,14 @@ import psycopg2
 
 from benchmarks.installation import free_port, wait_for
 
-# Where `.ci/conda.py` puts what Debian does not have.
+# Debian has no MinIO, so `.ci/conda.py` installs it under the Python environment's prefix.
 MINIO = shutil.which("minio") or shutil.which("minio", path=Path(sys.prefix, "conda/minio/bin"))
 POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
 
 
 class Service:
     environment: dict[str, str]
-    """What tells an installation to use it."""
+    """The environment variables that make an installation use this service."""
     KILLED_BY = signal.SIGKILL
 
     def __init__(self, folder: Path) -> None:
@@ -39,7 +39,7 @@ class Service:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        """Returns once it answers."""
+        """Starts the service, and returns once it accepts connections."""
         command = list(map(str, self._command))
         quiet = subprocess.DEVNULL
         process = subprocess.Popen(command, stdout=quiet, stderr=quiet, **self._options)
@@ -49,7 +49,7 @@ class Service:
             raise RuntimeError(f"{command} ended with {process.returncode}.")
 
     def kill(self) -> None:
-        """It gets no chance to save anything."""
+        """Kills the service without giving it a chance to save anything."""
         if self._process:
             self._process.send_signal(self.KILLED_BY)
             self._process.wait()
@@ -61,13 +61,13 @@ class Service:
 
 
 class Postgres(Service):
-    # As good as a crash, but it takes the server's other processes with it.
+    # SIGQUIT is as abrupt as a crash, but also ends the server's other processes.
     KILLED_BY = signal.SIGQUIT
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         assert POSTGRES, "PostgreSQL is not installed."
-        if os.geteuid() == 0:  # Which PostgreSQL refuses to be.
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             shutil.chown(folder, "postgres")
             self._options["user"] = "postgres"
         arguments = "-D data -U picturable --auth trust -E UTF8 --locale C.UTF-8 --no-sync"

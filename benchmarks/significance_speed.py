@@ -1,8 +1,9 @@
-"""The tests between all pairs of 50 systems on 3,000 items, against SciPy's, and the page's cost.
+"""Times the significance tests against SciPy's, and times the leaderboard page.
 
 python -m benchmarks.significance_speed
 
-The counts are made up. SciPy takes seconds for one pair, so it is timed on a few of them.
+The tests are between all pairs of 50 systems on 3,000 items, and the counts are made up. SciPy
+takes seconds for one pair, so it is timed on only a few pairs.
 """
 
 import json
@@ -23,7 +24,10 @@ TAGS = [f"tag{number}" for number in range(200)]
 
 
 def scipy_p(one: Fraction, other: Fraction) -> float:
-    """SciPy swaps item numbers, which stand for an item's two counts."""
+    """Returns SciPy's p-value.
+
+    SciPy permutes item indices, each standing for an item's two counts.
+    """
     numerators, denominators = np.concatenate([one, other], axis=1)
 
     def gap(first: Any, second: Any, axis: int) -> Any:
@@ -91,7 +95,7 @@ def time_page() -> dict[str, Any]:
     def leaderboard() -> str:
         return Client(SERVER_NAME="localhost").get("/datasets/made-up/leaderboard/").text
 
-    found = {}
+    timings = {}
     for count in range(1, SYSTEMS + 1):
         run = dataset.runs.create(
             system=f"system-{count}",
@@ -107,13 +111,13 @@ def time_page() -> dict[str, Any]:
             started = perf_counter()
             with CaptureQueriesContext(connection) as queries:
                 assert f"system-{count}" in leaderboard()
-            found[f"{count} systems"] = {
+            timings[f"{count} systems"] = {
                 "first view": round(first, 2),
                 "the worker's scoring": round(scoring, 2),
                 "stored": round(perf_counter() - started, 2),
                 "queries": len(queries),
             }
-    return found
+    return timings
 
 
 if __name__ == "__main__":

@@ -3,9 +3,8 @@
 python -m benchmarks.simulated_annotators CAMPAIGN > tags.jsonl
 picturable campaign import CAMPAIGN tags.jsonl --model-labelled
 
-Each draws the campaign's minimum of tags from the nouns and phrases on offer. A candidate is twenty
-times as likely if the caption or the alt text has it, and twice as likely for each doubling of its
-count in the text.
+Each annotator draws the campaign's minimum number of tags from the nouns and phrases on offer.
+A candidate's weight is its count in the text, times 20 if the caption or the alt text has it.
 """
 
 import sys
@@ -32,8 +31,8 @@ def main(name: str) -> None:
         described = f" {key(f'{item.caption} {item.alt}')} "
         weights = np.array(
             [
-                counts[each] * (DESCRIBED_WEIGHT if f" {each} " in described else 1)
-                for each in candidates
+                counts[candidate] * (DESCRIBED_WEIGHT if f" {candidate} " in described else 1)
+                for candidate in candidates
             ]
         )
         size = min(campaign.min_tags, len(candidates))

@@ -1,4 +1,4 @@
-"""Items tagged a second on one core, given analysed text, against YAKE on the same raw texts.
+"""Measures items tagged a second on one core from analysed text, against YAKE on the raw texts.
 
 python -m benchmarks.tagging_speed DATASET [SYSTEM...]
 
@@ -24,7 +24,7 @@ from picturable.systems.leong.wikipedia import Wikipedia
 from picturable.text.analyser import analyse
 from picturable.text.profiles import Profile
 
-# The example of Leong et al., section 5.2.
+# This sentence is the example in Leong et al., section 5.2.
 MICROSOFT = (
     "Microsoft Corporation is a multinational computer technology corporation that develops, "
     "manufactures, licenses, and supports a wide range of software products for computing devices"
@@ -32,14 +32,16 @@ MICROSOFT = (
 
 
 def from_raw_text(system: System[Any], documents: Sequence[Document]) -> None:
-    titles = analyse([each.title.text for each in documents])
-    texts = analyse([each.text.text for each in documents])
+    titles = analyse([document.title.text for document in documents])
+    texts = analyse([document.text.text for document in documents])
     parts = zip(documents, titles, texts, strict=True)
-    system.tag([replace(each, title=title, text=text) for each, title, text in parts])
+    system.tag([replace(document, title=title, text=text) for document, title, text in parts])
 
 
 def main(dataset: str, names: Sequence[str]) -> None:
-    dev, test = ([each.document for each in examples(dataset, split)] for split in ("dev", "test"))
+    dev, test = (
+        [example.document for example in examples(dataset, split)] for split in ("dev", "test")
+    )
 
     def rate(tag: Callable[[Sequence[Document]], object]) -> float:
         tag(dev)
@@ -48,7 +50,13 @@ def main(dataset: str, names: Sequence[str]) -> None:
         return len(test) / (process_time() - started)
 
     extractor = yake.KeywordExtractor(n=1, top=20)
-    rates = {"yake": rate(lambda some: [extractor.extract_keywords(d.text.text) for d in some])}
+    rates = {
+        "yake": rate(
+            lambda documents: [
+                extractor.extract_keywords(document.text.text) for document in documents
+            ]
+        )
+    }
     for name in names:
         # How long a model was trained has no bearing on how fast it tags.
         system = find_system(name)(fresh_setup(), {"sweeps": 20} if name == "pam" else {})

@@ -1,4 +1,4 @@
-"""Two workers against one. Each has a home of its own, and they share PostgreSQL, Redis and MinIO.
+"""Times two workers against one. Each has its own home; they share PostgreSQL, Redis and MinIO.
 
 python -m benchmarks.worker_scale LISTING SYSTEM...
 
@@ -55,7 +55,7 @@ def main(listing: str, *systems: str) -> None:
         first.server = first.start("worker")
         run_all()
         alone, together = [], []
-        # In turns, as a shared machine's speed drifts.
+        # The two set-ups alternate, because a shared machine's speed drifts.
         for _ in range(ROUNDS):
             alone.append(run_all())
             second.server = second.start("worker")
