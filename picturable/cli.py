@@ -1,5 +1,7 @@
 """The `picturable` command: Django's command runner, with this product's commands in front."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -54,7 +56,6 @@ def main() -> None:
 
 
 def _run_command() -> None:
-    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
@@ -65,7 +66,7 @@ def _run_command() -> None:
     # Work spreads over processes, one a core. Threads inside each would only fight for them.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     try:
-        django.setup()
+        _set_up_django()
         execute_from_command_line(["picturable", *sys.argv[1:]])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
@@ -74,3 +75,15 @@ def _run_command() -> None:
     except BrokenPipeError:
         # The reader has seen enough, as in `picturable export ... | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _set_up_django() -> None:
+    """Loads the apps. What they create lasts as long as the process, so no garbage is collected."""
+    import django
+
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
+    # A last collection at exit would take up to a second once spaCy is loaded.
+    atexit.register(gc.freeze)
