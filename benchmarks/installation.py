@@ -28,19 +28,19 @@ class Installation:
         self.url = ""
         self.server: subprocess.Popen[bytes] | None = None
         self._executable = executable
-        self._environment = {**os.environ, "PICTURABLE_HOME": str(folder / "home"), **environment}
+        self.environment = {**os.environ, "PICTURABLE_HOME": str(folder / "home"), **environment}
 
     @property
     def broker_url(self) -> str:
-        embedded = f"sqla+sqlite:///{self._environment['PICTURABLE_HOME']}/broker.sqlite3"
-        return self._environment.get("CELERY_BROKER_URL") or embedded
+        embedded = f"sqla+sqlite:///{self.environment['PICTURABLE_HOME']}/broker.sqlite3"
+        return self.environment.get("CELERY_BROKER_URL") or embedded
 
     def start(self, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
         """Starts a command in a process group of its own, as a terminal would."""
         return subprocess.Popen(
             [self._executable, *map(str, arguments)],
             cwd=self.folder,
-            env=self._environment,
+            env=self.environment,
             start_new_session=True,
             preexec_fn=_heed_the_keyboard,
             **options,
@@ -84,8 +84,8 @@ class Installation:
 
 def _heed_the_keyboard() -> None:
     """A shell starts background jobs with these signals ignored, and children inherit that."""
-    for each in (signal.SIGINT, signal.SIGQUIT):
-        signal.signal(each, signal.SIG_DFL)
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def free_port() -> int:
@@ -104,15 +104,17 @@ def wait_for(condition: Callable[[], T | None], seconds: float = 180) -> T:
 
 @contextmanager
 def installation(
-    executable: Path = EXECUTABLE, environment: dict[str, str] | None = None
+    executable: Path = EXECUTABLE,
+    environment: dict[str, str] | None = None,
+    kind: type[Installation] = Installation,
 ) -> Iterator[Installation]:
     """Where DATABASE_URL is set, it gets a database of its own on that server, unless given one."""
     with TemporaryDirectory(prefix="picturable-") as folder, _own_database() as database:
-        made = Installation(Path(folder), database | (environment or {}), executable)
+        site = kind(Path(folder), database | (environment or {}), executable)
         try:
-            yield made
+            yield site
         finally:
-            made.stop()
+            site.stop()
 
 
 @contextmanager

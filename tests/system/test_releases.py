@@ -1,8 +1,12 @@
 """What each release stored still opens. A folder of `tests/releases` is never changed.
 
-Each has a campaign with two golds and some runs, a run that has been trained but has not tagged
-yet, and an upload that waits to be imported. Its tags are scripted. Release 1 (commit 0f6250f) is a
-home folder. From release 2 on it is a backup, with knowledge and a model of every system.
+Each installation has a campaign with two golds and some runs, a run that is half done, and an
+upload that waits to be imported. Its texts are made up, and its tags are scripted.
+
+| Folder | Made with | Holds                                                                      |
+| 1      | 0f6250f   | A home folder                                                              |
+| 2      | 6f22dd6   | A backup, with knowledge and a model of every system                       |
+| 3      | c4a5d48   | The same as a home folder and as a backup, an exported model and a plug-in |
 """
 
 import json
@@ -15,46 +19,54 @@ from pathlib import Path
 import pytest
 import requests
 
-from benchmarks.installation import installation, wait_for
+import picturable
+from benchmarks.installation import wait_for
 from tests.helpers import TEXT, picture
+from tests.installations import installation
 
-RELEASES = sorted((Path(__file__).parents[1] / "releases").iterdir())
-ONE_PROCESS = {"PICTURABLE_PROCESSES": "1"}
+RELEASES = Path(__file__).parents[1] / "releases"
+INSTALLATIONS = sorted([*RELEASES.glob("*/home.zip"), *RELEASES.glob("*/backup.zip")])
+MAX_JOB_ID = 50
 
 
-def unpack(release, site):
+def name_of(archive):
+    return f"{archive.parent.name}-{archive.stem}"
+
+
+def expected_of(archive):
+    return json.loads(archive.with_name("expected.json").read_bytes())
+
+
+def unpack(archive, site):
     home = site.folder / "home"
-    zipfile.ZipFile(release / "home.zip").extractall(home)
+    zipfile.ZipFile(archive).extractall(home)
     with closing(sqlite3.connect(home / "picturable.sqlite3")) as database:
         database.executescript((home / "database.sql").read_text("utf-8"))
 
 
-@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def release(request):
-    return request.param
-
-
 @pytest.fixture
-def site(release):
+def site(archive):
     """A home is opened where it lies or, on PostgreSQL, moved there from SQLite."""
+    plugin = {"PYTHONPATH": str(archive.with_name("plugin"))}
     with ExitStack() as stack:
-        site = stack.enter_context(installation(environment=ONE_PROCESS))
-        if (release / "backup.zip").exists():
-            site.run("restore", release / "backup.zip")
+        site = stack.enter_context(installation(plugin, migrated=False))
+        if archive.name == "backup.zip":
+            site.run("restore", archive)
         elif "DATABASE_URL" in os.environ:
-            laptop = stack.enter_context(installation(environment={"DATABASE_URL": ""}))
-            unpack(release, laptop)
+            laptop = stack.enter_context(installation({"DATABASE_URL": ""}, migrated=False))
+            unpack(archive, laptop)
             laptop.run("backup", site.folder / "moved.zip")
-            # Its tables are then newer than the backup's.
+            # The server's tables are then newer than the backup's.
             site.run("migrate")
             site.run("restore", site.folder / "moved.zip")
         else:
-            unpack(release, site)
+            unpack(archive, site)
         yield site
 
 
-def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(release, site):
-    expected = json.loads((release / "expected.json").read_bytes())
+@pytest.mark.parametrize("archive", INSTALLATIONS, ids=name_of)
+def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(archive, site):
+    expected = expected_of(archive)
     for arguments, output in expected["exports"].items():
         assert site.run(*arguments.split(), "--dataset", "sample") == output
     for gold, scores in expected["scores"].items():
@@ -66,22 +78,43 @@ def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(release, site):
     token = expected.get("token") or site.tokens("someone", role="admin")[0]
     api.headers["Authorization"] = f"Bearer {token}"
     for system in expected.get("taggers", ()):
-        asked = {"text": TEXT, "title": "A bridge", "system": system, "dataset": "sample"}
-        tagged = api.post(f"{root}/tag", asked, files={"image": picture()}).json()
+        request = {"text": TEXT, "title": "A bridge", "system": system, "dataset": "sample"}
+        tagged = api.post(f"{root}/tag", request, files={"image": picture()}).json()
         assert tagged.get("tags"), (system, tagged)
+        if "tags_on_request" in expected:
+            assert [tag["text"] for tag in tagged["tags"]] == expected["tags_on_request"][system]
     (site.folder / "story.txt").write_text("A falcon flew over the bridge.")
     for system in expected.get("illustrators", ()):
         found = site.run("illustrate", "story.txt", "--dataset=sample", f"--system={system}")
         assert "5. item-" in found
 
-    def states():
-        return {api.get(f"{root}/jobs/{job}").json().get("state") for job in range(1, 50)}
-
-    wait_for(lambda: not states() & {"queued", "running"})
-    assert "failed" not in states()
+    for job in range(1, MAX_JOB_ID):
+        address = f"{root}/jobs/{job}"
+        wait_for(lambda url=address: api.get(url).json().get("state") not in ("queued", "running"))
+        assert api.get(address).json().get("state") != "failed"
     tagged = site.export("run", "tfidf", "--dataset", "sample")
     assert len(tagged) == expected.get("items_of_the_waiting_run", 2)
     items = site.export("items", "--dataset", "waiting")
     assert [(item["note"], Path(item["image"]).exists()) for item in items] == [
         (number, True) for number in range(4)
     ]
+
+
+@pytest.mark.parametrize("archive", [RELEASES / "3/backup.zip"], ids=name_of)
+def test_an_earlier_plugin_trains_and_answers_as_it_did(archive, site):
+    exports = expected_of(archive)["exports"]
+    # Another seed makes it train again, and changes nothing else.
+    site.run("run", "nearby", "shared-words", "--dataset=sample", "--set", "seed=1")
+    for system in ("nearby", "shared-words"):
+        exported = site.run("export", "run", system, "--dataset=sample")
+        assert exported == exports[f"export run {system}"]
+
+
+@pytest.mark.parametrize("archive", sorted(RELEASES.glob("*/model.zip")), ids=name_of)
+def test_an_earlier_exported_model_gives_the_same_tags(archive, tmp_path):
+    zipfile.ZipFile(archive).extractall(tmp_path / "model")
+    (tmp_path / "picture.png").write_bytes(picture())
+    tags = picturable.tag(tmp_path / "picture.png", TEXT, model=tmp_path / "model").tags
+    assert [[tag.text, pytest.approx(tag.confidence, abs=1e-4)] for tag in tags] == (
+        expected_of(archive)["tags_of_the_exported_model"]
+    )

@@ -1,0 +1,18 @@
+"""What every forked command finds loaded. Nothing here may read an installation's settings."""
+
+import gc
+import os
+from importlib import import_module
+
+os.environ["OMP_NUM_THREADS"] = "1"
+
+for module in (
+    *("celery.app.base", "django.contrib.auth.hashers", "django.core.management", "django.test"),
+    *("django.db.migrations.executor", "botocore.exceptions", "kombu.transport.sqlalchemy"),
+    *("scipy.cluster.hierarchy", "scipy.fft", "scipy.special", "picturable.systems.catalogue"),
+    "tests.installations",
+):
+    import_module(module)
+import_module("picturable.text.analyser").pipeline()
+import_module("picturable").key("pictures")
+gc.freeze()
