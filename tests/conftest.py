@@ -11,29 +11,40 @@ from accounts.models import Role, User
 from annotation.models import Campaign
 from corpus.models import Dataset
 from picturable.images import siglip
-from tests.helpers import WORDS, command, require, row, spans, write_source
+from tests.helpers import SHARED, WORDS, command, require, row, spans, write_source
+
+SLOW_FILES = ("test_quality.py", "test_api_schema.py")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     # Of tests that share an id, xdist runs one and reports success.
     shared = [name for name, uses in Counter(item.nodeid for item in items).items() if uses > 1]
     if shared:
         raise pytest.UsageError(f"Several tests share an id: {', '.join(shared)}")
-    # On PostgreSQL, only the tests that it can make a difference to.
     if os.environ.get("DATABASE_URL"):
-        items[:] = [item for item in items if _uses_a_database(item)]
+        items[:] = [item for item in items if _depends_on_the_database(item)]
+    # The slow files start first, so that no process is left with one of them at the end.
+    items.sort(key=lambda item: not (_starts_an_installation(item) or item.path.name in SLOW_FILES))
 
 
-def _uses_a_database(item):
-    by_fixture = {"db", "transactional_db"} & set(item.fixturenames)
-    return (
-        by_fixture
-        or item.get_closest_marker("django_db")
-        or item.path.parent.name in ("system", "faults")
-    )
+def _starts_an_installation(item):
+    return item.path.parent.name in ("system", "faults")
+
+
+def _depends_on_the_database(item):
+    if item.get_closest_marker("any_database") or item.get_closest_marker("vision"):
+        return False
+    has_fixture = not {"db", "transactional_db"}.isdisjoint(item.fixturenames)
+    return has_fixture or item.get_closest_marker("django_db") or _starts_an_installation(item)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    require(SHARED.exists(), "../shared/data")
 
 
 @pytest.fixture(autouse=True)

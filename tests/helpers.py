@@ -16,7 +16,7 @@ from jobs.execution import run_next_step
 from jobs.models import Job
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
-needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="the real corpora are not here")
+needs_shared = pytest.mark.usefixtures("real_data")
 
 TEXT = (
     "The steam engine crossed a stone bridge above the river. Trains from New York City stop at "
@@ -26,9 +26,9 @@ WORDS = ["engine", "bridge", "river", "station", "harbour"]
 
 
 def require(found, what):
-    """A test that lacks a program is skipped on a developer's machine, but fails in CI."""
+    """A test that lacks a program or data is skipped on a developer's machine, but fails in CI."""
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing")
     return found
 
 
@@ -55,7 +55,7 @@ def write_source(folder, rows):
     (folder / "images").mkdir(parents=True, exist_ok=True)
     for number in range(len(rows)):
         (folder / "images" / f"{number}.png").write_bytes(picture(number))
-    lines = (each if isinstance(each, str) else json.dumps(each) for each in rows)
+    lines = (row if isinstance(row, str) else json.dumps(row) for row in rows)
     listing = folder / "items.jsonl"
     listing.write_text("\n".join(lines) + "\n", "utf-8")
     return listing

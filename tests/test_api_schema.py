@@ -16,6 +16,7 @@ from picturable_server.api import api
 from tests.helpers import command
 
 schema = schemathesis.openapi.from_dict(api.get_openapi_schema())
+APPLICATION = WSGIHandler()
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ def test_no_request_is_a_server_error(case, known, scheme):
     for makes_sense in range(3):
         with transaction.atomic():
             headers = {"Authorization": f"{scheme} {known['token']}"}
-            response = case.call(app=WSGIHandler(), headers=headers)
+            response = case.call(app=APPLICATION, headers=headers)
             transaction.set_rollback(True)
         case.validate_response(response, checks=[schemathesis.checks.not_a_server_error])
         # Then again with a real address, and then with real names in the body too.

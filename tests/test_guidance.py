@@ -45,7 +45,7 @@ def test_a_visitor_who_waits_for_scores_is_not_offered_to_cancel(dataset, admin,
     monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
     Dataset.objects.update(leaderboard_is_public=True)
     command("run", "tf", "--dataset", "sample")
-    pages = [each.get("/datasets/sample/leaderboard/").text for each in (Client(), admin)]
+    pages = [visitor.get("/datasets/sample/leaderboard/").text for visitor in (Client(), admin)]
     assert [("<progress" in page, ">Cancel<" in page) for page in pages] == [
         (True, False),
         (True, True),

@@ -48,7 +48,7 @@ def test_no_download_holds_a_formula_or_markup(make_dataset, admin, tmp_path):
 
     sidecars = zipfile.ZipFile(io.BytesIO(admin.get(f"/runs/{run.pk}/sidecars.zip").getvalue()))
     [xmp] = [sidecars.read(name) for name in sidecars.namelist() if name.endswith(".xmp")]
-    assert [each.text for each in ElementTree.fromstring(xmp).findall(".//{*}li")] == [FORMULA]
+    assert [found.text for found in ElementTree.fromstring(xmp).findall(".//{*}li")] == [FORMULA]
     # A name reaches LaTeX and headers, so it may hold nothing that either would act on.
     for name in (FORMULA, "two\r\nlines", "a%b", "line\n"):
         with pytest.raises(CommandError, match="will not do as a name"):
@@ -84,7 +84,7 @@ def test_no_file_is_unpickled(campaign, admin, make_dataset, tmp_path):
     make_dataset([row(n, split="train" if n else "test") for n in range(12)], "learnt")
     command("run", "ranker", "--dataset", "learnt")
     command("export", "model", "ranker", tmp_path / "model", "--dataset", "learnt")
-    for file in [each for each in (tmp_path / "model").rglob("*") if each.is_file()]:
+    for file in [found for found in (tmp_path / "model").rglob("*") if found.is_file()]:
         sound = file.read_bytes()
         file.write_bytes(trap)
         if file.suffix == ".npz":

@@ -11,8 +11,9 @@ import pytest
 import requests
 
 from benchmarks import services
-from benchmarks.installation import installation, wait_for
+from benchmarks.installation import wait_for
 from tests.helpers import row, spans, write_source
+from tests.installations import installation
 from tests.servers import web_server
 
 ON_SERVERS = "DATABASE_URL" in os.environ
@@ -123,8 +124,8 @@ class Crowd:
     def stored(self, site):
         options = ["--dataset", "sample", "--campaign", self._campaign]
         return Counter(
-            (each["id"], each["annotator"], *(tag["text"] for tag in each["tags"]))
-            for each in site.export("annotations", *options)
+            (answer["id"], answer["annotator"], *(tag["text"] for tag in answer["tags"]))
+            for answer in site.export("annotations", *options)
         )
 
     def assert_nothing_is_lost_or_doubled(self):

@@ -1,8 +1,8 @@
 import sqlite3
 from contextlib import closing
 
-from benchmarks.installation import installation
 from tests.faults.conftest import Crowd
+from tests.installations import installation
 
 UNSOUND = """
     SELECT count(*) FROM annotation_task task WHERE taken != (

@@ -57,7 +57,7 @@ def test_an_import_that_is_killed_adds_each_item_once(study):
     report = study.call("GET", f"imports/{started['report']}").json()
     assert (report["added"], report["unchanged"], report["rejected"]) == (30, 0, [])
     items = study.site.export("items", "--dataset", "imported")
-    assert [item["id"] for item in items] == [each["id"] for each in rows]
+    assert [item["id"] for item in items] == [entry["id"] for entry in rows]
     assert study.gate.calls["/9.png"] == 1
 
 
@@ -72,7 +72,9 @@ def test_a_crawl_that_is_killed_fetches_only_one_page_again(study):
         wait_there()
         kill_and_replace(study, started["job"], "short")
     study.finish(started["job"])
-    assert [each["source_url"] for each in study.site.export("items", "--dataset=crawled")] == pages
+    assert [
+        entry["source_url"] for entry in study.site.export("items", "--dataset=crawled")
+    ] == pages
     assert [path for path, count in study.gate.calls.items() if count > 1] == ["/7.html"]
 
 

@@ -5,13 +5,21 @@ import re
 import shutil
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import require
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell comes first, as it needs the least CPU time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+# Only the violations leave the browser. Axe's whole report takes longer to send than to make.
+FIND_VIOLATIONS = """async () => {
+    const runOnly = ["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"];
+    const { violations } = await axe.run({ runOnly, resultTypes: ["violations"] });
+    return violations.map((violation) => [violation.id, violation.nodes[0].html]);
+}"""
 
 expect.set_options(timeout=60_000)
 
@@ -22,7 +30,9 @@ def browser():
     on_path = next(filter(None, map(shutil.which, BROWSERS)), None)
     executable = require(os.environ.get("CHROMIUM") or on_path, "Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=OFFLINE)
+        yield playwright.chromium.launch(
+            executable_path=executable, args=[*OFFLINE, "--disable-gpu"]
+        )
 
 
 @pytest.fixture
@@ -60,8 +70,16 @@ def word(page, spelling):
     return page.locator("#text").get_by_text(spelling, exact=True).first
 
 
+def on_each_screen(page):
+    """Shows the loaded page as a light desktop does, and then as a dark phone does."""
+    for width, height, scheme in [(1280, 800, "light"), (360, 640, "dark")]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme=scheme)
+        yield width
+
+
 def assert_accessible(page):
-    found = Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"]})
-    violations = found.response["violations"]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], page.url
+    if page.evaluate("typeof axe") == "undefined":
+        page.evaluate(AXE_SCRIPT)
+    assert page.evaluate(FIND_VIOLATIONS) == [], page.url
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url

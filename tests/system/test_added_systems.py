@@ -8,10 +8,14 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-from benchmarks.installation import installation
+import pytest
+
 from tests.helpers import row, write_source
+from tests.installations import installation
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "systems.md").read_text("utf-8")
+
+pytestmark = pytest.mark.any_database
 
 
 def build_wheel(folder):
@@ -39,7 +43,6 @@ def test_it_reaches_the_leaderboard_and_a_broken_one_does_no_harm(tmp_path, monk
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
     subprocess.run([*pip, "--target", tmp_path / "site", build_wheel(tmp_path)], check=True)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    monkeypatch.setenv("PICTURABLE_PROCESSES", "1")
     with installation() as made:
         made.run("import", write_source(tmp_path, [row(0, image_offset=33)]), "--dataset", "d")
         made.run("run", "nearby", "--dataset", "d", "--set", "k=1")

@@ -1,9 +1,5 @@
-import json
-import os
 import re
 import signal
-import subprocess
-import sys
 from urllib.parse import urlsplit
 
 import psutil
@@ -11,9 +7,11 @@ import pytest
 import requests
 from django.core.management import get_commands
 
-from benchmarks.installation import installation, wait_for
+from benchmarks import installation as real
+from benchmarks.installation import wait_for
 from picturable_server.urls import APPS
-from tests.helpers import SHARED, is_gone, needs_shared, row, write_source
+from tests.helpers import is_gone, row, write_source
+from tests.installations import installation
 from tests.system.conftest import sign_in_link
 
 
@@ -51,58 +49,17 @@ def test_serve_starts_and_stops_as_one_and_takes_up_waiting_jobs(site):
     assert "Traceback" not in site.log
 
 
-def test_an_interrupted_import_on_several_cores_completes_when_run_again(site):
-    source = write_source(site.folder, [row(number) for number in range(450)])
-    first = site.start("import", source, "--dataset", "sample", stderr=subprocess.PIPE)
-    progress = b""
-    while b"Analysing text" not in progress:
-        progress += first.stderr.read1() or pytest.fail(progress.decode())
-    os.killpg(first.pid, signal.SIGINT)
-    assert b"Traceback" not in first.communicate()[1]
-    assert first.returncode == 130
-
-    report = json.loads(site.run("import", source, "--dataset", "sample", "--format", "json"))
-    assert report == {"added": 0, "unchanged": 450, "rejected": []}
-    ids = [each["id"] for each in site.export("gold", "--dataset", "sample")]
-    assert ids == [f"item-{number}" for number in range(450)]
-
-
-def test_a_failure_is_one_line_and_a_non_zero_exit(site):
-    with pytest.raises(RuntimeError) as failure:
+def test_a_failure_is_one_line_and_a_non_zero_exit():
+    with real.installation() as site, pytest.raises(RuntimeError) as failure:
         site.run("leaderboard", "--dataset", "absent")
     assert str(failure.value) == "There is no dataset named “absent”. There are none yet.\n"
 
 
-def test_the_overview_lists_every_command_and_needs_no_home(site):
-    listed = re.findall(r"^  (\w+)  ", site.run("--help"), re.MULTILINE)
+def test_the_overview_lists_every_command_and_needs_no_home():
+    with real.installation() as site:
+        listed = re.findall(r"^  (\w+)  ", site.run("--help"), re.MULTILINE)
+        assert not (site.folder / "home").exists()
     ours = [
         name for name, app in get_commands().items() if app in APPS or app == "picturable_server"
     ]
     assert sorted(listed) == sorted(ours)
-    assert not (site.folder / "home").exists()
-
-
-@pytest.mark.parametrize(
-    ("module", "unwanted"),
-    [
-        ("picturable.wsgi", {"spacy", "gensim", "torch"}),
-        ("picturable", {"django", "spacy"}),
-        ("picturable.cli", {"django.conf", "celery", "scipy", "spacy"}),
-    ],
-)
-def test_heavy_libraries_load_only_where_they_are_needed(module, unwanted):
-    code = f"import sys, {module}; print(*sys.modules)"
-    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "picturable.settings"}
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, env=environment)
-    assert module in loaded.split()
-    assert unwanted.isdisjoint(loaded.split())
-
-
-@needs_shared
-def test_term_frequency_leads_the_baselines_on_real_textbooks(site):
-    site.run("import", SHARED / "textbooks-300/items.jsonl", "--dataset", "textbooks")
-    site.run("run", "tf", "lead", "random", "--dataset", "textbooks")
-    board = json.loads(site.run("leaderboard", "--dataset", "textbooks", "--format", "json"))
-    f1 = {each["system"]: each["scores"]["f1@10"] for each in board["rows"]}
-    assert 14 < f1["tf"] < 20
-    assert max(f1["lead"], f1["random"]) < 11

@@ -14,9 +14,10 @@ import requests
 import yaml
 
 from benchmarks import services
-from benchmarks.installation import installation, wait_for
+from benchmarks.installation import wait_for
 from tests.faults.conftest import needs_servers
 from tests.helpers import TEXT, picture, require, row, write_source, zipped
+from tests.installations import installation
 from tests.system.conftest import sign_in_link
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "compose.yaml").read_bytes())["services"]
@@ -51,11 +52,11 @@ def test_the_commands_of_the_compose_file_work_together(tmp_path):
         worker = site.start(*COMPOSE["worker"]["command"])
         stack.callback(worker.kill)
         serve, *options = COMPOSE["web"]["command"]
-        site.serve(*(each.replace("0.0.0.0", "127.0.0.1") for each in options))
+        site.serve(*(part.replace("0.0.0.0", "127.0.0.1") for part in options))
         assert (serve, "https://tags.example.org/sign-in/" in site.log) == ("serve", True)
 
         _, _, *probe = COMPOSE["web"]["healthcheck"]["test"]
-        probe = [each.replace("8000", str(urlsplit(site.url).port)) for each in probe]
+        probe = [part.replace("8000", str(urlsplit(site.url).port)) for part in probe]
         subprocess.run([sys.executable, *probe], check=True)
 
         proxied = {"Host": "tags.example.org", "X-Forwarded-Proto": "https"}
@@ -100,7 +101,7 @@ def test_hosts_that_share_only_postgresql_redis_and_a_bucket(tmp_path):
         one.run("knowledge", "add", "phrases", tmp_path / "phrases.txt")
         web.run("campaign", "create", "c", "--dataset", "d")
         work = api.post(f"{root}/campaigns/c/next").json()
-        phrases = {TEXT[each["start"] : each["end"]] for each in work["phrases"]}
+        phrases = {TEXT[part["start"] : part["end"]] for part in work["phrases"]}
         assert phrases == {"steam engine", "stone bridge"}
         browser = requests.Session()
         browser.get(sign_in_link(web))
@@ -123,7 +124,7 @@ def test_hosts_that_share_only_postgresql_redis_and_a_bucket(tmp_path):
         with pytest.raises(RuntimeError, match=r"^The file storage cannot be used.*bucket does"):
             stack.enter_context(lost).run("worker")
 
-    with installation(environment={"DATABASE_URL": ""}) as laptop:
+    with installation({"DATABASE_URL": ""}, migrated=False) as laptop:
         laptop.run("restore", tmp_path / "backup.zip")
         assert Path(laptop.export("items", "--dataset", "d")[0]["image"]).read_bytes() == picture(0)
         assert json.loads(laptop.run("leaderboard", "--dataset=d", "--format=json")) == board

@@ -7,13 +7,12 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.installation import installation
 from tests.helpers import WORDS, row, write_source
-from tests.system.conftest import assert_accessible, press, sign_in_link, word
+from tests.installations import installation
+from tests.system.conftest import assert_accessible, on_each_screen, press, sign_in_link, word
 from tests.test_routes import TABLE
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "color_scheme": "dark"}
-DESKTOP = {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"}
 # Files, the API with its borrowed reference, and links, which the fixture has to make.
 NOT_BY_ADDRESS = r"\.|^/api/|^/healthz|_secret|^/join/|^/crowd/|{held}"
 NUMBERS = {"item": 1, "gold": 1, "batch": 1, "job": 1, "run": 1, "upload": 2}
@@ -22,6 +21,8 @@ PAGES = [
     for _, method, address in TABLE
     if method == "GET" and not re.search(NOT_BY_ADDRESS, address)
 ]
+
+pytestmark = pytest.mark.any_database
 
 
 @pytest.fixture(scope="module")
@@ -74,16 +75,16 @@ def study(site, browser):
         return context.storage_state(), [*links, admin.url]
 
 
-@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_every_page_is_accessible_and_free_of_script_errors(open_page, study, screen):
+def test_every_page_is_accessible_and_free_of_script_errors(open_page, study):
     cookies, links = study
-    page = open_page("/", storage_state=cookies, **screen)
+    page = open_page("/", storage_state=cookies)
     for address in [*PAGES, *links, "/no-such-page/"]:
         assert page.goto(address).ok == (address != "/no-such-page/"), address
-        assert_accessible(page)
-        for button in page.locator("td button").all():
-            box = button.bounding_box()
-            assert box["x"] + box["width"] <= screen["viewport"]["width"], address
+        for width in on_each_screen(page):
+            assert_accessible(page)
+            for button in page.locator("td button").all():
+                box = button.bounding_box()
+                assert box["x"] + box["width"] <= width, address
 
 
 def test_a_phone_is_shown_the_error_of_a_form_far_down_its_page(open_page, study):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.installation import installation
+from benchmarks import installation as real
 from benchmarks.interrupts import interrupt_import
 from tests.helpers import row, write_source
+from tests.installations import installation
 
 ITEMS = 210
 # Sends the signal at the worst moment: `submit` has just taken the lock of the pool's queue, and
@@ -45,6 +46,7 @@ def source(tmp_path):
 def test_an_interrupted_import_on_several_cores_completes_when_run_again(source):
     with installation(environment={"PICTURABLE_PROCESSES": "2"}) as site:
         assert interrupt_import(site, source, "sample") == "clean"
+        site.environment["PICTURABLE_PROCESSES"] = "1"
         report = json.loads(site.run("import", source, "--dataset", "sample", "--format", "json"))
         assert report == {"added": 0, "unchanged": ITEMS, "rejected": []}
         ids = [entry["id"] for entry in site.export("gold", "--dataset", "sample")]
@@ -52,7 +54,7 @@ def test_an_interrupted_import_on_several_cores_completes_when_run_again(source)
 
 
 def test_an_interrupt_inside_the_pool_and_while_its_processes_load_ends_the_command(source):
-    with installation(Path(sys.executable), {"PICTURABLE_PROCESSES": "2"}) as python:
+    with real.installation(Path(sys.executable), {"PICTURABLE_PROCESSES": "2"}) as python:
         command = python.start(
             "-c", INTERRUPTED_INSIDE_SUBMIT, "import", source, "--dataset=d", stderr=subprocess.PIPE
         )

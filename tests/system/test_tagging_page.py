@@ -5,8 +5,8 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.installation import installation
 from tests.helpers import TEXT, WORDS, picture, row, write_source
+from tests.installations import installation
 from tests.system.conftest import assert_accessible, follow, press, sign_in_link, word
 
 # As long as a textbook's text, with all that shifts offsets in front of the words to pick.
@@ -16,6 +16,8 @@ LONG_TEXT = OPENING + TEXT.replace("\n", "\r\n") + f"\n\n{FILLER}" * 5 + "\nA la
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 participant_ids = (f"p{number}" for number in count())
+
+pytestmark = pytest.mark.any_database
 
 
 @pytest.fixture(scope="module")

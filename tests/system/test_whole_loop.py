@@ -4,9 +4,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.installation import installation
 from tests.helpers import WORDS, row, write_source, zipped
-from tests.system.conftest import assert_accessible, follow, press, sign_in_link, word
+from tests.installations import installation
+from tests.system.conftest import (
+    assert_accessible,
+    follow,
+    on_each_screen,
+    press,
+    sign_in_link,
+    word,
+)
 
 PASSWORD = "plum-harbour-41"
 TOUR_PAGES = [
@@ -103,7 +110,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     follow(researcher, "See the leaderboard")
 
     board = json.loads(site.run("leaderboard", "--dataset", "trains", "--format", "json"))
-    scores = {each["system"]: each["scores"] for each in board["rows"]}
+    scores = {entry["system"]: entry["scores"] for entry in board["rows"]}
     assert set(scores) == {"random", "title", "tfidf", "tf", "lead"}
     # The first ten nouns hold engine, bridge, river and station, but not harbour.
     assert scores["lead"]["oot_r"] == 80
@@ -113,18 +120,19 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     assert "Traceback" not in site.log
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
-def test_the_tour_fills_every_page_and_each_is_accessible(open_page, admin_cookies, width, scheme):
-    viewport = {"width": width, "height": 800}
-    page = open_page("/", storage_state=admin_cookies, viewport=viewport, color_scheme=scheme)
+@pytest.mark.any_database
+def test_the_tour_fills_every_page_and_each_is_accessible(open_page, admin_cookies):
+    page = open_page("/", storage_state=admin_cookies)
     for address in TOUR_PAGES:
         assert page.goto(address).ok
-        assert_accessible(page)
+        for _ in on_each_screen(page):
+            assert_accessible(page)
         if "review" not in address:
             assert page.locator(".empty").count() == 0, address
         if re.search("golds|leaderboard", address):
             expect(page.locator("main")).to_contain_text("model-labelled")
 
 
+@pytest.mark.any_database
 def test_the_api_reference_loads_from_this_server_alone(open_page):
     expect(open_page("/api/v1/docs").get_by_text("Next Assignment")).to_be_visible()

@@ -20,7 +20,7 @@ class Gated(System):
             with (folder / "titles").open("w") as file:
                 print("Half a model", file=file, flush=True)
                 report("train")
-                print(*(each.document.title.text for each in training.examples()), file=file)
+                print(*(example.document.title.text for example in training.examples()), file=file)
 
         folder = self.setup.store.model(self.signature(training.items), build)
         self.learnt = (folder / "titles").read_text()

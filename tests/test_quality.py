@@ -1,0 +1,22 @@
+"""Floors under the scores on real textbook pages, so that no change makes a system worse unseen.
+
+Each floor is up to a tenth below the figure that the system reaches.
+"""
+
+import pytest
+
+from tests.helpers import SHARED, command, json_command, needs_shared
+
+FLOORS = {"tf": 14.5, "ranker": 19, "flickr": 8.5, "txtlda": 8.7}
+
+
+@needs_shared
+@pytest.mark.any_database
+def test_systems_keep_their_quality_on_real_textbooks(db):
+    command("import", SHARED / "textbooks-300/items.jsonl", "--dataset", "textbooks")
+    command("dataset", "split", "textbooks", "--shares", 60, 0, 40, "--seed", 0)
+    command("run", *FLOORS, "lead", "random", "--dataset", "textbooks")
+    rows = json_command("leaderboard", "--dataset", "textbooks")["rows"]
+    f1 = {row["system"]: row["scores"]["f1@10"] for row in rows}
+    assert {name: f1[name] for name, floor in FLOORS.items() if f1[name] < floor} == {}
+    assert f1["ranker"] > f1["tf"] > max(f1["lead"], f1["random"])
