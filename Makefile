@@ -3,29 +3,39 @@ PORT ?= 8000
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
+# Without cached bytecode, every command that a test starts takes seconds longer.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test install install-dev install-vision lint pins
 
 run: install
 	@exec $(BIN)/picturable serve --port $(PORT)
 
+# Three processes keep two cores busy, as many tests wait for a server or a browser.
 test: install-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 install: .venv/installed
 install-dev: .venv/installed-dev
 install-vision: .venv/installed-vision
 
-.venv/installed: requirements.txt pyproject.toml
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Picturable needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
-	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a few minutes."
 	@$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
 	@$(BIN)/python -m picturable.text.english_model
 	@touch $@
 
-.venv/installed-dev: .venv/installed requirements-dev.txt
-	@$(BIN)/pip install --quiet --no-deps --requirement requirements-dev.txt
-	@touch $@
+# uv is many times quicker than pip, but does not read pip's settings, so users' installs keep pip.
+.venv/installed-dev: requirements.txt requirements-dev.txt pyproject.toml | $(BIN)/pip
+	@$(BIN)/pip install --quiet --constraint requirements-dev.txt uv
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable . \
+		--requirement requirements.txt --requirement requirements-dev.txt
+	@$(BIN)/python -m picturable.text.english_model
+	@touch .venv/installed $@
 
 # PyTorch's own needs depend on the machine, so pip is left to find them.
 .venv/installed-vision: .venv/installed
@@ -41,7 +51,7 @@ lint: install-dev
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/picturable makemigrations --check --dry-run
 
-COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
-pins:
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
+pins: install-dev
 	$(COMPILE) pyproject.toml --output-file requirements.txt
 	$(COMPILE) --group dev --constraint requirements.txt --output-file requirements-dev.txt

@@ -1,4 +1,4 @@
-"""Installs Picturable with pip into a clean environment away from the checkout, and uses it.
+"""Installs Picturable into a clean environment away from the checkout, and uses it.
 
 python .ci/check_install.py wheel|git PYTHON
 
@@ -19,13 +19,14 @@ from benchmarks.installation import Installation, installation, wait_for
 
 
 def install(source: str, python: str, scratch: Path) -> Path:
-    requirement = f"git+{Path.cwd().as_uri()}"
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    requirement = f"picturable @ git+{Path.cwd().as_uri()}"
     if source == "wheel":
-        subprocess.run([sys.executable, "-m", "build", "--quiet", "--outdir", scratch], check=True)
+        subprocess.run([*uv, "build", "--out-dir", scratch], check=True)
         [requirement] = map(str, scratch.glob("*.whl"))
-    subprocess.run([python, "-m", "venv", scratch / "venv"], check=True)
-    pip = [str(scratch / "venv/bin/pip"), "install", "--quiet", "--no-compile"]
-    subprocess.run([*pip, requirement], cwd=scratch, check=True)
+    subprocess.run([python, "-m", "venv", "--without-pip", scratch / "venv"], check=True)
+    target = ["--python", str(scratch / "venv/bin/python")]
+    subprocess.run([*uv, "pip", "install", *target, requirement], cwd=scratch, check=True)
     return scratch / "venv/bin/picturable"
 
 
@@ -48,8 +49,8 @@ def check_runs(site: Installation) -> None:
     api.headers["Authorization"] = f"Bearer {site.tokens('someone', role='researcher')[0]}"
     site.run("dataset", "split", "tour", "--shares", 70, 0, 30)
     for system, parameters in systems.items():
-        asked: dict[str, Any] = {"system": system, "parameters": parameters}
-        job = api.post(f"{root}/datasets/tour/runs", json=asked).json()["job"]
+        request: dict[str, Any] = {"system": system, "parameters": parameters}
+        job = api.post(f"{root}/datasets/tour/runs", json=request).json()["job"]
         ending = wait_for(lambda job=job: _ending(api, f"{root}/jobs/{job}"), 600)  # type: ignore[misc]
         assert ending == "done", ending
     rows = json.loads(site.run("leaderboard", "--dataset", "tour", "--format", "json"))["rows"]
