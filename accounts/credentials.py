@@ -1,12 +1,13 @@
 """API tokens and one-time links. Each secret is shown once, and only its digest is stored."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import OneTimeLink, User, digest_of, new_secret
-from picturable.errors import NotFound
+from picturable.errors import Conflict, NotFound
 
 LINK_LIFETIME = timedelta(days=7)
 DEAD_LINK_MESSAGE = (
@@ -15,11 +16,21 @@ DEAD_LINK_MESSAGE = (
 )
 
 
-def issue_token(user: User, label: str) -> str:
+class Secret(NamedTuple):
+    value: str
+    is_new: bool = True
+    """False if an earlier request issued the secret, which is now only shown again."""
+
+
+def issue_token(user: User, label: str, secret: Secret | None = None) -> str:
+    secret = secret or Secret(new_secret())
     # The prefix lets a secret scanner spot a leaked token.
-    secret = f"pct_{new_secret()}"
-    user.tokens.create(label=label, digest=digest_of(secret))
-    return secret
+    token = f"pct_{secret.value}"
+    if secret.is_new:
+        user.tokens.create(label=label, digest=digest_of(token))
+    elif owner_of_token(token) is None:
+        raise Conflict("The token that this page showed has been revoked.")
+    return token
 
 
 def revoke_tokens(user: User) -> str:
@@ -33,18 +44,21 @@ def owner_of_token(secret: str) -> User | None:
     return next(iter(User.objects.filter(tokens__digest=digest_of(secret))), None)
 
 
-def issue_link(user: User, purpose: OneTimeLink.Purpose) -> str:
+def issue_link(user: User, purpose: OneTimeLink.Purpose, secret: Secret | None = None) -> str:
     """Creates a link that replaces the user's earlier link, if any, and returns its path."""
-    secret = new_secret()
-    OneTimeLink.objects.update_or_create(
-        user=user,
-        defaults={
-            "purpose": purpose,
-            "digest": digest_of(secret),
-            "expires_at": timezone.now() + LINK_LIFETIME,
-        },
-    )
-    return reverse(purpose.value, args=[secret])
+    secret = secret or Secret(new_secret())
+    if secret.is_new:
+        OneTimeLink.objects.update_or_create(
+            user=user,
+            defaults={
+                "purpose": purpose,
+                "digest": digest_of(secret.value),
+                "expires_at": timezone.now() + LINK_LIFETIME,
+            },
+        )
+    else:
+        live_link(secret.value, purpose)
+    return reverse(purpose.value, args=[secret.value])
 
 
 def live_link(secret: str, purpose: OneTimeLink.Purpose) -> OneTimeLink:

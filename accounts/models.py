@@ -105,3 +105,14 @@ class SignInAttempt(models.Model):
     name = models.CharField(max_length=64, db_index=True)
     address = models.CharField(max_length=64, db_index=True)
     at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+
+class SentForm(models.Model):
+    """A form that a browser has sent, kept so that sending it again does nothing twice."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    # This is a user's id. It is no foreign key, because the form may have removed its sender.
+    sender = models.BigIntegerField(db_index=True)
+    # The address that the browser was sent on to. It is blank if the form's page showed a secret.
+    location = models.TextField(blank=True)
+    sent_at = models.DateTimeField(auto_now=True)

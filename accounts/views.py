@@ -11,6 +11,7 @@ from accounts import credentials, people, throttling
 from accounts.access import SignedInRequest, requires
 from accounts.forms import PersonForm, SignInForm, TokenForm, password_form
 from accounts.models import ACCOUNT_ROLES, OneTimeLink, Role, User
+from accounts.resending import secret_of_form
 from common.forms import post_data, refusals_shown_on
 from common.web import page_of, public_address
 
@@ -69,7 +70,8 @@ def account(request: SignedInRequest) -> HttpResponse:
         return redirect("account")
     new_token = None
     if tokens.is_valid():
-        new_token = credentials.issue_token(user, tokens.cleaned_data["label"])
+        with secret_of_form(request) as secret:
+            new_token = credentials.issue_token(user, tokens.cleaned_data["label"], secret)
         tokens = TokenForm()
     context = {"password_form": password, "token_form": tokens, "new_token": new_token}
     return render(request, "accounts/account.html", context)
@@ -87,8 +89,10 @@ def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
 def people_list(request: SignedInRequest) -> HttpResponse:
     form = PersonForm(post_data(request))
     if form.is_valid():
-        with refusals_shown_on(form, "name"):
-            return _new_password_link(request, people.add_user(**form.cleaned_data))
+        name, role = form.cleaned_data["name"], form.cleaned_data["role"]
+        with refusals_shown_on(form, "name"), secret_of_form(request) as secret:
+            person = people.add_user(name, role) if secret.is_new else people.find_user(name)
+            return _password_link_page(request, person, secret)
     accounts = User.objects.filter(role__in=ACCOUNT_ROLES).annotate(token_count=Count("tokens"))
     page = page_of(request, accounts.order_by("username"), PEOPLE_PER_PAGE)
     context = {"form": form, "page": page, "roles": ACCOUNT_ROLES}
@@ -98,11 +102,14 @@ def people_list(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def renew_password_link(request: SignedInRequest, pk: int) -> HttpResponse:
-    return _new_password_link(request, get_object_or_404(User, pk=pk))
+    with secret_of_form(request) as secret:
+        return _password_link_page(request, get_object_or_404(User, pk=pk), secret)
 
 
-def _new_password_link(request: HttpRequest, person: User) -> HttpResponse:
-    path = credentials.issue_link(person, OneTimeLink.Purpose.CHOOSE_PASSWORD)
+def _password_link_page(
+    request: HttpRequest, person: User, secret: credentials.Secret
+) -> HttpResponse:
+    path = credentials.issue_link(person, OneTimeLink.Purpose.CHOOSE_PASSWORD, secret)
     context = {"person": person, "link": public_address(request, path)}
     return render(request, "accounts/password_link.html", context)
 

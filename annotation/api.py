@@ -6,7 +6,8 @@ from pydantic import StrictInt
 
 from accounts.access import SignedInRequest
 from annotation.models import MAX_TAGS, Campaign
-from annotation.work import answers, claims
+from annotation.people import admission
+from annotation.work import answers, claims, completions
 from annotation.work.claims import NoWork
 from annotation.work.spans import Candidates
 from corpus.models import Picture
@@ -63,6 +64,8 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     claimed = claims.claim(campaign, request.user)
     if isinstance(claimed, NoWork):
+        if not request.user.has_account:
+            completions.settle_current(campaign, admission.annotator_of(request.user).pk)
         response = HttpResponse(status=204, headers={"Picturable-Reason": claimed.value})
         if claimed in (NoWork.PAUSED, NoWork.HELD_BY_OTHERS):
             response["Retry-After"] = RETRY_SECONDS

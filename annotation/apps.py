@@ -11,10 +11,10 @@ class AnnotationConfig(AppConfig):
         from annotation.people.joining import forget_participant_id
         from annotation.statistics.cache import COUNT
         from annotation.tag_files.jobs import IMPORT_TAGS
-        from annotation.work.review import withdraw_excluded_items
-        from corpus.datasets.curation import items_excluded
+        from annotation.work.review import follow_exclusions
+        from corpus.datasets.curation import exclusions_changed
         from jobs.kinds import JOB_KINDS
 
         JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT)
-        items_excluded.connect(withdraw_excluded_items)
+        exclusions_changed.connect(follow_exclusions)
         pre_delete.connect(forget_participant_id, sender=settings.AUTH_USER_MODEL)

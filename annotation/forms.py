@@ -15,6 +15,7 @@ RULES = [
     "annotators_per_item",
     "min_tags",
     "min_approval",
+    "min_reviewed",
     "lease_minutes",
     "cap",
     "check_every",

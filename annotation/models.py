@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Length
 from django.urls import reverse
+from django.utils import timezone
 
 from annotation.campaigns.instructions import DEFAULT_INSTRUCTIONS
 from corpus.models import Dataset, Item
@@ -85,7 +86,13 @@ class Campaign(models.Model):
         "lowest approval rate",
         default=98,
         validators=_between(0, 100),
-        help_text="In percent. People with no reviewed work are admitted.",
+        help_text="In percent, over all campaigns.",
+    )
+    min_reviewed = models.PositiveIntegerField(
+        "reviewed answers before the rate applies",
+        default=50,
+        validators=_between(1, 100_000),
+        help_text="With 50, and a rate of 98%, a single rejection shuts nobody out.",
     )
     lease_minutes = models.FloatField(
         "minutes to answer",
@@ -168,6 +175,28 @@ class Membership(models.Model):
         ]
 
 
+class Participation(models.Model):
+    """One paid visit of a crowd participant to a campaign, which Prolific calls a submission."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participations")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="participations")
+    # These are blank if the crowd link did not give them.
+    study_id = models.CharField(max_length=100, blank=True)
+    session_id = models.CharField(max_length=100, blank=True)
+    # New answers go to the participation that the participant entered last.
+    entered_at = models.DateTimeField(default=timezone.now)
+    # This is set when the completion code is earned, and nothing ever clears it.
+    completed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["annotator", "campaign", "study_id", "session_id"],
+                name="one_participation_per_session",
+            ),
+        ]
+
+
 class Task(models.Model):
     """An item in a campaign, with a seat for each annotator that the item needs.
 
@@ -180,6 +209,8 @@ class Task(models.Model):
     seats = models.PositiveSmallIntegerField()
     taken = models.PositiveSmallIntegerField(default=0)
     is_withdrawn = models.BooleanField(default=False)
+    # Such a task comes back by itself when the dataset brings its item back.
+    is_withdrawn_by_exclusion = models.BooleanField(default=False)
     # For a check item, which tests annotators, the tags that a careful annotator would pick from.
     known_tags = models.JSONField(null=True)
 
@@ -246,6 +277,10 @@ class Assignment(models.Model):
     annotator = models.ForeignKey(
         Annotator, models.PROTECT, db_index=False, related_name="assignments"
     )
+    # A crowd participant's assignment gets its participation when it is answered or skipped.
+    participation = models.ForeignKey(
+        Participation, models.SET_NULL, null=True, related_name="assignments"
+    )
     state = models.CharField(max_length=16, choices=State, default=State.OPEN)
     # A check item goes to every annotator. An assignment is extra, and holds no seat, if the task's
     # seats were already full.
@@ -256,6 +291,8 @@ class Assignment(models.Model):
     expires_at = models.DateTimeField(null=True)
     answered_at = models.DateTimeField(null=True)
     seconds = models.FloatField(null=True)
+    # The last verdict that an imported file gave, which tells a new verdict from a repeated one.
+    imported_verdict = models.CharField(max_length=16, blank=True, db_default="")
     reviewer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )

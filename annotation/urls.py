@@ -20,6 +20,7 @@ _campaign_patterns = [
     path("people.csv", people.payment_file, name="payment-file"),
     path("people/<int:pk>/link/", people.let_back_in, name="let-back-in"),
     path("people/<int:pk>/remove/", people.remove_annotator, name="remove-annotator"),
+    path("people/<int:pk>/take-off/", people.remove_member, name="remove-member"),
     path("links/<slug:link>/", people.set_link, name="set-link"),
 ]
 

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.dispatch import Signal
 
-from common import locks, outages
+from common import deletions, locks, outages
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
@@ -55,7 +55,7 @@ class PicturableCommand(BaseCommand):
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
         except Exception as error:
-            if cause := outages.cause_of(error):
+            if cause := outages.cause_of(error) or deletions.conflict_behind(error):
                 raise CommandError(cause) from error
             raise
 
@@ -74,11 +74,14 @@ class PicturableCommand(BaseCommand):
         else:
             for row in report["rejected"]:
                 self.stdout.write(f"{row['where']}: {row['reason']}")
+            reviewed = (
+                f"{report['reviewed']:,} given a new verdict, " if "reviewed" in report else ""
+            )
             self.stdout.write(
-                f"{report['added']:,} added, {report['unchanged']:,} unchanged, "
+                f"{report['added']:,} added, {report['unchanged']:,} unchanged, {reviewed}"
                 f"{len(report['rejected']):,} rejected."
             )
-        if must_add and not report["added"] and not report["unchanged"]:
+        if must_add and not any(map(report.get, ("added", "unchanged", "reviewed"))):
             raise Refusal("No row could be imported.")
 
 

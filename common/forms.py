@@ -6,6 +6,7 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
+from common import wording
 from picturable.errors import Refusal
 from picturable.formats.lines import DEFAULT_ENCODING
 
@@ -54,4 +55,4 @@ def refusals_shown_on(form: forms.BaseForm, field: str | None = None) -> Iterato
     try:
         yield
     except Refusal as refusal:
-        form.add_error(field, str(refusal))
+        form.add_error(field, wording.for_page(str(refusal)))

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-from common import outages
+from common import deletions, outages, wording
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 
 CONTENT_SECURITY_POLICY = (
@@ -31,7 +31,8 @@ logger = logging.getLogger(__name__)
 
 
 def status_of(refusal: Refusal) -> int:
-    return STATUS_OF_REFUSAL.get(type(refusal), 422)
+    statuses = (status for kind, status in STATUS_OF_REFUSAL.items() if isinstance(refusal, kind))
+    return next(statuses, 422)
 
 
 def assume_https_proxy(get_response: View) -> View:
@@ -74,12 +75,22 @@ class ErrorPageMiddleware(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
-            context = {"reason": error, "status": status_of(error)}
-            return render(request, "refusal.html", context, status=status_of(error))
+            return refused(request, error)
+        if conflict := deletions.conflict_behind(error):
+            logger.warning("%s met a deleted row: %s", request.path, error)
+            return refused(request, conflict)
         if cause := outages.cause_of(error):
             logger.error(cause)
             return _unavailable(request)
         return None
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    status = status_of(refusal)
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": wording.for_api(str(refusal))}, status=status)
+    context = {"reason": wording.for_page(str(refusal)), "status": status}
+    return render(request, "refusal.html", context, status=status)
 
 
 def _unavailable(request: HttpRequest) -> HttpResponse:

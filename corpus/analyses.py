@@ -18,7 +18,7 @@ ITEMS_PER_STEP = 200
 
 
 def unanalysed_items(job: Job) -> Iterator[list[int]]:
-    items = Dataset.of_job(job).items.filter(analysis=None)
+    items = Dataset.of_job(job).all_items.filter(analysis=None)
     chunk: list[int] = []
     characters = 0
     for pk, length in items.values_list("pk", Length("text")):

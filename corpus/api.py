@@ -65,10 +65,13 @@ def queue_crawl(request: SignedInRequest, name: str, body: CrawlRequest) -> Stat
 
 @router.get("/imports/{int:import_id}", url_name="import")
 def read_report(request: SignedInRequest, import_id: int) -> dict[str, Any]:
-    """What `picturable import --format json` prints, and the dataset's near-duplicates."""
+    """What `picturable import --format json` prints, with counts of repeated pictures."""
     check_role(request.user, Role.ADMIN)
     batch = get_object_or_404(Import, pk=import_id)
-    return batch.report() | {"near_duplicates": surveys.near_duplicate_counts(batch.dataset)}
+    return batch.report() | {
+        "repeated": batch.repeated,
+        "near_duplicates": surveys.near_duplicate_counts(batch.dataset),
+    }
 
 
 def _started(job: Job) -> Status[Started]:

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,9 +48,11 @@ class PreviewForm(forms.Form):
     encoding = encoding_field()
     filter = _filter_field()
 
-    @property
-    def has_mapping(self) -> bool:
-        return "map-image" in self.data
+    def has_mapping_for(self, columns: list[str]) -> bool:
+        """Whether the form's choices are among these columns, which another encoding changes."""
+        return "map-image" in self.data and self.data.get(
+            "columns", json.dumps(columns)
+        ) == json.dumps(columns)
 
     def options(self) -> Options:
         """Returns the import options.
@@ -64,7 +67,9 @@ class PreviewForm(forms.Form):
         )
 
     def offer(self, columns: list[str], mapping: Mapping[str, str]) -> None:
-        self.columns = columns
+        self.columns, self.columns_as_json = columns, json.dumps(columns)
+        # The choices are redrawn only if they must be, or a choice made meanwhile would be lost.
+        self.has_new_columns = self.data.get("columns") != self.columns_as_json
         self.mapping = [
             (name, name in REQUIRED_FIELDS, mapping.get(name)) for name in IMPORT_FIELDS
         ]

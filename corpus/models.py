@@ -1,3 +1,4 @@
+from collections.abc import Hashable
 from typing import Any
 
 from django.db import models
@@ -8,6 +9,7 @@ from django.urls import reverse
 from jobs.models import Job, JobQuerySet
 from knowledge.models import Knowledge
 from picturable import names
+from picturable.errors import NotFound
 from picturable.formats.datasets.entries import Options
 from picturable.formats.datasets.records import MAX_ID_LENGTH
 from picturable.text.analysis import Analysis
@@ -15,6 +17,8 @@ from picturable.text.profiles import Profile
 
 # The stage in which an import or a crawl makes its waiting rows.
 READING_STAGE = "read"
+# The stages in which an import and a crawl store pictures.
+ADDING_STAGE, FETCHING_STAGE = "items", "fetch"
 PROFILE_CHOICES = [(profile.value, profile.label) for profile in Profile]
 
 
@@ -77,9 +81,17 @@ class Dataset(models.Model):
         under_way = self.imports.filter(job__in=self.jobs.active())
         return under_way.filter(Q(job__stage=READING_STAGE) | Q(rows__reason="")).exists()
 
+    @property
+    def state(self) -> Hashable:
+        """A value that changes with the items, the splits and the hiding of the test gold."""
+        return self.pk, self.created_at, self.revision, self.hides_test, self.all_items.count()
+
     def lock(self) -> None:
-        """Makes other writers of this dataset wait until the current transaction ends."""
-        Dataset.objects.select_for_update(no_key=True).get(pk=self.pk)
+        """Reads the dataset again, and makes its other writers wait until the transaction ends."""
+        try:
+            self.refresh_from_db(from_queryset=Dataset.objects.select_for_update(no_key=True))
+        except Dataset.DoesNotExist:
+            raise NotFound(f"{self} has been deleted.") from None
 
 
 class Picture(models.Model):
@@ -139,6 +151,8 @@ class Item(models.Model):
     external_id = models.CharField(max_length=MAX_ID_LENGTH)
     # Items are stored in any order, so the position records their order in the source.
     position = models.BigIntegerField()
+    # The import that added the item. It is null if the release that added it kept no record.
+    batch = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="+")
     picture = models.ForeignKey(Picture, models.PROTECT, related_name="items")
     title = models.TextField(blank=True)
     text = models.TextField()
@@ -309,6 +323,8 @@ class Import(models.Model):
     options = models.JSONField(default=dict)
     added = models.PositiveIntegerField(default=0)
     unchanged = models.PositiveIntegerField(default=0)
+    # The number of added items whose picture the dataset already had under another id.
+    repeated = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def get_absolute_url(self) -> str:
@@ -317,6 +333,10 @@ class Import(models.Model):
     @classmethod
     def of_job(cls, job: Job) -> "Import":
         return cls.objects.select_related("dataset").get(pk=job.arguments["import"])
+
+    @property
+    def items(self) -> "models.QuerySet[Item]":
+        return Item.objects.filter(batch=self)
 
     @property
     def rejected(self) -> "models.QuerySet[ImportRow]":

@@ -26,5 +26,6 @@ urlpatterns = [
     path("imports/crawl/", imports.crawl, name="crawl"),
     path("imports/crawl/wikipedia/", imports.crawl_wikipedia, name="crawl-wikipedia"),
     path("imports/<int:pk>/", imports.import_report, name="import-report"),
+    path("imports/<int:pk>/undo/", imports.undo, name="undo-import"),
     path("imports/<int:pk>/rejected.csv", imports.rejected_rows, name="rejected-rows"),
 ]

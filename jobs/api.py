@@ -5,6 +5,7 @@ from ninja import Field, Router, Schema
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
+from common import wording
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.status import error_for, progress_of
@@ -20,7 +21,7 @@ class JobStatus(Schema):
 
     @staticmethod
     def resolve_error(job: Job, context: dict[str, Any]) -> str | None:
-        return error_for(job, context["request"].user) or None
+        return wording.for_api(error_for(job, context["request"].user)) or None
 
     @staticmethod
     def resolve_progress(job: Job) -> float:

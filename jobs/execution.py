@@ -69,13 +69,12 @@ def run_next_step(job_id: int) -> bool:
     try:
         with repeating(partial(lifecycle.beat, step), HEARTBEAT_INTERVAL.total_seconds()):
             stage_of(step.job).work(step.job, step.chunk)
+        _with_database_retries(partial(lifecycle.finish, step))
     except Exception as error:
-        _with_database_retries(_handler_for(error, step))
+        _with_database_retries(partial(_handle, error, step))
     except BaseException:
         lifecycle.release(step, "The process was told to stop.")
         raise
-    else:
-        _with_database_retries(partial(lifecycle.finish, step))
     finally:
         _current_step.set(None)
     return True
@@ -85,19 +84,22 @@ def recovering() -> AbstractContextManager[None]:
     return repeating(lifecycle.recover, RECOVERY_INTERVAL.total_seconds())
 
 
-def _handler_for(error: Exception, step: Step) -> Callable[[], None]:
-    if isinstance(error, Stopped):
-        return partial(lifecycle.release, step, "The job was stopped.")
-    if isinstance(error, Refusal):
-        return partial(lifecycle.fail, step, str(error))
-    if cause := outages.cause_of(error):
-        if not step.job.foreground:
-            logger.warning("Job %s is held up. %s", step.job_id, cause)
-        return partial(lifecycle.release, step, cause)
-    summary = f"{stage_of(step.job).label} failed. {type(error).__name__}: {error}"
-    if not step.job.foreground:
-        logger.exception("Job %s: %s", step.job_id, summary)
-    return partial(lifecycle.fail, step, summary, "".join(traceback.format_exception(error)))
+def _handle(error: Exception, step: Step) -> None:
+    job = step.job
+    # A job that was deleted, along with what it worked on, has nothing to report.
+    if isinstance(error, Stopped) or not Job.objects.filter(pk=job.pk).exists():
+        lifecycle.release(step, "The job was stopped.")
+    elif isinstance(error, Refusal):
+        lifecycle.fail(step, str(error))
+    elif cause := outages.cause_of(error):
+        if not job.foreground:
+            logger.warning("Job %s is held up. %s", job.pk, cause)
+        lifecycle.release(step, cause)
+    else:
+        summary = f"{stage_of(job).label} failed. {type(error).__name__}: {error}"
+        if not job.foreground:
+            logger.error("Job %s: %s", job.pk, summary, exc_info=error)
+        lifecycle.fail(step, summary, "".join(traceback.format_exception(error)))
 
 
 def _with_database_retries(action: Callable[[], T]) -> T:

@@ -49,6 +49,8 @@ class Foreground:
             raise Refusal(
                 "A process died, perhaps for lack of memory. Try a lower PICTURABLE_PROCESSES."
             ) from None
+        except Job.DoesNotExist:
+            raise Refusal(f"“{job.title}” was cancelled and deleted.") from None
         except KeyboardInterrupt:
             lifecycle.cancel(job.pk)
             raise

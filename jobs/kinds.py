@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from common.registry import Registry
-from jobs.models import Job, JobQuerySet
+from jobs.models import Job
 
 
 def _one_step(job: Job) -> list[None]:
@@ -60,10 +60,3 @@ def stages_left(job: Job) -> tuple[Stage, ...]:
     """The stages after the job's current one. A new job has all of them left."""
     kind = JOB_KINDS[job.kind]
     return kind.stages[kind.position(job.stage) + 1 :] if job.stage else kind.stages
-
-
-def blocking(jobs: JobQuerySet) -> JobQuerySet:
-    """Filters `jobs` to the active jobs that must end before their subject may be changed."""
-    return jobs.active().filter(
-        kind__in=[kind.name for kind in JOB_KINDS.values() if kind.blocks_changes]
-    )

@@ -14,6 +14,15 @@ class JobQuerySet(models.QuerySet["Job"]):
     def active(self) -> "JobQuerySet":
         return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
+    def in_a_step(self) -> "JobQuerySet":
+        """The jobs that a live process is working on. A cancelled job may still be among them."""
+        heard_since = timezone.now() - timedelta(seconds=settings.SILENCE_SECONDS)
+        held = Step.objects.filter(holder__isnull=False, heartbeat_at__gte=heard_since)
+        return self.filter(pk__in=held.values("job"))
+
+    def under_way(self) -> "JobQuerySet":
+        return self.active() | self.in_a_step()
+
 
 class Job(models.Model):
     class State(models.TextChoices):
@@ -28,6 +37,8 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     # The subject is what the job works on, such as "dataset:3". Pages list their jobs by it.
     subject = models.CharField(max_length=64, db_index=True)
+    # These are the other things that the job reads, in the same form as the subject.
+    uses = models.JSONField(default=list)
     result_url = models.TextField(blank=True)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     queue = models.CharField(max_length=32, default=SHORT_QUEUE)

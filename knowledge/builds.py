@@ -28,7 +28,7 @@ from knowledge.models import Knowledge
 from knowledge.stored import discard_uploads
 from picturable.errors import Refusal
 from picturable.files import open_file
-from picturable.formats.knowledge.sources import Source
+from picturable.formats.knowledge.sources import Sample, Source
 from picturable.formats.lines import check_encoding
 
 FLICKR = "flickr"
@@ -71,10 +71,11 @@ def _build(job: Job, knowledge_id: int) -> None:
     else:
         # The scratch folder is in the home, because the system's temporary folder may be in memory.
         with TemporaryDirectory(dir=settings.HOME) as scratch:
-            knowledge.summary = BUILDERS[knowledge.kind](_sources(job, knowledge), Path(scratch))
+            build, knowledge.sample = BUILDERS[knowledge.kind], Sample()
+            knowledge.summary = build(_sources(job, knowledge), Path(scratch), knowledge.sample)
             storage.upload(Path(scratch), knowledge.folder)
     knowledge.ready_at = timezone.now()
-    knowledge.save(update_fields=["summary", "ready_at"])
+    knowledge.save(update_fields=["summary", "sample", "ready_at"])
 
 
 def _tidy(job: Job, chunk: None) -> None:

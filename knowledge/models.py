@@ -19,6 +19,8 @@ class Knowledge(models.Model):
     # Flickr's API.
     sources = models.JSONField()
     summary = models.TextField(blank=True)
+    # The first few entries that were read, as text.
+    sample = models.JSONField(default=list)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     ready_at = models.DateTimeField(null=True)
@@ -36,6 +38,10 @@ class Knowledge(models.Model):
         If there is none, callers use the kind's starter source, which needs nothing to be added.
         """
         return cls.objects.filter(kind=kind).exclude(ready_at=None).first()
+
+    @property
+    def job_subject(self) -> str:
+        return f"knowledge:{self.pk}"
 
     @property
     def folder(self) -> str:

@@ -10,6 +10,8 @@ from django.db import transaction
 from django.db.models import RestrictedError
 
 from common import locks, storage
+from jobs import usage
+from jobs.models import Job
 from knowledge.flickr_cache import LiveFlickr
 from knowledge.models import Knowledge
 from picturable import names
@@ -80,14 +82,18 @@ def discard_uploads(knowledge: Knowledge) -> None:
 
 @locks.stored_files_in_request()
 def delete(knowledge: Knowledge) -> None:
-    if knowledge.job and knowledge.job.is_active:
-        raise Conflict(f"{knowledge} is still being built. Cancel its job first.")
+    build = Job.objects.filter(pk=knowledge.job_id or 0)
     try:
         with transaction.atomic():
-            Knowledge.objects.filter(pk=knowledge.pk).delete()
-            has_siblings = Knowledge.objects.filter(job=knowledge.job).exists()
-            if knowledge.job and not has_siblings:
-                knowledge.job.delete()
+            row = Knowledge.objects.filter(pk=knowledge.pk)
+            row.select_for_update().first()
+            jobs = [*build.under_way(), *usage.jobs_using(knowledge.job_subject)]
+            usage.refuse_if_any(jobs, knowledge)
+            row.delete()
+            # One job may build several kinds from the same uploads.
+            has_siblings = Knowledge.objects.filter(job__in=build).exists()
+            if not has_siblings:
+                build.delete()
     except RestrictedError:
         raise Conflict(f"A campaign uses {knowledge}, so it stays.") from None
     if not has_siblings:

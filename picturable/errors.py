@@ -28,3 +28,7 @@ class TooMany(Refusal):
 
 class Conflict(Refusal):
     """The request was valid when it was made, but the data has changed since."""
+
+
+class NoModel(Refusal):
+    """A trained model, or something that the model needs, is gone or may no longer be used."""

@@ -133,6 +133,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "accounts.resending.once_per_form",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "common.middleware.ErrorPageMiddleware",
 ]

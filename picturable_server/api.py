@@ -3,8 +3,9 @@ from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
 from accounts.access import BrowserAuth, TokenAuth
-from common.middleware import status_of
+from common.middleware import refused
 from picturable.errors import Refusal
+from picturable.validation import requirement_of
 
 api = NinjaAPI(
     title="Picturable",
@@ -19,11 +20,11 @@ for app in ("corpus", "annotation", "tagging", "evaluation", "jobs"):
 
 @api.exception_handler(Refusal)
 def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    return api.create_response(request, {"detail": str(refusal)}, status=status_of(refusal))
+    return refused(request, refusal)
 
 
 @api.exception_handler(ValidationError)
 def _refuse_malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
     problem = error.errors[0]
     place = ".".join(map(str, problem["loc"][1:])).removeprefix("body.")
-    return _refuse(request, Refusal(f"{place}: {problem['msg']}."))
+    return _refuse(request, Refusal(f"{place} {requirement_of(problem)}."))

@@ -85,4 +85,4 @@ def tag_picture(
         raise Refusal("Send a form with a file called image and a text, or with a page's url.")
     dataset = Dataset.named(fields.dataset) if fields.dataset else None
     settings = fields.model_dump(include={"k", "threshold"}, exclude_none=True)
-    return predict.tag(document, fields.system, dataset, settings).to_json()
+    return predict.tag(document, fields.system, dataset, settings).tagged.to_json()

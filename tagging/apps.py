@@ -7,9 +7,11 @@ class TaggingConfig(AppConfig):
 
     def ready(self) -> None:
         from common.panels import PANELS, Panel
+        from corpus.ingest.undo import import_being_undone
         from corpus.orders import ITEM_ORDERS
         from jobs.kinds import JOB_KINDS
         from tagging.disagreement import BY_DISAGREEMENT
+        from tagging.runs.imports import refuse_undo_after_a_run
         from tagging.runs.jobs import RUN
         from tagging.runs.model_storage import delete_models
 
@@ -20,3 +22,4 @@ class TaggingConfig(AppConfig):
             Panel("tagging/tag_search.html", slot="gallery-filters"),
         )
         pre_delete.connect(delete_models, sender="corpus.Dataset")
+        import_being_undone.connect(refuse_undo_after_a_run)

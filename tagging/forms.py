@@ -3,6 +3,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from django import forms
+from django.http import QueryDict
 from pydantic.fields import FieldInfo
 
 from corpus.models import Dataset, Gold
@@ -124,6 +125,8 @@ class TryForm(forms.Form):
         help_text=f"Write {PICTURE_MARK} where the picture stands, if you know.",
     )
     address = forms.CharField(label="Or a page’s address", required=False)
+    # The page sends back the address that it last tagged, to tell an old address from a new one.
+    last_address = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, systems: list[str], *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -134,9 +137,25 @@ class TryForm(forms.Form):
             error_messages={"required": "Tick at least one system."},
         )
 
+    @property
+    def wants_page(self) -> bool:
+        """If the form has both an address and a picture with its text, the newer counts."""
+        data = self.cleaned_data
+        is_old = data["address"] == data["last_address"]
+        return bool(data["address"]) and not data["image"] and not (is_old and data["text"])
+
+    def used_fields(self) -> QueryDict:
+        """Returns the form's data without the input that was not tagged."""
+        data = QueryDict(mutable=True)
+        data.setlist("systems", self.cleaned_data["systems"])
+        for name in ["address"] if self.wants_page else ["title", "text"]:
+            data[name] = self.cleaned_data[name]
+        data["last_address"] = data.get("address", "")
+        return data
+
     def document(self) -> tuple[Document, bytes]:
         data = self.cleaned_data
-        if data["address"]:
+        if self.wants_page:
             return predict.of_page(data["address"])
         try:
             picture = (

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item
 from jobs.models import Job
+from knowledge.models import Knowledge
 from knowledge.stored import STARTER
 from picturable.text.keys import key
 
@@ -37,6 +38,7 @@ class Run(models.Model):
         OVERLAP = "overlap", "another dataset, which shares pictures or texts with this one"
 
     LEARNT_HERE = (Training.SPLIT, Training.FOLDS)
+    LEARNT_ELSEWHERE = (Training.OTHER, Training.OVERLAP)
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     system = models.CharField(max_length=64)
@@ -81,6 +83,14 @@ class Run(models.Model):
     @property
     def answers(self) -> "models.Manager[Output] | models.Manager[Illustration]":
         return self.illustrations if self.illustrates else self.outputs
+
+    @property
+    def knowledge_ids(self) -> list[int]:
+        return [source["id"] for source in self.knowledge.values() if source["id"]]
+
+    def knowledge_sources(self) -> "models.QuerySet[Knowledge]":
+        """The added knowledge that the run uses, as far as it still exists."""
+        return Knowledge.objects.filter(pk__in=self.knowledge_ids)
 
     @property
     def starter_sources(self) -> list[str]:

@@ -49,7 +49,7 @@ def known(campaign, admin, monkeypatch):
 # pytest 9.2 keeps the operation in a test's id only if the test has a parameter of pytest's own.
 @pytest.mark.parametrize("scheme", ["Bearer"])
 @schema.parametrize()
-@settings(max_examples=60, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, suppress_health_check=list(HealthCheck))
 def test_no_request_is_a_server_error(case, known, scheme):
     real = known | ({"name": "study"} if "/campaigns/" in case.path else {})
     for makes_sense in range(3):

@@ -75,7 +75,7 @@ def test_an_upload_is_listed_as_one_and_gives_each_warning_once(dataset, researc
     command("submit", tmp_path / "a.csv", "--dataset", "sample", "--name", "mine")
     assert '"badge">upload<' in researcher.get("/datasets/sample/runs/").text
     page = researcher.get(dataset.runs.get().get_absolute_url()).text
-    assert page.count("A repeated guess") == page.count("a.csv, line 2, and others") == 1
+    assert page.count("A repeated guess") == page.count("a.csv, row 2, and others") == 1
 
 
 def test_percentages_of_splits_must_add_up(dataset, admin):
@@ -98,7 +98,8 @@ def test_a_link_on_loopback_says_that_others_cannot_open_it(make_campaign, admin
         assert ("only on this computer" in admin.get("/campaigns/study/people/").text) == is_local
 
 
-def test_the_people_tab_marks_whom_their_approval_rate_keeps_out(campaign, person, admin):
+def test_the_people_tab_marks_whom_their_approval_rate_keeps_out(make_campaign, person, admin):
+    make_campaign(min_reviewed=1)
     person().tag(), person().tag(), person().tag()
     first, second, _ = Assignment.objects.order_by("pk")
     review.approve([first.pk], reviewer=None)

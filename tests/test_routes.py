@@ -109,6 +109,7 @@ admin       POST /datasets/sample/statistics/
 admin       POST /api/v1/datasets/sample/imports
 admin       POST /api/v1/datasets/sample/crawls
 admin       GET  /api/v1/imports/{batch}
+admin       POST /imports/{batch}/undo/
 admin       GET  /datasets/sample/delete/
 admin       GET  /datasets/sample/campaigns/new/
 admin       GET  /campaigns/study/settings/
@@ -119,6 +120,7 @@ admin       GET  /campaigns/study/people/
 admin       GET  /campaigns/study/people.csv
 admin       POST /campaigns/study/people/{annotator}/link/
 admin       POST /campaigns/study/people/{annotator}/remove/
+admin       POST /campaigns/study/people/{member}/take-off/
 admin       POST /campaigns/study/links/crowd/
 admin       POST /campaigns/study/pause/
 admin       POST /campaigns/study/resume/
@@ -192,6 +194,7 @@ def world(make_dataset, person, join_crowd, tmp_path):
         "task": Task.objects.get().pk,
         "annotator": Assignment.objects.earliest("pk").annotator_id,
         "user": skipper.user.pk,
+        "member": skipper.user.annotator.pk,
     }
 
 

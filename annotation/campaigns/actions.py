@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation.models import Annotator, Campaign, Tag
 from annotation.work import seats
 from corpus.golds.versions import make_gold
 from corpus.models import Gold
-from jobs.kinds import blocking
-from picturable.errors import Conflict, Refusal
+from jobs import usage
+from picturable.errors import Refusal
 from picturable.text.profiles import Profile
 
 
@@ -58,8 +59,11 @@ def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
 def delete(campaign: Campaign) -> None:
     """Deletes the campaign and its tags. The golds that were frozen from it are kept."""
     jobs = campaign.dataset.jobs.filter(arguments__campaign=campaign.pk)
-    if blocking(jobs).exists():
-        raise Conflict(f"A job is still working on {campaign}. Wait for it, or cancel it.")
     with transaction.atomic():
+        campaign.dataset.lock()
+        usage.refuse_if_any(usage.blocking(jobs.under_way()), campaign)
+        uploads = [job.arguments["upload"] for job in jobs if "upload" in job.arguments]
         jobs.delete()
         Campaign.objects.filter(pk=campaign.pk).delete()
+    for upload in uploads:
+        default_storage.delete(upload)

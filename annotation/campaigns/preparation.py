@@ -8,10 +8,11 @@ from django.db import transaction
 
 from annotation.campaigns import actions as campaign_actions
 from annotation.models import Campaign, Offer, Task
+from annotation.work.review import follow_exclusions
 from annotation.work.spans import group_spans
 from corpus.analyses import analysis_stage, phrases_of
 from corpus.golds.versions import CAPTIONS
-from corpus.models import Item
+from corpus.models import Dataset, Item
 from corpus.orders import ITEM_ORDERS
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
@@ -63,6 +64,8 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
 
 
 def _open(job: Job, chunk: None) -> None:
+    # Items may have been excluded while this job was cancelled.
+    follow_exclusions(Dataset.of_job(job))
     Campaign.objects.filter(pk=job.arguments["campaign"]).update(is_ready=True)
 
 
@@ -98,6 +101,7 @@ def start_campaign(
         raise Refusal(f"{field.replace('_', ' ').capitalize()}: {messages[0]}") from error
     if limit is not None and limit < 1:
         raise Refusal("A campaign needs at least one item.")
+    campaign.dataset.lock()
     if campaign.dataset.is_gaining_items:
         raise Refusal(f"Pictures are still being added to {campaign.dataset}. Try again shortly.")
     if not campaign.dataset.items.exists():

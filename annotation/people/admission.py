@@ -3,7 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
 from accounts.models import User
@@ -11,9 +13,29 @@ from annotation.models import REVIEWED, Annotator, Assignment, Campaign, State
 from picturable.errors import Forbidden
 
 
+class Record(NamedTuple):
+    """An annotator's reviewed answers, over all campaigns."""
+
+    approved: int = 0
+    reviewed: int = 0
+
+    @property
+    def rate(self) -> float | None:
+        """The approval rate as a percentage, or None if nothing has been reviewed."""
+        return 100 * self.approved / self.reviewed if self.reviewed else None
+
+    def bars_from(self, campaign: Campaign) -> bool:
+        is_judged = self.reviewed >= campaign.min_reviewed
+        return is_judged and 100 * self.approved < campaign.min_approval * self.reviewed
+
+
 def annotator_of(user: User) -> Annotator:
-    annotator, _ = Annotator.objects.get_or_create(user=user)
-    return annotator
+    if annotator := Annotator.objects.filter(user=user).first():
+        return annotator
+    with transaction.atomic():
+        if not User.objects.select_for_update(no_key=True).filter(pk=user.pk):
+            raise Forbidden("Your account has been removed.")
+        return Annotator.objects.get_or_create(user=user)[0]
 
 
 def campaigns_for(user: User) -> QuerySet[Campaign]:
@@ -28,11 +50,7 @@ def check_member(campaign: Campaign, user: User) -> None:
         raise Forbidden(f"{campaign} is open only to those who were invited to it.")
 
 
-def approval_rates(annotators: Collection[Annotator]) -> dict[int, float | None]:
-    """Returns each annotator's approval rate over all campaigns, as a percentage.
-
-    The rate is None if none of the annotator's work has been reviewed.
-    """
+def records_of(annotators: Collection[Annotator]) -> dict[int, Record]:
     # A participant who returns for another study is a new annotator with the same id.
     crowd_ids = [
         annotator.label for annotator in annotators if annotator.kind == Annotator.Kind.CROWD
@@ -45,26 +63,34 @@ def approval_rates(annotators: Collection[Annotator]) -> dict[int, float | None]
     verdicts: defaultdict[int | str, Counter[str]] = defaultdict(Counter)
     for pk, state, count in reviewed.values_list("annotator", "state").annotate(Count("pk")):
         verdicts[person_of[pk]][state] += count
-    rates = {
-        person: 100 * counts[State.APPROVED] / counts.total() for person, counts in verdicts.items()
-    }
-    return {annotator.pk: rates.get(person_of[annotator.pk]) for annotator in annotators}
+    counts = {annotator.pk: verdicts[person_of[annotator.pk]] for annotator in annotators}
+    return {pk: Record(states[State.APPROVED], states.total()) for pk, states in counts.items()}
 
 
 def barred(campaign: Campaign, annotators: Collection[Annotator]) -> dict[Annotator, float]:
     """Returns the annotators whose approval rate is too low for the campaign, with their rates."""
-    rates = approval_rates(annotators)
+    records = records_of(annotators)
     return {
-        annotator: math.floor(rate * 10) / 10
+        annotator: math.floor((record.rate or 0) * 10) / 10
         for annotator in annotators
-        if (rate := rates[annotator.pk]) is not None and rate < campaign.min_approval
+        if (record := records[annotator.pk]).bars_from(campaign)
     }
 
 
-def check_approval(campaign: Campaign, annotator: Annotator) -> None:
+def why_barred(campaign: Campaign, annotator: Annotator) -> str | None:
+    """Explains to an annotator why their approval rate keeps them out, and what they can do."""
     rate = barred(campaign, [annotator]).get(annotator)
-    if rate is not None:
-        raise Forbidden(
-            f"This campaign needs an approval rate of {campaign.min_approval:g}%, "
-            f"and yours is {rate:g}%."
-        )
+    if rate is None:
+        return None
+    rejected = annotator.assignments.filter(state=State.REJECTED).exclude(reason="")
+    last = rejected.order_by("pk").last()
+    reason = f" An answer of yours was rejected with this reason: “{last.reason}”" if last else ""
+    way_on = (
+        "Please return the study on the site that sent you here, or write to its organiser there."
+        if annotator.kind == Annotator.Kind.CROWD
+        else "The campaign's admin can let you go on by approving more of your work."
+    )
+    return (
+        f"This campaign needs an approval rate of {campaign.min_approval:g}%, "
+        f"and yours is {rate:g}%.{reason} {way_on}"
+    )

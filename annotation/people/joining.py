@@ -5,17 +5,19 @@ import secrets
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import CharField, Q, Value
+from django.db.models.functions import Concat
+from django.utils import timezone
 
 from accounts import people
 from accounts.models import Role, User, digest_of, new_secret
-from annotation.models import Annotator, Campaign, Membership
+from annotation.models import Annotator, Campaign, Membership, Participation
 from annotation.people import admission
-from annotation.work import claims
-from annotation.work.claims import NoWork
+from annotation.work import claims, queries
 from picturable.errors import Conflict, NotFound, Refusal
 
 LINKS = ("invitation", "crowd")
+SESSION_PARAMETERS = ("STUDY_ID", "SESSION_ID")
 PARTICIPANT_ID = re.compile(r"[\w@.+-]{1,100}")
 
 
@@ -68,16 +70,28 @@ def join_crowd(campaign: Campaign, participant_id: str, browser: str, signed_in:
     return user
 
 
-def has_completed(campaign: Campaign, annotator: Annotator) -> bool:
-    """Returns whether a participant has earned the completion code.
+@transaction.atomic
+def enter(campaign: Campaign, user: User, study_id: str, session_id: str) -> None:
+    """Starts a participation, or continues the participation that these ids stand for."""
+    annotator = admission.annotator_of(user)
+    queries.lock_annotator(user.pk)
+    current = claims.current_participation(campaign, annotator.pk)
+    if current and not (study_id or session_id):
+        return
+    ids = {"study_id": study_id, "session_id": session_id}
+    own = campaign.participations.filter(annotator=annotator)
+    # Unfinished work that began without the ids belongs to the first session that has them.
+    unnamed = own.filter(study_id="", session_id="", completed_at=None)
+    participation = own.filter(**ids).first() or unnamed.first()
+    participation = participation or Participation(campaign=campaign, annotator=annotator)
+    participation.study_id, participation.session_id = study_id, session_id
+    participation.entered_at = timezone.now()
+    participation.save(update_fields=[*ids, "entered_at"] if participation.pk else None)
 
-    A participant earns the code by reaching the cap or by doing all the available work. If the
-    campaign has no cap, they may stop after any picture.
-    """
-    if not claims.answered_by(annotator, campaign):
-        return False
-    nothing_left = (NoWork.CAPPED, NoWork.FINISHED, NoWork.HELD_BY_OTHERS)
-    return campaign.cap is None or claims.why_no_work(campaign, annotator) in nothing_left
+
+def remove_member(campaign: Campaign, annotator: Annotator) -> None:
+    """Takes an account off a campaign. Their tags are kept, under their name."""
+    campaign.memberships.filter(annotator=annotator).delete()
 
 
 def remove_annotator(annotator: Annotator) -> None:
@@ -90,4 +104,8 @@ def remove_annotator(annotator: Annotator) -> None:
 
 
 def forget_participant_id(instance: User, **signal: Any) -> None:
+    """A session id goes too, because the crowd platform can tell whose it is."""
+    Participation.objects.filter(annotator__user=instance).update(
+        session_id=Concat(Value("removed:"), "pk", output_field=CharField())
+    )
     Annotator.objects.filter(user=instance).update(label="")

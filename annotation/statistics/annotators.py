@@ -33,33 +33,38 @@ class AnnotatorRow(AnnotatorFigures):
     skipped: int
     approval_rate: float | None
     """The percentage of the annotator's reviewed answers that were approved."""
+    is_barred: bool
+    is_member: bool
 
 
 def figures_by_annotator(answers: Iterable[ScoredAnswer]) -> dict[int, AnnotatorFigures]:
     by_annotator = defaultdict(list)
     for answer in answers:
         by_annotator[answer.annotator].append(answer)
-    return {annotator: _summarise(group) for annotator, group in by_annotator.items()}
+    return {annotator: summarise(group) for annotator, group in by_annotator.items()}
 
 
 def annotator_rows(
     campaign: Campaign, annotators: Sequence[Annotator], records: Mapping[int, AnnotatorFigures]
 ) -> list[AnnotatorRow]:
-    rates = admission.approval_rates(annotators)
+    reviews = admission.records_of(annotators)
+    members = set(campaign.memberships.values_list("annotator", flat=True))
     skipped_or_flagged = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
     skipped = dict(skipped_or_flagged.values_list("annotator").annotate(Count("pk")))
     return [
         AnnotatorRow(
-            **vars(records.get(annotator.pk) or _summarise([])),
+            **vars(records.get(annotator.pk) or summarise([])),
             annotator=annotator,
             skipped=skipped.get(annotator.pk, 0),
-            approval_rate=rates[annotator.pk],
+            approval_rate=reviews[annotator.pk].rate,
+            is_barred=reviews[annotator.pk].bars_from(campaign),
+            is_member=annotator.pk in members,
         )
         for annotator in annotators
     ]
 
 
-def _summarise(answers: Sequence[ScoredAnswer]) -> AnnotatorFigures:
+def summarise(answers: Sequence[ScoredAnswer]) -> AnnotatorFigures:
     states = Counter(answer.state for answer in answers)
     seconds = [answer.seconds for answer in answers if answer.seconds is not None]
     overlaps = [answer.agreement for answer in answers if answer.agreement is not None]

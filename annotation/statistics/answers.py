@@ -26,6 +26,7 @@ class ScoredAnswer:
     is_withdrawn: bool
     seconds: float | None
     answered_at: datetime | None
+    participation: int | None
     tags: list[str] = field(default_factory=list)
     agreement: float | None = None
     """The mean overlap with the item's other answers, from 0 to 1."""
@@ -61,6 +62,7 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
         "task__is_withdrawn",
         "seconds",
         "answered_at",
+        "participation",
     )
     by_id = {row[0]: ScoredAnswer(*row) for row in rows}
     tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text")

@@ -1,6 +1,6 @@
 """Adding tags that were collected elsewhere to a campaign."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,27 +11,40 @@ from django.db import transaction
 from accounts.models import User
 from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, State, Tag
 from annotation.people import admission
-from annotation.work import seats
+from annotation.tag_files import repeats
+from annotation.work import review, seats
 from annotation.work.spans import locate
 from corpus.models import Item
 from picturable.errors import Refusal, Rejection
 from picturable.formats.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick
 
 VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
+UNSTATED_REASON = "Rejected in an imported file."
+
+Row = tuple[str, Answer] | Rejection
 
 
 class TagImporter:
-    """Adds answers to a campaign, each atomically. An answer that is already stored is skipped."""
+    """Adds answers to a campaign, each atomically. A stored answer can only get a new verdict."""
 
-    def __init__(self, campaign: Campaign, *, model_labelled: bool = False) -> None:
+    def __init__(
+        self, campaign: Campaign, rows: Iterable[Row], *, model_labelled: bool = False
+    ) -> None:
+        """`rows` is the whole file, which `add` then takes in parts."""
         self._campaign = campaign
         self._model_labelled = model_labelled
         self._task_of = dict(campaign.tasks.values_list("item__external_id", "pk"))
         self._annotators = {str(annotator): annotator for annotator in campaign.annotators()}
+        self._anonymous_answers = defaultdict(list)
+        for _, answer in rows:
+            if isinstance(answer, Answer) and repeats.is_anonymous(answer):
+                self._anonymous_answers[answer.id].append(answer)
+        self._has_votes: dict[str, bool] = {}
+        self._matched_ids: set[int] = set()
         self._outcomes: Counter[str] = Counter()
         self._rejected: list[Rejection] = []
 
-    def add(self, rows: Iterable[tuple[str, Answer] | Rejection]) -> None:
+    def add(self, rows: Iterable[Row]) -> None:
         for row in rows:
             if isinstance(row, Rejection):
                 self._rejected.append(row)
@@ -43,12 +56,14 @@ class TagImporter:
                 self._rejected.append(Rejection(where, str(refusal)))
 
     def report(self) -> dict[str, Any]:
-        return {
+        report = {
             "added": self._outcomes["added"],
             "unchanged": self._outcomes["unchanged"],
             # One line of SemEval gold yields several answers, which fail for the same reason.
             "rejected": [row._asdict() for row in dict.fromkeys(self._rejected)],
         }
+        reviewed = self._outcomes["reviewed"]
+        return report | {"reviewed": reviewed} if reviewed else report
 
     @transaction.atomic
     def _add(self, answer: Answer) -> str:
@@ -56,16 +71,31 @@ class TagImporter:
         picks = locate(Item.objects.only("text").get(tasks=task_id).text, answer.tags)
         if not 1 <= len(picks) <= MAX_TAGS:
             raise Refusal(f"An answer needs from 1 to {MAX_TAGS} tags, and this has {len(picks)}.")
-        annotator = self._annotator(answer.annotator)
+        if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id):
+            return "unchanged"
+        name = self._name_of(answer)
+        if name not in self._annotators and (
+            own := self._of_removed_author(task_id, picks, answer)
+        ):
+            return _apply_verdict(own, answer)
         state = VERDICTS.get(answer.verdict, State.SUBMITTED)
         assignment, is_new = Assignment.objects.get_or_create(
             task_id=task_id,
-            annotator=annotator,
-            defaults={"campaign": self._campaign, "state": state, "seconds": answer.seconds},
+            annotator=self._annotator(name),
+            defaults={
+                "campaign": self._campaign,
+                "state": state,
+                "reason": answer.reason,
+                "imported_verdict": VERDICTS.get(answer.verdict, ""),
+                "seconds": answer.seconds,
+            },
         )
         if not is_new:
-            _check_same(assignment, answer, picks)
-            return "unchanged"
+            if assignment.state not in ANSWERED or not repeats.has_tags(assignment, picks):
+                raise Refusal(
+                    f"{answer.annotator} has already answered otherwise for “{answer.id}”."
+                )
+            return _apply_verdict(assignment, answer)
         Tag.objects.bulk_create(
             Tag(assignment=assignment, rank=rank, **pick._asdict())
             for rank, pick in enumerate(picks)
@@ -88,9 +118,29 @@ class TagImporter:
                 return self._task_of[candidate]
         raise Refusal(f"{self._campaign} has no item with the id “{reference}”.")
 
+    def _has_votes_of(self, item: str, task_id: int) -> bool:
+        # The answer is kept, because adding the item's first voter must not change it.
+        if item not in self._has_votes:
+            self._has_votes[item] = repeats.are_stored(task_id, self._anonymous_answers[item])
+        return self._has_votes[item]
+
+    def _of_removed_author(
+        self, task_id: int, picks: Sequence[Pick], answer: Answer
+    ) -> Assignment | None:
+        for assignment in repeats.by_removed_authors(task_id, picks, answer.seconds):
+            if assignment.pk not in self._matched_ids:
+                self._matched_ids.add(assignment.pk)
+                return assignment
+        return None
+
+    def _name_of(self, answer: Answer) -> str:
+        if self._model_labelled and not answer.annotator.startswith(MODEL_PREFIX):
+            return (MODEL_PREFIX + answer.annotator)[
+                : Annotator._meta.get_field("label").max_length
+            ]
+        return answer.annotator
+
     def _annotator(self, name: str) -> Annotator:
-        if self._model_labelled and not name.startswith(MODEL_PREFIX):
-            name = (MODEL_PREFIX + name)[: Annotator._meta.get_field("label").max_length]
         # A name that matches an account is taken to be that person, who must not be offered these
         # items again.
         if name not in self._annotators and (user := User.objects.filter(username=name).first()):
@@ -106,7 +156,15 @@ class TagImporter:
         return self._annotators[name]
 
 
-def _check_same(stored: Assignment, answer: Answer, picks: Sequence[Pick]) -> None:
-    texts = list(stored.tags.values_list("text", flat=True))
-    if stored.state not in ANSWERED or texts != [pick.text for pick in picks]:
-        raise Refusal(f"{answer.annotator} has already answered otherwise for “{answer.id}”.")
+def _apply_verdict(stored: Assignment, answer: Answer) -> str:
+    """Applies a verdict that no earlier file gave, and returns the row's outcome."""
+    verdict = VERDICTS.get(answer.verdict)
+    if verdict is None or verdict == stored.imported_verdict:
+        return "unchanged"
+    Assignment.objects.filter(pk=stored.pk).update(imported_verdict=verdict)
+    if verdict == State.REJECTED:
+        changed = review.reject([stored.pk], answer.reason or UNSTATED_REASON, None)
+    else:
+        # Mechanical Turk approves unreviewed work by itself, so this overrules no admin.
+        changed = 0 if stored.reviewer else review.approve([stored.pk], None)
+    return "reviewed" if changed else "unchanged"

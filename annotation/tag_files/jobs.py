@@ -30,7 +30,7 @@ def _import_tags(job: Job, chunk: None) -> None:
             read_answers(file, arguments["name"], arguments["mapping"], arguments["encoding"])
         )
     campaign = Campaign.objects.get(pk=arguments["campaign"])
-    importer = TagImporter(campaign, model_labelled=arguments["model_labelled"])
+    importer = TagImporter(campaign, rows, model_labelled=arguments["model_labelled"])
     for number, batch in enumerate(batched(rows, ANSWERS_PER_TRANSACTION)):
         report_progress(job, number * ANSWERS_PER_TRANSACTION / len(rows))
         with transaction.atomic():

@@ -64,7 +64,7 @@ def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    flags = campaign.assignments.filter(state=State.FLAGGED)
+    flags = campaign.assignments.filter(state=State.FLAGGED, task__is_withdrawn=False)
     shown = secrecy.shown(campaign.dataset, request.user)
     counted = figures_of(campaign) if campaign.is_ready else None
     figures = counted.dashboard if counted else None
@@ -74,7 +74,11 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
         "figures": figures,
         "disputed": disputed(campaign, figures, shown) if figures else [],
         "flag_count": flags.count(),
-        "golds": campaign.dataset.golds.filter(name=campaign.name),
+        "withdrawn_count": campaign.tasks.filter(is_withdrawn=True).count(),
+        # An older gold of this name is from a campaign that has been deleted.
+        "golds": campaign.dataset.golds.filter(
+            name=campaign.name, created_at__gte=campaign.created_at
+        ),
     }
     return render(request, "annotation/dashboard.html", context)
 

@@ -40,19 +40,28 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
 def crowd(request: HttpRequest, secret: str) -> HttpResponse:
     campaign = joining.campaign_of_link("crowd", secret)
-    id_in_link = request.GET.get(campaign.participant_parameter, "")
-    # A link that is opened outside the crowd platform still holds its placeholder.
-    initial = {"participant": id_in_link if joining.PARTICIPANT_ID.fullmatch(id_in_link) else ""}
+    initial = {"participant": _id_in_link(request, campaign.participant_parameter)}
     # The cookie is set before joining, so that a lost response or a double click cannot lock a
     # participant out.
     browser = request.COOKIES.get(BROWSER_COOKIE) or new_secret()
     form = ParticipantForm(post_data(request), initial=initial)
     if form.is_valid():
-        with refusals_shown_on(form, "participant"):
+        with refusals_shown_on(form, "participant"), transaction.atomic():
             participant_id = form.cleaned_data["participant"]
-            auth.login(request, joining.join_crowd(campaign, participant_id, browser, request.user))
+            user = joining.join_crowd(campaign, participant_id, browser, request.user)
+            study_id, session_id = (
+                _id_in_link(request, name) for name in joining.SESSION_PARAMETERS
+            )
+            joining.enter(campaign, user, study_id, session_id)
+            auth.login(request, user)
             return redirect("tag", campaign.name)
     response = render(request, "annotation/crowd.html", {"campaign": campaign, "form": form})
     secure = settings.SESSION_COOKIE_SECURE
     response.set_cookie(BROWSER_COOKIE, browser, secure=secure, httponly=True, samesite="Lax")
     return response
+
+
+def _id_in_link(request: HttpRequest, parameter: str) -> str:
+    # A link that is opened outside the crowd platform still holds its placeholders.
+    value = request.GET.get(parameter, "")
+    return value if joining.PARTICIPANT_ID.fullmatch(value) else ""

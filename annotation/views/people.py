@@ -1,7 +1,5 @@
 """The pages for a campaign's annotators: members, links to join by, and the payment file."""
 
-from collections.abc import Iterator
-
 from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpResponse, StreamingHttpResponse
@@ -12,28 +10,16 @@ from django.views.decorators.http import require_POST
 from accounts import credentials, people
 from accounts.access import SignedInRequest, requires
 from accounts.models import OneTimeLink, Role
+from accounts.resending import secret_of_form
 from annotation.forms import MembersForm
 from annotation.models import Annotator, Campaign
 from annotation.people import joining
-from annotation.statistics.annotators import annotator_rows, figures_by_annotator
-from annotation.statistics.answers import load_answers
+from annotation.people.payment import payment_rows
+from annotation.statistics.annotators import annotator_rows
 from annotation.statistics.cache import figures_of
 from common.forms import post_data, refusals_shown_on
 from common.web import download, page_of, public_address
-from picturable.formats.csv_files import Cell, csv_lines
-
-PAYMENT_COLUMNS = [
-    "unreviewed",
-    "approved",
-    "rejected",
-    "skipped",
-    "minutes",
-    "median_seconds",
-    "agreement",
-    "checks_passed",
-    "checks_seen",
-    "approval_rate",
-]
+from picturable.formats.csv_files import csv_lines
 
 
 @requires(Role.ADMIN)
@@ -51,7 +37,11 @@ def people_page(request: SignedInRequest, name: str) -> HttpResponse:
         if (secret := getattr(campaign, f"{link}_secret"))
     }
     if "crowd" in links:
-        links["crowd"] += f"?{campaign.participant_parameter}={{{{%PROLIFIC_PID%}}}}"
+        placeholders = {name: name for name in joining.SESSION_PARAMETERS}
+        placeholders = {campaign.participant_parameter: "PROLIFIC_PID"} | placeholders
+        links["crowd"] += "?" + "&".join(
+            f"{name}={{{{%{placeholder}%}}}}" for name, placeholder in placeholders.items()
+        )
     page = page_of(request, campaign.annotators(), 100)
     counted = figures_of(campaign)
     context = {
@@ -82,7 +72,8 @@ def let_back_in(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
     participant = get_object_or_404(participants, pk=pk)
     if participant.user is None:
         raise Http404
-    path = credentials.issue_link(participant.user, OneTimeLink.Purpose.COME_BACK)
+    with secret_of_form(request) as secret:
+        path = credentials.issue_link(participant.user, OneTimeLink.Purpose.COME_BACK, secret)
     link = public_address(request, path)
     context = {"campaign": campaign, "participant": participant, "link": link}
     return render(request, "annotation/let_back_in.html", context)
@@ -96,22 +87,16 @@ def remove_annotator(request: SignedInRequest, name: str, pk: int) -> HttpRespon
     return redirect("campaign-people", name)
 
 
+@require_POST
+@requires(Role.ADMIN)
+def remove_member(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
+    campaign = Campaign.named(name)
+    annotator = get_object_or_404(campaign.annotators(), pk=pk, kind=Annotator.Kind.ACCOUNT)
+    joining.remove_member(campaign, annotator)
+    messages.success(request, f"{annotator} is no longer a member. Their tags stay.")
+    return redirect("campaign-people", name)
+
+
 @requires(Role.ADMIN)
 def payment_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
-    return download(csv_lines(_payment_rows(Campaign.named(name))), f"{name}-people.csv")
-
-
-def _payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
-    yield ["annotator", "participant_id", *PAYMENT_COLUMNS, "completed"]
-    # People are paid by this file, so it never uses the cached statistics.
-    records = figures_by_annotator(load_answers(campaign))
-    for person in annotator_rows(campaign, list(campaign.annotators()), records):
-        annotator = person.annotator
-        figures = (getattr(person, name) for name in PAYMENT_COLUMNS)
-        is_crowd = annotator.kind == Annotator.Kind.CROWD
-        yield [
-            str(annotator),
-            annotator.label if is_crowd else "",
-            *(None if figure is None else round(figure, 1) for figure in figures),
-            ("yes" if joining.has_completed(campaign, annotator) else "no") if is_crowd else "",
-        ]
+    return download(csv_lines(payment_rows(Campaign.named(name))), f"{name}-people.csv")

@@ -60,10 +60,17 @@ def _apply_verdict(
         work = work.filter(pk__in=form.cleaned_data["ticked"] if scope == "ticked" else [scope])
     ids = list(work.values_list("pk", flat=True))
     if verdict == "approve":
-        messages.success(request, f"Approved {review.approve(ids, request.user):,}.")
+        outcome, changed = "approved", review.approve(ids, request.user)
+    else:
+        outcome, changed = "rejected", review.reject(ids, form.cleaned_data["reason"], request.user)
+    if not changed:
+        is_unticked = scope == "ticked" and not form.cleaned_data["ticked"]
+        cause = "no answer was ticked" if is_unticked else "the chosen work already had a verdict"
+        messages.warning(request, f"Nothing was {outcome}, because {cause}.")
         return
-    rejected = review.reject(ids, form.cleaned_data["reason"], request.user)
-    messages.success(request, f"Rejected {rejected:,}.")
+    messages.success(request, f"{outcome.capitalize()} {changed:,}.")
+    if verdict == "approve":
+        return
     authors = review_filter.campaign.annotators().filter(assignments__in=ids).distinct()
     for annotator, rate in admission.barred(review_filter.campaign, list(authors)).items():
         messages.warning(

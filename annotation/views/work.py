@@ -8,8 +8,8 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State
-from annotation.people import admission, joining
-from annotation.work import claims
+from annotation.people import admission
+from annotation.work import claims, completions
 from picturable.errors import Forbidden
 
 MAX_REJECTIONS_SHOWN = 20
@@ -30,7 +30,7 @@ def my_work(request: SignedInRequest) -> HttpResponse:
             (campaign, done.get(campaign.pk, 0), claims.why_no_work(campaign, annotator))
             for campaign in admission.campaigns_for(request.user).filter(is_ready=True)
         ],
-        "approval_rate": admission.approval_rates([annotator])[annotator.pk],
+        "approval_rate": admission.records_of([annotator])[annotator.pk].rate,
         "rejected": rejected.order_by("-pk")[:MAX_REJECTIONS_SHOWN],
     }
     return render(request, "annotation/my_work.html", context)
@@ -57,8 +57,12 @@ def completion(request: SignedInRequest, name: str) -> HttpResponse:
     annotator = admission.annotator_of(request.user)
     if annotator.kind != Annotator.Kind.CROWD:
         raise Forbidden("Only those who came by the crowd link get a completion code.")
-    if not joining.has_completed(campaign, annotator):
-        context = {"campaign": campaign, "no_work": claims.why_no_work(campaign, annotator)}
+    if not completions.settle_current(campaign, annotator.pk):
+        context = {
+            "campaign": campaign,
+            "no_work": claims.why_no_work(campaign, annotator),
+            "why_barred": admission.why_barred(campaign, annotator),
+        }
         return render(request, "annotation/not_complete.html", context, status=403)
     if campaign.completion_url:
         return redirect(campaign.completion_url)

@@ -7,10 +7,10 @@ from django.db.models import Exists
 from django.utils import timezone
 
 from accounts.models import User
-from annotation.models import ANSWERED, STANDING, Assignment, State, Task
-from annotation.work import queries, seats
+from annotation.models import ANSWERED, STANDING, Annotator, Assignment, State, Task
+from annotation.work import claims, completions, queries, seats
 from annotation.work.spans import accept
-from picturable.errors import Conflict, NotFound, Refusal
+from picturable.errors import Conflict, Forbidden, NotFound, Refusal
 from picturable.text.analysis import Span
 
 FLAGS_TO_WITHDRAW = 2
@@ -26,7 +26,7 @@ def submit(user: User, assignment_id: int, picked: Sequence[Span]) -> None:
     # Time beyond the lease was spent away from the page.
     seconds = min((now - work.claimed_at).total_seconds(), work.lease) if work.claimed_at else None
     with transaction.atomic():
-        queries.lock_annotator(user.pk)
+        annotator, kind = _lock_annotator(user)
         if not queries.submit_if_open(assignment_id, now, seconds):
             assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
             if assignment.state in ANSWERED:
@@ -37,6 +37,8 @@ def submit(user: User, assignment_id: int, picked: Sequence[Span]) -> None:
             assignment.answered_at, assignment.seconds = now, seconds
             assignment.save()
         queries.insert_tags(assignment_id, work.text, spans)
+        if kind == Annotator.Kind.CROWD:
+            completions.credit(assignment_id, annotator)
 
 
 def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
@@ -45,7 +47,7 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
         raise Refusal("Say why you are skipping this picture.")
     own_assignment(user, assignment_id)
     with transaction.atomic():
-        queries.lock_annotator(user.pk)
+        annotator, kind = _lock_annotator(user)
         assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
         if assignment.state in ANSWERED:
             raise Conflict("You have already sent tags for this picture. They are kept.")
@@ -64,6 +66,8 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
             # not withdrawn, because flags must never hide answers.
             unanswered = ~Exists(assignment.task.assignments.filter(state__in=STANDING))
             Task.objects.filter(unanswered, pk=assignment.task_id).update(is_withdrawn=True)
+        if kind == Annotator.Kind.CROWD:
+            completions.credit(assignment_id, annotator)
 
 
 def own_assignment(user: User, assignment_id: int) -> queries.AssignmentDetails:
@@ -71,6 +75,13 @@ def own_assignment(user: User, assignment_id: int) -> queries.AssignmentDetails:
     if work is None:
         raise NotFound(f"You have no assignment {assignment_id}.")
     return work
+
+
+def _lock_annotator(user: User) -> tuple[int, str]:
+    locked = queries.lock_annotator(user.pk)
+    if locked is None:
+        raise Forbidden("Your account has been removed.")
+    return locked
 
 
 def _check_resend(assignment: Assignment, spans: list[Span]) -> None:
@@ -83,10 +94,9 @@ def _take_seat_again(assignment: Assignment) -> None:
     if assignment.state != State.EXPIRED:
         raise Conflict("You have already skipped this picture.")
     campaign = assignment.campaign
-    assignments = assignment.annotator.assignments.filter(
-        campaign=campaign, state__in=(State.OPEN, *ANSWERED)
-    )
-    if campaign.cap is not None and assignments.count() >= campaign.cap:
+    still_open = assignment.annotator.assignments.filter(campaign=campaign, state=State.OPEN)
+    taken = claims.answered_by(assignment.annotator, campaign) + still_open.count()
+    if claims.is_capped(campaign, taken):
         raise Conflict("Time ran out on this picture, and you have had your share of others.")
     if not assignment.is_extra and not queries.take_seat(assignment.task_id):
         raise Conflict("Time ran out on this picture, and it has gone to someone else.")

@@ -10,9 +10,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from annotation.models import ANSWERED, REVIEWED, Annotator, Assignment, Campaign, State
+from annotation.models import (
+    ANSWERED,
+    REVIEWED,
+    Annotator,
+    Assignment,
+    Campaign,
+    Participation,
+    State,
+)
 from annotation.people import admission
 from annotation.work import queries, seats
+from picturable.errors import Forbidden
 
 
 class NoWork(StrEnum):
@@ -27,7 +36,7 @@ class NoWork(StrEnum):
 class Claim(NamedTuple):
     assignment_id: int
     done: int
-    """How many pictures this person has already tagged in the campaign."""
+    """How many pictures this person has tagged towards the campaign's cap."""
 
 
 def claim(campaign: Campaign, user: User) -> Claim | NoWork:
@@ -44,10 +53,16 @@ def claim(campaign: Campaign, user: User) -> Claim | NoWork:
         history = queries.history(annotator)
         count_by_state = {state: count for pk, state, count in history if pk == campaign.pk}
         done = sum(count_by_state.get(state, 0) for state in ANSWERED)
+        if kind == Annotator.Kind.CROWD:
+            done = _answers_in(current_participation(campaign, annotator))
         if State.OPEN in count_by_state:
             return _renew(campaign, annotator, done) or claim(campaign, user)
-        if kind == Annotator.Kind.CROWD or any(state in REVIEWED for _, state, _ in history):
-            admission.check_approval(campaign, Annotator.objects.get(pk=annotator))
+        may_be_barred = kind == Annotator.Kind.CROWD or any(
+            state in REVIEWED for _, state, _ in history
+        )
+        # Someone who has had their share is told so, whatever has been rejected since.
+        if may_be_barred and not is_capped(campaign, done):
+            _check_approval(campaign, annotator)
         return _why_closed(campaign, done) or _take_a_seat(campaign, annotator, done)
 
 
@@ -63,7 +78,27 @@ def why_no_work(campaign: Campaign, annotator: Annotator) -> NoWork | None:
 
 
 def answered_by(annotator: Annotator, campaign: Campaign) -> int:
+    """Counts the answers that the cap applies to. Each participation starts again from zero."""
+    if annotator.kind == Annotator.Kind.CROWD:
+        return _answers_in(current_participation(campaign, annotator.pk))
     return annotator.assignments.filter(campaign=campaign, state__in=ANSWERED).count()
+
+
+def is_capped(campaign: Campaign, done: int) -> bool:
+    return campaign.cap is not None and done >= campaign.cap
+
+
+def current_participation(campaign: Campaign, annotator: int) -> Participation | None:
+    return campaign.participations.filter(annotator=annotator).order_by("entered_at", "pk").last()
+
+
+def _answers_in(participation: Participation | None) -> int:
+    return participation.assignments.filter(state__in=ANSWERED).count() if participation else 0
+
+
+def _check_approval(campaign: Campaign, annotator: int) -> None:
+    if reason := admission.why_barred(campaign, Annotator.objects.get(pk=annotator)):
+        raise Forbidden(reason)
 
 
 def _expire_leases(campaign: Campaign, sparing: User) -> None:
@@ -97,7 +132,7 @@ def _renew(campaign: Campaign, annotator: int, done: int) -> Claim | None:
 
 
 def _why_closed(campaign: Campaign, done: int) -> NoWork | None:
-    if campaign.cap is not None and done >= campaign.cap:
+    if is_capped(campaign, done):
         return NoWork.CAPPED
     return NoWork.PAUSED if campaign.is_paused or not campaign.is_ready else None
 

@@ -10,7 +10,7 @@ from annotation.models import ANSWERED, STANDING, Assignment, Campaign, State, T
 from annotation.work import queries, seats
 from corpus.models import Dataset
 from picturable.batches import batched
-from picturable.errors import NotFound, Refusal
+from picturable.errors import Conflict, NotFound, Refusal
 from picturable.text.keys import distinct
 
 MATCHES_TO_PASS = 2
@@ -78,14 +78,26 @@ def passes_check(keys: Iterable[str], known_tags: Iterable[str]) -> bool:
     return len(known & set(keys)) >= min(MATCHES_TO_PASS, len(known))
 
 
+@transaction.atomic
 def set_withdrawn(task: Task, withdrawn: bool) -> None:
     """A withdrawn item is offered to nobody, and its tags stay out of exports and golds."""
-    task.is_withdrawn = withdrawn
-    task.save(update_fields=["is_withdrawn"])
+    dataset = task.campaign.dataset
+    dataset.lock()
     if not withdrawn:
+        if not dataset.items.filter(pk=task.item_id).exists():
+            raise Conflict(f"{dataset} excludes this picture. Bring it back in its gallery first.")
         # An admin has looked at the item and restored it, so its flags are dismissed.
         task.assignments.filter(state=State.FLAGGED).update(state=State.SKIPPED)
+    task.is_withdrawn, task.is_withdrawn_by_exclusion = withdrawn, False
+    task.save(update_fields=["is_withdrawn", "is_withdrawn_by_exclusion"])
 
 
-def withdraw_excluded_items(dataset: Dataset, **signal: Any) -> None:
-    Task.objects.filter(campaign__dataset=dataset, item__is_excluded=True).update(is_withdrawn=True)
+def follow_exclusions(dataset: Dataset, **signal: Any) -> None:
+    """Withdraws the tasks of excluded items, and brings them back with their items."""
+    tasks = Task.objects.filter(campaign__dataset=dataset)
+    tasks.filter(item__is_excluded=True, is_withdrawn=False).update(
+        is_withdrawn=True, is_withdrawn_by_exclusion=True
+    )
+    tasks.filter(item__is_excluded=False, is_withdrawn_by_exclusion=True).update(
+        is_withdrawn=False, is_withdrawn_by_exclusion=False
+    )

@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 
+from common import wording
 from common.panels import PANELS
 
 register = template.Library()
@@ -64,3 +65,8 @@ def ago(moment: datetime) -> str:
         f"{moment:%Y-%m-%d %H:%M %Z}",
         "just now" if elapsed.startswith("0") else f"{elapsed} ago",
     )
+
+
+@register.filter
+def in_page_words(message: str) -> str:
+    return wording.for_page(message)

@@ -11,7 +11,7 @@ from corpus.analyses import analysis_stage
 from corpus.crawling import searches, steps
 from corpus.crawling.plan import PAPER_SIZE, Plan
 from corpus.ingest.jobs import FINISHING, start_job
-from corpus.models import READING_STAGE, Dataset, Import
+from corpus.models import FETCHING_STAGE, READING_STAGE, Dataset, Import
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable.errors import Refusal
@@ -26,7 +26,7 @@ CRAWL = JobKind(
     "crawl",
     (
         Stage(READING_STAGE, "Reading the sitemap", steps.read_sitemap, steps.sitemaps_to_read),
-        Stage("fetch", "Fetching pages", steps.crawl, steps.waiting_rows, weight=90),
+        Stage(FETCHING_STAGE, "Fetching pages", steps.crawl, steps.waiting_rows, weight=90),
         analysis_stage(weight=7),
         FINISHING,
     ),
@@ -58,6 +58,7 @@ def start_crawl(
         source_name=name, is_upload=False, options=asdict(options) | {"crawl": asdict(plan)}
     )
     batch.dataset, _ = Dataset.objects.get_or_create(name=checked_name(dataset_name))
+    batch.dataset.lock()
     batch.save()
     steps.add_rows(batch, "page", addresses)
     steps.add_rows(batch, "search", words)

@@ -12,6 +12,7 @@ from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
 from corpus.crawling.web import Web
 from corpus.ingest.items import PendingItems
 from corpus.models import Import, ImportRow
+from corpus.pictures import files as picture_files
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
@@ -69,16 +70,16 @@ def crawl(job: Job, row_ids: list[int]) -> None:
         if plan.limit and batch.dataset.items.count() >= plan.limit:
             batch.waiting.delete()
             return
-        pending = PendingItems(batch, [row_id])
-        for row in pending.rows():
-            try:
-                if fetched := _fetch(batch, plan, row, web):
-                    pending.add(row, *fetched)
-            except Refusal as refusal:
-                pending.reject(row, refusal)
-            except SearchFailed as failure:
-                raise Refusal(f"The search failed. {failure}") from None
-        pending.save(limit=plan.limit)
+        with PendingItems(batch, [row_id]) as pending:
+            for row in pending.rows():
+                try:
+                    if fetched := _fetch(batch, plan, row, web):
+                        pending.add(row, *fetched)
+                except Refusal as refusal:
+                    pending.reject(row, refusal)
+                except SearchFailed as failure:
+                    raise Refusal(f"The search failed. {failure}") from None
+            pending.save(limit=plan.limit)
 
 
 def _fetch(batch: Import, plan: Plan, row: ImportRow, web: Web) -> tuple[Record, bytes] | None:
@@ -114,7 +115,9 @@ def _random_qualifying_hit(batch: Import, plan: Plan, word: str, web: Web) -> tu
 
 
 def _is_in_dataset(batch: Import, link: PageLink) -> bool:
-    return batch.dataset.all_items.filter(external_id=link.id).exists()
+    """A page whose picture has lost a file does not count, so that crawling again repairs it."""
+    item = batch.dataset.all_items.filter(external_id=link.id).only("picture").first()
+    return item is not None and picture_files.is_complete(item.picture)
 
 
 def _plan(batch: Import) -> Plan:

@@ -2,20 +2,23 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from corpus.datasets import surveys
-from corpus.models import Dataset, Item, LookAlike, Split
-from jobs.kinds import blocking
+from corpus.golds.versions import CAPTIONS, make_caption_gold
+from corpus.models import Dataset, GoldEntry, Item, LookAlike, Split
+from jobs import usage
 from picturable.batches import batched
 from picturable.errors import Conflict, Refusal
+from picturable.images import near_duplicates
 
-items_excluded = Signal()
-"""This signal is sent with `dataset`, so that its campaigns can withdraw the excluded items."""
+exclusions_changed = Signal()
+"""This signal is sent with `dataset`, so that its campaigns can follow the change."""
 
 
 @transaction.atomic
@@ -26,11 +29,16 @@ def set_excluded(dataset: Dataset, items: QuerySet[Item], *, excluded: bool) -> 
     """
     _lock_while_idle(dataset)
     chosen = dataset.all_items.filter(pk__in=items.values("pk"), is_excluded=not excluded)
+    # Golds of earlier releases lack the items that were excluded during an import.
+    in_gold = GoldEntry.objects.filter(gold=dataset.golds.filter(name=CAPTIONS).first())
+    outside_gold = chosen.exclude(caption="").exclude(pk__in=in_gold.values("item"))
+    needs_gold = not excluded and outside_gold.exists()
     if changed := chosen.update(is_excluded=excluded):
         dataset.revision += 1
         dataset.save(update_fields=["revision"])
-        if excluded:
-            items_excluded.send(Dataset, dataset=dataset)
+        exclusions_changed.send(Dataset, dataset=dataset)
+    if needs_gold:
+        make_caption_gold(dataset)
     return changed
 
 
@@ -64,9 +72,8 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
         split = split or max(room, key=room.__getitem__)
         chosen[split] += group
         room[split] -= len(group)
-    for split, ids in chosen.items():
-        for batch in batched(ids, 1000):
-            Item.objects.filter(pk__in=batch).update(split=split)
+    _save_splits(chosen)
+    _split_excluded_items(dataset, shares, seed)
     dataset.revision = dataset.split_revision = dataset.revision + 1
     dataset.save(update_fields=["revision", "split_revision"])
     sizes = {split.value: len(ids) for split, ids in chosen.items()}
@@ -74,8 +81,36 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
     return sizes
 
 
+def count_without_split(dataset: Dataset) -> int:
+    """Counts the items that lack a split, in a dataset whose other items have one."""
+    return dataset.items.filter(split="").count() if dataset.items.exclude(split="").exists() else 0
+
+
+def _split_excluded_items(dataset: Dataset, shares: Sequence[float], seed: int) -> None:
+    """Gives each excluded item its near-duplicates' split, or else a random one."""
+    if not dataset.all_items.filter(is_excluded=True).exists():
+        return
+    loaded = dataset.all_items.select_related("picture").defer("text", "extra")
+    items = sorted(loaded, key=lambda item: item.external_id)
+    # A picture that has no perceptual hash yet matches only its exact copies.
+    groups = near_duplicates.groups_of([item.picture.likeness or item.picture_id for item in items])
+    grouped = list(zip(items, groups, strict=True))
+    split_of_group = {group: item.split for item, group in grouped if not item.is_excluded}
+    draw = random.Random(seed)
+    chosen = defaultdict(list)
+    for item, group in grouped:
+        if item.is_excluded:
+            [drawn] = draw.choices(Split.values, shares)
+            chosen[split_of_group.setdefault(group, drawn)].append(item.pk)
+    _save_splits(chosen)
+
+
+def _save_splits(ids_by_split: Mapping[Any, list[int]]) -> None:
+    for split, ids in ids_by_split.items():
+        for batch in batched(ids, 1000):
+            Item.objects.filter(pk__in=batch).update(split=split)
+
+
 def _lock_while_idle(dataset: Dataset) -> None:
     dataset.lock()
-    dataset.refresh_from_db()
-    if blocking(dataset.jobs).exists():
-        raise Conflict(f"A job is still working on {dataset}. Wait for it, or cancel it.")
+    usage.refuse_if_any(usage.blocking(usage.jobs_using(dataset.job_subject)), dataset)

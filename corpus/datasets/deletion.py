@@ -5,8 +5,9 @@ from django.db.models import RestrictedError
 
 from common import locks
 from corpus.ingest import sources
-from corpus.models import Dataset, Picture
-from corpus.pictures import files as picture_files
+from corpus.models import Dataset
+from corpus.pictures.cleanup import delete_unused_pictures
+from jobs import usage
 from picturable.errors import Conflict
 
 
@@ -16,18 +17,15 @@ def delete_dataset(dataset: Dataset) -> None:
 
     A dataset that has a campaign is refused, because the campaign holds people's work.
     """
-    if dataset.jobs.active().exists():
-        raise Conflict(f"A job is still working on {dataset}. Wait for it, or cancel it.")
-    imports = list(dataset.imports.all())
     try:
         with transaction.atomic():
+            dataset.lock()
+            usage.refuse_if_any(usage.jobs_using(dataset.job_subject), dataset)
+            imports = list(dataset.imports.all())
             dataset.jobs.delete()
             dataset.delete()
-            unused = list(Picture.objects.filter(items=None))
-            Picture.objects.filter(items=None).delete()
     except RestrictedError:
         raise Conflict(f"{dataset} has a campaign. Delete that first.") from None
     for batch in imports:
         sources.discard(batch)
-    for picture in unused:
-        picture_files.delete_files(picture)
+    delete_unused_pictures()

@@ -11,7 +11,7 @@ from corpus.golds.secrecy import EVERYTHING
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis
 from picturable import names
 from picturable.errors import NotFound
-from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick
+from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
 from picturable.measures.votes import Votes
 from picturable.text.analysis import Analysis
 from picturable.text.keys import distinct
@@ -61,11 +61,12 @@ def make_gold(
 def make_caption_gold(dataset: Dataset) -> Gold | None:
     """Makes a gold from the dataset's captions (Leong et al., section 7).
 
-    Each caption counts as one voter, whose tags are the caption's content words.
+    Each caption counts as one voter, whose tags are the caption's content words. Excluded items are
+    in the gold too, ready for when they are brought back.
     """
-    captions = ItemAnalysis.objects.filter(
-        item__dataset=dataset, item__is_excluded=False
-    ).values_list("item_id", "item__caption", "caption_tokens")
+    captions = ItemAnalysis.objects.filter(item__dataset=dataset).values_list(
+        "item_id", "item__caption", "caption_tokens"
+    )
     votes: dict[int, Votes] = {}
     for item_id, caption, tokens in captions.iterator():
         words = distinct(Profile.CONTENT_WORDS.spellings(Analysis.from_json(caption, tokens)))
@@ -81,7 +82,7 @@ def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
 
     Voters are numbered afresh for each item, so a published gold identifies nobody.
     """
-    prefix = MODEL_PREFIX if gold.origin == Gold.Origin.MODEL else "voter:"
+    prefix = MODEL_PREFIX if gold.origin == Gold.Origin.MODEL else VOTER_PREFIX
     entries = gold.entries.filter(shown, item__is_excluded=False).order_by("item__position")
     for external_id, votes in entries.values_list("item__external_id", "votes").iterator():
         for number, tags in enumerate(votes, start=1):

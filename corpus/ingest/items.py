@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Self
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 
 from corpus.models import Import, ImportRow, Item, Picture
 from corpus.pictures import files as picture_files
+from corpus.pictures.cleanup import wait_for_cleanup
+from jobs.execution import Stopped
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record
 
 # These fields are set by the import or changed by an admin, so a difference in them does not mean
 # that the source has changed.
-UNCOMPARED_FIELDS = {"id", "position", "is_excluded", "file_name"}
+UNCOMPARED_FIELDS = {"id", "position", "batch", "is_excluded", "file_name"}
 
 
 class PendingItems:
@@ -27,6 +30,15 @@ class PendingItems:
         self._row_ids = row_ids
         self._items: dict[int, Item] = {}
         self._reasons: dict[int, str] = {}
+
+    def __enter__(self) -> Self:
+        wait_for_cleanup()
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        """If the step was cancelled, its stored pictures get rows, for a clean-up to find."""
+        if failure is Stopped:
+            self._save_pictures()
 
     def rows(self) -> QuerySet[ImportRow]:
         return self._batch.waiting.filter(pk__in=self._row_ids)
@@ -46,6 +58,7 @@ class PendingItems:
         """
         batch, reasons = self._batch, dict(self._reasons)
         batch.dataset.lock()
+        self._save_pictures()
         # The rows are read again under the lock, because a worker that was presumed dead may have
         # saved them first.
         waiting = set(self.rows().values_list("pk", flat=True))
@@ -61,6 +74,13 @@ class PendingItems:
             self.rows().filter(pk=pk).update(reason=reason, record=None)
         self.rows().delete()
 
+    def _save_pictures(self) -> None:
+        # The order is fixed, so that two imports that share some pictures cannot deadlock.
+        pictures = {item.picture_id: item.picture for item in self._items.values()}
+        Picture.objects.bulk_create(
+            map(pictures.__getitem__, sorted(pictures)), ignore_conflicts=True
+        )
+
 
 def _make_item(batch: Import, row: ImportRow, record: Record, data: bytes) -> Item:
     fields = asdict(record)
@@ -72,7 +92,12 @@ def _make_item(batch: Import, row: ImportRow, record: Record, data: bytes) -> It
     is_path = ":" not in reference[2:] and reference != EMBEDDED
     fields["file_name"] = reference if is_path else ""
     return Item(
-        dataset=batch.dataset, external_id=external_id, position=row.pk, picture=picture, **fields
+        dataset=batch.dataset,
+        batch=batch,
+        external_id=external_id,
+        position=row.pk,
+        picture=picture,
+        **fields,
     )
 
 
@@ -93,9 +118,6 @@ def _add_new_items(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int
         if item.external_id in stored
         and (changed := _differences(item, stored[item.external_id], ignored))
     }
-    # Pictures are inserted in a fixed order, so that two imports that share some cannot deadlock.
-    new_pictures = sorted({item.picture for item in new}, key=lambda picture: picture.pk)
-    Picture.objects.bulk_create(new_pictures, ignore_conflicts=True)
     Item.objects.bulk_create(new)
     return len(new), clashes
 

@@ -19,7 +19,8 @@ from corpus.ingest import rows, sources
 from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
 from corpus.ingest.rows import ROWS_PER_STEP
-from corpus.models import READING_STAGE, Dataset, Import
+from corpus.models import ADDING_STAGE, READING_STAGE, Dataset, Import
+from corpus.pictures.cleanup import delete_unused_pictures
 from jobs import lifecycle
 from jobs.execution import stop_if_ended
 from jobs.kinds import JobKind, Stage
@@ -51,21 +52,25 @@ def add_items(job: Job, row_ids: list[int]) -> None:
     with RowContents(batch, partial(stop_if_ended, job)) as contents:
         for ids in batched(row_ids, ROWS_PER_STEP):
             stop_if_ended(job)
-            pending = PendingItems(batch, ids)
-            for row in pending.rows():
-                try:
-                    pending.add(row, *contents.read(row))
-                except Refusal as refusal:
-                    pending.reject(row, refusal)
-            pending.save()
+            with PendingItems(batch, ids) as pending:
+                for row in pending.rows():
+                    try:
+                        pending.add(row, *contents.read(row))
+                    except Refusal as refusal:
+                        pending.reject(row, refusal)
+                pending.save()
 
 
 def _finish(job: Job, chunk: None) -> None:
     batch = Import.of_job(job)
+    known_pictures = batch.dataset.all_items.exclude(batch=batch).values("picture")
+    batch.repeated = batch.items.filter(picture__in=known_pictures).count()
+    batch.save(update_fields=["repeated"])
     make_caption_gold(batch.dataset)
     surveys.survey(job)
     with locks.stored_files():
         sources.discard(batch)
+        delete_unused_pictures()
 
 
 FINISHING = Stage("finish", "Making a gold from the captions, and counting", _finish, weight=2)
@@ -74,7 +79,7 @@ IMPORT = JobKind(
     "import",
     (
         Stage(READING_STAGE, "Reading rows", rows.read_source, weight=2),
-        Stage("items", "Adding pictures", add_items, waiting_rows, weight=12),
+        Stage(ADDING_STAGE, "Adding pictures", add_items, waiting_rows, weight=12),
         analysis_stage(weight=84),
         FINISHING,
     ),
@@ -126,6 +131,7 @@ def _start_import(batch: Import, dataset_name: str, options: Options, **job_fiel
             raise Refusal(f"{batch.source_name} has no rows.")
     with transaction.atomic():
         batch.dataset, _ = Dataset.objects.get_or_create(name=dataset_name)
+        batch.dataset.lock()
         batch.options = asdict(options)
         batch.save()
         return start_job(

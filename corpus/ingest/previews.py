@@ -1,22 +1,27 @@
 """A preview of an upload's first rows, before anything is imported."""
 
 import base64
-from dataclasses import dataclass, field, replace
+from collections import deque
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import islice
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from corpus.ingest import sources
 from corpus.ingest.contents import picture_at
-from corpus.models import Upload
+from corpus.models import Import, Item, Upload
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Asset, Options, PageLink, Row
 from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.records import (
+    REQUIRED_FIELDS,
     Record,
+    columns_for,
     guess_mapping,
     is_address,
     record_and_picture,
@@ -28,6 +33,8 @@ from picturable.images import decoding
 
 PREVIEW_ROWS = 6
 MAX_ENTRIES_SCANNED = 500
+# One undecodable byte or stray quote anywhere fails such a file.
+READ_WHOLE = (".csv", ".tsv", ".json")
 UPLOAD_LIFETIME = timedelta(days=1)
 
 
@@ -37,16 +44,32 @@ class PreviewRow:
     record: Record | None = None
     thumbnail: str = ""
     """The thumbnail as a `data:` URL."""
+    digest: str = ""
     problem: str = ""
 
 
 @dataclass
 class Preview:
     layout: str
-    columns: list[str] = field(default_factory=list)
-    """The source's column names. The list is empty for web pages, which have nothing to map."""
-    options: Options = field(default_factory=Options)
-    samples: list[PreviewRow] = field(default_factory=list)
+    samples: list[PreviewRow]
+    repeats: int
+    """How many of the samples have a new id, and a picture that the dataset already has."""
+
+
+@dataclass
+class Start:
+    """A source's first entries."""
+
+    entries: list[Row | PageLink | Rejection]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [entry.fields for entry in self.entries if isinstance(entry, Row)]
+
+    @property
+    def columns(self) -> list[str]:
+        """The source's column names. Web pages have none."""
+        return list(dict.fromkeys(column for fields in self.rows for column in fields))
 
 
 def hold(file: "File[bytes]") -> Upload:
@@ -59,26 +82,45 @@ def hold(file: "File[bytes]") -> Upload:
     return Upload.objects.create(name=name, location=sources.store(file, name, file.size))
 
 
-def preview(upload: Upload, options: Options, *, guess: bool) -> Preview:
+def read_start(upload: Upload, options: Options) -> Start:
+    """Reads the first entries, and refuses a listing that the import would refuse whole."""
     with sources.opened(upload.location, is_stored=True) as tree:
         layout = layout_of(tree)
         # The source is read with no mapping, so that the columns do not depend on the choices made.
-        scanned = islice(
-            layout.reader(tree, layout.paths, replace(options, mapping={})), MAX_ENTRIES_SCANNED
+        entries = layout.reader(tree, layout.paths, replace(options, mapping={}))
+        scanned = (
+            entry for entry in islice(entries, MAX_ENTRIES_SCANNED) if not isinstance(entry, Asset)
         )
-        entries = list(
-            islice((entry for entry in scanned if not isinstance(entry, Asset)), PREVIEW_ROWS)
-        )
-        rows = [entry.fields for entry in entries if isinstance(entry, Row)]
-        columns = list(dict.fromkeys(column for fields in rows for column in fields))
-        if guess:
-            options = replace(options, mapping=guess_mapping(rows) | dict(options.mapping))
-        return Preview(
-            layout.label,
-            columns,
-            options,
-            [_preview_row(entry, tree, options) for entry in entries],
-        )
+        start = Start(list(islice(scanned, PREVIEW_ROWS)))
+        if all(path.casefold().endswith(READ_WHOLE) for path in layout.paths):
+            deque(entries, maxlen=0)
+        return start
+
+
+def suggested_mapping(start: Start, dataset_name: str) -> dict[str, str]:
+    """Returns the mapping of the dataset's last import if it fits these columns, or a guess."""
+    imports = Import.objects.filter(dataset__name=dataset_name, added__gt=0).exclude(location="")
+    if last := imports.order_by("pk").last():
+        mapping = columns_for(start.columns, last.reading.mapping)
+        if mapping.keys() >= set(REQUIRED_FIELDS):
+            return mapping
+    return guess_mapping(start.rows)
+
+
+def preview(upload: Upload, start: Start, options: Options, dataset_name: str) -> Preview:
+    mapping = columns_for(start.columns, options.mapping)
+    if start.columns and (unset := [name for name in REQUIRED_FIELDS if name not in mapping]):
+        raise Refusal(f"Choose which of your columns is the {', and which the '.join(unset)}.")
+    with sources.opened(upload.location, is_stored=True) as tree:
+        samples = [_preview_row(entry, tree, options) for entry in start.entries]
+        items = Item.objects.filter(dataset__name=dataset_name)
+        repeats = sum(_is_repeat(sample, items) for sample in samples)
+        return Preview(layout_of(tree).label, samples, repeats)
+
+
+def _is_repeat(sample: PreviewRow, items: QuerySet[Item]) -> bool:
+    is_new = sample.record is not None and not items.filter(external_id=sample.record.id).exists()
+    return is_new and items.filter(picture=sample.digest).exists()
 
 
 def _preview_row(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> PreviewRow:
@@ -96,6 +138,7 @@ def _preview_row(entry: Row | PageLink | Rejection, tree: Tree, options: Options
         if sample.record and picture is not None:
             thumbnail = base64.b64encode(decoding.render(picture).thumbnail).decode()
             sample.thumbnail = f"data:image/jpeg;base64,{thumbnail}"
+            sample.digest = decoding.digest_of(picture)
             check_rule(sample.record.text, picture, options)
     except Refusal as refusal:
         sample.problem = str(refusal)

@@ -34,6 +34,12 @@ class IngestCommand(PicturableCommand):
                 f"WARNING: {counts['across_splits']:,} of them cross from train to dev or test, "
                 "which flatters systems that learn. Exclude them in the gallery, or split again."
             )
+        if batch.repeated:
+            self.stderr.write(
+                f"WARNING: {batch.repeated:,} of the new ids have a picture that the dataset "
+                f"already had. If that is a mistake, run: "
+                f"picturable dataset undo-import {batch.dataset}"
+            )
         report = batch.report()
         crawl_has_items = "crawl" in batch.options and batch.dataset.items.exists()
         self.write_report(

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator
 
+from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
 from corpus.models import Picture
+from picturable.errors import NotFound
 from picturable.images import decoding, near_duplicates
 
 RENDITIONS = ("original", "display", "thumbnail")
 
 
 def store(data: bytes) -> Picture:
-    """Writes a picture's files, and returns its row for the caller to save.
+    """Writes a picture's files unless they all exist, and returns its row for the caller to save.
 
     The files come first so that a saved row always has complete files.
     """
     digest = decoding.digest_of(data)
-    if known := Picture.objects.filter(pk=digest).first():
+    known = Picture.objects.filter(pk=digest).first()
+    if known and is_complete(known):
         return known
     rendered = decoding.render(data)
     picture = Picture(digest, rendered.extension, rendered.width, rendered.height)
@@ -29,8 +32,19 @@ def store(data: bytes) -> Picture:
     return picture
 
 
+def is_complete(picture: Picture) -> bool:
+    return all(default_storage.exists(picture.file_name(rendition)) for rendition in RENDITIONS)
+
+
+def open_rendition(picture: Picture, rendition: str) -> "File[bytes]":
+    try:
+        return default_storage.open(picture.file_name(rendition))
+    except FileNotFoundError:
+        raise NotFound("A picture's file is missing. Import it again to repair it.") from None
+
+
 def load(picture: Picture, rendition: str = "original") -> Image.Image:
-    with default_storage.open(picture.file_name(rendition)) as file:
+    with open_rendition(picture, rendition) as file:
         return decoding.decode(file.read())
 
 

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.files.storage import default_storage
 from django.db.models import Count, Q
 from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,6 +17,7 @@ from corpus.forms import Filters, SplitForm
 from corpus.golds import secrecy
 from corpus.ingest.jobs import IMPORT
 from corpus.models import Dataset, Item, LookAlike, Picture, Split
+from corpus.pictures import files as picture_files
 from picturable.errors import Forbidden
 from picturable.measures.votes import Tally
 
@@ -46,6 +46,8 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
         "filters": filters,
         "page": page_of(request, items, PICTURES_PER_PAGE),
         "size": dataset.items.count(),
+        "excluded_count": dataset.all_items.filter(is_excluded=True).count(),
+        "count_without_split": curation.count_without_split(dataset),
         "last_import": dataset.imports.order_by("pk").last(),
         "look_alikes": surveys.near_duplicate_counts(dataset),
         "is_choosing": request.user.is_admin and "choose" in request.GET,
@@ -139,7 +141,7 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
 @cache_control(private=True, max_age=PICTURE_CACHE_SECONDS, immutable=True)
 def picture_file(request: SignedInRequest, digest: str, rendition: str) -> FileResponse:
     picture = get_object_or_404(Picture, pk=digest)
-    return FileResponse(default_storage.open(picture.file_name(rendition)))
+    return FileResponse(picture_files.open_rendition(picture, rendition))
 
 
 @requires(Role.ADMIN)

@@ -1,9 +1,12 @@
 """Filling a dataset: uploads with their previews, crawls, and their reports."""
 
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,21 +16,25 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from common import wording
 from common.forms import post_data, refusals_shown_on
-from common.web import download, page_of
+from common.reports import faults_of
+from common.web import download
 from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.datasets import surveys
 from corpus.forms import CrawlForm, ImportForm, PreviewForm
 from corpus.golds import secrecy
 from corpus.ingest import previews
 from corpus.ingest.jobs import import_stored, import_upload
+from corpus.ingest.undo import undo_import
 from corpus.models import Dataset, Import, Upload
 from picturable.errors import Forbidden, NotFound
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.datasets.entries import Options
+from picturable.formats.datasets.records import IMPORT_FIELDS, columns_for
 
 WIKIPEDIA_DATASET = "wikipedia"
-REJECTED_ROWS_PER_PAGE = 50
+FAULTS_PER_PAGE = 50
 
 
 @requires(Role.ADMIN)
@@ -58,23 +65,31 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
         raise NotFound("This upload has been imported, or is over a day old.")
     form = PreviewForm(post_data(request) or request.GET)
     form.is_valid()
-    with refusals_shown_on(form):
-        if "start" in request.POST and form.is_valid():
-            name = form.cleaned_data["dataset"]
-            with transaction.atomic():
-                # After a double click, only the first request finds the upload and imports it.
-                if Upload.objects.filter(pk=pk).delete()[0]:
-                    import_stored(
-                        upload.location, upload.name, name, form.options(), owner=request.user
-                    )
-            return redirect("dataset", name)
     upload_preview = None
     with refusals_shown_on(form):
-        upload_preview = previews.preview(upload, form.options(), guess=not form.has_mapping)
-        form.offer(upload_preview.columns, upload_preview.options.mapping)
+        options, name = form.options(), form.cleaned_data.get("dataset", "")
+        start = previews.read_start(upload, options)
+        wants_start = "start" in request.POST
+        if not wants_start and not form.has_mapping_for(start.columns):
+            mapping = dict.fromkeys(IMPORT_FIELDS, "") | previews.suggested_mapping(start, name)
+            options = replace(options, mapping=mapping)
+        form.offer(start.columns, columns_for(start.columns, options.mapping))
+        upload_preview = previews.preview(upload, start, options, name)
+        if wants_start and form.is_valid():
+            return _start_import(request, upload, name, options)
     return render(
         request, "corpus/preview.html", {"upload": upload, "form": form, "preview": upload_preview}
     )
+
+
+@transaction.atomic
+def _start_import(
+    request: SignedInRequest, upload: Upload, name: str, options: Options
+) -> HttpResponse:
+    # If two tabs show the same preview, only the first finds the upload and imports it.
+    if Upload.objects.filter(pk=upload.pk).delete()[0]:
+        import_stored(upload.location, upload.name, name, options, owner=request.user)
+    return redirect("dataset", name)
 
 
 @requires(Role.ADMIN)
@@ -104,7 +119,8 @@ def crawl_wikipedia(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
     batch = _readable_import(request, pk)
-    page = page_of(request, batch.rejected, REJECTED_ROWS_PER_PAGE)
+    faults = faults_of(batch.rejected.values_list("where", "reason").iterator())
+    page = Paginator(faults, FAULTS_PER_PAGE).get_page(request.GET.get("page"))
     context: dict[str, Any] = {"dataset": batch.dataset, "batch": batch, "page": page}
     context["look_alikes"] = surveys.near_duplicate_counts(batch.dataset)
     return render(request, "corpus/import_report.html", context)
@@ -113,7 +129,18 @@ def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def rejected_rows(request: SignedInRequest, pk: int) -> StreamingHttpResponse:
     rows = _readable_import(request, pk).rejected.values_list("where", "reason")
-    return download(csv_lines(chain([("where", "reason")], rows.iterator())), "rejected.csv")
+    reworded = ((where, wording.for_page(reason)) for where, reason in rows.iterator())
+    return download(csv_lines(chain([("where", "reason")], reworded)), "rejected.csv")
+
+
+@require_POST
+@requires(Role.ADMIN)
+def undo(request: SignedInRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Import, pk=pk)
+    count = undo_import(batch)
+    surveys.start_survey(batch.dataset, owner=request.user)
+    messages.success(request, f"Undid the import of {batch.source_name}: {count:,} deleted.")
+    return redirect(batch.dataset)
 
 
 def _readable_import(request: SignedInRequest, pk: int) -> Import:

@@ -28,6 +28,12 @@ class Row:
     def scores(self) -> dict[str, float]:
         return self.summary["scores"]
 
+    @property
+    def coverage(self) -> str:
+        """Says how many items a run answered, or is empty if it answered them all."""
+        answered, items = (round(self.summary["totals"][name]) for name in ("attempted", "items"))
+        return f"answers only {answered:,} of {items:,}" if self.run and answered < items else ""
+
 
 @dataclass(frozen=True)
 class Leaderboard:
@@ -59,7 +65,7 @@ class Leaderboard:
 
     def places_behind(self, row: Row) -> str:
         """Returns the places that `row` is significantly ahead of, as in "2, 4-6"."""
-        places = [other.place for other in self.behind(row) if other.place]
+        places = sorted({other.place for other in self.behind(row) if other.place})
         stretches = groupby(enumerate(places), lambda pair: pair[1] - pair[0])
         spans = [[place for _, place in stretch] for _, stretch in stretches]
         return ", ".join(
@@ -76,12 +82,13 @@ def build(scope: ScoreScope, sort: str | None = None, only: Sequence[str] = ()) 
     if not runs:
         return Leaderboard(scope, sorted_by, [], _references(scope), {})
     summaries = scoring.summaries(scope, runs)
-    runs.sort(key=lambda run: (-summaries[run.pk]["scores"].get(sorted_by, 0), run.system))
+    # Rounding keeps the order of a sum's terms from breaking a tie.
+    score = {run: round(summaries[run.pk]["scores"].get(sorted_by, 0), 9) for run in runs}
+    place = {run: 1 + sum(score[other] > score[run] for other in runs) for run in runs}
+    runs.sort(key=lambda run: (place[run], run.system))
     if only:
         runs.sort(key=lambda run: only.index(run.system))
-    rows = [
-        Row(run.system, summaries[run.pk], run, place) for place, run in enumerate(runs, start=1)
-    ]
+    rows = [Row(run.system, summaries[run.pk], run, place[run]) for run in runs]
     applies = sorted_by in rows[0].scores
     tests = comparisons.tests_between(scope, runs, sorted_by) if applies else {}
     return Leaderboard(scope, sorted_by, rows, _references(scope), tests)

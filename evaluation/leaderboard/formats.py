@@ -146,10 +146,13 @@ def _heading(board: Leaderboard) -> str:
 
 
 def _legend(board: Leaderboard) -> str:
-    return (
-        f"The interval is a 95% bootstrap. “ahead of” lists places, on {board.sorted_by}, by\n"
-        f"{board.test_name} and Holm’s correction, at p < {LEVEL}."
-    )
+    lines = [
+        f"The interval is a 95% bootstrap. “ahead of” lists places, on {board.sorted_by}, by",
+        f"{board.test_name} and Holm’s correction, at p < {LEVEL}.",
+    ]
+    partial = (row for row in board.rows if row.coverage)
+    lines += [f"{row.name} {row.coverage} items, and the rest count against it." for row in partial]
+    return "\n".join(lines)
 
 
 def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:

@@ -15,7 +15,8 @@ from evaluation.models import Submission
 from evaluation.submissions.tasks import MAX_GUESSES_KEPT, UPLOAD_TASKS, KnownItem, UploadTask
 from picturable import names
 from picturable.errors import Conflict, Refusal, Rejection, TooMany
-from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, place, read_entries
+from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, read_entries
+from picturable.formats.csv_files import place
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.systems.catalogue import catalogue
 from tagging.models import Run, Task

@@ -17,11 +17,11 @@ from evaluation.forms import RulesForm
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import charts, tables
 from evaluation.leaderboard.formats import WRITERS
-from evaluation.scores.scopes import SCOPES, find_scope
+from evaluation.scores.scopes import NothingToScore, find_scope
 from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.measures.top_k import Averaging
-from tagging.models import Task
+from tagging.models import Run, Task
 from tagging.runs.plan import unavailable
 
 EXTENSIONS = {"csv": "csv", "json": "json", "tex": "latex"}
@@ -42,21 +42,26 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     dataset, query = Dataset.named(name), request.GET
     task, golds = query.get("task") or Task.TAGGING, list(dataset.golds.all())
     context: dict[str, Any] = {"dataset": dataset, "task": task, "golds": golds}
-    if task not in SCOPES or SCOPES[task].exists_for(dataset):
+    if task == Task.TAGGING and not golds:
+        return render(request, "evaluation/leaderboard.html", context)
+    try:
         scope = find_scope(dataset, task, *map(query.get, ("gold", "split", "averaging")))
-        runs, sort = scope.newest_runs(), query.get("sort") or scope.headline
-        if waiting := waiting_page(request, scope, runs, sort, "references"):
-            return waiting
-        board = leaderboard.build(scope, sort)
-        context |= {"scope": scope, "board": board, "averagings": list(Averaging)}
-        if board.rows:
-            context |= {
-                "standings": list(tables.standings(board)),
-                "tables": tables.tables(board),
-                "unavailable": unavailable(scope.task),
-                "grid": tables.grid(board),
-                "plots": list(charts.of_leaderboard(board)),
-            }
+    except NothingToScore as cause:
+        return render(request, "evaluation/leaderboard.html", context | {"cause": cause})
+    runs, sort = scope.newest_runs(), query.get("sort") or scope.headline
+    if waiting := waiting_page(request, scope, runs, sort, "references"):
+        return waiting
+    board = leaderboard.build(scope, sort)
+    context |= {"scope": scope, "board": board, "averagings": list(Averaging)}
+    context["has_runs"] = Run.objects.finished().filter(dataset=dataset, task=task).exists()
+    if board.rows:
+        context |= {
+            "standings": list(tables.standings(board)),
+            "tables": tables.tables(board),
+            "unavailable": unavailable(scope.task),
+            "grid": tables.grid(board),
+            "plots": list(charts.of_leaderboard(board)),
+        }
     return render(request, "evaluation/leaderboard.html", context)
 
 
@@ -74,7 +79,7 @@ def rules(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     form = RulesForm(post_data(request), instance=dataset)
     if form.is_valid():
-        form.save()
+        dataset.save(update_fields=form.changed_data)
         messages.success(request, "The rules are saved.")
         return redirect("leaderboard", name)
     address = public_address(request, reverse("leaderboard", args=[name]))

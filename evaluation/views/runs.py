@@ -1,7 +1,5 @@
 """How one run did, and how two differ."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponse
@@ -15,7 +13,8 @@ from evaluation.leaderboard.board import Row
 from evaluation.scores import comparisons, diagnosis, galleries
 from evaluation.scores import jobs as score_jobs
 from evaluation.scores import summaries as scoring
-from evaluation.scores.scopes import ScoreScope, find_scope
+from evaluation.scores.scopes import ScoreScope
+from evaluation.scores.scopes.fitting import fitting_splits, scope_for
 from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Refusal
@@ -56,7 +55,7 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
                     ("Worst pictures", galleries.cards(scope, worst, [(run, scores)])),
                 ],
             }
-        context["splits"] = _splits(scope, run)
+        context["splits"] = fitting_splits(scope, run)
         context["rivals"] = [rival for rival in scope.newest_runs() if rival != run]
     return render(request, "evaluation/run.html", context)
 
@@ -66,7 +65,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     runs = [get_object_or_404(Run.objects.finished(), pk=run_id) for run_id in (pk, other_pk)]
     one, other = runs
     scope = _scope_for(request, one)
-    if one == other or scope is None or scope.split not in _splits(scope, other):
+    if one == other or scope is None or scope.split not in fitting_splits(scope, other):
         raise Refusal("Choose two runs that can be scored on the same gold and split.")
     measure = request.GET.get("sort") or scope.headline
     if waiting := waiting_page(request, scope, runs, measure):
@@ -83,7 +82,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     context = {
         "dataset": one.dataset,
         "scope": scope,
-        "splits": _splits(scope, *runs),
+        "splits": fitting_splits(scope, *runs),
         "one": one,
         "other": other,
         "measure": measure,
@@ -110,33 +109,4 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
 
 
 def _scope_for(request: SignedInRequest, run: Run) -> ScoreScope | None:
-    """Returns the scope that the query string asks for, or None if the run does not fit it.
-
-    If the query names no gold or no split, the first that the run fits is used.
-    """
-    query = request.GET
-    golds: Sequence[str | None]
-    if run.illustrates:
-        golds = [None]
-    elif query.get("gold"):
-        golds = [query["gold"]]
-    else:
-        golds = [str(gold) for gold in run.dataset.golds.all() if run.profile in (gold.profile, "")]
-    for gold in golds:
-        scope = find_scope(run.dataset, run.task, gold, query.get("split"), query.get("averaging"))
-        fitting = _splits(scope, run)
-        if scope.split in fitting:
-            return scope
-        if fitting and not query.get("split"):
-            return replace(scope, split=fitting[0])
-    return None
-
-
-def _splits(scope: ScoreScope, *runs: Run) -> list[str]:
-    """Returns the splits on which all the runs can be scored."""
-    wanted = [run.pk for run in runs]
-    return [
-        split
-        for split in scope.splits
-        if replace(scope, split=split).fitting_runs().filter(pk__in=wanted).count() == len(runs)
-    ]
+    return scope_for(run, *map(request.GET.get, ("gold", "split", "averaging")))

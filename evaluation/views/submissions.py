@@ -9,7 +9,9 @@ from common.web import attachment
 from corpus.golds import secrecy
 from corpus.models import Dataset, Split
 from evaluation.forms import SubmitForm
+from evaluation.scores.scopes.fitting import scope_for
 from evaluation.submissions import inputs, uploads
+from tagging.models import Run
 
 
 @requires(Role.RESEARCHER)
@@ -22,7 +24,7 @@ def submit(request: SignedInRequest, name: str) -> HttpResponse:
             submission = uploads.submit(
                 dataset, **given, file_name=given["file"].name, owner=request.user
             )
-            messages.success(request, f"{submission.run.system} is on the leaderboard.")
+            messages.success(request, _outcome(submission.run))
             return redirect(submission.run)
     is_hidden = secrecy.applies(dataset, request.user)
     context = {
@@ -43,3 +45,9 @@ def download_inputs(request: SignedInRequest, name: str, split: str) -> Streamin
         Dataset.named(name), split, request.user, captions="captions" in request.GET
     )
     return attachment(parts, f"{name}-{split}.zip", "application/zip")
+
+
+def _outcome(run: Run) -> str:
+    if scope := scope_for(run):
+        return f"{run.system} is on the leaderboard, for the split “{scope.split}”."
+    return f"{run.system} is stored, but has no score, as no gold of {run.dataset} has its items."

@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
 from picturable.errors import Refusal, Rejection
-from picturable.formats.csv_files import csv_rows, loose_name
+from picturable.formats.csv_files import csv_rows, loose_name, place, unit_of
 from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
@@ -63,7 +63,7 @@ def read_entries(file: IO[bytes], name: str, encoding: str) -> tuple[list[Entry]
         if not isinstance(parsed, Entry):
             line, message = parsed
             problems.append(Rejection(place(name, line), message))
-        elif reason := _problem_with(parsed, entries):
+        elif reason := _problem_with(parsed, entries, name):
             problems.append(Rejection(place(name, parsed.line), reason))
         else:
             entries[parsed.id] = parsed
@@ -72,15 +72,12 @@ def read_entries(file: IO[bytes], name: str, encoding: str) -> tuple[list[Entry]
     return list(entries.values()), problems
 
 
-def place(name: str, line: int) -> str:
-    return f"{name}, line {line}"
-
-
-def _problem_with(entry: Entry, earlier: dict[str, Entry]) -> str | None:
+def _problem_with(entry: Entry, earlier: dict[str, Entry], name: str) -> str | None:
     if not entry.id:
         return "The id is empty."
     if entry.id in earlier:
-        return f"The id “{entry.id[:80]}” was already given on line {earlier[entry.id].line}."
+        first = f"{unit_of(name)} {earlier[entry.id].line}"
+        return f"The id “{entry.id[:80]}” was already given on {first}."
     if len(entry.guesses) > MAX_GUESSES:
         return f"There are more than {MAX_GUESSES:,} guesses."
     if entry.task != "illustration" and any(len(tag) > MAX_TAG_LENGTH for tag in entry.guesses):

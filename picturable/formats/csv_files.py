@@ -11,11 +11,13 @@ from picturable.formats.lines import MAX_LINE_LENGTH
 
 Cell = str | int | float | None
 NumberedRow = tuple[int, list[str]]
-"""A row's line number in the file, and the row's cells."""
+"""A row's number as a spreadsheet shows it, and the row's cells."""
 
 DELIMITERS = ",;\t|"
 HEADER_SEARCH_ROWS = 20
 
+# Excel obeys this line, and does not show it as a row.
+_DELIMITER_HINT = re.compile(r'"?sep=."?\s*', re.IGNORECASE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -34,13 +36,13 @@ def csv_rows(
     keep_spaces: bool = False,
     loose: bool = True,
 ) -> Iterator[tuple[int, dict[str, str] | Refusal]]:
-    """Yields the line number and the cells of each row below the header.
+    """Yields the number and the cells of each row below the header.
 
     The cells are keyed by the `loose_name` of their columns, or by the headings as written if
     `loose` is false.
 
-    The header is the first row that `is_header` accepts under any usual delimiter, so titles and
-    "sep=" lines are skipped. If there is no such row, `wanted` describes the header in the error
+    The header is the first row that `is_header` accepts under any usual delimiter, so titles are
+    skipped. If there is no such row, `wanted` describes the header in the error
     message. If `wanted` is None, the widest row is used instead.
 
     With `keep_spaces`, a cell keeps its leading spaces, unless the header shows that the file puts
@@ -48,6 +50,8 @@ def csv_rows(
     """
     lines = iter(io.StringIO(text, newline="") if isinstance(text, str) else text)
     start = list(islice(lines, HEADER_SEARCH_ROWS))
+    if start and _DELIMITER_HINT.fullmatch(start[0]):
+        del start[0]
     delimiter, heading = _find_header(start, is_header, wanted)
     trim = not keep_spaces or f"{delimiter} " in "".join(start[heading[0] - 1 :][:1])
     rows = _numbered_rows(chain(start, lines), delimiter, trim=trim)
@@ -63,21 +67,30 @@ def under_header(
 
     Empty rows, repeats of the header, and columns without a heading are skipped.
     """
-    header_line, header = heading[0], list(map(loose_name, heading[1]))
+    header_number, header = heading[0], list(map(loose_name, heading[1]))
     if repeated := [name for name in header if name and header.count(name) > 1]:
-        raise Refusal(f"Line {header_line} has the heading “{repeated[0]}” twice.")
+        raise Refusal(f"Row {header_number} has the heading “{repeated[0]}” twice.")
     names = header if loose else [cell.strip() for cell in heading[1]]
-    for line, cells in rows:
-        if line <= header_line or not any(map(str.strip, cells)):
+    for number, cells in rows:
+        if number <= header_number or not any(map(str.strip, cells)):
             continue
         if any(map(str.strip, cells[len(header) :])):
-            yield line, Refusal(f"The row has {len(cells)} cells under {len(header)} headings.")
+            yield number, Refusal(f"The row has {len(cells)} cells under {len(header)} headings.")
         elif not all(
             len(cell) < 200 and loose_name(cell) == name
             for cell, name in zip(cells, header, strict=False)
         ):
             padded = zip(names, chain(cells, repeat("")), strict=False)
-            yield line, {name: cell for name, cell in padded if name}
+            yield number, {name: cell for name, cell in padded if name}
+
+
+def unit_of(name: str) -> str:
+    """People find a place in a CSV file by its row, because one cell may take many lines."""
+    return "row" if name.casefold().endswith((".csv", ".tsv")) else "line"
+
+
+def place(name: str, number: int) -> str:
+    return f"{name}, {unit_of(name)} {number}"
 
 
 def widest_heading(rows: Iterable[NumberedRow]) -> NumberedRow:
@@ -127,14 +140,15 @@ def _numbered_rows(
     csv.field_size_limit(MAX_LINE_LENGTH)
     # Without strict parsing, one stray quote would silently swallow the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=trim, strict=strict)
-    line = 1
+    number = 0
     try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
+        for number, cells in enumerate(reader, start=1):
+            yield number, cells
     except csv.Error as error:
         if strict:
-            raise Refusal(f"Line {line} is not valid CSV: {error}. Check its quotes.") from None
+            raise Refusal(
+                f"Row {number + 1} is not valid CSV: {error}. Check its quotes."
+            ) from None
 
 
 def _escape_formula(cell: Cell) -> Cell:

@@ -27,11 +27,10 @@ def mean_annotator(votes: Votes) -> Counts:
 
 
 def text_ceiling(gold: Tally, *texts: Analysis) -> list[str]:
-    """The best possible ranking of the texts' own words and phrases: gold tags first, by votes."""
+    """The best possible ranking of the texts' own words and phrases: their gold tags, by votes."""
     words = [text.spelling(word) for text in texts for word in text.words()]
     keyed = f" {' '.join(filter(None, map(key, words)))} "
-    found = [spelling for spelling, _ in gold.ranked() if f" {key(spelling)} " in keyed]
-    return found + words
+    return [spelling for spelling, _ in gold.ranked() if f" {key(spelling)} " in keyed]
 
 
 def _against_the_others(votes: Votes) -> list[Counts]:

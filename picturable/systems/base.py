@@ -18,6 +18,7 @@ from picturable.systems.store import Store, fingerprint
 from picturable.text.analysis import Analysis, Span
 from picturable.text.keys import distinct
 from picturable.text.profiles import Profile
+from picturable.validation import requirement_of
 
 FREQUENCIES, RELATED_TAGS, CONCEPTS, PHRASES = "frequencies", "related-tags", "concepts", "phrases"
 
@@ -170,7 +171,9 @@ class Method(Generic[P]):
         if problem["type"] == "extra_forbidden":
             known = ", ".join(self.parameters_type.model_fields)
             return f"{self.name} has no parameter “{name}”. It has: {known}."
-        return f"{name}={problem['input']} does not suit {self.name}. {problem['msg']}."
+        problems = (found for found in error.errors() if found["loc"][:1] == (name,))
+        requirement = requirement_of(*problems)
+        return f"{name}={problem['input']} does not suit {self.name}: {name} {requirement}."
 
 
 class System(Method[P], ABC):

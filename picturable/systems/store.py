@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from picturable.errors import Refusal
+from picturable.errors import NoModel
 from picturable.files import build_folder_once
 from picturable.text.keys import KEY_VERSION
 
@@ -67,7 +67,7 @@ class Store:
 
     def _fill(self, name: str, draft: Path, build: Callable[[Path], object]) -> None:
         if not self._may_build:
-            raise Refusal("The trained model is no longer stored. Run the system again.")
+            raise NoModel("The trained model is no longer stored. Run the system again.")
         started, saved = time.perf_counter(), self.saved_on_rankings
         build(draft)
         seconds = time.perf_counter() - started + self.saved_on_rankings - saved

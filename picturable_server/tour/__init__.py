@@ -57,9 +57,8 @@ def load() -> None:
         finished = Campaign(name=FINISHED_CAMPAIGN, dataset=dataset, annotators_per_item=3)
         for campaign in (finished, Campaign(name=OPEN_CAMPAIGN, dataset=dataset)):
             foreground.complete(start_campaign(campaign, foreground=True))
-        TagImporter(finished).add(
-            (item["id"], answer) for item in items for answer in _answers(item)
-        )
+        answers = [(item["id"], answer) for item in items for answer in _answers(item)]
+        TagImporter(finished, answers).add(answers)
         review.approve(finished.assignments.values_list("pk", flat=True), reviewer=None)
         campaign_actions.freeze(finished)
 

@@ -1,6 +1,6 @@
 """A dataset's best pictures for any text, on request."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -30,7 +30,8 @@ class Match(NamedTuple):
 
 def ready(dataset: Dataset) -> dict[str, Run | None]:
     """Returns the illustrators that can answer now, the default first, each with its run if any."""
-    runs = dataset.runs.exclude(finished_at=None).filter(revision=dataset.revision).order_by("pk")
+    runs = dataset.runs.exclude(finished_at=None).order_by("pk")
+    runs = runs.filter(revision__gte=dataset.split_revision)
     newest = {run.system: run for run in runs}
     available: dict[str, Run | None] = {VectorSpace.name: None}
     for name, system_class in ILLUSTRATION.systems().items():
@@ -50,7 +51,7 @@ def illustrate(
     system = system or next(iter(runs))
     if system not in runs:
         if system in ILLUSTRATION.systems():
-            raise Refusal(f"Train it first: picturable run {system} --dataset {dataset}")
+            raise Refusal(f"Train it first: run {system} on {dataset}.")
         raise names.not_found("illustrator", system, runs)
     if len(text) > MAX_TEXT_LENGTH:
         raise Refusal(f"The text is over {MAX_TEXT_LENGTH:,} characters long.")
@@ -61,9 +62,7 @@ def illustrate(
     if not pool:
         raise Refusal(f"{dataset} has no analysed items yet.")
 
-    scores = _cached_illustrator(dataset, system, runs[system], pool, dataset.hides_test).scores(
-        query
-    )
+    scores = _cached_illustrator(dataset, system, runs[system], pool, dataset.state).scores(query)
     best: dict[str, int] = {}
     for index in np.argsort(-scores, kind="stable"):
         if len(best) < count and np.isfinite(scores[index]) and scores[index] != 0:
@@ -87,7 +86,7 @@ def _cached_illustrator(
     name: str,
     run: Run | None,
     pool: tuple[tuple[int, str], ...],
-    hides_test: bool,
+    state: Hashable,
 ) -> Illustrator[Any]:
     """Returns the illustrator with its pool indexed.
 

@@ -1,19 +1,20 @@
 """Tagging one picture on request, with this installation's trained systems."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from corpus.crawling.web import Web
 from corpus.models import Dataset
-from knowledge.models import Knowledge
 from knowledge.stored import phrase_finder
 from picturable import names
-from picturable.errors import Refusal
+from picturable.errors import NoModel, Refusal
 from picturable.formats.datasets.entries import Options, PageLink
 from picturable.formats.pages.items import item_of_page
 from picturable.images import decoding
-from picturable.systems.base import PHRASES, Document, System
+from picturable.systems.base import PHRASES, Document, System, Tag
 from picturable.systems.baselines.tf import TermFrequency
 from picturable.systems.catalogue import catalogue
 from picturable.systems.documents import document_of
@@ -26,20 +27,27 @@ from tagging.runs.tasks import TAGGING
 from tagging.runs.training import Trainer
 
 
-def ready(dataset: Dataset | None = None) -> dict[str, Run]:
-    """Returns the taggers that can answer now, best first, each with a run.
+class Prediction(NamedTuple):
+    tagged: Tagged
+    run: Run
 
-    A tagger that learns has its newest run. Any other tagger has an unsaved run.
+
+def ready(dataset: Dataset | None = None) -> dict[str, list[Run]]:
+    """Returns the taggers that have been run or need no run, best first.
+
+    A tagger that learns has its runs, newest first. Any other tagger has one unsaved run.
     """
     runs = Run.objects.finished().filter(task=Task.TAGGING, training__in=Run.LEARNT_HERE)
     runs = runs.filter(dataset=dataset) if dataset else runs
-    found = {run.system: run for run in runs.select_related("dataset").order_by("pk")}
+    found = defaultdict(list)
+    for run in runs.select_related("dataset").order_by("-pk"):
+        found[run.system].append(run)
     setup, sources = knowledge_of(Profile.CONTENT_WORDS, {})
     for name, system_class in TAGGING.systems().items():
         system = system_class(setup)
         if not system.learns:
             used = {kind: sources[kind] for kind in system.uses}
-            found[name] = Run(system=name, parameters={}, profile=setup.profile, knowledge=used)
+            found[name] = [Run(system=name, parameters={}, profile=setup.profile, knowledge=used)]
     order = dict.fromkeys([Ranker.name, TermFrequency.name, *catalogue()])
     return {
         name: found[name]
@@ -59,24 +67,48 @@ def tag(
     system: str | None = None,
     dataset: Dataset | None = None,
     settings: dict[str, Any] | None = None,
-) -> Tagged:
+) -> Prediction:
+    """Tags with the system's newest usable model, or else with the best system that is usable."""
     runs = ready(dataset)
-    name = system or next(iter(runs))
-    if name not in runs:
-        if system_class := TAGGING.systems().get(name):
+    wanted = system or next(iter(runs))
+    if wanted not in runs:
+        if system_class := TAGGING.systems().get(wanted):
             raise Refusal(
-                f"{name} {system_class.missing_extra() or 'must first be run on a dataset'}."
+                f"{wanted} {system_class.missing_extra() or 'must first be run on a dataset'}."
             )
-        raise names.not_found("tagger", name, runs)
-    run = runs[name]
-    if source_id := run.knowledge.get(PHRASES, {}).get("id"):
-        find = phrase_finder(Knowledge.objects.filter(pk=source_id).first())
-        document = replace(document, phrases=find(document.text))
-    chosen = tuple(sorted(({"k": DEFAULT_TAG_COUNT} | (settings or {})).items()))
-    sources = tuple((kind, source["id"]) for kind, source in run.knowledge.items())
-    tagger = _cached_tagger(run.pk, name, sources, chosen)
-    note = UNTRAINED_NOTE if system is None and name != Ranker.name else ""
-    return Tagged(name, tagger.explain(document), note)
+        raise names.not_found("tagger", wanted, runs)
+    settings = {"k": DEFAULT_TAG_COUNT} | (settings or {})
+    note = UNTRAINED_NOTE if system is None and wanted != Ranker.name else ""
+    for name in dict.fromkeys([wanted, *runs]):
+        if name != wanted:
+            known = catalogue()[name].parameters_type.model_fields
+            settings = {setting: value for setting, value in settings.items() if setting in known}
+        for run in runs[name]:
+            try:
+                tags = _tags_from(run, document, settings)
+            except NoModel:
+                note = note or _unusable_note(run)
+            else:
+                return Prediction(Tagged(name, tags, note), run)
+    raise NoModel(note)
+
+
+def _unusable_note(run: Run) -> str:
+    return (
+        f"The {run.system} that was trained on {run.dataset} cannot be used until it is run again, "
+        "because its knowledge or its model is gone, or it learnt a gold that is now hidden. "
+        "These tags come from the next usable system."
+    )
+
+
+def _tags_from(run: Run, document: Document, settings: dict[str, Any]) -> list[Tag]:
+    sources = {source.kind: source for source in run.knowledge_sources()}
+    state = (run.dataset.state if run.pk else None, tuple(sources.values()))
+    knowledge = tuple((kind, source["id"]) for kind, source in run.knowledge.items())
+    tagger = _cached_tagger(run.pk, run.system, knowledge, tuple(sorted(settings.items())), state)
+    if PHRASES in sources:
+        document = replace(document, phrases=phrase_finder(sources[PHRASES])(document.text))
+    return tagger.explain(document)
 
 
 @lru_cache(maxsize=8)
@@ -85,8 +117,12 @@ def _cached_tagger(
     name: str,
     sources: tuple[tuple[str, int | None], ...],
     settings: tuple[tuple[str, Any], ...],
+    state: Hashable,
 ) -> System[Any]:
-    """Loads a tagger. Loading a model takes seconds, so each process caches the last few."""
+    """Loads a tagger. Loading a model takes seconds, so each process caches the last few.
+
+    `state` is only for the cache key. It holds whatever decides if the model may still be used.
+    """
     knowledge = {kind: {"id": number} for kind, number in sources}
     untrained = Run(system=name, parameters={}, profile=Profile.CONTENT_WORDS, knowledge=knowledge)
     run = Run.objects.get(pk=run_id) if run_id else untrained

@@ -9,6 +9,7 @@ from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE, SHORT_QUEUE
+from picturable.errors import Conflict
 from tagging.models import Run
 from tagging.runs import steps
 
@@ -33,14 +34,30 @@ RUN = JobKind("run", (*PREPARING, *ANSWERING))
 
 @transaction.atomic
 def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
+    uses = _lock_inputs(run)
+    run.revision = run.dataset.revision
     run.save()
     defaults = {"title": f"Run {run.system} on {run.dataset}", "result_url": run.get_absolute_url()}
     run.job = lifecycle.start(
         kind,
         subject=run.dataset.job_subject,
+        uses=uses,
         arguments={"run": run.pk},
         queue=SHORT_QUEUE if run.training == Run.Training.NONE else LONG_QUEUE,
         **defaults | job_fields,
     )
     run.save(update_fields=["job"])
     return run.job
+
+
+def _lock_inputs(run: Run) -> list[str]:
+    """Keeps the run's datasets and knowledge from being deleted, and returns them as subjects."""
+    datasets = sorted(filter(None, (run.dataset, run.trained_on)), key=lambda dataset: dataset.pk)
+    for dataset in datasets:
+        dataset.lock()
+    sources = run.knowledge_sources().select_for_update(no_key=True)
+    if len(sources) < len(run.knowledge_ids):
+        raise Conflict(f"Some knowledge that {run.system} needs has been deleted.")
+    return [dataset.job_subject for dataset in datasets] + [
+        source.job_subject for source in sources
+    ]

@@ -9,9 +9,8 @@ from corpus.golds import secrecy
 from corpus.models import Item
 from corpus.pictures import files as picture_files
 from corpus.pictures.features import features_of
-from knowledge.models import Knowledge
 from picturable.batches import batched
-from picturable.errors import Refusal
+from picturable.errors import NoModel
 from picturable.systems.base import (
     PHRASES,
     Document,
@@ -36,10 +35,11 @@ class ItemLoader:
         self.run = run
         self._checkpoint = checkpoint
         self._feature_kinds = find_system(run.system).looks_at
-        ids = [source["id"] for source in run.knowledge.values() if source["id"]]
-        self.knowledge = {source.kind: source for source in Knowledge.objects.filter(pk__in=ids)}
-        if len(self.knowledge) < len(ids):
-            raise Refusal("Some knowledge that this run uses has been deleted. Start a new run.")
+        self.knowledge = {source.kind: source for source in run.knowledge_sources()}
+        if len(self.knowledge) < len(run.knowledge_ids):
+            raise NoModel("Some knowledge that this run uses has been deleted. Start a new run.")
+        if run.training in Run.LEARNT_ELSEWHERE and run.trained_on is None:
+            raise NoModel("The dataset that this run learnt from has been deleted.")
 
     def documents(self, item_ids: Iterable[int]) -> Iterator[tuple[list[Item], list[Document]]]:
         """Yields the items in batches, each with its documents."""

@@ -44,7 +44,7 @@ def parts_of(run: Run) -> Iterator[RunPart]:
     if run.training == Run.Training.NONE:
         answered = TASKS[run.task].answered_without_training(items)
         yield RunPart(train_on=[], tag=list(answered.values_list("pk", flat=True)), fold=None)
-    elif run.training in (Run.Training.OTHER, Run.Training.OVERLAP):
+    elif run.training in Run.LEARNT_ELSEWHERE:
         if run.trained_on is None:
             raise Refusal("The dataset that this run learnt from has been deleted.")
         train_ids = training_items(run.trained_on, run).values_list("pk", flat=True)

@@ -147,8 +147,8 @@ class IllustrationTask(RunTask[Illustrator[Any], Illustration]):
 
     def guesses(self, run: Run) -> Iterator[tuple[str, list[str]]]:
         external_ids = dict(run.dataset.all_items.values_list("pk", "external_id"))
-        answers = run.illustrations.order_by("item__position").values_list("item_id", "pictures")
-        for item_id, ranked in answers.iterator():
+        answers = run.illustrations.filter(item__is_excluded=False).order_by("item__position")
+        for item_id, ranked in answers.values_list("item_id", "pictures").iterator():
             yield external_ids[item_id], [external_ids[pk] for pk in ranked]
 
 

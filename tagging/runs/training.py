@@ -66,14 +66,20 @@ class Trainer:
         # Items and golds never change, so their ids identify them.
         items = fingerprint(dataset.created_at.isoformat(), train_on, sorted(unlabelled))
         # A request uses the model that the run trained, even if items have come or gone since.
-        # A hidden gold is the exception, as that model may have learnt it.
-        if not self._may_train and not dataset.hides_test:
+        if not self._may_train and not self._may_have_learnt_hidden_gold():
             items = self._first_training_items(items)
         examples = partial(self.loader.examples, train_on, unlabelled)
         from_captions = TASKS[run.task].learns_from_captions(run.gold)
         system.fit(Training(examples, items, str(run.gold_id), from_captions))
         if self._may_train and run.trained_on is None:
             self._first_training_items(items)
+
+    def _may_have_learnt_hidden_gold(self) -> bool:
+        run = self.run
+        has_current_split = run.revision >= run.dataset.split_revision
+        return run.dataset.hides_test and not (
+            run.training == Run.Training.SPLIT and has_current_split
+        )
 
     def _first_training_items(self, items: str) -> str:
         """The fingerprint of the items that the run first trained on. The first call stores it."""

@@ -30,12 +30,15 @@ def try_it(request: SignedInRequest) -> HttpResponse:
         with refusals_shown_on(form):
             document, picture = form.document()
             predictions = [predict.tag(document, name) for name in form.cleaned_data["systems"]]
+            by_system = {tagged.system: (tagged, run) for tagged, run in predictions}
             context |= {
+                "form": TryForm(list(runs), form.used_fields()),
+                "notes": [tagged.note for tagged, _ in predictions if tagged.note],
                 "kept": b64encode(decoding.thumbnail_of(picture)).decode(),
                 "document": document,
                 "results": [
-                    (tagged, runs[tagged.system], marked(tagged.tags, document.text))
-                    for tagged in predictions
+                    (tagged, run, marked(tagged.tags, document.text))
+                    for tagged, run in by_system.values()
                 ],
             }
     return render(request, "tagging/try.html", context)
@@ -48,7 +51,6 @@ def illustrate(request: SignedInRequest, name: str) -> HttpResponse:
     context: dict[str, Any] = {"dataset": dataset, "form": form}
     if form.is_valid():
         with refusals_shown_on(form):
-            context["matches"] = matches = illustration.illustrate(dataset, **form.cleaned_data)
-            for match in matches:
-                secrecy.mask(match.item, request.user)
+            matches = illustration.illustrate(dataset, **form.cleaned_data)
+            context["matches"] = [(item, secrecy.mask(item, request.user)) for item, _ in matches]
     return render(request, "tagging/illustrate.html", context)

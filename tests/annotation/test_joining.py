@@ -93,7 +93,7 @@ def test_a_returning_participant_brings_their_approval_rate(
     crowd_campaign, make_campaign, join_crowd
 ):
     review.reject([join_crowd(crowd_campaign, "p1").tag()["assignment"]], "Careless.", None)
-    later = make_campaign("later", crowd_secret="other")
+    later = make_campaign("later", crowd_secret="other", min_reviewed=1)
     assert join_crowd(later, "p1").next("later").status_code == 403
     assert join_crowd(later, "p2").next("later").status_code == 200
 
@@ -120,7 +120,7 @@ def test_a_pause_does_not_hand_out_the_code(crowd_campaign, join_crowd, admin):
     participant.tag()
     admin.post("/campaigns/study/pause/")
     assert "Not finished yet" in participant.get("/campaigns/study/done/").text
-    assert body(admin.get("/campaigns/study/people.csv")).endswith(",no\r\n")
+    assert ",no," in body(admin.get("/campaigns/study/people.csv"))
 
 
 def test_a_latecomer_is_told_that_the_study_is_full(make_campaign, join_crowd, person):

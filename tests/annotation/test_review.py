@@ -28,7 +28,7 @@ def payments(admin):
 
 
 def test_rejected_work_returns_to_the_pool_and_bars_its_author(make_campaign, person, admin):
-    make_campaign(annotators_per_item=1)
+    make_campaign(annotators_per_item=1, min_reviewed=1)
     careless = person()
     work = careless.tag()
     action = f"reject:{work['assignment']}"
@@ -51,7 +51,7 @@ def test_the_approval_rate_follows_a_person_across_campaigns(
     good, bad, _ = (annotator.tag()["assignment"] for _ in range(3))
     review(admin, f"approve:{good}")
     review(admin, f"reject:{bad}", reason="Careless.")
-    make_campaign("later", min_approval=threshold)
+    make_campaign("later", min_approval=threshold, min_reviewed=2)
     assert annotator.next("later").status_code == status
 
 

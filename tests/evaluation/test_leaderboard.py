@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import subprocess
 
@@ -123,7 +124,7 @@ def test_who_is_significantly_ahead_of_whom(make_dataset, tmp_path):
     assert (twins["systems"], twins["p"]) == (["good", "twin"], 1)
     assert unequal["p_holm"] == pytest.approx(6 * unequal["p"])
     assert found["rows"][0]["intervals"]["f1@10"] == [50, 50]
-    assert "3–4" in command("leaderboard", "--dataset", dataset)
+    assert re.search(r"^twin +1 .* 3$", command("leaderboard", "--dataset", dataset), re.MULTILINE)
 
 
 def test_reference_rows_and_signatures(campaign, person):
@@ -143,7 +144,7 @@ def test_reference_rows_and_signatures(campaign, person):
         "references"
     ]
     # The text has “crossed” and “bridge”, but no locomotive.
-    assert (ceiling["scores"]["p@10"], ceiling["scores"]["r@10"]) == pytest.approx((20, 200 / 3))
+    assert (ceiling["scores"]["p@10"], ceiling["scores"]["r@10"]) == pytest.approx((100, 200 / 3))
 
 
 def test_a_new_gold_rescores_stored_runs(dataset, make_dataset):

@@ -161,6 +161,4 @@ def test_the_api_queues_a_job(dataset, researcher):
     assert researcher.get(address).json()["state"] == "queued"
     finish_jobs()
     assert researcher.get(address).json() == {"state": "done", "progress": 100, "error": None}
-    assert researcher.api("datasets/sample/runs", {}).json() == {
-        "detail": "system: Field required."
-    }
+    assert researcher.api("datasets/sample/runs", {}).json() == {"detail": "system is missing."}

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files import File
+from django.template.defaultfilters import pluralize
 
 from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns.preparation import start_campaign
@@ -24,6 +25,7 @@ SETTING_TYPES = {
     "annotators_per_item": int,
     "min_tags": int,
     "min_approval": float,
+    "min_reviewed": int,
     "lease_minutes": float,
     "cap": int,
 }
@@ -80,7 +82,9 @@ class Command(PicturableCommand):
             self.import_tags(campaign, options)
         elif action == "freeze":
             gold = campaign_actions.freeze(campaign)
-            self.stdout.write(f"Froze the tags of {gold.size:,} items as {gold}.")
+            self.stdout.write(
+                f"Froze the tags of {gold.size:,} item{pluralize(gold.size)} as {gold}."
+            )
         else:
             campaign_actions.set_paused(campaign, action == "pause")
             self.stdout.write(f"{campaign} is {'paused' if campaign.is_paused else 'open'}.")

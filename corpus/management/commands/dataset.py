@@ -4,6 +4,7 @@ from typing import Any
 from common.commands import PicturableCommand, add_format_option
 from corpus.datasets import curation, surveys
 from corpus.datasets.surveys import start_survey
+from corpus.ingest.undo import undo_import
 from corpus.models import Dataset
 from jobs.foreground import complete
 from picturable.errors import NotFound
@@ -11,7 +12,7 @@ from picturable.formats.text_tables import text_table
 
 
 class Command(PicturableCommand):
-    help = "Count a dataset, split it, or exclude items from it."
+    help = "Count a dataset, split it, exclude items from it, or undo its last import."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -19,7 +20,8 @@ class Command(PicturableCommand):
         split = actions.add_parser("split", help="replace the splits with seeded random ones")
         exclude = actions.add_parser("exclude", help="leave items out of everything")
         restore = actions.add_parser("restore", help="bring excluded items back")
-        for action in (statistics, split, exclude, restore):
+        undo = actions.add_parser("undo-import", help="delete what the last import or crawl added")
+        for action in (statistics, split, exclude, restore, undo):
             action.add_argument("name")
         add_format_option(statistics, "table", "json")
         split.add_argument(
@@ -37,6 +39,10 @@ class Command(PicturableCommand):
                 raise NotFound(f"{dataset} has no item “{min(unknown)}”. Nothing was changed.")
             changed = curation.set_excluded(dataset, items, excluded=action == "exclude")
             self.stdout.write(f"{changed:,} changed.")
+            if action == "restore" and (count := curation.count_without_split(dataset)):
+                self.stderr.write(f"WARNING: Items without a split: {count:,}. Split again.")
+        elif action == "undo-import":
+            self._undo_import(dataset)
         if surveys.current(dataset) is None:
             complete(start_survey(dataset, foreground=True))
         if action == "split":
@@ -44,6 +50,14 @@ class Command(PicturableCommand):
             self.stdout.write(", ".join(f"{size:,} {split}" for split, size in sizes.items()))
         elif action == "statistics":
             self._write_statistics(dataset, options["format"])
+
+    def _undo_import(self, dataset: Dataset) -> None:
+        batch = dataset.imports.filter(added__gt=0).order_by("pk").last()
+        if batch is None:
+            raise NotFound(f"No import has added anything to {dataset}.")
+        count = undo_import(batch)
+        dataset.refresh_from_db()
+        self.stdout.write(f"Undid the import of {batch.source_name}: {count:,} deleted.")
 
     def _write_statistics(self, dataset: Dataset, output_format: str) -> None:
         figures = (surveys.current(dataset) or {}) | {

@@ -6,7 +6,8 @@ from typing import Any
 from common.commands import PicturableCommand, add_encoding_option, add_format_option, positive
 from picturable.errors import Refusal, Rejection
 from picturable.files import open_file
-from picturable.formats.answer_files import BadFile, place, read_entries
+from picturable.formats.answer_files import BadFile, read_entries
+from picturable.formats.csv_files import place
 from picturable.formats.lines import decoded_lines
 from picturable.formats.tag_files.readers import read_answers
 from picturable.measures import semeval

@@ -11,6 +11,7 @@ from accounts.models import User
 from corpus.models import Dataset, Gold, Item, Split
 from evaluation.scores.tag_errors import TagErrors
 from picturable import names
+from picturable.errors import NotFound
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
@@ -18,6 +19,10 @@ from tagging.models import Run, Task
 
 ALL_ITEMS = "all"
 MAX_CURVE_K = 20
+
+
+class NothingToScore(NotFound):
+    """The gold or the pool exists by name, but has no items."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +62,6 @@ class ScoreScope(ABC):
     def find(
         cls, dataset: Dataset, gold: str | None, split: str | None, averaging: Averaging
     ) -> Self: ...
-
-    @classmethod
-    @abstractmethod
-    def exists_for(cls, dataset: Dataset) -> bool:
-        """Whether the dataset has anything on which the task can be scored."""
 
     @property
     @abstractmethod

@@ -5,17 +5,18 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpus.models import Dataset, Item, Split
 from evaluation.scores.scopes.base import (
+    ALL_ITEMS,
     MAX_CURVE_K,
+    NothingToScore,
     RowCounts,
     ScoreScope,
     choose_split,
     splits_of,
 )
-from picturable.errors import NotFound
 from picturable.measures import illustration
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.top_k import Averaging
@@ -37,12 +38,8 @@ class IllustrationScope(ScoreScope):
     ) -> Self:
         splits = splits_of(_texts_of(dataset))
         if not splits:
-            raise NotFound(f"{dataset} has no items outside the train split.")
+            raise NothingToScore(f"{dataset} has no items outside the train split.")
         return cls(dataset, None, choose_split(split, splits, dataset), splits)
-
-    @classmethod
-    def exists_for(cls, dataset: Dataset) -> bool:
-        return _texts_of(dataset).exists()
 
     @cached_property
     def signature(self) -> str:
@@ -59,11 +56,22 @@ class IllustrationScope(ScoreScope):
         return _texts_of(self.dataset).filter(self.in_split(""))
 
     def fitting_runs(self) -> QuerySet[Run]:
-        # A run that has no answer for the last item predates the last import, and had a smaller
-        # pool.
-        last_answer = Illustration.objects.filter(run=OuterRef("pk"), item=self.items.last())
+        """A run must have ranked today's pool, as a score depends on which pictures compete."""
+        sizes = self.items.order_by().values_list("split").annotate(Count("pk"))
+        has_todays_pool = Q(pk=None)
+        for split, size in sizes:
+            has_todays_pool |= Q(item__split=split, item__is_excluded=False, pool=size)
+        answers = Illustration.objects.filter(run=OuterRef("pk"))
+        if self.split != ALL_ITEMS:
+            answers = answers.filter(item__split=self.split)
+        ranked_todays_pool = ~Exists(answers.exclude(has_todays_pool))
+        # An upload may answer for only some texts. Any other run has every split of the scope.
+        is_upload = Q(training=Run.Training.UPLOAD)
+        has_every_split = Q(*(Exists(answers.filter(item__split=split)) for split, _ in sizes))
         return self._runs_of_task(Illustration.objects.all()).filter(
-            Q(training=Run.Training.UPLOAD) | Exists(last_answer), revision=self.dataset.revision
+            is_upload & Q(revision=self.dataset.revision)
+            | ranked_todays_pool & (is_upload | has_every_split),
+            revision__gte=self.dataset.split_revision,
         )
 
     def count_run(self, run: Run) -> RowCounts:

@@ -15,13 +15,13 @@ from corpus.models import Dataset, Gold, Item, Split
 from evaluation.scores.scopes.base import (
     ALL_ITEMS,
     MAX_CURVE_K,
+    NothingToScore,
     RowCounts,
     ScoreScope,
     choose_split,
     splits_of,
 )
 from evaluation.scores.tag_errors import TagErrors, find_tag_errors
-from picturable.errors import NotFound
 from picturable.measures import best_oot, references, tagging, top_k
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.references import MEAN_ANNOTATOR, TEXT_CEILING, UPPER_BOUND
@@ -46,12 +46,8 @@ class TaggingScope(ScoreScope):
         chosen = require_gold(dataset, gold)
         splits = splits_of(dataset.items.filter(gold_entries__gold=chosen))
         if not splits:
-            raise NotFound(f"{dataset} has no items of {chosen} that are not excluded.")
+            raise NothingToScore(f"Every picture of {chosen} is excluded from {dataset}.")
         return cls(dataset, chosen, choose_split(split, splits, chosen), splits, averaging)
-
-    @classmethod
-    def exists_for(cls, dataset: Dataset) -> bool:
-        return dataset.golds.exists()
 
     @property
     def headline(self) -> str:

@@ -41,3 +41,5 @@ class Command(PicturableCommand):
             self.stdout.write(
                 f"{knowledge.kind}={knowledge.pk}: {knowledge.summary}, from {knowledge}"
             )
+            if action != "list" and knowledge.sample:
+                self.stderr.write("\n  ".join(["It begins:", *knowledge.sample]), str)

@@ -14,6 +14,7 @@ from picturable.formats.datasets.listings import listing_rows
 from picturable.formats.datasets.records import SPLITS, USUAL_NAMES, caption_as_text
 from picturable.formats.datasets.trees import Tree
 
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 # Hugging Face also uses these two names for the test split.
 _SPLIT_WORDS = SPLITS | {"eval": "test", "evaluation": "test"}
 
@@ -29,6 +30,7 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
 
     for path in paths:
         name = tree.short(path) if len(paths) > 1 else posixpath.basename(path)
+        is_sheet = name.casefold().endswith(SHEET_SUFFIXES)
         try:
             with tree.open(path) as file:
                 rows = listing_rows(file, name, options.encoding, is_header)
@@ -43,6 +45,8 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
                         fields = _with_split(fields, path, _picture_folders(fields))
                     elif len(paths) > 1:
                         fields = _with_split(fields, path)
+                    if is_sheet:
+                        where = _with_id(where, fields, mapped.get("id", "id"))
                     yield Row(where, fields, posixpath.dirname(path))
         except OSError as error:
             raise Refusal(f"Cannot read {name}: {error.strerror or error}.") from None
@@ -64,6 +68,14 @@ def split_named_in(path: str) -> str:
     """
     words = re.split(r"[^a-z]+", "/".join(PurePosixPath(path).parts[-2:]).casefold())
     return next(filter(None, map(_SPLIT_WORDS.get, reversed(words))), "")
+
+
+def _with_id(where: str, fields: dict[str, Any], id_column: str) -> str:
+    """Adds a row's id to its place, as the sheet may be sorted before the row is mended."""
+    item_id = next(
+        (str(cell) for name, cell in fields.items() if loose_name(name) == id_column), ""
+    )
+    return f"{where}, id “{item_id.strip()[:80]}”" if item_id.strip() else where
 
 
 def _is_from_hugging_face(path: str, fields: dict[str, Any]) -> bool:

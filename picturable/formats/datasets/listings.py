@@ -79,7 +79,7 @@ def _csv(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows
     lines = decoded_lines(file, name, encoding)
     # A text's leading spaces are kept, because `image_offset` counts them.
     rows = csv_rows(lines, is_header, None, keep_spaces=True, loose=False)
-    return ((f"line {line}", fields) for line, fields in rows)
+    return ((f"row {number}", fields) for number, fields in rows)
 
 
 def _xlsx(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -151,21 +151,25 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
     )
 
 
-def _columns(row: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, str]:
-    """Maps each import field that the row has to its column, ignoring case and spacing."""
-    loose = {loose_name(column): column for column in row}
-    columns = {}
+def columns_for(columns: Collection[str], mapping: Mapping[str, str]) -> dict[str, str]:
+    """Maps each import field that has a column to that column, ignoring case and spacing."""
+    loose = {loose_name(column): column for column in columns}
+    found = {}
     for name in IMPORT_FIELDS:
         wanted = mapping.get(name, name)
-        if wanted in row:
-            column: str | None = wanted
-        else:
-            column = loose.get(loose_name(wanted)) if wanted else None
-        if column is not None:
-            columns[name] = column
-        elif name in REQUIRED_FIELDS:
+        if wanted in columns:
+            found[name] = wanted
+        elif wanted and loose_name(wanted) in loose:
+            found[name] = loose[loose_name(wanted)]
+    return found
+
+
+def _columns(row: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, str]:
+    columns = columns_for(row, mapping)
+    for name in REQUIRED_FIELDS:
+        if name not in columns:
             raise Refusal(
-                f"There is no “{wanted or name}” field. "
+                f"There is no “{mapping.get(name) or name}” field. "
                 f"The row has: {', '.join(row) or 'nothing'}. "
                 f"If one of those is the {name}, say so with --map {name}=FIELD."
             )

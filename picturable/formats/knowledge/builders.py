@@ -1,6 +1,7 @@
 """For each kind of knowledge, the one function that builds it from sources into a folder."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -8,16 +9,17 @@ from picturable.errors import Refusal
 from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.knowledge import mediawiki
 from picturable.formats.knowledge.frequency_lists import read_frequencies
-from picturable.formats.knowledge.sources import Source
+from picturable.formats.knowledge.sources import Sample, Source
 from picturable.text.indexes.related_tags import TagAssociations
-from picturable.text.phrases import Lexicon
+from picturable.text.phrases import MAX_WORDS, Lexicon
 
-Builder = Callable[[Iterable[Source], Path], str]
-"""A builder returns a short summary of what it built, such as "1,200 phrases"."""
+Builder = Callable[[Iterable[Source], Path, Sample], str]
+"""A builder fills the sample, and returns a summary of what it built, such as "1,200 phrases"."""
 
 
-def build_phrases(sources: Iterable[Source], folder: Path) -> str:
-    lexicon = Lexicon.of(title for source in sources for title in _titles(source))
+def build_phrases(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
+    titles = (title for source in sources for title in _titles(source))
+    lexicon = Lexicon.of(sample.of(titles, str))
     if not len(lexicon):
         raise Refusal(
             "No phrase of two to seven words was found. Give a MediaWiki dump (.xml), or a list "
@@ -35,7 +37,13 @@ def _titles(source: Source) -> Iterator[str]:
     elif source.suffix in (".csv", ".json", ".jsonl", ".xlsx", ".zip"):
         raise Refusal(f"{source.name} is not a list of titles. Save one title a line, as .txt.")
     else:
-        yield from _listed_titles(source.lines())
+        is_long = Counter[bool]()
+        for title in _listed_titles(source.lines()):
+            if title:
+                is_long[len(title.split()) > MAX_WORDS] += 1
+                yield title
+        if is_long[True] > is_long[False]:
+            raise Refusal(f"{source.name} is running text, not a list with one title a line.")
 
 
 def _listed_titles(lines: Iterable[str]) -> Iterator[str]:
@@ -52,14 +60,15 @@ def _listed_titles(lines: Iterable[str]) -> Iterator[str]:
             yield rest
 
 
-def build_frequencies(sources: Iterable[Source], folder: Path) -> str:
-    counts = read_frequencies(sources)
+def build_frequencies(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
+    counts = read_frequencies(sources, sample)
     counts.save(folder)
     return f"{len(counts.containing):,} words in {counts.total:,} documents"
 
 
-def build_related_tags(sources: Iterable[Source], folder: Path) -> str:
-    associations = TagAssociations.of(tags for source in sources for tags in _photos(source))
+def build_related_tags(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
+    photos = (tags for source in sources for tags in _photos(source))
+    associations = TagAssociations.of(sample.of(photos, " + ".join))
     if not len(associations):
         raise Refusal(
             "No two tags go together on several photos. Give one photo a line, with tabs "
@@ -80,10 +89,11 @@ def _photos(source: Source) -> Iterator[list[str]]:
         yield from (re.split("[\t,;]", line) for line in source.lines())
 
 
-def build_concepts(sources: Iterable[Source], folder: Path) -> str:
+def build_concepts(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
     from picturable.text.indexes.concepts import Concepts, build_index
 
-    articles = build_index((text for source in sources for text in _articles(source)), folder)
+    texts = (text for source in sources for text in _articles(source))
+    articles = build_index(sample.of(texts, str), folder)
     if not articles:
         raise Refusal("No article with any words was found.")
     return f"{len(Concepts(folder)):,} words in {articles:,} articles"

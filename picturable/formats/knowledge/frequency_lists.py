@@ -4,19 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 
 from picturable.errors import Refusal
-from picturable.formats.knowledge.sources import Source
+from picturable.formats.knowledge.sources import Sample, Source
 from picturable.text.indexes.frequencies import DocumentCounts
 from picturable.text.keys import key
 
 _KILGARRIFF = re.compile(r"\d+\s+(?P<word>\S+)\s+[^\d\s]\S*\s+(?P<documents>\d+)")
 _SHAROFF = re.compile(r"(?P<word>[^\t]+)(?:\t\d+){3}\t(?P<documents>\d+)")
-_TWO_COLUMNS = re.compile(r'"?(?P<word>[^\t]+?)"?[\t,; ]+"?(?P<documents>\d+)(?:\.0)?"?')
+_TWO_COLUMNS = re.compile(
+    r'(?P<word>"[^"\t]+"|[^\t]+?) *(?P<separator>[\t,; ])[\t ]*"?(?P<documents>\d+)(?:\.0)?"?'
+)
 # These pseudo-words are the remains of the corpus's character entities.
 _ENTITY_REMAINS = re.compile(r"&.*|amp|[be]quo|quot|[mn]dash|hellip|eacute|[lg]t|frac\d*")
+_NUMBER = re.compile(r"[\d.,]+")
 _TOTALS_ROW = "!!WHOLE_CORPUS"
 
 
-def read_frequencies(sources: Iterable[Source]) -> DocumentCounts:
+def read_frequencies(sources: Iterable[Source], sample: Sample) -> DocumentCounts:
     """Reads word lists, and gives each key the largest count among its forms and parts of speech.
 
     The forms occur in overlapping sets of documents, so a sum would be wrong. If a list has no line
@@ -35,6 +38,7 @@ def read_frequencies(sources: Iterable[Source]) -> DocumentCounts:
         for word, documents in counts.items():
             source.tick()
             if word != _TOTALS_ROW and not _ENTITY_REMAINS.fullmatch(word):
+                sample.add(f"{word}: in {documents:,} documents")
                 shares[key(word)] = max(shares.get(key(word), 0), documents / size)
     return DocumentCounts(total, {word: round(share * total) for word, share in shares.items()})
 
@@ -47,9 +51,25 @@ def _rows(source: Source) -> Iterator[tuple[str, int]]:
         layouts = [layout] if layout else [_SHAROFF, _KILGARRIFF, _TWO_COLUMNS]
         if found := next(filter(None, (pattern.fullmatch(line) for pattern in layouts)), None):
             layout = found.re
-            yield found["word"], int(found["documents"])
+            if layout is _TWO_COLUMNS and _has_more_columns(found["word"], found["separator"]):
+                raise Refusal(
+                    f"{source.name}, line {number} has more than two columns: “{line[:60]}”. "
+                    "Keep only the word, and the number of documents that contain it."
+                )
+            yield (
+                found["word"].strip('"') if layout is _TWO_COLUMNS else found["word"],
+                int(found["documents"]),
+            )
         elif layout or number > 1:  # The first line may be a heading.
             raise Refusal(
                 f"{source.name}, line {number} is not a word with its document count: "
                 f"“{line[:60]}”."
             )
+
+
+def _has_more_columns(word: str, separator: str) -> bool:
+    if word.startswith('"') and word.count('"') == 2 and word.endswith('"'):
+        return False
+    parts = word.split(separator)
+    # A phrase has spaces too, so there it takes a number to tell another column.
+    return len(parts) > 1 and (separator != " " or any(map(_NUMBER.fullmatch, parts)))

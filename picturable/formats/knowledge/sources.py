@@ -1,12 +1,13 @@
 """The files that knowledge is built from: plain or compressed, and streamed however large."""
 
 import lzma
+import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from picturable.errors import Refusal
 from picturable.formats.csv_files import loose_name
@@ -14,6 +15,11 @@ from picturable.formats.jsonl import json_rows
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
 
 COMPRESSION_SUFFIXES = (".bz2", ".gz", ".xz")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+
+_MARKUP_START = re.compile(r"""\s*(?:<[a-z!?]|[\[{]\s*(?:["\[{]|$))""", re.IGNORECASE)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,31 @@ class Source:
                 yield where, {loose_name(name): value for name, value in row.items()}
 
     def lines(self) -> Iterator[str]:
+        """Yields the lines of a plain list. A web page or JSON would otherwise pass for one."""
+        has_begun = False
         with self.reading() as file:
             for line in decoded_lines(file, self.name, self.encoding):
                 self.tick()
+                if not has_begun and (_MARKUP_START.match(line) or self.suffix in PAGE_SUFFIXES):
+                    raise Refusal(
+                        f"{self.name} is a web page, XML or JSON, not a plain list. "
+                        f"It begins: “{line.strip()[:60]}”."
+                    )
+                has_begun = has_begun or bool(line.strip())
                 yield line.rstrip("\r\n")
+
+
+class Sample(list[str]):
+    """The first few entries that a builder read, for an admin to check."""
+
+    SIZE, MAX_LENGTH = 5, 80
+
+    def add(self, entry: str) -> None:
+        if len(self) < self.SIZE and (shown := " ".join(entry[: self.MAX_LENGTH].split())):
+            self.append(shown)
+
+    def of(self, entries: Iterable[T], describe: Callable[[T], str]) -> Iterator[T]:
+        for entry in entries:
+            if len(self) < self.SIZE:
+                self.add(describe(entry))
+            yield entry

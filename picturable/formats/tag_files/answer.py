@@ -5,6 +5,7 @@ from typing import NamedTuple
 # an export and an import.
 MODEL_PREFIX = "model:"
 COUNTS_PREFIX = "counts:"
+VOTER_PREFIX = "voter:"
 
 
 class Pick(NamedTuple):
@@ -23,3 +24,5 @@ class Answer:
     seconds: float | None = None
     verdict: str = ""
     """The review status, "approved" or "rejected", if the file has one."""
+    reason: str = ""
+    """Why the answer was rejected."""

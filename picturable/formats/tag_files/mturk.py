@@ -25,6 +25,7 @@ def to_answer(row: Mapping[str, str], mapping: Mapping[str, str]) -> Answer:
             "item's id, with --map id=COLUMN."
         )
     seconds = cells.get("worktimeinseconds", "").strip()
+    verdict, reason = _verdict(cells)
     return Answer(
         id=cells[id_column].strip(),
         annotator=cells.get(loose_name(mapping.get("annotator", WORKER)), "").strip(),
@@ -36,8 +37,26 @@ def to_answer(row: Mapping[str, str], mapping: Mapping[str, str]) -> Answer:
             if tag.strip() not in ("", "{}")
         ],
         seconds=int(seconds) if re.fullmatch("[0-9]{1,9}", seconds) else None,
-        verdict=cells.get("assignmentstatus", "").strip().casefold(),
+        verdict=verdict,
+        reason=reason,
     )
+
+
+def _verdict(cells: Mapping[str, str]) -> tuple[str, str]:
+    """Returns the verdict and its reason.
+
+    A requester reviews a batch by writing an x under Approve, or a reason under Reject.
+    """
+    approval, rejection, status, feedback = (
+        cells.get(name, "").strip()
+        for name in ("approve", "reject", "assignmentstatus", "requesterfeedback")
+    )
+    if approval and rejection:
+        raise Refusal("Both Approve and Reject are filled in.")
+    if rejection:
+        return "rejected", feedback if rejection.casefold() == "x" else rejection
+    verdict = "approved" if approval else status.casefold()
+    return verdict, feedback if verdict == "rejected" else ""
 
 
 def _tag_columns(cells: Mapping[str, str], pattern: str | None) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import IO, Any, TypeVar
 
 from picturable.errors import Refusal, Rejection
-from picturable.formats.csv_files import csv_rows, loose_name
+from picturable.formats.csv_files import csv_rows, loose_name, place
 from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
@@ -48,8 +48,10 @@ def read_answers(
             f"{name} must end in .jsonl, .csv, .tsv or, for SemEval gold, .semeval or .gold."
         )
     for line, answer in _convert_rows(parsed_lines, _checked):
-        where = f"{name}, line {line}"
-        yield Rejection(where, str(answer)) if isinstance(answer, Refusal) else (where, answer)
+        if isinstance(answer, Refusal):
+            yield Rejection(place(name, line), str(answer))
+        else:
+            yield place(name, line), answer
 
 
 def _convert_rows(
@@ -63,7 +65,7 @@ def _convert_rows(
 
 
 def _checked(answer: Answer) -> Answer:
-    check_storable([answer.id, answer.annotator, *(tag.text for tag in answer.tags)])
+    check_storable([answer.id, answer.annotator, answer.reason, *(tag.text for tag in answer.tags)])
     if not answer.id or not answer.annotator:
         raise Refusal(f"The {'annotator' if answer.id else 'id'} is empty.")
     if len(answer.annotator) > MAX_NAME_LENGTH:

@@ -119,7 +119,7 @@ class Bags(NamedTuple):
         if not self.captions.nnz:
             raise Refusal(
                 f"{system} learns from captions or gold tags, and the training items have none "
-                "that occur often enough. Try --set min_count=1, or --folds."
+                "that occur often enough. Try --set min_count=1, or run with --folds."
             )
 
 

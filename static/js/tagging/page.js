@@ -46,6 +46,8 @@ async function fetchNext() {
     showInterlude(...NO_WORK[reason]);
     if (retrySeconds) setTimeout(fetchNext, 1000 * retrySeconds);
   } catch (refusal) {
+    // A participant may have earned the code before they were shut out.
+    if (workbench.dataset.completion) byId("finish").hidden = refusal.status !== 403;
     showInterlude("You cannot tag here now", refusal.message);
   }
 }

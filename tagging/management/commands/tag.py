@@ -37,7 +37,7 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, image: str, **options: Any) -> None:
         dataset = Dataset.named(options["dataset"]) if options["dataset"] else None
         document = self._document(image, options)
-        tagged = predict.tag(document, options["system"], dataset, dict(options["set"]))
+        tagged = predict.tag(document, options["system"], dataset, dict(options["set"])).tagged
         if tagged.note:
             self.stderr.write(tagged.note, str)
         if options["format"] == "json":

@@ -45,7 +45,7 @@ def test_a_row_with_too_many_cells_is_refused_by_its_line():
     ("text", "message"),
     [
         ("name;label\n1;dog\n", "The columns found: name, label"),
-        ('id,tag\n1,"dog\n2,cat\n', "Line 2 is not valid CSV"),
+        ('id,tag\n1,"dog\n2,cat\n', "Row 2 is not valid CSV"),
         ("id,tag,tag\n1,a,b\n", "the heading “tag” twice"),
     ],
 )

@@ -1,0 +1,43 @@
+"""Earning the completion code. A completion is stored, so nothing that happens later undoes it."""
+
+from django.utils import timezone
+
+from annotation.models import ANSWERED, Assignment, Campaign, Participation
+from annotation.work import claims
+from annotation.work.claims import NoWork
+
+NOTHING_LEFT = (NoWork.FINISHED, NoWork.HELD_BY_OTHERS)
+
+
+def credit(assignment_id: int, annotator: int) -> None:
+    """Adds a crowd participant's answer or skip to their current participation."""
+    assignment = Assignment.objects.filter(pk=assignment_id)
+    campaign = assignment.select_related("campaign").get().campaign
+    if participation := claims.current_participation(campaign, annotator):
+        assignment.filter(participation=None).update(participation=participation)
+        settle(participation)
+
+
+def settle_current(campaign: Campaign, annotator: int) -> bool:
+    participation = claims.current_participation(campaign, annotator)
+    return participation is not None and settle(participation)
+
+
+def settle(participation: Participation) -> bool:
+    """Stores the completion if it has been earned by now, and returns whether there is one."""
+    if participation.completed_at is None and _is_earned(participation):
+        participation.completed_at = timezone.now()
+        unsettled = Participation.objects.filter(pk=participation.pk, completed_at=None)
+        unsettled.update(completed_at=participation.completed_at)
+    return participation.completed_at is not None
+
+
+def _is_earned(participation: Participation) -> bool:
+    """It takes the cap, or all the available work. With no cap, one answer is enough."""
+    campaign = participation.campaign
+    done = participation.assignments.filter(state__in=ANSWERED).count()
+    if not done:
+        return False
+    if campaign.cap is None or claims.is_capped(campaign, done):
+        return True
+    return claims.why_no_work(campaign, participation.annotator) in NOTHING_LEFT

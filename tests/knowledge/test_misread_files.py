@@ -1,0 +1,64 @@
+import pytest
+from django.core.management import CommandError
+
+from knowledge.models import Knowledge
+from tests.helpers import TEXT, command
+
+PAGE = "<!DOCTYPE html>\n<title>Steam engine</title>\n<p>Stone bridge, river</p>\n"
+
+
+@pytest.fixture
+def add(db, tmp_path):
+    def add(kind, content, name="list.txt"):
+        (tmp_path / name).write_text(content)
+        command("knowledge", "add", kind, tmp_path / name)
+        return Knowledge.objects.first()
+
+    return add
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word,frequency,documents\nthe,50000,900\n",
+        "the;50000;900\n",
+        "the 50000 900\n",
+        "1,the,900\n",
+        '"the","50000","900"\n',
+    ],
+)
+def test_a_third_column_is_not_taken_for_part_of_a_word(add, content):
+    with pytest.raises(CommandError, match="has more than two columns"):
+        add("frequencies", content)
+
+
+@pytest.mark.parametrize(
+    ("content", "word"),
+    [
+        ('"1,000",9', "1,000"),
+        ("Apollo 11\t9", "Apollo 11"),
+        ("new york 9", "new york"),
+        ("a, 9", "a"),
+    ],
+)
+def test_a_word_may_hold_other_separators(add, content, word):
+    assert add("frequencies", content).sample == [f"{word}: in 9 documents"]
+
+
+@pytest.mark.parametrize("kind", ["phrases", "related-tags", "frequencies"])
+@pytest.mark.parametrize(
+    "content", [PAGE, f"\n\n{PAGE}", '[\n  "steam engine",\n  "stone bridge"\n]']
+)
+def test_a_page_or_json_is_no_list(add, kind, content):
+    with pytest.raises(CommandError, match="is a web page, XML or JSON"):
+        add(kind, content)
+
+
+def test_running_text_is_no_list_of_titles(add):
+    with pytest.raises(CommandError, match="is running text"):
+        add("phrases", f"Railway journeys\n{TEXT}")
+
+
+def test_the_page_shows_what_was_read(add, admin):
+    add("phrases", "Steam engine\nStone bridge\n")
+    assert "<li>Steam engine</li><li>Stone bridge</li>" in admin.get("/knowledge/").text
