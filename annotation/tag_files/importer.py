@@ -74,7 +74,7 @@ class TagImporter:
         if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id):
             return "unchanged"
         name = self._name_of(answer)
-        if name not in self._annotators and (
+        if not self._has_answered(name, task_id) and (
             own := self._of_removed_author(task_id, picks, answer)
         ):
             return _apply_verdict(own, answer)
@@ -124,6 +124,10 @@ class TagImporter:
             self._has_votes[item] = repeats.are_stored(task_id, self._anonymous_answers[item])
         return self._has_votes[item]
 
+    def _has_answered(self, name: str, task_id: int) -> bool:
+        annotator = self._annotators.get(name)
+        return annotator is not None and annotator.assignments.filter(task=task_id).exists()
+
     def _of_removed_author(
         self, task_id: int, picks: Sequence[Pick], answer: Answer
     ) -> Assignment | None:
@@ -157,14 +161,17 @@ class TagImporter:
 
 
 def _apply_verdict(stored: Assignment, answer: Answer) -> str:
-    """Applies a verdict that no earlier file gave, and returns the row's outcome."""
+    """Applies a verdict that no earlier file gave, and returns the row's outcome.
+
+    Files come in any order, and Mechanical Turk approves unreviewed work by itself. So only an
+    admin can undo a rejection.
+    """
     verdict = VERDICTS.get(answer.verdict)
-    if verdict is None or verdict == stored.imported_verdict:
+    if verdict is None or stored.imported_verdict in (verdict, State.REJECTED):
         return "unchanged"
     Assignment.objects.filter(pk=stored.pk).update(imported_verdict=verdict)
     if verdict == State.REJECTED:
         changed = review.reject([stored.pk], answer.reason or UNSTATED_REASON, None)
     else:
-        # Mechanical Turk approves unreviewed work by itself, so this overrules no admin.
-        changed = 0 if stored.reviewer else review.approve([stored.pk], None)
+        changed = 0 if stored.state == State.REJECTED else review.approve([stored.pk], None)
     return "reviewed" if changed else "unchanged"

@@ -79,3 +79,17 @@ def test_the_campaigns_own_export_adds_nothing(add, campaign, person, admin, add
 def test_other_peoples_counts_are_added(add, person):
     person().tag()
     assert add("picture.n item-0 :: bridge 2;river 1;\n", "other.gold")["added"] == 2
+
+
+def test_an_older_approval_does_not_bring_back_rejected_spam(add):
+    add(batch(status="Approved"))
+    add(batch(reject="Spam."))
+    assert add(batch(status="Approved")) == {"added": 0, "unchanged": 2, "rejected": []}
+    assert voters() == ["W1"]
+
+
+def test_a_removed_workers_new_answer_does_not_double_the_old_one(add, campaign, admin):
+    add(batch())
+    admin.post(f"/campaigns/study/people/{campaign.annotators().last().pk}/remove/")
+    longer = batch().replace(HEADER, f"{HEADER}W2,Submitted,,item-1,bridge|river,,\n")
+    assert add(longer) == {"added": 1, "unchanged": 2, "rejected": []}
