@@ -9,7 +9,6 @@ from annotation.models import Annotator, Campaign, Participation, State
 from annotation.people import admission
 from annotation.statistics.annotators import summarise
 from annotation.statistics.answers import load_answers
-from annotation.work import completions
 from picturable.formats.csv_files import Cell
 
 FIGURES = [
@@ -54,7 +53,6 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
 
 
 def _completion_cells(participation: Participation) -> list[Cell]:
-    completions.settle(participation)
     moment = participation.completed_at
     return [
         "yes" if moment else "no",

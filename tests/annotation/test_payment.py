@@ -118,3 +118,10 @@ def test_the_migration_gives_earlier_participants_their_completions(study, admin
     assert payments(admin, "unreviewed", "completed") == [("3", "yes"), ("1", "no")]
     assert halfway.next().json()["done"] == 1
     assert Campaign.named("study").min_reviewed == 1
+
+
+def test_downloading_the_payment_file_completes_nobody(study, admin, person):
+    join("p1").tag()
+    for _ in range(4):
+        person().next()
+    assert payments(admin, "participant_id", "completed")[0] == ("p1", "no")
