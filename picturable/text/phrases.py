@@ -43,8 +43,7 @@ class Lexicon:
         known = np.empty(0, np.uint64)
         new = array("Q")
         for title in titles:
-            # "Mercury (planet)" is written "Mercury" in a text.
-            words = _words(_QUALIFIER.sub("", title))
+            words = _title_words(title)
             if 2 <= len(words) <= MAX_WORDS:
                 new.append(hash_of(" ".join(words)))
             # A dump repeats its anchors many times over, so repeats are dropped along the way.
@@ -69,6 +68,16 @@ class Lexicon:
             self._hashes, (" ".join(_words(analysis.spelling(span))) for span in spans)
         )
         return [span for span, place in zip(spans, places, strict=True) if place >= 0]
+
+
+def is_phrase(title: str) -> bool:
+    """Whether a lexicon would keep this title."""
+    return 2 <= len(_title_words(title)) <= MAX_WORDS
+
+
+def _title_words(title: str) -> list[str]:
+    # "Mercury (planet)" is written "Mercury" in a text.
+    return _words(_QUALIFIER.sub("", title))
 
 
 def compounds_and_names(analysis: Analysis) -> list[Span]:

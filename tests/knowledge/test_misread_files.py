@@ -60,5 +60,12 @@ def test_running_text_is_no_list_of_titles(add):
 
 
 def test_the_page_shows_what_was_read(add, admin):
-    add("phrases", "Steam engine\nStone bridge\n")
-    assert "<li>Steam engine</li><li>Stone bridge</li>" in admin.get("/knowledge/").text
+    add("phrases", "Aachen\nSteam engine\nStone bridge\n")
+    page = admin.get("/knowledge/").text
+    assert "<li>Steam engine</li><li>Stone bridge</li>" in page
+    assert "Aachen" not in page
+
+
+def test_a_table_of_counts_is_no_list_of_photos(add):
+    with pytest.raises(CommandError, match="is a table of numbers"):
+        add("related-tags", "word,frequency,documents\nthe,500,9\nof,500,9\n", "words.csv")

@@ -11,7 +11,7 @@ from picturable.formats.knowledge import mediawiki
 from picturable.formats.knowledge.frequency_lists import read_frequencies
 from picturable.formats.knowledge.sources import Sample, Source
 from picturable.text.indexes.related_tags import TagAssociations
-from picturable.text.phrases import MAX_WORDS, Lexicon
+from picturable.text.phrases import MAX_WORDS, Lexicon, is_phrase
 
 Builder = Callable[[Iterable[Source], Path, Sample], str]
 """A builder fills the sample, and returns a summary of what it built, such as "1,200 phrases"."""
@@ -19,7 +19,7 @@ Builder = Callable[[Iterable[Source], Path, Sample], str]
 
 def build_phrases(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
     titles = (title for source in sources for title in _titles(source))
-    lexicon = Lexicon.of(sample.of(titles, str))
+    lexicon = Lexicon.of(sample.of(titles, lambda title: title if is_phrase(title) else ""))
     if not len(lexicon):
         raise Refusal(
             "No phrase of two to seven words was found. Give a MediaWiki dump (.xml), or a list "
@@ -85,8 +85,15 @@ def _photos(source: Source) -> Iterator[list[str]]:
                 raise Refusal(f'{where} has no list of "tags".')
             yield list(map(str, tags))
     else:
-        # No tag has a comma or a semicolon, so a spreadsheet may have used any of the three.
-        yield from (re.split("[\t,;]", line) for line in source.lines())
+        is_number = Counter[bool]()
+        for line in source.lines():
+            # No tag has a comma or a semicolon, so a spreadsheet may have used any of the three.
+            tags = re.split("[\t,;]", line)
+            is_number.update(tag.strip('" ').isdecimal() for tag in tags if tag.strip())
+            yield tags
+        # Years are common tags, but even a table with one column of counts is half numbers.
+        if is_number[True] > is_number.total() / 3:
+            raise Refusal(f"{source.name} is a table of numbers, not one photo's tags a line.")
 
 
 def build_concepts(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
