@@ -40,6 +40,8 @@ class Dataset(models.Model):
     revision = models.PositiveIntegerField(default=0)
     # This is the revision at which the splits were last replaced, or 0 if they never were.
     split_revision = models.PositiveIntegerField(default=0)
+    # Undoing an import deletes versions of the gold `captions`, whose numbers are never used again.
+    last_undone_version = models.PositiveIntegerField(default=0, db_default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -39,9 +39,10 @@ def make_gold(
     newest = dataset.golds.filter(name=name).first()
     if newest and newest.digest == digest:
         return newest
+    undone = dataset.last_undone_version if name == CAPTIONS else 0
     gold = dataset.golds.create(
         name=name,
-        version=newest.version + 1 if newest else 1,
+        version=max(newest.version if newest else 0, undone) + 1,
         origin=origin,
         profile=profile,
         size=len(votes),

@@ -40,12 +40,14 @@ def _delete_items(batch: Import) -> int:
     if tagged := golds.exclude(origin=Gold.Origin.CAPTIONS).first():
         raise Conflict(f"{tagged} has tags for these items. Exclude the items instead.")
     # A gold never changes, so the versions that have these captions go whole.
+    versions = golds.values_list("version", flat=True)
+    dataset.last_undone_version = max([dataset.last_undone_version, *versions])
+    dataset.revision += 1
+    dataset.save(update_fields=["last_undone_version", "revision"])
     golds.delete()
     try:
         batch.items.delete()
     except RestrictedError:
         raise Conflict("A campaign has some of these items. Exclude the items instead.") from None
     make_caption_gold(dataset)
-    dataset.revision += 1
-    dataset.save(update_fields=["revision"])
     return count

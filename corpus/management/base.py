@@ -31,7 +31,7 @@ class IngestCommand(PicturableCommand):
             self.stderr.write(f"{counts['items']:,} pictures are near-duplicates of others.", str)
         if counts["across_splits"]:
             self.stderr.write(
-                f"WARNING: {counts['across_splits']:,} of them cross from train to dev or test, "
+                f"WARNING: {counts['across_splits']:,} of them are both in train and outside it, "
                 "which flatters systems that learn. Exclude them in the gallery, or split again."
             )
         if batch.repeated:

@@ -49,6 +49,7 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
         "excluded_count": dataset.all_items.filter(is_excluded=True).count(),
         "count_without_split": curation.count_without_split(dataset),
         "last_import": dataset.imports.order_by("pk").last(),
+        "last_addition": dataset.imports.filter(added__gt=0).order_by("pk").last(),
         "look_alikes": surveys.near_duplicate_counts(dataset),
         "is_choosing": request.user.is_admin and "choose" in request.GET,
     }

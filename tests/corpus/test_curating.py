@@ -65,7 +65,7 @@ def twins(db, tmp_path):
     Image.open(tmp_path / "images/0.png").resize((84, 70)).save(tmp_path / "images/1.png", "JPEG")
     warnings = io.StringIO()
     call_command("import", listing, dataset="sample", stderr=warnings, stdout=io.StringIO())
-    assert "WARNING: 2 of them cross from train" in warnings.getvalue()
+    assert "WARNING: 2 of them are both in train and outside it" in warnings.getvalue()
     return Dataset.named("sample")
 
 
@@ -75,7 +75,7 @@ def test_near_duplicates_are_flagged_loudly_across_splits(twins, researcher):
         "item-1",
     ]
     page = researcher.get("/datasets/sample/?show=crossing")
-    assert "2 near-duplicate pictures cross" in page.text
+    assert "2 near-duplicate pictures are both in train" in page.text
     assert len(page.context["page"]) == 2
     assert "Near-duplicates" in researcher.get(twins.items.first().get_absolute_url()).text
 

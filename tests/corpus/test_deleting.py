@@ -175,6 +175,14 @@ class TestUndo:
         assert len(stored_digests()) == 2
         assert json_command("dataset", "statistics", "sample")["items"] == 2
 
+    def test_a_golds_version_number_is_not_used_again(self, doubled, admin, make_dataset):
+        self.undo(admin)
+        assert str(make_dataset([row(0, id="again")]).golds.first()) == "captions@3"
+
+    def test_the_warning_outlasts_an_import_that_adds_nothing(self, doubled, admin, make_dataset):
+        make_dataset([row(0)])
+        assert "2 of the 3 new ids" in admin.get("/datasets/sample/").text
+
     def test_the_command_undoes_one_import_after_another(self, doubled):
         command("dataset", "undo-import", "sample")
         command("dataset", "undo-import", "sample")
