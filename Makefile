@@ -26,7 +26,7 @@ $(BIN)/pip:
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a few minutes."
 	@$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
-	@$(BIN)/python -m picturable.text.english_model
+	@$(BIN)/python -m picturable.text.spacy_models
 	@touch $@
 
 # uv is many times quicker than pip, but does not read pip's settings, so users' installs keep pip.
@@ -34,7 +34,7 @@ $(BIN)/pip:
 	@$(BIN)/pip install --quiet --constraint requirements-dev.txt uv
 	@$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable . \
 		--requirement requirements.txt --requirement requirements-dev.txt
-	@$(BIN)/python -m picturable.text.english_model
+	@$(BIN)/python -m picturable.text.spacy_models
 	@touch .venv/installed $@
 
 # PyTorch's own needs depend on the machine, so pip is left to find them.

@@ -33,6 +33,7 @@ class Work(Schema):
     assignment: int
     title: str
     text: str
+    language: str = Field(description="The text's ISO 639-1 code.")
     picture: str = Field(description="The picture's address.")
     words: list[Candidate]
     phrases: list[Candidate]
@@ -79,6 +80,7 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
             "assignment": claimed.assignment_id,
             "title": work.title,
             "text": work.text,
+            "language": work.language,
             "picture": Picture(digest=work.picture).display_url,
             "words": _candidates_as_json(work.words),
             "phrases": _candidates_as_json(work.phrases),

@@ -14,7 +14,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.installation import installation
-from picturable.text import analyser
+from picturable.text.languages import ENGLISH
+from picturable.text.pipelines import pipeline
 
 BATCH_SIZES = (16, 64)
 
@@ -26,7 +27,7 @@ def bare_spacy(listing: Path, batch_size: int) -> None:
     """
     texts = [json.loads(line)["text"] for line in listing.read_bytes().splitlines()]
     cores = len(os.sched_getaffinity(0))
-    for _ in analyser.pipeline().pipe(texts, batch_size=batch_size, n_process=cores):
+    for _ in pipeline(ENGLISH).pipe(texts, batch_size=batch_size, n_process=cores):
         pass
 
 

@@ -20,6 +20,7 @@ from django.utils import timezone
 
 import benchmarks.loaded  # noqa: F401
 from annotation.models import Annotator, Assignment, Campaign, State, Tag, Task
+from corpus.datasets import search
 from corpus.models import Dataset, Item, ItemAnalysis
 from picturable.batches import batched
 
@@ -40,6 +41,7 @@ def copy_items(source: Dataset, name: str, size: int) -> None:
         for analysis, item in zip(analyses, Item.objects.bulk_create(items), strict=True):
             analysis.item = item
         ItemAnalysis.objects.bulk_create(analyses)
+        search.add_to_index(items)
 
 
 @transaction.atomic

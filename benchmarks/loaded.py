@@ -16,7 +16,7 @@ from corpus.pictures import files as picture_files
 from corpus.pictures.features import features_of, text_vectors
 from knowledge import stored as stored_knowledge
 from picturable.images.features import Feature
-from picturable.systems.base import Document, Example, KnowledgeSource, Setup, Training
+from picturable.systems.base import Document, Example, Setup, Training
 from picturable.text.profiles import Profile
 
 
@@ -40,7 +40,7 @@ def training(dataset: str, kinds: Collection[Feature] = ()) -> Training:
 def fresh_setup(profile: Profile = Profile.CONTENT_WORDS) -> Setup:
     """Returns a setup with the newest knowledge and an empty store, so that nothing is reused."""
     sources = {
-        kind: KnowledgeSource(knowledge.pk, partial(stored_knowledge.open_knowledge, knowledge))
+        kind: stored_knowledge.source_for_systems(knowledge)
         for kind, knowledge in stored_knowledge.choose({}).items()
     }
     return Setup(profile, sources, text_vectors=text_vectors)

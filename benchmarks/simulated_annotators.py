@@ -15,7 +15,6 @@ import numpy as np
 import benchmarks.loaded  # noqa: F401
 from annotation.models import Campaign
 from picturable.formats.jsonl import json_lines
-from picturable.text.keys import distinct, key
 from picturable.text.profiles import Profile
 
 DESCRIBED_WEIGHT = 20
@@ -24,10 +23,10 @@ DESCRIBED_WEIGHT = 20
 def main(name: str) -> None:
     campaign, random = Campaign.named(name), np.random.default_rng(0)
     for task in campaign.tasks.select_related("item__analysis", "offer").iterator():
-        item = task.item
+        item, key = task.item, task.item.key
         spellings = Profile.NOUNS_AND_PHRASES.spellings(item.analysis.text)
         spellings += [item.text[start:end] for start, end, _ in task.offer.phrases]
-        candidates, counts = distinct(spellings), Counter(map(key, spellings))
+        candidates, counts = key.distinct(spellings), Counter(map(key, spellings))
         described = f" {key(f'{item.caption} {item.alt}')} "
         weights = np.array(
             [

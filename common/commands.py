@@ -15,6 +15,8 @@ from common import deletions, locks, outages
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
+from picturable.text.keys import KEY_VERSION, KEY_VERSIONS
+from picturable.text.languages import language_code
 
 MIGRATIONS_LOCK = "migrations"
 
@@ -103,6 +105,22 @@ def add_encoding_option(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", default=DEFAULT_ENCODING, help="default: UTF-8")
 
 
+def add_key_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--key",
+        type=int,
+        choices=KEY_VERSIONS,
+        default=KEY_VERSION,
+        help="the version of the key by which tags are compared (default: %(default)s)",
+    )
+
+
+def add_language_option(parser: ArgumentParser, description: str, default: str = "") -> None:
+    parser.add_argument(
+        "--language", type=_language, default=default, metavar="CODE", help=description
+    )
+
+
 def add_pairs_option(parser: ArgumentParser, flag: str, metavar: str, description: str) -> None:
     parser.add_argument(
         flag, action="append", default=[], type=_name_and_value, metavar=metavar, help=description
@@ -126,3 +144,10 @@ def _name_and_value(argument: str) -> tuple[str, str]:
     if not (name and equals):
         raise ArgumentTypeError(f"expected NAME=VALUE, not “{argument}”")
     return name.strip(), value.strip()
+
+
+def _language(argument: str) -> str:
+    try:
+        return argument and language_code(argument)
+    except Refusal as refusal:
+        raise ArgumentTypeError(refusal) from None

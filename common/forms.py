@@ -9,6 +9,7 @@ from django.http import HttpRequest, QueryDict
 from common import wording
 from picturable.errors import Refusal
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.text.languages import language_code
 
 
 class Renderer(TemplatesSetting):
@@ -22,6 +23,21 @@ class MappingField(forms.CharField):
     def clean(self, value: Any) -> dict[str, str]:
         try:
             return pairs_in(super().clean(value))
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class LanguageField(forms.CharField):
+    """An optional language, by its code or its name. The cleaned value is the code, or ""."""
+
+    def __init__(self, **options: Any) -> None:
+        hint = {"placeholder": "Such as de or German", "autocomplete": "off"}
+        super().__init__(required=False, max_length=40, widget=forms.TextInput(hint), **options)
+
+    def clean(self, value: Any) -> str:
+        given: str = super().clean(value)
+        try:
+            return given and language_code(given)
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
 

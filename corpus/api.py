@@ -5,6 +5,7 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
+from common import wording
 from common.forms import pairs_in
 from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.crawling.plan import unique_lines
@@ -17,11 +18,15 @@ from picturable.formats.lines import DEFAULT_ENCODING
 
 router = Router(tags=["Datasets"])
 
+LANGUAGE_DESCRIPTION = "An ISO 639-1 code, for items that state none. By default it is detected."
+
 
 class ImportFields(Schema):
     map: str = Field("", description="Your names for fields, as in: text=body, image=file")
     encoding: str = DEFAULT_ENCODING
     filter: Literal["", "paper"] = ""
+    language: str = Field("", description=LANGUAGE_DESCRIPTION)
+    markup: Literal["", "html", "markdown"] = ""
 
 
 class CrawlRequest(Schema):
@@ -35,6 +40,7 @@ class CrawlRequest(Schema):
     limit: int | None = Field(None, description="Stop when the dataset has so many items.")
     seed: int = 0
     filter: Literal["", "paper"] = ""
+    language: str = Field("", description=LANGUAGE_DESCRIPTION)
 
 
 class Started(Schema):
@@ -47,7 +53,9 @@ def queue_import(
     request: SignedInRequest, name: str, fields: Form[ImportFields], file: File[UploadedFile]
 ) -> Status[Started]:
     check_role(request.user, Role.ADMIN)
-    options = Options(pairs_in(fields.map), fields.encoding, fields.filter)
+    options = Options(
+        pairs_in(fields.map), fields.encoding, fields.filter, fields.language, fields.markup
+    )
     return _started(import_upload(file, name, options, request.user))
 
 
@@ -58,9 +66,8 @@ def queue_crawl(request: SignedInRequest, name: str, body: CrawlRequest) -> Stat
         body.search, body.search_address, sitemap=body.sitemap, limit=body.limit, seed=body.seed
     )
     lists = {"addresses": unique_lines(body.addresses), "words": unique_lines(body.words)}
-    return _started(
-        start_crawl(name, plan, Options(filter=body.filter), **lists, owner=request.user)
-    )
+    options = Options(filter=body.filter, language=body.language)
+    return _started(start_crawl(name, plan, options, **lists, owner=request.user))
 
 
 @router.get("/imports/{int:import_id}", url_name="import")
@@ -69,6 +76,7 @@ def read_report(request: SignedInRequest, import_id: int) -> dict[str, Any]:
     check_role(request.user, Role.ADMIN)
     batch = get_object_or_404(Import, pk=import_id)
     return batch.report() | {
+        "warnings": list(map(wording.for_api, batch.warnings)),
         "repeated": batch.repeated,
         "near_duplicates": surveys.near_duplicate_counts(batch.dataset),
     }

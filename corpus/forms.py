@@ -5,12 +5,14 @@ from typing import Any
 from django import forms
 from django.db.models import Q, QuerySet
 
-from common.forms import MappingField, encoding_field
+from common.forms import LanguageField, MappingField, encoding_field
 from corpus.crawling.jobs import search_plan
 from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
+from corpus.datasets import search
 from corpus.models import Dataset, Item, Split
 from picturable import names
 from picturable.formats.datasets.entries import PAPER, Options
+from picturable.formats.datasets.markup import MARKUPS
 from picturable.formats.datasets.records import IMPORT_FIELDS, REQUIRED_FIELDS
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.formats.pages.items import PAPER_SIDES, PAPER_WORDS, SIZE_RULE
@@ -24,6 +26,15 @@ def _dataset_field(*, required: bool = True) -> forms.Field:
     )
 
 
+def _language_field() -> forms.Field:
+    return LanguageField(help_text="For items that state none. If it is empty, each is detected.")
+
+
+def _markup_field() -> forms.Field:
+    choices = [("", "plain text"), *MARKUPS.items()]
+    return forms.ChoiceField(label="Texts are written in", choices=choices, required=False)
+
+
 def _filter_field() -> forms.Field:
     return forms.BooleanField(
         label="Apply the rule of Leong et al.",
@@ -35,17 +46,22 @@ def _filter_field() -> forms.Field:
 class ImportForm(forms.Form):
     file = forms.FileField(help_text="A zip or a tar, or a single file that needs no others.")
     dataset = _dataset_field(required=False)
-    # The upload page leaves the mapping and the encoding to the preview, but scripts may post them.
+    # The upload page leaves the other fields to the preview, but scripts may post them.
     mapping = MappingField(required=False)
     encoding = encoding_field()
+    language = _language_field()
+    markup = _markup_field()
 
     def options(self) -> Options:
-        return Options(self.cleaned_data["mapping"], self.cleaned_data["encoding"])
+        names = ("mapping", "encoding", "language", "markup")
+        return Options(**{name: self.cleaned_data[name] for name in names})
 
 
 class PreviewForm(forms.Form):
     dataset = _dataset_field()
     encoding = encoding_field()
+    language = _language_field()
+    markup = _markup_field()
     filter = _filter_field()
 
     def has_mapping_for(self, columns: list[str]) -> bool:
@@ -64,6 +80,8 @@ class PreviewForm(forms.Form):
             {name: column for name, column in given.items() if column is not None},
             self.cleaned_data.get("encoding", DEFAULT_ENCODING),
             PAPER if self.cleaned_data.get("filter") else "",
+            self.cleaned_data.get("language", ""),
+            self.cleaned_data.get("markup", ""),
         )
 
     def offer(self, columns: list[str], mapping: Mapping[str, str]) -> None:
@@ -108,6 +126,7 @@ class CrawlForm(forms.Form):
         required=False,
         help_text="Items. A search stops at 300 unless you say otherwise.",
     )
+    language = _language_field()
     filter = _filter_field()
 
     def clean(self) -> None:
@@ -131,7 +150,8 @@ class CrawlForm(forms.Form):
         return {name: unique_lines(self.cleaned_data[name].splitlines())}
 
     def options(self) -> Options:
-        return Options(filter=PAPER if self.cleaned_data["filter"] else "")
+        cleaned = self.cleaned_data
+        return Options(filter=PAPER if cleaned["filter"] else "", language=cleaned["language"])
 
 
 class Filters(forms.Form):
@@ -180,10 +200,7 @@ class Filters(forms.Form):
         if split:
             items = items.filter(split=split)
         if query:
-            matches_query = (
-                Q(title__icontains=query) | Q(text__icontains=query) | Q(external_id=query)
-            )
-            items = items.filter(matches_query)
+            items = items.filter(search.matching(query))
         return items.order_by("look_alike__group", "pk") if show in ("alike", "crossing") else items
 
 

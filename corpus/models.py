@@ -2,7 +2,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Count, F, Q
 from django.db.models.functions import Length
 from django.urls import reverse
 
@@ -12,7 +12,9 @@ from picturable import names
 from picturable.errors import NotFound
 from picturable.formats.datasets.entries import Options
 from picturable.formats.datasets.records import MAX_ID_LENGTH
-from picturable.text.analysis import Analysis
+from picturable.text.analysis import ANALYSIS_VERSION, Analysis
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH
 from picturable.text.profiles import Profile
 
 # The stage in which an import or a crawl makes its waiting rows.
@@ -42,6 +44,8 @@ class Dataset(models.Model):
     split_revision = models.PositiveIntegerField(default=0)
     # Undoing an import deletes versions of the gold `captions`, whose numbers are never used again.
     last_undone_version = models.PositiveIntegerField(default=0, db_default=0)
+    # The version of the analysis that the newest gold `captions` was made from.
+    analysis_version = models.PositiveSmallIntegerField(default=ANALYSIS_VERSION, db_default=1)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -84,9 +88,24 @@ class Dataset(models.Model):
         return under_way.filter(Q(job__stage=READING_STAGE) | Q(rows__reason="")).exists()
 
     @property
+    def languages(self) -> list[str]:
+        """The languages of the items, with the commonest first."""
+        counted = self.items.values("language").annotate(size=Count("pk"))
+        return [row["language"] for row in counted.order_by("-size", "language")]
+
+    @property
+    def main_language(self) -> str:
+        return next(iter(self.languages), ENGLISH)
+
+    @property
+    def has_old_analysis(self) -> bool:
+        return self.analysis_version < ANALYSIS_VERSION
+
+    @property
     def state(self) -> Hashable:
-        """A value that changes with the items, the splits and the hiding of the test gold."""
-        return self.pk, self.created_at, self.revision, self.hides_test, self.all_items.count()
+        """A value that changes with the items, their analysis and splits, and the test's hiding."""
+        versions = self.revision, self.analysis_version
+        return self.pk, self.created_at, versions, self.hides_test, self.all_items.count()
 
     def lock(self) -> None:
         """Reads the dataset again, and makes its other writers wait until the transaction ends."""
@@ -159,6 +178,7 @@ class Item(models.Model):
     title = models.TextField(blank=True)
     text = models.TextField()
     image_offset = models.PositiveIntegerField(null=True)
+    language = models.CharField(max_length=2, default=ENGLISH, db_default=ENGLISH)
     split = models.CharField(max_length=8, choices=Split, blank=True)
     is_excluded = models.BooleanField(default=False)
     # The fields from here on describe the picture, so no annotator or system is shown them.
@@ -181,6 +201,7 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["dataset", "position"]),
             models.Index(fields=["dataset", "split"]),
+            models.Index(fields=["dataset", "language", "is_excluded"]),
         ]
         constraints = [
             models.UniqueConstraint(fields=["dataset", "external_id"], name="one_item_per_id"),
@@ -191,6 +212,21 @@ class Item(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("item", args=[self.pk])
+
+    @property
+    def key(self) -> Key:
+        """Gives the key of any tag of this item."""
+        return Key(self.language)
+
+
+class ItemWords(models.Model):
+    """The words that the gallery finds an item by. See `corpus.datasets.search`.
+
+    On SQLite, triggers copy the rows into the index. A migration that alters the table drops them.
+    """
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="+")
+    words = models.TextField()
 
 
 class ItemAnalysis(models.Model):
@@ -203,18 +239,23 @@ class ItemAnalysis(models.Model):
     text_tokens = models.JSONField()
     title_tokens = models.JSONField()
     caption_tokens = models.JSONField()
+    version = models.PositiveSmallIntegerField(default=ANALYSIS_VERSION, db_default=1)
+
+    class Meta:
+        # Without this index, finding the old analyses would read every token of the others.
+        indexes = [models.Index(fields=["item", "version"])]
 
     @property
     def text(self) -> Analysis:
-        return Analysis.from_json(self.item.text, self.text_tokens)
+        return Analysis.from_json(self.item.text, self.text_tokens, self.item.language)
 
     @property
     def title(self) -> Analysis:
-        return Analysis.from_json(self.item.title, self.title_tokens)
+        return Analysis.from_json(self.item.title, self.title_tokens, self.item.language)
 
     @property
     def caption(self) -> Analysis:
-        return Analysis.from_json(self.item.caption, self.caption_tokens)
+        return Analysis.from_json(self.item.caption, self.caption_tokens, self.item.language)
 
 
 class ItemPhrases(models.Model):
@@ -327,6 +368,7 @@ class Import(models.Model):
     unchanged = models.PositiveIntegerField(default=0)
     # The number of added items whose picture the dataset already had under another id.
     repeated = models.PositiveIntegerField(default=0)
+    warnings = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def get_absolute_url(self) -> str:
@@ -354,7 +396,8 @@ class Import(models.Model):
 
     def report(self) -> dict[str, Any]:
         rejected = list(self.rejected.values("where", "reason"))
-        return {"added": self.added, "unchanged": self.unchanged, "rejected": rejected}
+        report = {"added": self.added, "unchanged": self.unchanged, "rejected": rejected}
+        return report | {"warnings": self.warnings} if self.warnings else report
 
 
 class ImportRow(models.Model):

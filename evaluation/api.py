@@ -42,11 +42,13 @@ def read_leaderboard(
     task: str | None = None,
     averaging: str | None = None,
     sort: str | None = None,
+    key: int | None = None,
 ) -> dict[str, Any]:
     """The same as `picturable leaderboard --format json`."""
     check_role(request.user, Role.RESEARCHER)
     dataset = Dataset.named(name)
-    return formats.as_data(leaderboard.build_all(dataset, task, gold, split, averaging, sort))
+    boards = leaderboard.build_all(dataset, task, gold, split, averaging, sort, key)
+    return formats.as_data(boards)
 
 
 @router.post(

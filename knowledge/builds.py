@@ -30,6 +30,7 @@ from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.knowledge.sources import Sample, Source
 from picturable.formats.lines import check_encoding
+from picturable.text.languages import ENGLISH, language_code
 
 FLICKR = "flickr"
 WIKIPEDIA_KINDS = (Knowledge.Kind.CONCEPTS, Knowledge.Kind.PHRASES)
@@ -72,7 +73,8 @@ def _build(job: Job, knowledge_id: int) -> None:
         # The scratch folder is in the home, because the system's temporary folder may be in memory.
         with TemporaryDirectory(dir=settings.HOME) as scratch:
             build, knowledge.sample = BUILDERS[knowledge.kind], Sample()
-            knowledge.summary = build(_sources(job, knowledge), Path(scratch), knowledge.sample)
+            sources = _sources(job, knowledge)
+            knowledge.summary = build(sources, Path(scratch), knowledge.sample, knowledge.key)
             storage.upload(Path(scratch), knowledge.folder)
     knowledge.ready_at = timezone.now()
     knowledge.save(update_fields=["summary", "sample", "ready_at"])
@@ -147,6 +149,15 @@ def from_upload(upload: "File[bytes]") -> SourceSpec:
     return {"name": str(upload.name), "upload": uploads.save(upload)}
 
 
+def wiki_of(language: str) -> str:
+    return {ENGLISH: DEFAULT_WIKI, "nb": "nowiki"}.get(language, f"{language}wiki")
+
+
+def language_of(wiki: str) -> str:
+    """Simple English is the only large Wikipedia that is not named after its language's code."""
+    return language_code(wiki[:2]) if wiki[2:] == "wiki" else ENGLISH
+
+
 def from_wikimedia(wiki: str) -> SourceSpec:
     if not re.fullmatch(r"[a-z_]+wiki", wiki):
         raise Refusal(f"“{wiki}” is not the name of a Wikipedia, such as simplewiki or enwiki.")
@@ -155,7 +166,11 @@ def from_wikimedia(wiki: str) -> SourceSpec:
 
 @transaction.atomic
 def start_build(
-    kinds: Sequence[str], specs: Sequence[SourceSpec], encoding: str, **job_fields: Any
+    kinds: Sequence[str],
+    specs: Sequence[SourceSpec],
+    encoding: str,
+    language: str = ENGLISH,
+    **job_fields: Any,
 ) -> Job:
     """Starts a job that builds each kind from the same sources.
 
@@ -165,7 +180,8 @@ def start_build(
     if not specs and list(kinds) != [Knowledge.Kind.RELATED_TAGS]:
         raise Refusal("Flickr has only related tags. Give a file or an address for other kinds.")
     name = " + ".join(source["name"] for source in specs) or "Flickr's API"
-    ids = [Knowledge.objects.create(kind=kind, name=name, sources=specs).pk for kind in kinds]
+    fields = {"name": name, "sources": specs, "language": language}
+    ids = [Knowledge.objects.create(kind=kind, **fields).pk for kind in kinds]
     job = lifecycle.start(
         BUILD,
         title=f"Build {' and '.join(kinds)} from {name}",

@@ -11,7 +11,8 @@ from django.utils import timezone
 from knowledge.flickr import get_related
 from knowledge.models import FlickrPace, FlickrReply
 from picturable.errors import Refusal
-from picturable.text.keys import key, lemma
+from picturable.text.keys import Key
+from picturable.text.lemmas import likeliest_lemma
 
 # Flickr allows 3,600 calls an hour.
 PAUSE = timedelta(seconds=1.01)
@@ -20,17 +21,17 @@ PAUSE = timedelta(seconds=1.01)
 class LiveFlickr:
     def __init__(self, checkpoint: Callable[[], None]) -> None:
         self._checkpoint = checkpoint
-        self._known: dict[str, frozenset[str]] = {}
+        self._known: dict[tuple[str, Key], frozenset[str]] = {}
 
-    def related(self, spelling: str) -> frozenset[str]:
-        tag = lemma(spelling.casefold())
-        if tag not in self._known:
+    def related(self, spelling: str, key: Key = Key()) -> frozenset[str]:
+        tag = likeliest_lemma(spelling.casefold(), key.language)
+        if (tag, key) not in self._known:
             reply = FlickrReply.objects.filter(pk=tag).first()
             if reply is None:
                 self._checkpoint()
                 reply = ask(tag)
-            self._known[tag] = frozenset(map(key, reply.related))
-        return self._known[tag]
+            self._known[tag, key] = frozenset(map(key, reply.related))
+        return self._known[tag, key]
 
 
 def ask(tag: str) -> FlickrReply:

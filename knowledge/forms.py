@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.core.validators import URLValidator
 
-from common.forms import encoding_field
+from common.forms import LanguageField, encoding_field
 from knowledge.models import Knowledge
 
 
@@ -13,6 +13,7 @@ class KnowledgeForm(forms.Form):
     address = forms.CharField(
         label="Or its address", required=False, validators=[URLValidator(["http", "https"])]
     )
+    language = LanguageField(help_text="It serves texts of this language. Empty means English.")
     encoding = encoding_field()
 
     def clean(self) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 from django.db import models
 
 from jobs.models import Job
+from picturable.text.keys import KEY_VERSION, Key
+from picturable.text.languages import ENGLISH
 
 
 class Knowledge(models.Model):
@@ -14,6 +16,8 @@ class Knowledge(models.Model):
 
     kind = models.CharField(max_length=16, choices=Kind)
     name = models.TextField()
+    language = models.CharField(max_length=2, default=ENGLISH, db_default=ENGLISH)
+    key_version = models.PositiveSmallIntegerField(default=KEY_VERSION, db_default=1)
     # Each source has a "name", and either a "path" on the building machine or an "upload" in the
     # file storage. A source with a "url" is downloaded to its "upload". The list is empty for
     # Flickr's API.
@@ -32,12 +36,21 @@ class Knowledge(models.Model):
         return self.name
 
     @classmethod
-    def default(cls, kind: Kind) -> "Knowledge | None":
-        """Returns the newest ready source of a kind.
+    def ready(cls, kind: str) -> "models.QuerySet[Knowledge]":
+        return cls.objects.filter(kind=kind).exclude(ready_at=None)
+
+    @classmethod
+    def default(cls, kind: str, language: str = ENGLISH) -> "Knowledge | None":
+        """Returns the newest ready source of a kind in a language.
 
         If there is none, callers use the kind's starter source, which needs nothing to be added.
         """
-        return cls.objects.filter(kind=kind).exclude(ready_at=None).first()
+        return cls.ready(kind).filter(language=language).first()
+
+    @property
+    def key(self) -> Key:
+        """The key by which the source's words are stored."""
+        return Key(self.language, self.key_version)
 
     @property
     def job_subject(self) -> str:

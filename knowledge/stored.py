@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -19,19 +19,25 @@ from picturable.errors import Conflict
 from picturable.text.analysis import Analysis, Span
 from picturable.text.indexes.frequencies import DocumentCounts
 from picturable.text.indexes.related_tags import TagAssociations
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH
+from picturable.text.phrases import noun_phrases
+
+if TYPE_CHECKING:
+    from picturable.systems.base import KnowledgeSource
 
 STARTER = "starter"
 
 
 def open_knowledge(knowledge: Knowledge, checkpoint: Callable[[], None] = lambda: None) -> Any:
-    """Opens the knowledge as `Frequencies`, `RelatedTags`, `Concepts` or `Lexicon`, by its kind."""
+    """Opens the knowledge as `DocumentCounts`, `RelatedTags`, `Concepts` or `Lexicon`."""
     if knowledge.is_flickr:
         return LiveFlickr(checkpoint)
-    return _load(knowledge.kind, knowledge.folder, knowledge.ready_at)
+    return _load(knowledge.kind, knowledge.folder, knowledge.ready_at, knowledge.key)
 
 
 @lru_cache(maxsize=len(Knowledge.Kind))
-def _load(kind: str, stored_folder: str, ready_at: datetime) -> Any:
+def _load(kind: str, stored_folder: str, ready_at: datetime, key: Key) -> Any:
     """Loads built knowledge once for all the steps that a process runs.
 
     The imports are local because NumPy and SciPy are slow to import.
@@ -42,20 +48,37 @@ def _load(kind: str, stored_folder: str, ready_at: datetime) -> Any:
 
         return Concepts(folder)
     if kind == Knowledge.Kind.PHRASES:
-        from picturable.text.phrases import Lexicon
+        from picturable.text.indexes.lexicon import Lexicon
 
         return Lexicon.load(folder)
-    return (DocumentCounts if kind == Knowledge.Kind.FREQUENCIES else TagAssociations).load(folder)
+    if kind == Knowledge.Kind.FREQUENCIES:
+        return DocumentCounts.load(folder, key)
+    return TagAssociations.load(folder)
+
+
+def source_for_systems(
+    knowledge: Knowledge, checkpoint: Callable[[], None] = lambda: None
+) -> "KnowledgeSource":
+    from picturable.systems.base import KnowledgeSource
+
+    return KnowledgeSource(
+        knowledge.pk, partial(open_knowledge, knowledge, checkpoint), knowledge.key
+    )
 
 
 def phrase_finder(knowledge: Knowledge | None) -> Callable[[Analysis], list[Span]]:
-    from picturable.text.phrases import compounds_and_names
+    """A lexicon serves the texts of its own language, and the others get their noun phrases."""
 
-    return open_knowledge(knowledge).find if knowledge else compounds_and_names
+    def find(text: Analysis) -> list[Span]:
+        if knowledge is None or knowledge.language != text.language:
+            return noun_phrases(text)
+        return list(open_knowledge(knowledge).find(text))
+
+    return find
 
 
-def choose(chosen: Mapping[str, str]) -> dict[str, Knowledge]:
-    """Returns the source to use for each kind of knowledge, by default the newest.
+def choose(chosen: Mapping[str, str], language: str = ENGLISH) -> dict[str, Knowledge]:
+    """Returns the source to use for each kind of knowledge, by default the language's newest.
 
     `chosen` may map a kind to a source's id, or to "starter". Kinds that use their starter source
     are left out of the result.
@@ -64,9 +87,9 @@ def choose(chosen: Mapping[str, str]) -> dict[str, Knowledge]:
         raise names.not_found("kind of knowledge", kind, Knowledge.Kind.values)
     sources = {}
     for kind in Knowledge.Kind.values:
-        ready = Knowledge.objects.filter(kind=kind).exclude(ready_at=None)
+        ready, default = Knowledge.ready(kind), Knowledge.default(kind, language)
         options = {str(knowledge.pk): knowledge for knowledge in ready} | {STARTER: None}
-        choice = chosen.get(kind, next(iter(options)))
+        choice = chosen.get(kind, str(default.pk) if default else STARTER)
         if choice not in options:
             raise names.not_found(f"source of {kind}", choice, options)
         if source := options[choice]:

@@ -11,6 +11,7 @@ from knowledge import stored as stored_knowledge
 from knowledge.forms import KnowledgeForm
 from knowledge.models import Knowledge
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.text.languages import ENGLISH, LANGUAGES, language_code, name_of
 
 
 @requires(Role.RESEARCHER)
@@ -22,13 +23,15 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
         cleaned = form.cleaned_data
         file, address = cleaned["file"], cleaned["address"]
         source = builds.from_upload(file) if file else builds.from_address(address)
-        builds.start_build([cleaned["kind"]], [source], cleaned["encoding"], owner=request.user)
+        reading = cleaned["encoding"], cleaned["language"] or ENGLISH
+        builds.start_build([cleaned["kind"]], [source], *reading, owner=request.user)
         return redirect("knowledge")
     added = list(Knowledge.objects.select_related("job"))
     context = {
         "form": form,
         "added": added,
-        "defaults": {kind.name: Knowledge.default(kind) for kind in Knowledge.Kind},
+        "defaults": {kind.name: _in_use(kind) for kind in Knowledge.Kind},
+        "languages": sorted(LANGUAGES, key=name_of),
         "is_live": any(knowledge.job and knowledge.job.is_active for knowledge in added),
     }
     return render(request, "knowledge/knowledge.html", context)
@@ -37,8 +40,11 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def add_wikipedia(request: SignedInRequest) -> HttpResponse:
-    dump = builds.from_wikimedia(builds.DEFAULT_WIKI)
-    builds.start_build(builds.WIKIPEDIA_KINDS, [dump], DEFAULT_ENCODING, owner=request.user)
+    language = language_code(request.POST.get("language", ENGLISH))
+    dump = builds.from_wikimedia(builds.wiki_of(language))
+    builds.start_build(
+        builds.WIKIPEDIA_KINDS, [dump], DEFAULT_ENCODING, language, owner=request.user
+    )
     return redirect("knowledge")
 
 
@@ -56,3 +62,8 @@ def delete_knowledge(request: SignedInRequest, pk: int) -> HttpResponse:
     stored_knowledge.delete(source)
     messages.success(request, f"Deleted {source}.")
     return redirect("knowledge")
+
+
+def _in_use(kind: str) -> list[Knowledge]:
+    """Returns the newest source of each language."""
+    return list({source.language: source for source in Knowledge.ready(kind).reverse()}.values())

@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from picturable.text.languages import note_on_missing_models
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
@@ -35,24 +37,30 @@ def tag(
     model: "str | PathLike[str] | None" = None,
     k: int = DEFAULT_TAG_COUNT,
     threshold: float = 0,
+    language: str | None = None,
 ) -> Tagged:
     """Tags for a picture, from the text around it.
 
     `model` is a folder from `picturable export model`. Without one, the tags come from the best
     system that needs no training, which gives no confidences, and the result's `note` says so.
+    `language` is an ISO 639-1 code. Without one, it is detected.
     """
     # These modules take a second to import, which would slow `picturable.key` and the command line.
     from picturable.files import open_file
     from picturable.images import decoding
-    from picturable.systems.documents import document_of
+    from picturable.systems.documents import document_of, for_key_1
 
     if isinstance(image, str | PathLike):
         with open_file(Path(image)) as file:
             image = file.read()
     picture = decoding.decode(image) if isinstance(image, bytes) else image.convert("RGB")
     system = _load_system(Path(model).resolve() if model else None, k, threshold)
-    tags = system.explain(document_of(picture, text, title, image_offset))
-    return Tagged(system.name, tags, "" if model else UNTRAINED_NOTE)
+    document = document_of(picture, text, title, image_offset, language)
+    if getattr(system, "key_version", None) == 1:
+        document = for_key_1(document)
+    system.check_reads(document.language)
+    notes = ["" if model else UNTRAINED_NOTE, note_on_missing_models([document.language])]
+    return Tagged(system.name, system.explain(document), " ".join(filter(None, notes)))
 
 
 @lru_cache(maxsize=4)

@@ -9,8 +9,8 @@ from picturable.text.keys import key
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "picturable.settings")
 application = get_wsgi_application()
 
-# These calls load the views and the lemma table before the server forks, so that no visitor waits
-# for them.
+# These calls load the views and the tables of lemmas before the server forks, so that no visitor
+# waits for them.
 reverse("home")
 key("pictures")
 # The objects loaded so far live as long as the process, so the garbage collector can skip them.

@@ -64,6 +64,7 @@ class TagFields(Schema):
     title: str = ""
     image_offset: int | None = None
     url: str = ""
+    language: str | None = Field(None, description="An ISO 639-1 code. By default it is detected.")
     system: str | None = Field(None, description="By default ranker, once it has been run.")
     dataset: str | None = Field(None, description="Take the system as it was trained on this one.")
     k: int | None = None
@@ -77,10 +78,12 @@ def tag_picture(
     """The same as `picturable tag --format json`."""
     check_role(request.user, Role.RESEARCHER)
     if fields.url:
-        document, _ = predict.of_page(fields.url)
+        document, _ = predict.of_page(fields.url, fields.language)
     elif image:
         picture = decoding.decode(image.read(MAX_PICTURE_BYTES))
-        document = document_of(picture, fields.text, fields.title, fields.image_offset)
+        document = document_of(
+            picture, fields.text, fields.title, fields.image_offset, fields.language
+        )
     else:
         raise Refusal("Send a form with a file called image and a text, or with a page's url.")
     dataset = Dataset.named(fields.dataset) if fields.dataset else None

@@ -6,6 +6,7 @@ from django import forms
 from django.http import QueryDict
 from pydantic.fields import FieldInfo
 
+from common.forms import LanguageField
 from corpus.models import Dataset, Gold
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
@@ -124,6 +125,7 @@ class TryForm(forms.Form):
         widget=forms.Textarea({"rows": 8}),
         help_text=f"Write {PICTURE_MARK} where the picture stands, if you know.",
     )
+    language = LanguageField(help_text="If it is empty, it is detected.")
     address = forms.CharField(label="Or a page’s address", required=False)
     # The page sends back the address that it last tagged, to tell an old address from a new one.
     last_address = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -150,13 +152,14 @@ class TryForm(forms.Form):
         data.setlist("systems", self.cleaned_data["systems"])
         for name in ["address"] if self.wants_page else ["title", "text"]:
             data[name] = self.cleaned_data[name]
+        data["language"] = self.cleaned_data["language"]
         data["last_address"] = data.get("address", "")
         return data
 
     def document(self) -> tuple[Document, bytes]:
         data = self.cleaned_data
         if self.wants_page:
-            return predict.of_page(data["address"])
+            return predict.of_page(data["address"], data["language"])
         try:
             picture = (
                 data["image"].read(MAX_PICTURE_BYTES) if data["image"] else b64decode(data["kept"])
@@ -168,4 +171,4 @@ class TryForm(forms.Form):
         before, mark, after = data["text"].replace("\r\n", "\n").partition(PICTURE_MARK)
         offset = len(before) if mark else None
         image = decoding.decode(picture)
-        return document_of(image, before + after, data["title"], offset), picture
+        return document_of(image, before + after, data["title"], offset, data["language"]), picture

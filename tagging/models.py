@@ -8,10 +8,12 @@ from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item
 from jobs.models import Job
 from knowledge.models import Knowledge
 from knowledge.stored import STARTER
-from picturable.text.keys import key
+from picturable.text.analysis import Analysis
+from picturable.text.keys import KEY_1, KEY_VERSION, Key
+from picturable.text.languages import names_of
 
 
-def joined_keys(tags: Iterable[str]) -> str:
+def joined_keys(tags: Iterable[str], key: Key) -> str:
     """Joins the tags' keys with a newline around each, so a substring search finds a whole key."""
     return "".join(f"\n{key(tag)}" for tag in tags) + "\n"
 
@@ -58,6 +60,10 @@ class Run(models.Model):
     # {kind: {"id", "name"}} for each kind of knowledge that the system uses. The id of a built-in
     # starter source is null.
     knowledge = models.JSONField(default=dict)
+    # The version of the keys that the run's model holds. Its tags can be scored under any version.
+    key_version = models.PositiveSmallIntegerField(default=KEY_VERSION, db_default=1)
+    # The languages of the dataset for which the system gave no answers, as it cannot read them.
+    unread_languages = models.JSONField(default=list)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     # The time spent in fitting and tagging, added up over all processes.
     seconds = models.FloatField(default=0)
@@ -91,6 +97,19 @@ class Run(models.Model):
     def knowledge_sources(self) -> "models.QuerySet[Knowledge]":
         """The added knowledge that the run uses, as far as it still exists."""
         return Knowledge.objects.filter(pk__in=self.knowledge_ids)
+
+    def keyed(self, analysis: Analysis) -> Analysis:
+        """Gives a text the key that the run's model knows."""
+        return analysis.with_key(KEY_1) if self.key_version == 1 else analysis
+
+    @property
+    def language_note(self) -> str:
+        if not self.unread_languages:
+            return ""
+        return (
+            f"{self.system} gave no answers for the items in {names_of(self.unread_languages)}, "
+            "because its model or knowledge is for another language."
+        )
 
     @property
     def starter_sources(self) -> list[str]:
@@ -129,8 +148,8 @@ class Output(models.Model):
         constraints = [models.UniqueConstraint(fields=["run", "item"], name="one_output_per_item")]
 
     @classmethod
-    def of(cls, run: Run, item_id: int, tags: list[str]) -> "Output":
-        return cls(run=run, item_id=item_id, tags=tags, keys=joined_keys(tags))
+    def of(cls, run: Run, item_id: int, tags: list[str], key: Key) -> "Output":
+        return cls(run=run, item_id=item_id, tags=tags, keys=joined_keys(tags, key))
 
 
 class Illustration(models.Model):

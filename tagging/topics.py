@@ -7,7 +7,7 @@ from django.db.models import Count, F, Sum, Window
 from django.db.models.functions import Coalesce, RowNumber
 
 from corpus.models import Item
-from picturable.text.keys import key
+from picturable.text.keys import Key
 from tagging.models import Run, Topic, TopicShare
 
 PICTURES_PER_CARD = 6
@@ -21,6 +21,7 @@ def largest_first(run: Run, word: str = "") -> list[Topic]:
     topics = run.topics.annotate(
         weight=Coalesce(Sum("shares__share"), 0.0), size=Count("shares")
     ).order_by("-weight", "number")
+    key = Key(run.dataset.main_language)
     wanted = key(word)
     return [topic for topic in topics if not wanted or wanted in map(key, topic.spellings)]
 

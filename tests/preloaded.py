@@ -13,6 +13,7 @@ for module in (
     "tests.installations",
 ):
     import_module(module)
-import_module("picturable.text.analyser").pipeline()
+import_module("picturable.text.pipelines").pipeline("en")
+import_module("picturable.text.detection").detect_language("A picture.")
 import_module("picturable").key("pictures")
 gc.freeze()

@@ -10,7 +10,9 @@ from picturable.systems.base import Document, Example, KnowledgeSource, Training
 from picturable.systems.store import fingerprint
 from picturable.text.analyser import analyse
 from picturable.text.analysis import Analysis
-from picturable.text.phrases import compounds_and_names
+from picturable.text.indexes.concepts import build_index
+from picturable.text.keys import Key
+from picturable.text.phrases import noun_phrases
 
 
 def drawing(shape, colour="black", seed=0):
@@ -32,7 +34,7 @@ def drawing(shape, colour="black", seed=0):
 def document(text, title="", image_offset=None, picture=None):
     analysed_title, analysed = analyse([title, text])
     picture = picture or drawing("disc", seed=len(text))
-    phrases = compounds_and_names(analysed)
+    phrases = noun_phrases(analysed)
     return Document(analysed_title, analysed, image_offset, lambda: picture, phrases)
 
 
@@ -58,3 +60,7 @@ def training(rows):
 
 def added(source):
     return KnowledgeSource(1, lambda: source)
+
+
+def build_concepts(articles, folder):
+    build_index(((article, Key()) for article in articles), folder)

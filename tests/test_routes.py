@@ -105,6 +105,7 @@ admin       GET  /imports/uploads/{held}/
 admin       GET  /imports/crawl/
 admin       POST /imports/crawl/wikipedia/
 admin       POST /datasets/sample/exclude/
+admin       POST /datasets/sample/analyse/
 admin       POST /datasets/sample/statistics/
 admin       POST /api/v1/datasets/sample/imports
 admin       POST /api/v1/datasets/sample/crawls

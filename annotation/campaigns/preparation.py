@@ -39,9 +39,7 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     items = list(Item.objects.filter(pk__in=item_ids).select_related("analysis"))
     phrases = phrases_of(items, campaign.phrases)
-    offers = [
-        group_spans(item.text, item.analysis.text.words(), phrases[item.pk]) for item in items
-    ]
+    offers = [group_spans(item.analysis.text, phrases[item.pk]) for item in items]
     seats = campaign.annotators_per_item
     positions = {item: place for place, item in enumerate(job.arguments.get("ranked", ()))}
     with transaction.atomic():

@@ -1,7 +1,7 @@
 """A campaign's answers in memory, each with its agreement and its check result."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, Tag
 from annotation.work import review
 from picturable.measures.agreement import Answer, with_others
-from picturable.text.keys import key
+from picturable.measures.votes import Tally
+from picturable.text.keys import Key
 
 
 @dataclass
@@ -27,14 +28,19 @@ class ScoredAnswer:
     seconds: float | None
     answered_at: datetime | None
     participation: int | None
+    language: str
     tags: list[str] = field(default_factory=list)
     agreement: float | None = None
     """The mean overlap with the item's other answers, from 0 to 1."""
     passes_check: bool | None = None
 
     @property
+    def key(self) -> Key:
+        return Key(self.language)
+
+    @property
     def keys(self) -> Answer:
-        return frozenset(map(key, self.tags))
+        return frozenset(map(self.key, self.tags))
 
     @property
     def counts(self) -> bool:
@@ -63,6 +69,7 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
         "seconds",
         "answered_at",
         "participation",
+        "task__item__language",
     )
     by_id = {row[0]: ScoredAnswer(*row) for row in rows}
     tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text")
@@ -78,7 +85,7 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
             others = [keys for pk, keys in peers.items() if pk != answer.pk]
             answer.agreement = with_others(answer.keys, others)
             if known_tags := known.get(task):
-                answer.passes_check = review.passes_check(answer.keys, known_tags)
+                answer.passes_check = review.passes_check(answer.tags, known_tags, answer.key)
     return list(by_id.values())
 
 
@@ -87,3 +94,8 @@ def by_task(answers: Iterable[ScoredAnswer]) -> dict[int, list[ScoredAnswer]]:
     for answer in answers:
         groups[answer.task].append(answer)
     return groups
+
+
+def tally_of(answers: Sequence[ScoredAnswer]) -> Tally:
+    """Adds up one item's answers, of which there must be at least one."""
+    return Tally([answer.tags for answer in answers], answers[0].key)

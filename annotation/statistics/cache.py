@@ -14,6 +14,7 @@ from annotation.statistics.dashboard import Dashboard, dashboard
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
+from picturable.text.keys import KEY_VERSION
 
 MAX_ANSWERS_IN_A_REQUEST = 5_000
 # The shortest time between two counts. While people work, every count is outdated at once.
@@ -57,6 +58,7 @@ def _stamp(campaign: Campaign) -> dict[str, Any]:
         "checks": list(map(list, checks)),
         "withdrawn": list(campaign.tasks.filter(is_withdrawn=True).values_list("pk", flat=True)),
         "seats": campaign.annotators_per_item,
+        "key": KEY_VERSION,
     }
 
 

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from django.db.models import Count, Q, Sum
 
 from annotation.models import Annotator, Campaign, State
-from annotation.statistics.answers import ScoredAnswer, by_task, load_answers
+from annotation.statistics.answers import ScoredAnswer, by_task, load_answers, tally_of
 from corpus.models import Item
 from picturable.measures import agreement
 from picturable.measures.votes import Tally
@@ -56,10 +56,7 @@ def dashboard(campaign: Campaign, all_answers: Sequence[ScoredAnswer]) -> Dashbo
     size = campaign.tasks.filter(is_withdrawn=False).aggregate(n=Count("pk"), seats=Sum("seats"))
     work = [answer for answer in all_answers if answer.counts]
     answers = by_task(work)
-    tallies = {
-        task: Tally([answer.tags for answer in task_answers])
-        for task, task_answers in answers.items()
-    }
+    tallies = {task: tally_of(task_answers) for task, task_answers in answers.items()}
     key_sets = {
         task: [answer.keys for answer in task_answers if answer.has_known_author]
         for task, task_answers in answers.items()
@@ -106,8 +103,9 @@ def disputed(campaign: Campaign, figures: Dashboard, shown: Q) -> list[tuple[Ite
     tasks = campaign.tasks.select_related("item__picture").in_bulk(lowest)
     answers = by_task(answer for answer in load_answers(campaign, lowest) if answer.counts)
     return [
-        (tasks[task].item, overlap[task], Tally([answer.tags for answer in answers[task]]))
+        (tasks[task].item, overlap[task], tally_of(answers[task]))
         for task in lowest
+        if task in answers
     ]
 
 

@@ -19,14 +19,14 @@ def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator
         Assignment.objects.counted()
         .filter(shown, campaign__in=campaigns)
         .order_by("task__item__position", "pk")
-        .values_list("pk", "task__item__external_id", "annotator")
+        .values_list("pk", "task__item__external_id", "task__item__language", "annotator")
     )
     for batch in batched(work.iterator(), ANSWERS_PER_BATCH):
-        assignments, _, annotators = zip(*batch, strict=True)
+        assignments, _, _, annotators = zip(*batch, strict=True)
         people = Annotator.objects.select_related("user").in_bulk(set(annotators))
         tags = Tag.objects.filter(assignment__in=assignments)
         picks = defaultdict(list)
         for assignment, text, start, end in tags.values_list("assignment", "text", "start", "end"):
             picks[assignment].append(Pick(text, start, end))
-        for assignment, item, annotator in batch:
-            yield Answer(item, str(people[annotator]), picks[assignment])
+        for assignment, item, language, annotator in batch:
+            yield Answer(item, str(people[annotator]), picks[assignment], language=language)

@@ -17,6 +17,7 @@ from annotation.work.spans import locate
 from corpus.models import Item
 from picturable.errors import Refusal, Rejection
 from picturable.formats.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick
+from picturable.text.keys import Key
 
 VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
 UNSTATED_REASON = "Rejected in an imported file."
@@ -68,10 +69,11 @@ class TagImporter:
     @transaction.atomic
     def _add(self, answer: Answer) -> str:
         task_id = self._task(answer.id)
-        picks = locate(Item.objects.only("text").get(tasks=task_id).text, answer.tags)
+        item = Item.objects.only("text", "language").get(tasks=task_id)
+        picks = locate(item.text, answer.tags, item.key)
         if not 1 <= len(picks) <= MAX_TAGS:
             raise Refusal(f"An answer needs from 1 to {MAX_TAGS} tags, and this has {len(picks)}.")
-        if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id):
+        if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id, item.key):
             return "unchanged"
         name = self._name_of(answer)
         if not self._has_answered(name, task_id) and (
@@ -118,10 +120,10 @@ class TagImporter:
                 return self._task_of[candidate]
         raise Refusal(f"{self._campaign} has no item with the id “{reference}”.")
 
-    def _has_votes_of(self, item: str, task_id: int) -> bool:
+    def _has_votes_of(self, item: str, task_id: int, key: Key) -> bool:
         # The answer is kept, because adding the item's first voter must not change it.
         if item not in self._has_votes:
-            self._has_votes[item] = repeats.are_stored(task_id, self._anonymous_answers[item])
+            self._has_votes[item] = repeats.are_stored(task_id, self._anonymous_answers[item], key)
         return self._has_votes[item]
 
     def _has_answered(self, name: str, task_id: int) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from annotation.models import ANSWERED, Assignment
 from picturable.formats.tag_files.answer import COUNTS_PREFIX, VOTER_PREFIX, Answer, Pick
-from picturable.text.keys import distinct
+from picturable.text.keys import Key
 
 
 def is_anonymous(answer: Answer) -> bool:
@@ -13,13 +13,15 @@ def is_anonymous(answer: Answer) -> bool:
     return answer.annotator.startswith((COUNTS_PREFIX, VOTER_PREFIX))
 
 
-def are_stored(task_id: int, answers: Iterable[Answer]) -> bool:
+def are_stored(task_id: int, answers: Iterable[Answer], key: Key) -> bool:
     """Whether some of the task's stored answers, each taken whole, give all of these votes."""
-    votes = Counter(key for answer in answers for key in distinct(tag.text for tag in answer.tags))
+    votes = Counter[str]()
+    for answer in answers:
+        votes.update(key.distinct(tag.text for tag in answer.tags).keys())
     stored_votes = Counter[str]()
     stored = Assignment.objects.filter(task=task_id, state__in=ANSWERED).prefetch_related("tags")
     for assignment in stored:
-        keys = distinct(tag.text for tag in assignment.tags.all()).keys()
+        keys = key.distinct(tag.text for tag in assignment.tags.all()).keys()
         if keys <= votes.keys():
             stored_votes.update(keys)
     return bool(votes) and votes <= stored_votes

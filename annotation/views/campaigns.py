@@ -50,7 +50,8 @@ def _with_progress(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
 @requires(Role.ADMIN)
 def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    campaign = Campaign(dataset=dataset, phrases=Knowledge.default(Knowledge.Kind.PHRASES))
+    phrases = Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)
+    campaign = Campaign(dataset=dataset, phrases=phrases)
     form = NewCampaignForm(post_data(request), instance=campaign)
     if form.is_valid():
         with refusals_shown_on(form):

@@ -34,6 +34,7 @@ class AssignmentDetails(NamedTuple):
     min_tags: int
     title: str
     text: str
+    language: str
     picture: str
     words: Candidates
     phrases: Candidates
@@ -42,7 +43,7 @@ class AssignmentDetails(NamedTuple):
 def offered(assignment: int, user: int) -> AssignmentDetails | None:
     rows = _run(
         """SELECT a.state, a.claimed_at, 60 * c.lease_minutes, c.min_tags,
-            i.title, i.text, i.picture_id, o.words, o.phrases
+            i.title, i.text, i.language, i.picture_id, o.words, o.phrases
         FROM annotation_assignment a
         JOIN annotation_campaign c ON c.id = a.campaign_id
         JOIN annotation_offer o ON o.task_id = a.task_id

@@ -11,7 +11,7 @@ from annotation.work import queries, seats
 from corpus.models import Dataset
 from picturable.batches import batched
 from picturable.errors import Conflict, NotFound, Refusal
-from picturable.text.keys import distinct
+from picturable.text.keys import Key
 
 MATCHES_TO_PASS = 2
 APPROVALS_PER_BATCH = 500
@@ -64,18 +64,18 @@ def find_task(campaign: Campaign, item_id: str) -> Task:
 
 def set_check(task: Task, known_tags: Iterable[str]) -> None:
     """Makes the task a check item. With no known tags, the task becomes ordinary again."""
-    known = distinct(known_tags)
+    known = task.item.key.distinct(known_tags)
     spans = [*task.offer.words, *task.offer.phrases]
-    offered = distinct(task.item.text[start:end] for start, end, _ in spans)
+    offered = task.item.key.distinct(task.item.text[start:end] for start, end, _ in spans)
     if not_offered := [spelling for key, spelling in known.items() if key not in offered]:
         raise Refusal(f"Nobody can pick “{not_offered[0]}”: it is no word or phrase of this text.")
     task.known_tags = list(known.values()) or None
     task.save(update_fields=["known_tags"])
 
 
-def passes_check(keys: Iterable[str], known_tags: Iterable[str]) -> bool:
-    known = distinct(known_tags).keys()
-    return len(known & set(keys)) >= min(MATCHES_TO_PASS, len(known))
+def passes_check(tags: Iterable[str], known_tags: Iterable[str], key: Key) -> bool:
+    known = key.distinct(known_tags).keys()
+    return len(known & set(map(key, tags))) >= min(MATCHES_TO_PASS, len(known))
 
 
 @transaction.atomic

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 
 from picturable.errors import Refusal
 from picturable.formats.tag_files.answer import Pick
-from picturable.text.analysis import Span
-from picturable.text.keys import key
+from picturable.text.analysis import Analysis, Span
+from picturable.text.keys import Key
+from picturable.text.languages import UNSPACED_LANGUAGES
 
 # Each candidate is [start, end, group]. Candidates that are the same tag share a group.
 Candidates = Sequence[Sequence[int]]
 
 
-def group_spans(
-    text: str, words: Iterable[Span], phrases: Iterable[Span]
-) -> tuple[Candidates, ...]:
+def group_spans(text: Analysis, phrases: Iterable[Span]) -> tuple[Candidates, ...]:
+    """Returns the text's words and its phrases as candidates."""
     groups: dict[str, int] = {}
     return tuple(
-        [(start, end, groups.setdefault(key(text[start:end]), len(groups))) for start, end in spans]
-        for spans in (words, phrases)
+        [(*span, groups.setdefault(text.key(text.spelling(span)), len(groups))) for span in spans]
+        for spans in (text.words(), phrases)
     )
 
 
@@ -40,12 +40,12 @@ def accept(text: str, offered: Candidates, picked: Iterable[Span], fewest: int) 
     return list(first_picks.values())
 
 
-def locate(text: str, picks: Iterable[Pick]) -> list[Pick]:
+def locate(text: str, picks: Iterable[Pick], key: Key) -> list[Pick]:
     """Returns imported tags without repeats, each with its span if it occurs in the text."""
     first_picks: dict[str, Pick] = {}
     for pick in picks:
         if pick.start is None or pick.end is None:
-            pick = _first_occurrence(text, pick.text)
+            pick = _first_occurrence(text, pick.text, key.language)
         elif (found := text[pick.start : pick.end]) != pick.text or (
             pick.end != pick.start + len(found)
         ):
@@ -57,6 +57,9 @@ def locate(text: str, picks: Iterable[Pick]) -> list[Pick]:
     return list(first_picks.values())
 
 
-def _first_occurrence(text: str, tag: str) -> Pick:
-    found = re.search(rf"(?<!\w){re.escape(tag)}(?!\w)", text, re.IGNORECASE)
+def _first_occurrence(text: str, tag: str, language: str) -> Pick:
+    pattern = (
+        re.escape(tag) if language in UNSPACED_LANGUAGES else rf"(?<!\w){re.escape(tag)}(?!\w)"
+    )
+    found = re.search(pattern, text, re.IGNORECASE)
     return Pick(found[0], *found.span()) if found else Pick(tag)

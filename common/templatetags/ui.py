@@ -7,6 +7,7 @@ from django.utils.timesince import timesince
 
 from common import wording
 from common.panels import PANELS
+from picturable.text.languages import name_of
 
 register = template.Library()
 
@@ -70,3 +71,8 @@ def ago(moment: datetime) -> str:
 @register.filter
 def in_page_words(message: str) -> str:
     return wording.for_page(message)
+
+
+@register.filter
+def language(code: str) -> str:
+    return name_of(code)

@@ -14,7 +14,6 @@ from picturable.errors import NotFound
 from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
 from picturable.measures.votes import Votes
 from picturable.text.analysis import Analysis
-from picturable.text.keys import distinct
 from picturable.text.profiles import Profile
 
 CAPTIONS = "captions"
@@ -66,12 +65,12 @@ def make_caption_gold(dataset: Dataset) -> Gold | None:
     in the gold too, ready for when they are brought back.
     """
     captions = ItemAnalysis.objects.filter(item__dataset=dataset).values_list(
-        "item_id", "item__caption", "caption_tokens"
+        "item_id", "item__caption", "item__language", "caption_tokens"
     )
     votes: dict[int, Votes] = {}
-    for item_id, caption, tokens in captions.iterator():
-        words = distinct(Profile.CONTENT_WORDS.spellings(Analysis.from_json(caption, tokens)))
-        if words:
+    for item_id, text, language, tokens in captions.iterator():
+        caption = Analysis.from_json(text, tokens, language)
+        if words := caption.key.distinct(Profile.CONTENT_WORDS.spellings(caption)):
             votes[item_id] = [list(words.values())]
     if not votes:
         return None
@@ -85,9 +84,11 @@ def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
     """
     prefix = MODEL_PREFIX if gold.origin == Gold.Origin.MODEL else VOTER_PREFIX
     entries = gold.entries.filter(shown, item__is_excluded=False).order_by("item__position")
-    for external_id, votes in entries.values_list("item__external_id", "votes").iterator():
+    rows = entries.values_list("item__external_id", "item__language", "votes")
+    for external_id, language, votes in rows.iterator():
         for number, tags in enumerate(votes, start=1):
-            yield Answer(external_id, f"{prefix}{number}", [Pick(tag) for tag in tags])
+            picks = [Pick(tag) for tag in tags]
+            yield Answer(external_id, f"{prefix}{number}", picks, language=language)
 
 
 def find_gold(dataset: Dataset, reference: str | None) -> Gold | None:

@@ -7,12 +7,15 @@ from typing import Self
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from corpus.models import Import, ImportRow, Item, Picture
+from corpus.datasets import search
+from corpus.models import Dataset, Import, ImportRow, Item, Picture
 from corpus.pictures import files as picture_files
 from corpus.pictures.cleanup import wait_for_cleanup
 from jobs.execution import Stopped
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record
+from picturable.text.detection import detect_languages
+from picturable.text.languages import language_code
 
 # These fields are set by the import or changed by an admin, so a difference in them does not mean
 # that the source has changed.
@@ -50,12 +53,17 @@ class PendingItems:
     def reject(self, row: ImportRow, refusal: Refusal) -> None:
         self._reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
 
-    @transaction.atomic
     def save(self, *, limit: int | None = None) -> None:
         """Stores the items and the rejections.
 
         No item is added once the dataset has `limit` items.
         """
+        unstated = [item for item in self._items.values() if not item.language]
+        _detect_languages(unstated, self._batch.dataset)
+        self._save(limit, {item.external_id for item in unstated})
+
+    @transaction.atomic
+    def _save(self, limit: int | None, detected: set[str]) -> None:
         batch, reasons = self._batch, dict(self._reasons)
         batch.dataset.lock()
         self._save_pictures()
@@ -64,7 +72,7 @@ class PendingItems:
         waiting = set(self.rows().values_list("pk", flat=True))
         if limit is None or batch.dataset.items.count() < limit:
             items = {pk: item for pk, item in self._items.items() if pk in waiting}
-            added, clashes = _add_new_items(batch, items)
+            added, clashes = _add_new_items(batch, items, detected)
             reasons |= clashes
             Import.objects.filter(pk=batch.pk).update(
                 added=F("added") + added,
@@ -91,6 +99,8 @@ def _make_item(batch: Import, row: ImportRow, record: Record, data: bytes) -> It
         raise Refusal(f"{reference}: {refusal}") from None
     is_path = ":" not in reference[2:] and reference != EMBEDDED
     fields["file_name"] = reference if is_path else ""
+    stated = record.language or batch.reading.language
+    fields["language"] = stated and language_code(stated)
     return Item(
         dataset=batch.dataset,
         batch=batch,
@@ -101,8 +111,19 @@ def _make_item(batch: Import, row: ImportRow, record: Record, data: bytes) -> It
     )
 
 
-def _add_new_items(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int, str]]:
-    """Stores the new items.
+def _detect_languages(items: Sequence[Item], dataset: Dataset) -> None:
+    if items:
+        texts = [f"{item.title}\n{item.text}" for item in items]
+        for item, language in zip(
+            items, detect_languages(texts, dataset.main_language), strict=True
+        ):
+            item.language = language
+
+
+def _add_new_items(
+    batch: Import, items: dict[int, Item], detected: set[str]
+) -> tuple[int, dict[int, str]]:
+    """Stores the new items. `detected` has the ids of those that did not state their language.
 
     Returns how many were added and, by row id, the reason for rejecting each row that clashes with
     a stored item.
@@ -110,6 +131,9 @@ def _add_new_items(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int
     dataset, ids = batch.dataset, [item.external_id for item in items.values()]
     stored = {item.external_id: item for item in dataset.all_items.filter(external_id__in=ids)}
     new = [item for item in items.values() if item.external_id not in stored]
+    for item in items.values():
+        if item.external_id in detected and item.external_id in stored:
+            item.language = stored[item.external_id].language
     ignored = UNCOMPARED_FIELDS | {"split"} if dataset.split_revision else UNCOMPARED_FIELDS
     clashes = {
         pk: f"The dataset already has “{item.external_id}”, with a different "
@@ -118,7 +142,7 @@ def _add_new_items(batch: Import, items: dict[int, Item]) -> tuple[int, dict[int
         if item.external_id in stored
         and (changed := _differences(item, stored[item.external_id], ignored))
     }
-    Item.objects.bulk_create(new)
+    search.add_to_index(Item.objects.bulk_create(new))
     return len(new), clashes
 
 

@@ -14,11 +14,12 @@ from accounts.models import User
 from common import locks
 from corpus.analyses import analysis_stage
 from corpus.datasets import surveys
-from corpus.golds.versions import make_caption_gold
+from corpus.datasets.reanalysis import complete_analysis
 from corpus.ingest import rows, sources
 from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
 from corpus.ingest.rows import ROWS_PER_STEP
+from corpus.ingest.warnings import warnings_about
 from corpus.models import ADDING_STAGE, READING_STAGE, Dataset, Import
 from corpus.pictures.cleanup import delete_unused_pictures
 from jobs import lifecycle
@@ -65,12 +66,21 @@ def _finish(job: Job, chunk: None) -> None:
     batch = Import.of_job(job)
     known_pictures = batch.dataset.all_items.exclude(batch=batch).values("picture")
     batch.repeated = batch.items.filter(picture__in=known_pictures).count()
-    batch.save(update_fields=["repeated"])
-    make_caption_gold(batch.dataset)
+    batch.warnings = _warnings(batch)
+    batch.save(update_fields=["repeated", "warnings"])
+    complete_analysis(job)
     surveys.survey(job)
     with locks.stored_files():
         sources.discard(batch)
         delete_unused_pictures()
+
+
+def _warnings(batch: Import) -> list[str]:
+    # Markup that is left in a converted text or in a page's text is what that text is about.
+    is_converted = batch.reading.markup or "crawl" in batch.options
+    texts = [] if is_converted else batch.items.values_list("title", "text", "caption").iterator()
+    advice = "To read it as such, undo this import, and import again with --markup {markup}."
+    return warnings_about(texts, batch.items.values_list("language", flat=True), advice)
 
 
 FINISHING = Stage("finish", "Making a gold from the captions, and counting", _finish, weight=2)

@@ -14,10 +14,12 @@ from django.utils import timezone
 
 from corpus.ingest import sources
 from corpus.ingest.contents import picture_at
+from corpus.ingest.warnings import warnings_about
 from corpus.models import Import, Item, Upload
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Asset, Options, PageLink, Row
 from picturable.formats.datasets.layouts import layout_of
+from picturable.formats.datasets.markup import without_markup
 from picturable.formats.datasets.records import (
     REQUIRED_FIELDS,
     Record,
@@ -30,6 +32,7 @@ from picturable.formats.datasets.trees import Tree
 from picturable.formats.pages.items import check_rule, item_of_page
 from picturable.formats.pages.sites import SavedSite
 from picturable.images import decoding
+from picturable.text.detection import detect_languages
 
 PREVIEW_ROWS = 6
 MAX_ENTRIES_SCANNED = 500
@@ -46,6 +49,7 @@ class PreviewRow:
     """The thumbnail as a `data:` URL."""
     digest: str = ""
     problem: str = ""
+    language: str = ""
 
 
 @dataclass
@@ -54,6 +58,7 @@ class Preview:
     samples: list[PreviewRow]
     repeats: int
     """How many of the samples have a new id, and a picture that the dataset already has."""
+    warnings: list[str]
 
 
 @dataclass
@@ -115,7 +120,24 @@ def preview(upload: Upload, start: Start, options: Options, dataset_name: str) -
         samples = [_preview_row(entry, tree, options) for entry in start.entries]
         items = Item.objects.filter(dataset__name=dataset_name)
         repeats = sum(_is_repeat(sample, items) for sample in samples)
-        return Preview(layout_of(tree).label, samples, repeats)
+        _set_languages(samples, options)
+        return Preview(layout_of(tree).label, samples, repeats, _warnings(samples, options))
+
+
+def _set_languages(samples: list[PreviewRow], options: Options) -> None:
+    read = [(sample, sample.record) for sample in samples if sample.record]
+    detected = detect_languages([f"{record.title}\n{record.text}" for _, record in read])
+    for (sample, record), language in zip(read, detected, strict=True):
+        sample.language = record.language or options.language or language
+
+
+def _warnings(samples: list[PreviewRow], options: Options) -> list[str]:
+    records = (sample.record for sample in samples if sample.record and not options.markup)
+    return warnings_about(
+        ((record.title, record.text, record.caption) for record in records),
+        (sample.language for sample in samples if sample.language),
+        "If so, choose it under “Texts are written in”.",
+    )
 
 
 def _is_repeat(sample: PreviewRow, items: QuerySet[Item]) -> bool:
@@ -131,6 +153,7 @@ def _preview_row(entry: Row | PageLink | Rejection, tree: Tree, options: Options
             raise Refusal(entry.reason)
         if isinstance(entry, Row):
             sample.record, picture = record_and_picture(entry.fields, options.mapping)
+            sample.record = without_markup(sample.record, options.markup)
             if picture is None and not is_address(sample.record.image):
                 picture = picture_at(tree, entry.folder, sample.record.image)
         elif entry.page.startswith("file:"):

@@ -17,6 +17,7 @@ from picturable.batches import batched
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Asset, Entries, Options, Row
 from picturable.formats.datasets.layouts import layout_of
+from picturable.formats.datasets.markup import without_markup
 from picturable.formats.datasets.records import record_and_picture
 from picturable.formats.datasets.spool import SpoolWriter
 from picturable.formats.datasets.trees import MAX_ENTRIES, MAX_PICTURE_BYTES, Tree
@@ -72,6 +73,7 @@ def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[Impor
 
 def _record(row: Row, options: Options, spool: SpoolWriter) -> dict[str, Any]:
     record, picture = record_and_picture(row.fields, options.mapping)
+    record = without_markup(record, options.markup)
     if picture is None:
         return asdict(record) | {"folder": row.folder}
     if len(picture) > MAX_PICTURE_BYTES:

@@ -2,7 +2,12 @@
 
 from argparse import ArgumentParser
 
-from common.commands import PicturableCommand, add_encoding_option, add_format_option
+from common.commands import (
+    PicturableCommand,
+    add_encoding_option,
+    add_format_option,
+    add_language_option,
+)
 from corpus.datasets import surveys
 from corpus.models import Import
 from jobs.foreground import complete
@@ -20,6 +25,7 @@ class IngestCommand(PicturableCommand):
             default="",
             help=f"exactly one picture {SIZE_RULE}, and more than {PAPER_WORDS} words",
         )
+        add_language_option(parser, "of the items that state none (default: detected for each)")
         add_encoding_option(parser)
         add_format_option(parser, "table", "json")
 
@@ -40,6 +46,8 @@ class IngestCommand(PicturableCommand):
                 f"already had. If that is a mistake, run: "
                 f"picturable dataset undo-import {batch.dataset}"
             )
+        for warning in batch.warnings:
+            self.stderr.write(f"WARNING: {warning}")
         report = batch.report()
         crawl_has_items = "crawl" in batch.options and batch.dataset.items.exists()
         self.write_report(

@@ -12,6 +12,7 @@ from common.forms import post_data, refusals_shown_on
 from common.web import attachment, page_of
 from corpus.crawling.jobs import CRAWL
 from corpus.datasets import curation, deletion, exports, surveys
+from corpus.datasets.reanalysis import REANALYSIS, start_reanalysis
 from corpus.datasets.surveys import SURVEY, start_survey
 from corpus.forms import Filters, SplitForm
 from corpus.golds import secrecy
@@ -20,6 +21,7 @@ from corpus.models import Dataset, Item, LookAlike, Picture, Split
 from corpus.pictures import files as picture_files
 from picturable.errors import Forbidden
 from picturable.measures.votes import Tally
+from picturable.text.languages import names_of, note_on_missing_models
 
 DATASETS_PER_PAGE = 24
 PICTURES_PER_PAGE = 48
@@ -51,6 +53,9 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
         "last_import": dataset.imports.order_by("pk").last(),
         "last_addition": dataset.imports.filter(added__gt=0).order_by("pk").last(),
         "look_alikes": surveys.near_duplicate_counts(dataset),
+        "languages": names_of(dataset.languages),
+        "language_note": note_on_missing_models(dataset.languages),
+        "reanalysis": dataset.jobs.active().filter(kind=REANALYSIS.name).first(),
         "is_choosing": request.user.is_admin and "choose" in request.GET,
     }
     return render(request, "corpus/gallery.html", context)
@@ -106,6 +111,13 @@ def count_again(request: SignedInRequest, name: str) -> HttpResponse:
     return redirect("statistics", name)
 
 
+@require_POST
+@requires(Role.ADMIN)
+def analyse_again(request: SignedInRequest, name: str) -> HttpResponse:
+    start_reanalysis(Dataset.named(name), owner=request.user)
+    return redirect("dataset", name)
+
+
 @requires(Role.RESEARCHER)
 def export_dataset(request: SignedInRequest, name: str) -> StreamingHttpResponse:
     dataset = Dataset.named(name)
@@ -119,7 +131,7 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     item = get_object_or_404(Item.objects.select_related("dataset", "picture"), pk=pk)
     is_masked = secrecy.mask(item, request.user)
     entries = [] if is_masked else item.gold_entries.select_related("gold").order_by("gold_id")
-    newest = {entry.gold.name: (entry.gold, Tally(entry.votes)) for entry in entries}
+    newest = {entry.gold.name: (entry.gold, Tally(entry.votes, item.key)) for entry in entries}
     group = LookAlike.objects.filter(item=item).values("group")
     look_alikes = item.dataset.items.filter(look_alike__group__in=group).exclude(pk=pk)
     offset = len(item.text) if item.image_offset is None else item.image_offset

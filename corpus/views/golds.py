@@ -34,7 +34,7 @@ def gold_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "gold": gold,
         "hidden_count": entries.count() - page.paginator.count,
         "page": page,
-        "rows": [(entry.item, Tally(entry.votes)) for entry in page],
+        "rows": [(entry.item, Tally(entry.votes, entry.item.key)) for entry in page],
     }
     return render(request, "corpus/gold.html", context)
 

@@ -101,13 +101,14 @@ def build_all(
     split: str | None = None,
     averaging: str | None = None,
     sort: str | None = None,
+    key: str | int | None = None,
 ) -> list[Leaderboard]:
     """Builds the leaderboard of `task`.
 
     If no task is named, this builds tagging's leaderboard, and illustration's if it has any rows.
     """
     if task:
-        return [build(find_scope(dataset, task, gold, split, averaging), sort)]
+        return [build(find_scope(dataset, task, gold, split, averaging, key), sort)]
     sorts_pictures = sort in illustration_measures.MEASURES
     illustration = []
     with suppress(NotFound):
@@ -116,7 +117,7 @@ def build_all(
             illustration = [board]
     if illustration and not gold and not dataset.golds.exists():
         return illustration
-    scope = find_scope(dataset, Task.TAGGING, gold, split, averaging)
+    scope = find_scope(dataset, Task.TAGGING, gold, split, averaging, key)
     return [build(scope, None if sorts_pictures else sort), *illustration]
 
 

@@ -14,7 +14,6 @@ from picturable.measures import illustration as illustration_measures
 from picturable.measures import tagging as tagging_measures
 from picturable.measures.references import UPPER_BOUND
 from picturable.measures.significance import LEVEL
-from picturable.text.keys import KEY_VERSION
 
 Boards = Sequence[Leaderboard]
 
@@ -38,7 +37,7 @@ def as_data(boards: Boards) -> dict[str, Any]:
         "profile": gold and gold.profile,
         "sampled": (gold and gold.sampled) or None,
         "split": scope.split,
-        "key_version": KEY_VERSION,
+        "key_version": scope.key_version,
         "averaging": scope.averaging,
         "upper_bound": upper_bound[0] if upper_bound else {},
         "rows": [_row_as_data(board, row) for board in boards for row in board.rows],

@@ -7,7 +7,6 @@ from corpus.models import Item
 from evaluation.scores.scopes import ScoreScope
 from evaluation.scores.tag_errors import TAGS_JUDGED
 from picturable.measures.votes import Tally
-from picturable.text.keys import distinct
 from tagging.models import Illustration, Output, Run
 from tagging.predict.pictures import first_choices
 
@@ -28,9 +27,9 @@ class Card(NamedTuple):
 
 
 def marked(tags: Sequence[str], gold: Tally | None) -> list[tuple[str, bool]]:
-    return [
-        (tag, bool(gold and key in gold.counts)) for key, tag in distinct(tags, TAGS_JUDGED).items()
-    ]
+    if gold is None:
+        return [(tag, False) for tag in tags[:TAGS_JUDGED]]
+    return [(tag, key in gold.counts) for key, tag in gold.key.distinct(tags, TAGS_JUDGED).items()]
 
 
 def cards(
@@ -78,7 +77,7 @@ def answers_for(item: Item, *, with_gold: bool) -> list[tuple[str, list[Answer]]
         heading = (
             f"Against {entry.gold}" if entry else output.run.get_profile_display() or "uploads"
         )
-        tags = marked(output.tags, Tally(entry.votes) if entry else None)
+        tags = marked(output.tags, Tally(entry.votes, item.key) if entry else None)
         groups.setdefault(heading, []).append(Answer(output.run, None, tags))
     return [
         (heading, sorted(answers, key=lambda answer: -sum(is_hit for _, is_hit in answer.tags)))

@@ -35,6 +35,7 @@ def start_if_slow(
     arguments = {
         # Queued jobs of earlier releases have this key, so it keeps its name.
         "basis": [scope.task, scope.gold and str(scope.gold), scope.split, scope.averaging],
+        "key_version": scope.key_version,
         "key": scope.cache_key,
         "runs": sorted(run.pk for run in runs),
         "measure": measure,
@@ -72,7 +73,9 @@ def _cost_per_item(
 
 def _scope_and_runs(job: Job) -> tuple[ScoreScope, list[Run]]:
     runs = list(Run.objects.filter(pk__in=job.arguments["runs"]))
-    return find_scope(Dataset.of_job(job), *job.arguments["basis"]), runs
+    task, gold, split, averaging = job.arguments["basis"]
+    key_version = job.arguments.get("key_version")
+    return find_scope(Dataset.of_job(job), task, gold, split, averaging, key_version), runs
 
 
 def _subjects(job: Job) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from corpus.models import Item
 from picturable.measures.votes import Tally
-from picturable.text.keys import distinct, key
+from picturable.text.keys import Key
 
 TAGS_JUDGED = 10
 MAX_TAGS_SHOWN = 15
@@ -36,11 +36,12 @@ def find_tag_errors(
     missed, wrong = Counter[str](), Counter[str]()
     gold_parts, given_parts, hit_parts = Counter[str](), Counter[str](), Counter[str]()
     for item in items:
-        gold, given = tallies[item.pk].spellings, distinct(answers.get(item.pk, ()), TAGS_JUDGED)
+        gold, key = tallies[item.pk].spellings, tallies[item.pk].key
+        given = key.distinct(answers.get(item.pk, ()), TAGS_JUDGED)
         spellings.update(given | gold)
         missed.update(tag for tag in gold if tag not in given)
         wrong.update(tag for tag in given if tag not in gold)
-        part_of = _parts_of_speech(item)
+        part_of = _parts_of_speech(item, key)
         gold_parts.update(_category(tag, part_of) for tag in gold)
         given_parts.update(_category(tag, part_of) for tag in given)
         hit_parts.update(_category(tag, part_of) for tag in gold if tag in given)
@@ -60,7 +61,7 @@ def find_tag_errors(
     )
 
 
-def _parts_of_speech(item: Item) -> dict[str, str]:
+def _parts_of_speech(item: Item, key: Key) -> dict[str, str]:
     """Returns the commonest part of speech of each key in the item's title and text."""
     seen = Counter(
         (key(text.spelling(token)), token.pos)
@@ -71,9 +72,11 @@ def _parts_of_speech(item: Item) -> dict[str, str]:
 
 
 def _category(tag_key: str, part_of: Mapping[str, str]) -> str:
-    if any(word not in part_of for word in tag_key.split()) and tag_key not in part_of:
-        return "not in the text"
-    return "phrases" if " " in tag_key else PARTS_OF_SPEECH.get(part_of[tag_key], "other words")
+    if tag_key in part_of:
+        return PARTS_OF_SPEECH.get(part_of[tag_key], "other words")
+    # The key of a hyphenated word has spaces too, and such a word may be part of a phrase.
+    words = {word for token_key in part_of for word in token_key.split()}
+    return "phrases" if " " in tag_key and words.issuperset(tag_key.split()) else "not in the text"
 
 
 def _percent(part: int, whole: int) -> float | None:

@@ -30,7 +30,7 @@ def zipped(dataset: Dataset, split: str, user: User, *, captions: bool = False) 
     if captions and secrecy.applies(dataset, user) and split not in secrecy.OPEN_SPLITS:
         raise Forbidden("The test gold is hidden, and with it the captions.")
     items = dataset.items.all() if split == ALL_ITEMS else dataset.items.filter(split=split)
-    fields = ["title", "text", "image_offset", "split"]
+    fields = ["title", "text", "image_offset", "split", "language"]
     if captions or split == Split.TRAIN:
         fields.append("caption")
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence, Set
 from typing import ClassVar, NamedTuple
 
 from picturable.formats.answer_files import Entry
-from picturable.text.keys import distinct
+from picturable.text.keys import Key
 from tagging.models import Illustration, Output, Run, Task
 
 MAX_GUESSES_KEPT = 1000
@@ -16,6 +16,7 @@ class KnownItem(NamedTuple):
     pk: int
     split: str
     picture: str
+    language: str
 
 
 class UploadTask(ABC):
@@ -35,7 +36,7 @@ class UploadTask(ABC):
         return None
 
     @abstractmethod
-    def distinct_guesses(self, entry: Entry) -> list[str]: ...
+    def distinct_guesses(self, entry: Entry, item: KnownItem) -> list[str]: ...
 
     @abstractmethod
     def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None: ...
@@ -45,12 +46,14 @@ class TagUpload(UploadTask):
     reveals_gold = True
     has_pool = False
 
-    def distinct_guesses(self, entry: Entry) -> list[str]:
-        return list(distinct(entry.guesses, MAX_GUESSES_KEPT).values())
+    def distinct_guesses(self, entry: Entry, item: KnownItem) -> list[str]:
+        return list(Key(item.language).distinct(entry.guesses, MAX_GUESSES_KEPT).values())
 
     def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
+        pairs = ((entry, known[entry.id]) for entry in entries)
         outputs = (
-            Output.of(run, known[entry.id].pk, self.distinct_guesses(entry)) for entry in entries
+            Output.of(run, item.pk, self.distinct_guesses(entry, item), Key(item.language))
+            for entry, item in pairs
         )
         Output.objects.bulk_create(outputs, batch_size=1000)
 
@@ -68,7 +71,7 @@ class PictureUpload(UploadTask):
                 return f"“{guess[:80]}” is not a picture of this text's split."
         return None
 
-    def distinct_guesses(self, entry: Entry) -> list[str]:
+    def distinct_guesses(self, entry: Entry, item: KnownItem) -> list[str]:
         return list(dict.fromkeys(entry.guesses))
 
     def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
@@ -76,7 +79,7 @@ class PictureUpload(UploadTask):
         illustrations = []
         for entry in entries:
             item = known[entry.id]
-            chosen = [known[guess] for guess in self.distinct_guesses(entry)]
+            chosen = [known[guess] for guess in self.distinct_guesses(entry, item)]
             ranks = (rank for rank, guess in enumerate(chosen, 1) if guess.picture == item.picture)
             illustrations.append(
                 Illustration(

@@ -47,7 +47,7 @@ def submit(
     entries, problems = read_entries(io.BytesIO(content), file_name, encoding)
     task = task or next((entry.task for entry in entries if entry.task), Task.TAGGING)
     upload = UPLOAD_TASKS[task]
-    rows = dataset.items.values_list("external_id", "pk", "split", "picture_id")
+    rows = dataset.items.values_list("external_id", "pk", "split", "picture_id", "language")
     known = {row[0]: KnownItem(*row[1:]) for row in rows}
     # A file may have been written before an admin excluded some items.
     excluded = set(dataset.all_items.filter(is_excluded=True).values_list("external_id", flat=True))
@@ -66,7 +66,7 @@ def submit(
 
     splits = {known[entry.id].split for entry in entries}
     is_on_hidden_test = dataset.hides_test and not splits <= set(secrecy.OPEN_SPLITS)
-    warnings = [*_missing(entries, known, file_name), *_repeats(entries, upload, file_name)]
+    warnings = [*_missing(entries, known, file_name), *_repeats(entries, known, upload, file_name)]
     with transaction.atomic():
         dataset.lock()
         if owner and not owner.is_admin:
@@ -161,7 +161,10 @@ def _missing(
         yield Rejection(name, f"Missing items{whose}, which cost recall: {len(ids):,} ({listed}).")
 
 
-def _repeats(entries: Sequence[Entry], upload: UploadTask, name: str) -> Iterator[Rejection]:
+def _repeats(
+    entries: Sequence[Entry], known: Mapping[str, KnownItem], upload: UploadTask, name: str
+) -> Iterator[Rejection]:
     for entry in entries:
-        if len(upload.distinct_guesses(entry)) < min(len(entry.guesses), MAX_GUESSES_KEPT):
+        kept = upload.distinct_guesses(entry, known[entry.id])
+        if len(kept) < min(len(entry.guesses), MAX_GUESSES_KEPT):
             yield Rejection(place(name, entry.line), "A repeated guess counts once.")

@@ -45,7 +45,7 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     if task == Task.TAGGING and not golds:
         return render(request, "evaluation/leaderboard.html", context)
     try:
-        scope = find_scope(dataset, task, *map(query.get, ("gold", "split", "averaging")))
+        scope = find_scope(dataset, task, *map(query.get, ("gold", "split", "averaging", "key")))
     except NothingToScore as cause:
         return render(request, "evaluation/leaderboard.html", context | {"cause": cause})
     runs, sort = scope.newest_runs(), query.get("sort") or scope.headline
@@ -69,7 +69,7 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
 def leaderboard_file(request: HttpRequest, name: str, extension: str) -> HttpResponseBase:
     if extension not in EXTENSIONS:
         raise names.not_found("format", extension, EXTENSIONS)
-    wanted = map(request.GET.get, ("task", "gold", "split", "averaging", "sort"))
+    wanted = map(request.GET.get, ("task", "gold", "split", "averaging", "sort", "key"))
     text = WRITERS[EXTENSIONS[extension]](leaderboard.build_all(Dataset.named(name), *wanted))
     return download([text], f"{name}-leaderboard.{extension}")
 

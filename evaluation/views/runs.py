@@ -109,4 +109,4 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
 
 
 def _scope_for(request: SignedInRequest, run: Run) -> ScoreScope | None:
-    return scope_for(run, *map(request.GET.get, ("gold", "split", "averaging")))
+    return scope_for(run, *map(request.GET.get, ("gold", "split", "averaging", "key")))

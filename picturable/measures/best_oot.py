@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.votes import Tally, Votes
-from picturable.text.keys import distinct
+from picturable.text.keys import KEY_VERSION, Key
+from picturable.text.languages import ENGLISH, language_code
 
 OOT_GUESSES = 10
 MEASURES = [
@@ -12,14 +13,20 @@ MEASURES = [
 ]
 
 
-def best(votes: Votes, guesses: Sequence[str]) -> float:
+def best(
+    votes: Votes, guesses: Sequence[str], language: str = ENGLISH, version: int = KEY_VERSION
+) -> float:
     """The share of all votes that went to the guesses, divided by the number of guesses."""
-    return _best(Tally(votes), list(distinct(guesses)))
+    key = Key(language_code(language), version)
+    return _best(Tally(votes, key), list(key.distinct(guesses)))
 
 
-def oot(votes: Votes, guesses: Sequence[str]) -> float:
+def oot(
+    votes: Votes, guesses: Sequence[str], language: str = ENGLISH, version: int = KEY_VERSION
+) -> float:
     """The share of all votes that went to the first ten distinct guesses."""
-    return _share(Tally(votes), list(distinct(guesses))[:OOT_GUESSES])
+    key = Key(language_code(language), version)
+    return _share(Tally(votes, key), list(key.distinct(guesses, OOT_GUESSES)))
 
 
 def count(gold: Tally, keys: Sequence[str], best_guesses: int | None) -> Counts:

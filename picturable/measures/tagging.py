@@ -6,7 +6,6 @@ from picturable.measures import best_oot, top_k
 from picturable.measures.fractions import Columns, Counts, Fraction, as_columns
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
-from picturable.text.keys import distinct
 
 MEASURES = top_k.MEASURES + best_oot.MEASURES
 
@@ -17,7 +16,7 @@ def count(gold: Tally, guesses: Sequence[str], *, best_guesses: int | None = 1) 
     By default, the best measure judges a ranked list by its top tag. With `best_guesses=None` all
     guesses share the credit, as in the paper's example.
     """
-    keys = list(distinct(guesses))
+    keys = list(gold.key.distinct(guesses))
     return {**best_oot.count(gold, keys, best_guesses), **top_k.count(gold, keys)}
 
 

@@ -6,7 +6,6 @@ from enum import StrEnum
 
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.votes import Tally
-from picturable.text.keys import distinct
 
 CUTOFFS = (10, 15, 20)
 MEASURES = [f"{name}@{k}" for k in CUTOFFS for name in ("p", "r", "f1")]
@@ -35,7 +34,7 @@ def per_word(items: Iterable[tuple[Tally, Sequence[str]]]) -> Columns:
     """
     counters: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for gold, guesses in items:
-        keys = list(distinct(guesses, max(CUTOFFS)))
+        keys = list(gold.key.distinct(guesses, max(CUTOFFS)))
         counters["gold_tags"].update(gold.counts.keys())
         for k in CUTOFFS:
             counters[f"returned@{k}"].update(keys[:k])

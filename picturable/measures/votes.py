@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from picturable.text.keys import distinct
+from picturable.text.keys import Key
 
 Votes = Sequence[Sequence[str]]
 """The spellings that each voter gave, in their order."""
@@ -12,13 +12,14 @@ Votes = Sequence[Sequence[str]]
 class Tally:
     """How many voters gave each key. A voter counts once for a key, however they spelt it."""
 
-    def __init__(self, votes: Votes) -> None:
+    def __init__(self, votes: Votes, key: Key = Key()) -> None:
+        self.key = key
         self.counts: Counter[str] = Counter()
         self.spellings: dict[str, str] = {}
         for tags in votes:
-            for key, spelling in distinct(tags).items():
-                self.counts[key] += 1
-                self.spellings.setdefault(key, spelling)
+            for tag_key, spelling in key.distinct(tags).items():
+                self.counts[tag_key] += 1
+                self.spellings.setdefault(tag_key, spelling)
 
     @property
     def mode(self) -> str | None:

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,9 @@ from picturable.images.features import Feature
 from picturable.measures.votes import Votes
 from picturable.systems.store import Store, fingerprint
 from picturable.text.analysis import Analysis, Span
-from picturable.text.keys import distinct
+from picturable.text.indexes.frequencies import DocumentCounts, general_idf
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH, name_of
 from picturable.text.profiles import Profile
 from picturable.validation import requirement_of
 
@@ -27,7 +30,7 @@ STARTERS = {
     FREQUENCIES: "wordfreq",
     RELATED_TAGS: "the training items' captions or sentences",
     CONCEPTS: "the training items' texts",
-    PHRASES: "noun compounds and names",
+    PHRASES: "noun phrases and names",
 }
 
 
@@ -46,6 +49,18 @@ class Document:
     phrases: Sequence[Span] = ()
     """The text's collocation candidates, for a system that uses phrases."""
     stored_features: Mapping[Feature, NDArray[Any]] = field(default_factory=dict)
+
+    @property
+    def key(self) -> Key:
+        """Gives the key of any spelling in the document's language."""
+        return self.text.key
+
+    @property
+    def language(self) -> str:
+        return self.text.language
+
+    def with_key(self, key: Key) -> Self:
+        return replace(self, title=self.title.with_key(key), text=self.text.with_key(key))
 
     def features(self, kind: Feature) -> NDArray[Any]:
         stored = self.stored_features.get(kind)
@@ -77,6 +92,8 @@ class KnowledgeSource(NamedTuple):
 
     id: int
     open: Callable[[], Any]
+    key: Key = Key()
+    """The key that the source was built with, which has the source's language."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +137,7 @@ class Method(Generic[P]):
     """Whether the system needs gold tags, and cannot fall back on captions where there are none."""
     looks_at: ClassVar[frozenset[Feature]] = frozenset()
     """The image features that the system uses. A run computes them for all pictures first."""
+    is_english_only: ClassVar[bool] = False
     worth_trying: ClassVar[Mapping[str, str]] = {}
     """Values that the tuning page suggests, by parameter."""
 
@@ -155,6 +173,36 @@ class Method(Generic[P]):
         source = self.setup.knowledge.get(kind)
         return source.open() if source else None
 
+    def reads(self, language: str) -> bool:
+        """Whether the system can answer for a text in this language.
+
+        Added frequencies and phrases set no limit, because their starters know any language.
+        """
+        kinds = self.uses & self.setup.knowledge.keys() & {CONCEPTS, RELATED_TAGS}
+        return (language == ENGLISH or not self.is_english_only) and all(
+            self.setup.knowledge[kind].key.language == language for kind in kinds
+        )
+
+    def check_reads(self, language: str) -> None:
+        if not self.reads(language):
+            raise Refusal(
+                f"The text is in {name_of(language)}, and {self.name}'s model or knowledge is for "
+                "another language."
+            )
+
+    def idf(self, language: str) -> Callable[[str], float]:
+        """Returns the idf of the added frequencies if they are for this language, or wordfreq's."""
+        source = self.setup.knowledge.get(FREQUENCIES)
+        if source and source.key.language == language:
+            counts: DocumentCounts = source.open()
+            return counts.idf
+        return partial(general_idf, language=language)
+
+    def keyed_like(self, kind: str, document: Document) -> Document:
+        """Gives a document the key of an added source, which may be of an earlier version."""
+        source = self.setup.knowledge.get(kind)
+        return document.with_key(source.key) if source else document
+
     def signature(self, *inputs: object) -> str:
         """Returns a cache key for the inputs and this system's profile, settings and knowledge."""
         sources = {
@@ -186,7 +234,9 @@ class System(Method[P], ABC):
     def tag(self, documents: Sequence[Document]) -> list[list[str]]:
         """Returns at most K tags with distinct keys for each document, best first."""
         return [
-            list(distinct(self.rank(document), self.parameters.k).values())
+            list(document.key.distinct(self.rank(document), self.parameters.k).values())
+            if self.reads(document.language)
+            else []
             for document in documents
         ]
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from picturable.systems.base import PHRASES, Document
 from picturable.text.analysis import Analysis, Span, Token
-from picturable.text.keys import key
 from picturable.text.profiles import Profile
 
 
@@ -29,7 +28,7 @@ def candidates_of(
 ) -> dict[str, Candidate]:
     """Returns the candidates by key. A phrase is left out if it contains none of `words`."""
     candidates: dict[str, Candidate] = {}
-    keys = [key(text.text[word.start : word.end]) for word in words]
+    keys = [text.key(text.text[word.start : word.end]) for word in words]
     for word, word_key in zip(words, keys, strict=True):
         if word_key not in candidates:
             candidates[word_key] = Candidate(text.spelling(word), word.start, (word_key,))
@@ -38,7 +37,9 @@ def candidates_of(
         inside = keys[bisect_left(starts, phrase.start) : bisect_left(starts, phrase.end)]
         if inside:
             spelling = text.spelling(phrase)
-            candidates.setdefault(key(spelling), Candidate(spelling, phrase.start, tuple(inside)))
+            candidates.setdefault(
+                text.key(spelling), Candidate(spelling, phrase.start, tuple(inside))
+            )
     return candidates
 
 

@@ -1,13 +1,18 @@
 """Making a `Document` of a picture and a text that belong to no dataset."""
 
+from dataclasses import replace
+
 from PIL.Image import Image
 
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.formats.storable import check_storable
 from picturable.systems.base import Document
-from picturable.text.analyser import analyse
-from picturable.text.phrases import compounds_and_names
+from picturable.text.analyser import analyse, analyse_for_key_1
+from picturable.text.detection import detect_language
+from picturable.text.indexes.lexicon import compounds_and_names
+from picturable.text.languages import language_code
+from picturable.text.phrases import noun_phrases
 
 
 def document_of(
@@ -15,7 +20,9 @@ def document_of(
     text: str,
     title: str = "",
     image_offset: int | None = None,
+    language: str | None = None,
 ) -> Document:
+    """Analyses a text. If no language is given, it is detected."""
     check_storable([text, title])
     if not text.strip():
         raise Refusal("The text is empty.")
@@ -23,7 +30,12 @@ def document_of(
         raise Refusal(f"The text is over {MAX_TEXT_LENGTH:,} characters long.")
     if image_offset is not None and not 0 <= image_offset <= len(text):
         raise Refusal(f"The picture's position must be from 0 to {len(text)}, the text's length.")
-    analysed_title, analysed = analyse([title, text])
-    return Document(
-        analysed_title, analysed, image_offset, lambda: picture, compounds_and_names(analysed)
-    )
+    language = language_code(language) if language else detect_language(f"{title}\n{text}")
+    analysed_title, analysed = analyse([title, text], language)
+    return Document(analysed_title, analysed, image_offset, lambda: picture, noun_phrases(analysed))
+
+
+def for_key_1(document: Document) -> Document:
+    """Analyses a document again, for a model that was trained with key version 1."""
+    title, text = analyse_for_key_1([document.title.text, document.text.text])
+    return replace(document, title=title, text=text, phrases=compounds_and_names(text))

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from picturable.errors import NoModel
 from picturable.files import build_folder_once
-from picturable.text.keys import KEY_VERSION
+from picturable.text.analysis import Analysis
 
 # Raise this when a system's method or files change, so that nothing stale is reused.
 VERSION = 2
@@ -19,7 +19,8 @@ RANKINGS = "rankings"
 
 
 def fingerprint(*recipe: object) -> str:
-    content = json.dumps([VERSION, KEY_VERSION, recipe], sort_keys=True)
+    # The names of stored models were made with this 1, so it cannot go.
+    content = json.dumps([VERSION, 1, recipe], sort_keys=True)
     return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
@@ -51,8 +52,9 @@ class Store:
         self.saved_on_models.setdefault(name, float((folder / SECONDS).read_text()))
         return folder
 
-    def ranking(self, system: str, document: str, rank: Callable[[], list[str]]) -> list[str]:
-        path = self._root / RANKINGS / system / f"{document}.json"
+    def ranking(self, system: str, text: Analysis, rank: Callable[[], list[str]]) -> list[str]:
+        name = fingerprint(text.text, text.language, text.key.version)
+        path = self._root / RANKINGS / system / f"{name}.json"
         if path.exists():
             seconds, ranking = json.loads(path.read_bytes())
             self.saved_on_rankings += seconds

@@ -1,14 +1,19 @@
-"""Tokens, parts of speech, lemmas and sentences, from spaCy."""
+"""Tokens, parts of speech, lemmas and sentences, from each language's spaCy model."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from picturable.text import english_model
+from picturable.text import plain_analyser, stop_words
 from picturable.text.analysis import Analysis, Token
+from picturable.text.debris import without_debris
+from picturable.text.keys import KEY_1, Key
+from picturable.text.languages import ENGLISH, LANGUAGES, UNSPACED_LANGUAGES
+from picturable.text.pipelines import pipeline
 
 if TYPE_CHECKING:
+    import spacy.tokens
     from spacy.language import Language
+
 
 # spaCy's memory use grows with the tokens in a batch. These two limits keep a process near 400 MB
 # for a text of any length, and larger batches are no faster.
@@ -16,36 +21,47 @@ BATCH_SIZE = 16
 PIECE_LENGTH = 6_000
 
 
-@cache
-def pipeline() -> "Language":
-    # spaCy takes seconds to import, and web processes never need it.
-    import spacy
+def analyse(texts: Sequence[str], language: str = ENGLISH) -> list[Analysis]:
+    has_spaces = language not in UNSPACED_LANGUAGES
+    prose = [without_debris(text, has_spaces=has_spaces) for text in texts]
+    if language in LANGUAGES:
+        tokens = _tokens(prose, pipeline(language), stop_words.reading)
+    else:
+        tokens = [list(plain_analyser.tokens_of(text, language)) for text in prose]
+    return [Analysis(*pair, Key(language)) for pair in zip(texts, tokens, strict=True)]
 
-    nlp = spacy.load(english_model.locate(), exclude=["parser", "ner"])
-    nlp.enable_pipe("senter")
-    return nlp
+
+def analyse_for_key_1(texts: Sequence[str]) -> list[Analysis]:
+    """Analyses texts as the models of key version 1 were trained to see them."""
+    nlp = pipeline(ENGLISH, splits_at_hyphens=True)
+    tokens = _tokens(texts, nlp, lambda token: (token.pos_ or "X", token.is_stop))
+    return [Analysis(*pair, KEY_1) for pair in zip(texts, tokens, strict=True)]
 
 
-def analyse(texts: Sequence[str]) -> list[Analysis]:
+def _tokens(
+    texts: Sequence[str],
+    nlp: "Language",
+    reading: "Callable[[spacy.tokens.Token], tuple[str, bool]]",
+) -> list[list[Token]]:
     tokens: list[list[Token]] = [[] for _ in texts]
     pieces = (
         (piece, (index, offset))
         for index, text in enumerate(texts)
         for offset, piece in _pieces(text)
     )
-    for doc, (index, offset) in pipeline().pipe(pieces, as_tuples=True, batch_size=BATCH_SIZE):
+    for doc, (index, offset) in nlp.pipe(pieces, as_tuples=True, batch_size=BATCH_SIZE):
         text_tokens = tokens[index]
         for sentence in doc.sents:
             number = text_tokens[-1].sentence + 1 if text_tokens else 0
             for token in sentence:
                 if not token.is_space:
                     start = offset + token.idx
-                    end = start + len(token)
-                    lemma = "_".join(token.lemma_.split()) or token.text
+                    pos, is_stop = reading(token)
+                    lemma = "_".join(token.lemma_.split() or token.text.split())
                     text_tokens.append(
-                        Token(start, end, token.pos_ or "X", lemma, token.is_stop, number)
+                        Token(start, start + len(token), pos, lemma, is_stop, number)
                     )
-    return [Analysis(text, text_tokens) for text, text_tokens in zip(texts, tokens, strict=True)]
+    return tokens
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:

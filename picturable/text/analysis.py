@@ -2,8 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
+
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH, UNSPACED_LANGUAGES
+
+ANALYSIS_VERSION = 2
+"""Raise this when tokens change, so that stored analyses are made again."""
 
 _CLITIC = re.compile(r"n['’]t|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
 
@@ -30,13 +36,15 @@ class Token(NamedTuple):
 class Analysis:
     text: str
     tokens: Sequence[Token]
-    """Every token except white space."""
+    """Every token except white space, addresses, footnote marks and markup."""
+    key: Key = Key()
+    """Gives the key of any spelling in the text's language."""
 
     @classmethod
-    def from_json(cls, text: str, columns: Mapping[str, Any]) -> Self:
+    def from_json(cls, text: str, columns: Mapping[str, Any], language: str = ENGLISH) -> Self:
         parts = (columns["pos"].split(), columns["lemmas"].split(), map(bool, columns["stop"]))
         rows = zip(columns["starts"], columns["ends"], *parts, columns["sentences"], strict=True)
-        return cls(text, list(map(Token._make, rows)))
+        return cls(text, list(map(Token._make, rows)), Key(language))
 
     def to_json(self) -> dict[str, Any]:
         """Returns the tokens as columns, which parse several times faster than rows."""
@@ -49,6 +57,13 @@ class Analysis:
             "sentences": [token.sentence for token in self.tokens],
         }
 
+    @property
+    def language(self) -> str:
+        return self.key.language
+
+    def with_key(self, key: Key) -> Self:
+        return replace(self, key=key)
+
     def spelling(self, part: Token | Span) -> str:
         return self.text[part.start : part.end]
 
@@ -58,8 +73,11 @@ class Analysis:
         return any(map(str.isalnum, spelling)) and not _CLITIC.fullmatch(spelling)
 
     def are_joined(self, left: Token, right: Token) -> bool:
-        """Whether only a space or a hyphen stands between two words."""
-        return self.text[left.end : right.start] in (" ", "\N{NO-BREAK SPACE}", "-")
+        """Whether two words follow each other with no punctuation or line break between them."""
+        gap = self.text[left.end : right.start]
+        if not gap:
+            return self.language in UNSPACED_LANGUAGES or self.spelling(left).endswith(("'", "’"))
+        return gap in (" ", "\N{NO-BREAK SPACE}", "-")
 
     def words(self) -> list[Span]:
         return [Span(token.start, token.end) for token in self.tokens if self.is_word(token)]

@@ -1,127 +1,129 @@
-"""Collocation candidates: the stretches of a text that may be one tag (Leong et al., section 3)."""
+"""Noun phrases and names, which are the phrases on offer when no lexicon has been added."""
 
 import re
-import unicodedata
-from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
-from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
+from picturable.text import english
 from picturable.text.analysis import Analysis, Span, Token
-from picturable.text.indexes.hashes import hash_of, places_in
-from picturable.text.profiles import CONTENT_WORDS, NOUNS, is_meaningful
+from picturable.text.languages import ENGLISH, LANGUAGES
+from picturable.text.profiles import NOUNS, is_meaningful
 
 MAX_WORDS = 7
 
-_WORD_BREAK = re.compile(r"[\s_\-‐-―]+")
-_QUALIFIER = re.compile(r"\([^()]*\)\s*$")
-_EDGE_POS = CONTENT_WORDS | {"NUM", "X"}
-
-
-class Lexicon:
-    """Wikipedia's titles and surface forms of two to seven words.
-
-    The lexicon stores the phrases' sorted 64-bit hashes, which take eight bytes a phrase and are
-    memory-mapped and shared by all processes. With 20 million phrases, one look-up in 10^12 is a
-    false match.
+# A phrase's shape is matched against one of these letters for each token.
+ADJECTIVE, NOUN, NAME, LINK, OTHER = "A", "N", "P", "L", " "
+_LINKED_NAME = re.compile("P+(?:LP+)+")
+_NAME = re.compile("P{2,}")
+# These tell how many or which, so a phrase is whole without them.
+_VAGUE_ADJECTIVES = frozenset(
     """
+    additional certain different earlier entire following given multiple numerous particular
+    previous recent similar specific typical various
+    """.split()
+)
+# In these, a noun belongs to an adverb, and not to the words after it: "of course gold is rare".
+_ADVERBIAL = re.compile(
+    r"\b(?:of course|in (?:fact|addition|general|turn|contrast|short|time)|for (?:example|instance)"
+    r"|(?:at|by|over|during) (?:that|this|the|the same) (?:time|point)|over time|as a result"
+    r"|(?:each|every|last|next|that|this|one) (?:day|night|week|month|year)|today|yesterday)\b",
+    re.IGNORECASE,
+)
 
-    FILE_NAME = "phrases.npy"
 
-    def __init__(self, hashes: NDArray[np.uint64]) -> None:
-        self._hashes = hashes
+def noun_phrases(analysis: Analysis) -> list[Span]:
+    """Returns each whole noun phrase, and those of its parts that could stand alone."""
+    if analysis.language not in LANGUAGES:
+        return []
+    shape = re.compile(LANGUAGES[analysis.language].phrase)
+    spans = set()
+    for tokens, letters in _stretches(analysis):
+        for first, end in _phrases_in(letters, shape):
+            if 2 <= end - first <= MAX_WORDS:
+                spans.add(Span(tokens[first].start, _end_of(analysis, tokens[end - 1])))
+    return sorted(spans)
 
-    def __len__(self) -> int:
-        return len(self._hashes)
 
-    @classmethod
-    def of(cls, titles: Iterable[str]) -> Self:
-        known = np.empty(0, np.uint64)
-        new = array("Q")
-        for title in titles:
-            words = _title_words(title)
-            if 2 <= len(words) <= MAX_WORDS:
-                new.append(hash_of(" ".join(words)))
-            # A dump repeats its anchors many times over, so repeats are dropped along the way.
-            if len(new) > max(len(known), 1_000_000):
-                known, new = np.union1d(known, new), array("Q")
-        return cls(np.union1d(known, new))
+def _end_of(analysis: Analysis, last: Token) -> int:
+    """spaCy takes the end of "vitamin C." for an initial, but no phrase ends with one."""
+    return last.end - bool(re.fullmatch(r"[A-Z]\.", analysis.spelling(last)))
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(np.load(folder / cls.FILE_NAME, mmap_mode="r"))
 
-    def save(self, folder: Path) -> None:
-        np.save(folder / self.FILE_NAME, self._hashes)
+def _phrases_in(letters: str, shape: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+    for pattern in (_LINKED_NAME, _NAME):
+        yield from (name.span() for name in pattern.finditer(letters))
+    for unlinked in {letters, letters.replace(LINK, OTHER)}:
+        for phrase in shape.finditer(unlinked):
+            first, end = phrase.span()
+            yield first, end
+            while letters[first] == ADJECTIVE:
+                first += 1
+                yield first, end
 
-    def find(self, analysis: Analysis) -> list[Span]:
-        spans = [
-            Span(words[0].start, words[-1].end)
-            for words in _ngrams(analysis)
-            if _is_tag_like(analysis, words)
-        ]
-        places = places_in(
-            self._hashes, (" ".join(_words(analysis.spelling(span))) for span in spans)
+
+def _stretches(analysis: Analysis) -> Iterator[tuple[Sequence[Token], str]]:
+    """Yields each run of tokens that may be in one phrase, with the tokens' letters."""
+    tokens, letters = analysis.tokens, _letters(analysis)
+    for run in re.finditer(f"[^{OTHER}]{{2,}}", letters):
+        gaps = (
+            index
+            for index in range(run.start() + 1, run.end())
+            if not analysis.are_joined(tokens[index - 1], tokens[index])
         )
-        return [span for span, place in zip(spans, places, strict=True) if place >= 0]
+        for first, end in pairwise([run.start(), *gaps, run.end()]):
+            # A longer run is a list or a table, on which the patterns would take quadratic time.
+            if end - first <= 10 * MAX_WORDS:
+                yield tokens[first:end], letters[first:end]
 
 
-def is_phrase(title: str) -> bool:
-    """Whether a lexicon would keep this title."""
-    return 2 <= len(_title_words(title)) <= MAX_WORDS
+def _letters(analysis: Analysis) -> str:
+    links = LANGUAGES[analysis.language].links.split()
+    letters = []
+    for token in analysis.tokens:
+        if analysis.spelling(token).replace("’", "'") in links:
+            letters.append(LINK)
+        elif is_meaningful(analysis, token):
+            letters.append({"ADJ": ADJECTIVE, "NOUN": NOUN, "PROPN": NAME}.get(token.pos, OTHER))
+        else:
+            letters.append(OTHER)
+    if analysis.language == ENGLISH:
+        _correct_english(analysis, letters)
+    return "".join(letters)
 
 
-def _title_words(title: str) -> list[str]:
-    # "Mercury (planet)" is written "Mercury" in a text.
-    return _words(_QUALIFIER.sub("", title))
+def _correct_english(analysis: Analysis, letters: list[str]) -> None:
+    """Mends the letters where the part of speech alone would break a phrase, or join two."""
+    adverb_ends = {adverb.end() for adverb in _ADVERBIAL.finditer(analysis.text)}
+    for index, token in enumerate(analysis.tokens):
+        before, spelling = analysis.tokens[index - 1] if index else None, analysis.spelling(token)
+        if (
+            token.end in adverb_ends
+            or spelling in _VAGUE_ADJECTIVES
+            or (token.pos in NOUNS and english.is_only_a_verb(spelling) and spelling.endswith("s"))
+        ):
+            letters[index] = OTHER
+        elif letters[index] == OTHER and _modifies(analysis, token, before):
+            letters[index] = ADJECTIVE
+        elif before and before.pos == "PROPN" and _ends_a_name(spelling):
+            letters[index] = NAME
 
 
-def compounds_and_names(analysis: Analysis) -> list[Span]:
-    """The default source of phrases: every run of two or more nouns or names, and its sub-runs."""
-    return [
-        Span(words[0].start, words[-1].end)
-        for words in _ngrams(analysis)
-        if all(word.pos in NOUNS and is_meaningful(analysis, word) for word in words)
-        and all(analysis.are_joined(left, right) for left, right in pairwise(words))
-    ]
+def _modifies(analysis: Analysis, token: Token, before: Token | None) -> bool:
+    """Whether a word serves as an adjective, as in "a frozen lake" or "the Third Estate"."""
+    spelling = analysis.spelling(token)
+    if "-" in spelling.strip("-"):
+        return any(map(str.isalpha, spelling))
+    if before is None:
+        return False
+    if token.is_stop:
+        return token.pos == "ADJ" and spelling.istitle() and before.sentence == token.sentence
+    after_modifier = before.pos == "ADJ" or analysis.spelling(before).lower() in ("a", "an", "the")
+    if token.pos == "VERB" and spelling.endswith("ing"):
+        return after_modifier and before.pos == "DET"
+    is_participle = token.pos == "VERB" and spelling.endswith(("ed", "en"))
+    return is_participle and (after_modifier or before.pos == "ADP")
 
 
-def _ngrams(analysis: Analysis) -> Iterator[list[Token]]:
-    """Yields every sequence of two to seven consecutive words within one line."""
-    words = list(filter(analysis.is_word, analysis.tokens))
-    for first, word in enumerate(words):
-        for last in range(first + 1, min(first + MAX_WORDS, len(words))):
-            if analysis.text.find("\n", word.end, words[last].start) >= 0:
-                break
-            yield words[first : last + 1]
-
-
-def _is_tag_like(analysis: Analysis, words: list[Token]) -> bool:
-    """Whether a sequence of words could be a tag.
-
-    Wikipedia has titles such as "It Was" and "The First", which are not tags in running text. A
-    function word may begin or end a phrase only as part of a name, as in "The Hague" or "vitamin
-    A".
-    """
-    first, last = words[0], words[-1]
-    follows_a_word = analysis.text[max(0, first.start - 2) : first.start].rstrip(" ")[-1:].isalnum()
-    begins_name = follows_a_word and analysis.spelling(first).istitle() and first.pos != "PRON"
-    ends_name = last.sentence == first.sentence and analysis.spelling(last).istitle()
-    return (
-        (first.pos in _EDGE_POS or begins_name)
-        and (last.pos in _EDGE_POS or ends_name)
-        and any(is_meaningful(analysis, word) for word in words)
-    )
-
-
-def _words(phrase: str) -> list[str]:
-    """Splits a phrase into words, ignoring case and hyphens.
-
-    Other punctuation is kept, so "York, city" does not match "York City".
-    """
-    folded = unicodedata.normalize("NFKC", phrase).casefold().replace("’", "'")
-    return _WORD_BREAK.sub(" ", folded).strip(" .").split()
+def _ends_a_name(spelling: str) -> bool:
+    """Whether a word is a numeral that belongs to the name before it, as in "World War I"."""
+    return bool(re.fullmatch("[IVX]{1,5}", spelling))

@@ -1,11 +1,15 @@
 """Which words may be tags: the two settings of Leong et al., sections 6 and 7."""
 
+import re
 from enum import StrEnum
 
 from picturable.text.analysis import Analysis, Token
 
 NOUNS = frozenset({"NOUN", "PROPN"})
 CONTENT_WORDS = NOUNS | {"VERB", "ADJ"}
+
+# These are the ranges of Chinese characters and Korean syllables.
+_WORD_OF_ONE_CHARACTER = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
 
 
 class Profile(StrEnum):
@@ -34,6 +38,8 @@ def is_meaningful(analysis: Analysis, token: Token) -> bool:
 
     spaCy tags many stray symbols, numbers and single letters as nouns.
     """
-    if token.is_stop or token.end - token.start < 2:
+    if token.is_stop:
         return False
+    if token.end - token.start < 2:
+        return bool(_WORD_OF_ONE_CHARACTER.match(analysis.text, token.start))
     return analysis.text[token.start].isalpha() or any(map(str.isalpha, analysis.spelling(token)))

@@ -2,22 +2,23 @@
 
 from picturable.systems.base import Tag
 from picturable.text.analysis import Analysis
-from picturable.text.keys import key
+from picturable.text.languages import UNSPACED_LANGUAGES
+from picturable.text.phrases import MAX_WORDS
 
 
 def marked(tags: list[Tag], text: Analysis) -> list[tuple[str, bool]]:
     """Splits the text into (piece, is_tag) pairs. Any inflected form of a tag counts as the tag."""
-    words = text.words()
-    keys = [key(text.spelling(word)).split() for word in words]
-    wanted = {tuple(key(tag.text).split()) for tag in tags}
-    longest = max(map(len, wanted), default=0)
+    words, key = text.words(), text.key
+    wanted = {key(tag.text) for tag in tags}
+    has_spaces = text.language not in UNSPACED_LANGUAGES
+    longest = max((len(tag.split()) for tag in wanted), default=0) if has_spaces else MAX_WORDS
     pieces, done = [], 0
     for first, word in enumerate(words):
         if word.start < done:
             continue
         for end in range(min(first + longest, len(words)), first, -1):
-            if tuple(part for word_key in keys[first:end] for part in word_key) in wanted:
-                last = words[end - 1].end
+            last = words[end - 1].end
+            if key(text.text[word.start : last]) in wanted:
                 pieces += [
                     (text.text[done : word.start], False),
                     (text.text[word.start : last], True),

@@ -13,7 +13,9 @@ from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.systems.base import Setup
 from picturable.systems.illustrators.base import Illustrator, Query, keys_of
 from picturable.systems.illustrators.vectorspace import VectorSpace
-from picturable.text.analyser import analyse
+from picturable.text import keys
+from picturable.text.analyser import analyse, analyse_for_key_1
+from picturable.text.detection import detect_language
 from picturable.text.profiles import Profile
 from tagging.models import Illustration, Run
 from tagging.runs.tasks import ILLUSTRATION
@@ -55,14 +57,19 @@ def illustrate(
         raise names.not_found("illustrator", system, runs)
     if len(text) > MAX_TEXT_LENGTH:
         raise Refusal(f"The text is over {MAX_TEXT_LENGTH:,} characters long.")
-    query = Query(*analyse(["", text]))
+    run, language = runs[system], detect_language(text, dataset.main_language)
+    is_old = run is not None and run.key_version == 1
+    query = Query(*(analyse_for_key_1(["", text]) if is_old else analyse(["", text], language)))
     if not keys_of(query.text):
         raise Refusal("The text has no nouns, verbs or adjectives to go by.")
     pool = tuple(dataset.items.exclude(analysis=None).values_list("pk", "picture_id"))
     if not pool:
         raise Refusal(f"{dataset} has no analysed items yet.")
 
-    scores = _cached_illustrator(dataset, system, runs[system], pool, dataset.state).scores(query)
+    with keys.default_version(query.text.key.version):
+        illustrator = _cached_illustrator(dataset, system, run, pool, dataset.state)
+        illustrator.check_reads(language)
+        scores = illustrator.scores(query)
     best: dict[str, int] = {}
     for index in np.argsort(-scores, kind="stable"):
         if len(best) < count and np.isfinite(scores[index]) and scores[index] != 0:

@@ -17,9 +17,11 @@ from picturable.images import decoding
 from picturable.systems.base import PHRASES, Document, System, Tag
 from picturable.systems.baselines.tf import TermFrequency
 from picturable.systems.catalogue import catalogue
-from picturable.systems.documents import document_of
+from picturable.systems.documents import document_of, for_key_1
 from picturable.systems.ranker.tagger import Ranker
 from picturable.tagger import DEFAULT_TAG_COUNT, UNTRAINED_NOTE, Tagged
+from picturable.text import keys
+from picturable.text.languages import ENGLISH, name_of, note_on_missing_models
 from picturable.text.profiles import Profile
 from tagging.models import Run, Task
 from tagging.runs.plan import knowledge_of
@@ -32,17 +34,18 @@ class Prediction(NamedTuple):
     run: Run
 
 
-def ready(dataset: Dataset | None = None) -> dict[str, list[Run]]:
+def ready(dataset: Dataset | None = None, language: str = ENGLISH) -> dict[str, list[Run]]:
     """Returns the taggers that have been run or need no run, best first.
 
-    A tagger that learns has its runs, newest first. Any other tagger has one unsaved run.
+    A tagger that learns has its runs, newest first. Any other tagger has one unsaved run, with
+    the knowledge of `language`.
     """
     runs = Run.objects.finished().filter(task=Task.TAGGING, training__in=Run.LEARNT_HERE)
     runs = runs.filter(dataset=dataset) if dataset else runs
     found = defaultdict(list)
     for run in runs.select_related("dataset").order_by("-pk"):
         found[run.system].append(run)
-    setup, sources = knowledge_of(Profile.CONTENT_WORDS, {})
+    setup, sources = knowledge_of(Profile.CONTENT_WORDS, {}, language)
     for name, system_class in TAGGING.systems().items():
         system = system_class(setup)
         if not system.learns:
@@ -56,10 +59,10 @@ def ready(dataset: Dataset | None = None) -> dict[str, list[Run]]:
     }
 
 
-def of_page(address: str) -> tuple[Document, bytes]:
+def of_page(address: str, language: str | None = None) -> tuple[Document, bytes]:
     record, picture = item_of_page(PageLink(address, address, "page"), Web(), Options())
-    document = document_of(decoding.decode(picture), record.text, record.title, record.image_offset)
-    return document, picture
+    texts = record.text, record.title, record.image_offset
+    return document_of(decoding.decode(picture), *texts, language), picture
 
 
 def tag(
@@ -69,7 +72,7 @@ def tag(
     settings: dict[str, Any] | None = None,
 ) -> Prediction:
     """Tags with the system's newest usable model, or else with the best system that is usable."""
-    runs = ready(dataset)
+    runs = ready(dataset, document.language)
     wanted = system or next(iter(runs))
     if wanted not in runs:
         if system_class := TAGGING.systems().get(wanted):
@@ -88,8 +91,14 @@ def tag(
                 tags = _tags_from(run, document, settings)
             except NoModel:
                 note = note or _unusable_note(run)
-            else:
-                return Prediction(Tagged(name, tags, note), run)
+                continue
+            if tags is not None:
+                notes = filter(None, [note, note_on_missing_models([document.language])])
+                return Prediction(Tagged(name, tags, " ".join(notes)), run)
+        note = note or (
+            f"The text is in {name_of(document.language)}, and no run of {name} reads that. "
+            "These tags come from the next usable system."
+        )
     raise NoModel(note)
 
 
@@ -101,14 +110,22 @@ def _unusable_note(run: Run) -> str:
     )
 
 
-def _tags_from(run: Run, document: Document, settings: dict[str, Any]) -> list[Tag]:
+def _tags_from(run: Run, document: Document, settings: dict[str, Any]) -> list[Tag] | None:
+    """Returns None if the run's model or knowledge is for other languages."""
+    if run.pk and document.language not in run.dataset.languages:
+        return None
     sources = {source.kind: source for source in run.knowledge_sources()}
     state = (run.dataset.state if run.pk else None, tuple(sources.values()))
     knowledge = tuple((kind, source["id"]) for kind, source in run.knowledge.items())
     tagger = _cached_tagger(run.pk, run.system, knowledge, tuple(sorted(settings.items())), state)
+    if run.key_version == 1:
+        document = for_key_1(document)
+    if not tagger.reads(document.language):
+        return None
     if PHRASES in sources:
         document = replace(document, phrases=phrase_finder(sources[PHRASES])(document.text))
-    return tagger.explain(document)
+    with keys.default_version(run.key_version):
+        return tagger.explain(document)
 
 
 @lru_cache(maxsize=8)

@@ -49,8 +49,8 @@ class ItemLoader:
             features = features_of((item.picture_id for item in items), self._feature_kinds)
             documents = [
                 Document(
-                    title=item.analysis.title,
-                    text=item.analysis.text,
+                    title=self.run.keyed(item.analysis.title),
+                    text=self.run.keyed(item.analysis.text),
                     image_offset=item.image_offset,
                     picture=partial(picture_files.load, item.picture),
                     phrases=phrases.get(item.pk, ()),
@@ -69,7 +69,8 @@ class ItemLoader:
                 if item.pk in unlabelled:
                     yield Example(document, NO_CAPTION, [])
                 else:
-                    yield Example(document, item.analysis.caption, votes.get(item.pk, []))
+                    caption = self.run.keyed(item.analysis.caption)
+                    yield Example(document, caption, votes.get(item.pk, []))
 
     def pool(
         self, system: Illustrator[Any], item_ids: Sequence[int], *, is_scored: bool = True
@@ -83,7 +84,8 @@ class ItemLoader:
             features = features_of((item.picture_id for item in items), system.looks_at)
             captions = self._captions(items, is_scored) if system.reads_captions else {}
             for item in items:
-                yield PoolImage(captions.get(item.pk, NO_CAPTION), features[item.picture_id])
+                caption = self.run.keyed(captions.get(item.pk, NO_CAPTION))
+                yield PoolImage(caption, features[item.picture_id])
 
     def _captions(self, items: list[Item], is_scored: bool) -> dict[int, Analysis]:
         captions = {

@@ -1,7 +1,6 @@
 """Checking a request for runs, and making the unsaved `Run` rows that it stands for."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from django.db.models import Q
@@ -10,8 +9,9 @@ from corpus.models import Dataset, Gold, Split
 from knowledge import stored as stored_knowledge
 from picturable import names
 from picturable.errors import Refusal
-from picturable.systems.base import STARTERS, KnowledgeSource, Setup
+from picturable.systems.base import STARTERS, Setup
 from picturable.systems.catalogue import SystemClass, find_system
+from picturable.text.languages import ENGLISH, names_of
 from picturable.text.profiles import Profile
 from tagging.models import Run, Task
 from tagging.runs.splits import training_items
@@ -30,7 +30,8 @@ def plan_runs(
     folds: bool = False,
 ) -> list[Run]:
     """Checks a request and returns its unsaved runs. Each system gets the settings it knows."""
-    if not dataset.items.exists():
+    languages = dataset.languages
+    if not languages:
         raise Refusal(f"{dataset} has no items to tag.")
     system_classes = [find_system(name) for name in dict.fromkeys(system_names)]
     settings = settings or {}
@@ -41,7 +42,7 @@ def plan_runs(
         for name in system_class.parameters_type.model_fields
     }
     setup, recorded_sources = knowledge_of(
-        Profile(gold.profile) if gold else Profile.CONTENT_WORDS, sources or {}
+        Profile(gold.profile) if gold else Profile.CONTENT_WORDS, sources or {}, languages[0]
     )
     has_split = not folds and dataset.items.filter(split=Split.TRAIN).exists()
     training = Run.Training.SPLIT if has_split else Run.Training.FOLDS
@@ -51,6 +52,11 @@ def plan_runs(
             raise Refusal(f"{system_class.name} {need}.")
         own = settings.keys() & {*system_class.parameters_type.model_fields, *unknown}
         system = system_class(setup, {name: settings[name] for name in own})
+        if not any(map(system.reads, languages)):
+            raise Refusal(
+                f"{dataset} is in {names_of(languages)}, and the knowledge that was chosen for "
+                f"{system.name} is not."
+            )
         runs.append(
             Run(
                 dataset=dataset,
@@ -78,6 +84,11 @@ def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any])
     if missing := system_class.missing_extra():
         raise Refusal(f"{system_class.name} {missing}.")
     trained = training_items(source.dataset, source)
+    if not trained.filter(language__in=dataset.languages).exists():
+        raise Refusal(
+            f"{dataset} is in {names_of(dataset.languages)}, and {source.system} learnt from "
+            f"no such text in {source.dataset}."
+        )
     shared = Q(picture__in=trained.values("picture")) | Q(text__in=trained.values("text"))
     overlaps = dataset.items.filter(shared).exists()
     system = system_class(Setup(Profile(source.profile)), {**source.parameters, **settings})
@@ -91,18 +102,20 @@ def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any])
         profile=source.profile,
         gold=source.gold,
         knowledge=source.knowledge,
+        key_version=source.key_version,
     )
 
 
-def knowledge_of(profile: Profile, sources: Mapping[str, str]) -> tuple[Setup, dict[str, Any]]:
-    """Returns a setup with the requested knowledge sources, or else the newest of each kind.
+def knowledge_of(
+    profile: Profile, sources: Mapping[str, str], language: str
+) -> tuple[Setup, dict[str, Any]]:
+    """Returns a setup with the requested knowledge sources, or else the language's newest.
 
     The second value describes the source of each kind, in the form of `Run.knowledge`.
     """
-    chosen = stored_knowledge.choose(sources)
+    chosen = stored_knowledge.choose(sources, language)
     knowledge = {
-        kind: KnowledgeSource(source.pk, partial(stored_knowledge.open_knowledge, source))
-        for kind, source in chosen.items()
+        kind: stored_knowledge.source_for_systems(source) for kind, source in chosen.items()
     }
     recorded: dict[str, Any] = {kind: {"id": None, "name": name} for kind, name in STARTERS.items()}
     recorded |= {kind: {"id": source.pk, "name": source.name} for kind, source in chosen.items()}
@@ -113,6 +126,8 @@ def unmet_need(system_class: SystemClass, dataset: Dataset, gold: Gold | None) -
     """Returns why a system cannot run on the dataset, as words to follow the system's name."""
     if missing := system_class.missing_extra():
         return missing
+    if system_class.is_english_only and ENGLISH not in dataset.languages:
+        return f"reads only English, and {dataset} is in {names_of(dataset.languages)}"
     if system_class.needs_gold and gold is None:
         return f"learns from a gold, and {dataset} has none yet"
     return task_of(system_class).unmet_need(system_class, dataset)

@@ -15,6 +15,7 @@ from jobs.models import Job
 from picturable.batches import batched
 from picturable.systems.base import HasTopics
 from picturable.systems.catalogue import find_system
+from picturable.text import keys
 from tagging.models import Run, Topic, TopicShare
 from tagging.runs.splits import RunPart, parts_of
 from tagging.runs.tasks import TASKS
@@ -95,7 +96,14 @@ def describe_topics(job: Job, part: RunPart) -> None:
 
 
 def finish(job: Job, chunk: None) -> None:
-    Run.objects.filter(pk=job.arguments["run"], finished_at=None).update(finished_at=timezone.now())
+    run = run_of(job)
+    languages, unread = run.dataset.languages, []
+    # A system that reads none of a dataset is refused, so one language needs no check.
+    if len(languages) > 1 and run.key_version > 1:
+        system = Trainer(run, partial(stop_if_ended, job)).first_system()
+        unread = [language for language in languages if not system.reads(language)]
+    unfinished = Run.objects.filter(pk=run.pk, finished_at=None)
+    unfinished.update(finished_at=timezone.now(), unread_languages=unread)
 
 
 @contextmanager
@@ -103,7 +111,8 @@ def _timed(job: Job, *, with_models: bool = False) -> Iterator[Trainer]:
     """Adds the block's time to the run's, with the time that cached results once took to make."""
     started = time.perf_counter()
     trainer = Trainer(run_of(job), partial(stop_if_ended, job))
-    yield trainer
+    with keys.default_version(trainer.run.key_version):
+        yield trainer
     seconds = time.perf_counter() - started + trainer.store.saved_on_rankings
     if with_models:
         seconds += sum(trainer.store.saved_on_models.values())

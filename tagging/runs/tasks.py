@@ -83,7 +83,7 @@ class TaggingTask(RunTask[System[Any], Output]):
     ) -> Iterator[Output]:
         for items, documents in loader.documents(item_ids):
             for item, tags in zip(items, system.tag(documents), strict=True):
-                yield Output.of(loader.run, item.pk, tags)
+                yield Output.of(loader.run, item.pk, tags, item.key)
 
     def save(self, answers: Sequence[Output], fold: int | None) -> None:
         for output in answers:
@@ -131,8 +131,10 @@ class IllustrationTask(RunTask[Illustrator[Any], Illustration]):
             ids, digests = map(np.array, zip(*pool.values_list("pk", "picture_id"), strict=True))
             system.index(loader.pool(system, ids.tolist()))
             for item in items:
-                is_right = digests == item.picture_id
-                scores = system.scores(Query(item.analysis.title, item.analysis.text))
+                query = Query(*map(loader.run.keyed, (item.analysis.title, item.analysis.text)))
+                if not system.reads(query.text.language):
+                    continue
+                scores, is_right = system.scores(query), digests == item.picture_id
                 order = best_first(scores, is_right)
                 yield Illustration(
                     run=loader.run,

@@ -6,15 +6,16 @@ from typing import Any
 
 from corpus.golds import secrecy
 from corpus.pictures.features import text_vectors
-from knowledge.stored import open_knowledge
+from knowledge.stored import source_for_systems
 from picturable.systems.base import (
-    KnowledgeSource,
     Method,
     Setup,
     Training,
 )
 from picturable.systems.catalogue import find_system
 from picturable.systems.store import Store, fingerprint
+from picturable.text import keys
+from picturable.text.analysis import ANALYSIS_VERSION
 from picturable.text.profiles import Profile
 from tagging.models import Run
 from tagging.runs.loading import ItemLoader
@@ -43,14 +44,15 @@ class Trainer:
 
     def system(self, train_on: list[int]) -> Method[Any]:
         knowledge = {
-            kind: KnowledgeSource(source.pk, partial(open_knowledge, source, self._checkpoint))
+            kind: source_for_systems(source, self._checkpoint)
             for kind, source in self.loader.knowledge.items()
         }
         vectors = partial(text_vectors, checkpoint=self._checkpoint)
         setup = Setup(Profile(self.run.profile), knowledge, self.store, self._checkpoint, vectors)
         system = find_system(self.run.system)(setup, self.run.parameters)
         if system.learns:
-            self._fit(system, train_on)
+            with keys.default_version(self.run.key_version):
+                self._fit(system, train_on)
         return system
 
     def first_system(self) -> Method[Any]:
@@ -63,8 +65,10 @@ class Trainer:
         # labels, or that gold would show in the tags of other items.
         unlabelled = set(secrecy.hidden_items(dataset).values_list("pk", flat=True))
         unlabelled.intersection_update(train_on)
+        # The names of the models of key version 1 were made without the versions.
+        versions = [] if run.key_version == 1 else [run.key_version, ANALYSIS_VERSION]
         # Items and golds never change, so their ids identify them.
-        items = fingerprint(dataset.created_at.isoformat(), train_on, sorted(unlabelled))
+        items = fingerprint(dataset.created_at.isoformat(), train_on, sorted(unlabelled), *versions)
         # A request uses the model that the run trained, even if items have come or gone since.
         if not self._may_train and not self._may_have_learnt_hidden_gold():
             items = self._first_training_items(items)

@@ -33,7 +33,7 @@ def try_it(request: SignedInRequest) -> HttpResponse:
             by_system = {tagged.system: (tagged, run) for tagged, run in predictions}
             context |= {
                 "form": TryForm(list(runs), form.used_fields()),
-                "notes": [tagged.note for tagged, _ in predictions if tagged.note],
+                "notes": dict.fromkeys(tagged.note for tagged, _ in predictions if tagged.note),
                 "kept": b64encode(decoding.thumbnail_of(picture)).decode(),
                 "document": document,
                 "results": [

@@ -1,10 +1,11 @@
 """Starting runs, and reading and exporting their answers."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page
-from django.db.models import Value
+from django.db.models import Case, Value, When
 from django.db.models.functions import StrIndex
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,6 +20,7 @@ from corpus.golds import secrecy
 from corpus.models import Dataset, Gold
 from picturable.errors import Forbidden
 from picturable.formats.jsonl import json_lines
+from picturable.text.keys import Key
 from tagging.forms import RunForm
 from tagging.models import Run, joined_keys
 from tagging.predict import pictures as illustration
@@ -67,7 +69,7 @@ def run_answers(request: SignedInRequest, pk: int) -> HttpResponse:
     answers = answers.filter(item__is_excluded=False)
     if (tag := request.GET.get("tag", "").strip()) and not run.illustrates:
         # The items that have the tag earliest in their lists come first.
-        place = StrIndex("keys", Value(joined_keys([tag])))
+        place = _place_of(tag, run.dataset.languages)
         answers = answers.alias(place=place).filter(place__gt=0).order_by("place", "item__position")
     page: Page[Any] = page_of(request, answers, 24)
     context = {"dataset": run.dataset, "run": run, "page": page}
@@ -98,3 +100,11 @@ def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = plan_application(source, Dataset.named(request.POST.get("dataset", "")), {})
     start_run(run, owner=request.user)
     return redirect("run-answers", run.pk)
+
+
+def _place_of(tag: str, languages: Iterable[str]) -> Case:
+    """Finds a tag in an output's keys, by the key that it has in the item's language."""
+    places = {code: StrIndex("keys", Value(joined_keys([tag], Key(code)))) for code in languages}
+    return Case(
+        *(When(item__language=code, then=place) for code, place in places.items()), default=0
+    )

@@ -15,7 +15,7 @@ def work(campaign, annotator):
 
 
 def test_tags_are_exported_in_their_order_under_the_users_name(work, annotator):
-    words = ["New York City", "York", "New York", "snow", "Trains"]
+    words = ["New York City", "York", "steam engine", "snow", "Trains"]
     annotator.submit(work, words)
     tags = [{"text": word, **span} for word, span in zip(words, spans(TEXT, words), strict=True)]
     assert exported("annotations", "--dataset", "sample") == [

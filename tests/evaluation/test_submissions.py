@@ -148,6 +148,6 @@ def test_inputs_are_what_a_built_in_system_is_given(contest, researcher):
         return found
 
     given = first_row("/datasets/sample/inputs/test.zip")
-    assert set(given) == {"id", "image", "title", "text", "image_offset", "split"}
+    assert set(given) == {"id", "image", "title", "text", "image_offset", "split", "language"}
     assert "caption" in first_row("/api/v1/datasets/sample/inputs/train")
     assert "caption" in first_row("/datasets/sample/inputs/test.zip?captions")

@@ -18,11 +18,13 @@ from hypothesis import strategies as st
 from knowledge import builds, flickr_cache
 from knowledge.models import FlickrReply, Knowledge
 from knowledge.stored import open_knowledge
-from picturable.text.indexes.concepts import Concepts, build_index
+from picturable.text.indexes.concepts import Concepts
 from picturable.text.indexes.related_tags import TagAssociations
+from picturable.text.keys import Key
 from tagging.models import Run
 from tests.helpers import SHARED, command, exported, finish_jobs, needs_shared
 from tests.knowledge.test_phrases import DUMP
+from tests.samples import build_concepts
 
 WORDS = ["cat", "dog", "sun", "fox", "owl"]
 
@@ -87,7 +89,7 @@ class TestRelatedTags:
     def test_a_tag_that_is_on_everything_is_related_to_nothing(self):
         pairs = [("Cats", "kitten"), ("sea", "beach"), ("car", "road")]
         photos = [[*pair, "nikon", f"photo{n}x{pair[0]}"] for pair in pairs for n in range(20)]
-        associations = TagAssociations.of(photos)
+        associations = TagAssociations.of(map(Key().distinct, photos))
         assert associations.related("cat") == {"kitten"}
         assert associations.related("nikon") == associations.related("unknown") == set()
 
@@ -167,7 +169,7 @@ class TestConcepts:
     @given(st.lists(st.lists(st.sampled_from(WORDS), min_size=1), min_size=1, max_size=8))
     def test_the_index_agrees_with_dense_arithmetic(self, tmp_path_factory, articles):
         folder = tmp_path_factory.mktemp("concepts")
-        build_index((" ".join(article).title() for article in articles), folder)
+        build_concepts((" ".join(article).title() for article in articles), folder)
         together, cosine = Concepts(folder).compare(WORDS)
 
         tf = np.array([[article.count(word) for article in articles] for word in WORDS])
@@ -181,7 +183,7 @@ class TestConcepts:
 
     def test_pruning_empties_weak_articles_but_keeps_their_count(self, tmp_path, monkeypatch):
         monkeypatch.setattr("picturable.text.indexes.concepts.STRONGEST_AT_LEAST", 1)
-        build_index(["cat", "dog", "cat dog fox"], tmp_path)
+        build_concepts(["cat", "dog", "cat dog fox"], tmp_path)
         together, cosine = Concepts(tmp_path).compare(["cat", "dog"])
         assert (together.tolist(), cosine[0, 1]) == ([[2, 1], [1, 2]], 0)
 
@@ -206,6 +208,15 @@ class TestDownloads:
         together, _ = open_knowledge(Knowledge.default("concepts")).compare(["steam", "snow"])
         assert together.tolist() == [[1, 0], [0, 0]]
         assert Knowledge.default("phrases")
+
+    @pytest.mark.parametrize("option", [("--language", "de"), ("--wiki", "dewiki")])
+    def test_a_language_and_its_wiki_imply_each_other(self, server, monkeypatch, option):
+        server.answer = lambda path: (200, bz2.compress(DUMP.encode()))
+        monkeypatch.setattr(builds, "WIKIMEDIA_DUMPS", server.url)
+        assert "(German)" in command("knowledge", "wikipedia", *option)
+        assert server.paths == ["/dewiki/latest/dewiki-latest-pages-articles.xml.bz2"]
+        assert Knowledge.default("phrases", "de")
+        assert not Knowledge.default("phrases", "en")
 
     def test_an_address_from_the_page_and_a_readable_failure(self, server, admin):
         server.answer = lambda path: (200, b"steam engine") if "here" in path else (404, b"")

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from knowledge.models import Knowledge
 from knowledge.stored import phrase_finder
 from picturable.text.analyser import analyse
-from picturable.text.phrases import Lexicon, compounds_and_names
+from picturable.text.indexes.lexicon import Lexicon, compounds_and_names
 from tests.helpers import SHARED, TEXT, command, finish_jobs, needs_shared
 
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">

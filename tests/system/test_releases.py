@@ -44,6 +44,12 @@ def unpack(archive, site):
         database.executescript((home / "database.sql").read_text("utf-8"))
 
 
+def scores_under_key_1(site, gold):
+    options = ["--dataset=sample", f"--gold={gold}", "--key=1", "--format=json"]
+    rows = json.loads(site.run("leaderboard", *options))["rows"]
+    return {row["system"]: row["scores"] for row in rows}
+
+
 @pytest.fixture
 def site(archive):
     """A home is opened where it lies or, on PostgreSQL, moved there from SQLite."""
@@ -68,10 +74,10 @@ def site(archive):
 def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(archive, site):
     expected = expected_of(archive)
     for arguments, output in expected["exports"].items():
-        assert site.run(*arguments.split(), "--dataset", "sample") == output
+        exported = site.run(*arguments.split(), "--dataset", "sample")
+        assert exported.replace(', "language": "en"', "") == output
     for gold, scores in expected["scores"].items():
-        board = site.run("leaderboard", "--dataset=sample", f"--gold={gold}", "--format=json")
-        assert {row["system"]: row["scores"] for row in json.loads(board)["rows"]} == scores
+        assert scores_under_key_1(site, gold) == scores
 
     site.serve("--no-tour")
     api, root = requests.Session(), f"{site.url}/api/v1"
@@ -108,6 +114,22 @@ def test_an_earlier_plugin_trains_and_answers_as_it_did(archive, site):
     for system in ("nearby", "shared-words"):
         exported = site.run("export", "run", system, "--dataset=sample")
         assert exported == exports[f"export run {system}"]
+
+
+@pytest.mark.parametrize("archive", [RELEASES / "3/backup.zip"], ids=name_of)
+def test_an_earlier_dataset_is_analysed_again_with_no_loss(archive, site):
+    expected = expected_of(archive)
+    site.run("dataset", "analyse", "sample")
+    for gold, scores in expected["scores"].items():
+        assert scores_under_key_1(site, gold) == scores
+    for arguments, output in expected["exports"].items():
+        if arguments.startswith(("export annotations", "export run")):
+            assert site.run(*arguments.split(), "--dataset", "sample") == output
+    (site.folder / "story.txt").write_text(TEXT)
+    (site.folder / "picture.png").write_bytes(picture())
+    request = ["picture.png", "--text=story.txt", "--title=A bridge", "--format=json"]
+    tags = json.loads(site.run("tag", *request, "--system=ranker"))["tags"]
+    assert [tag["text"] for tag in tags] == expected["tags_on_request"]["ranker"]
 
 
 @pytest.mark.parametrize("archive", sorted(RELEASES.glob("*/model.zip")), ids=name_of)

@@ -90,17 +90,18 @@ class Command(PicturableCommand):
             self.stdout.write(f"{campaign} is {'paused' if campaign.is_paused else 'open'}.")
 
     def create(self, name: str, options: dict[str, Any]) -> None:
+        dataset = Dataset.named(options["dataset"])
         campaign = Campaign(
             name=name,
-            dataset=Dataset.named(options["dataset"]),
-            phrases=Knowledge.default(Knowledge.Kind.PHRASES),
+            dataset=dataset,
+            phrases=Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language),
             **{setting: options[setting] for setting in SETTING_TYPES},
         )
         sample = {name: options[name] for name in ("split", "limit", "order")}
         complete(start_campaign(campaign, **sample, foreground=True))
         self.stdout.write(
             f"{campaign} is open, with {campaign.tasks.count():,} items. Its phrases come from "
-            f"{campaign.phrases or 'the noun compounds and names in each text'}."
+            f"{campaign.phrases or 'the noun phrases and names in each text'}."
         )
 
     def import_tags(self, campaign: Campaign, options: dict[str, Any]) -> None:

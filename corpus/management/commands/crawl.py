@@ -42,7 +42,7 @@ class Command(IngestCommand):
         job = start_crawl(
             dataset,
             search_plan(options["search"], options["search_address"], **fields),
-            Options(filter=options["filter"]),
+            Options(filter=options["filter"], language=options["language"]),
             addresses=unique_lines([*options["addresses"], *_lines(options["urls"], encoding)]),
             words=unique_lines(_lines(options["words"], encoding)),
             foreground=True,

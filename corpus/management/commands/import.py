@@ -6,6 +6,7 @@ from common.commands import add_pairs_option
 from corpus.ingest.jobs import import_path
 from corpus.management.base import IngestCommand
 from picturable.formats.datasets.entries import Options
+from picturable.formats.datasets.markup import MARKUPS
 
 
 class Command(IngestCommand):
@@ -16,8 +17,15 @@ class Command(IngestCommand):
             "source", type=Path, help="a listing or a WARC, or a folder, zip or tar of any layout"
         )
         add_pairs_option(parser, "--map", "FIELD=YOURS", "your name for a field, as in text=body")
+        parser.add_argument(
+            "--markup",
+            choices=MARKUPS,
+            default="",
+            help="turn texts, titles and captions into text",
+        )
         super().add_arguments(parser)
 
     def handle(self, *args: Any, source: Path, dataset: str, **options: Any) -> None:
-        import_options = Options(dict(options["map"]), options["encoding"], options["filter"])
+        reading = {name: options[name] for name in ("encoding", "filter", "language", "markup")}
+        import_options = Options(dict(options["map"]), **reading)
         self.complete(import_path(source, dataset, import_options), options["format"])

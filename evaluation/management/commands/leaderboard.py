@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from common.commands import PicturableCommand, add_format_option
+from common.commands import PicturableCommand, add_format_option, add_key_option
 from corpus.models import Dataset
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard.formats import WRITERS
@@ -25,9 +25,11 @@ class Command(PicturableCommand):
         parser.add_argument(
             "--averaging", choices=list(map(str, Averaging)), help="of top K (default: pooled)"
         )
+        add_key_option(parser)
         add_format_option(parser, *WRITERS)
 
     def handle(self, *args: Any, dataset: str, **options: Any) -> None:
-        wanted = {name: options[name] for name in ("task", "gold", "split", "averaging", "sort")}
+        names = ("task", "gold", "split", "averaging", "sort", "key")
+        wanted = {name: options[name] for name in names}
         boards = leaderboard.build_all(Dataset.named(dataset), **wanted)
         self.stdout.write(WRITERS[options["format"]](boards), ending="")

@@ -9,6 +9,7 @@ from jobs.foreground import Foreground, complete
 from picturable.errors import Refusal
 from picturable.formats.text_tables import text_table
 from picturable.systems.catalogue import catalogue
+from picturable.text.languages import note_on_missing_models
 from tagging.models import Run
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import plan_runs, unmet_need
@@ -43,6 +44,13 @@ class Command(PicturableCommand):
         dataset = Dataset.named(options["dataset"])
         gold = find_gold(dataset, options["gold"])
         settings, sources = dict(options["set"]), dict(options["knowledge"])
+        if dataset.has_old_analysis:
+            self.stderr.write(
+                f"WARNING: An earlier release analysed {dataset}, so its gold from captions has "
+                f"words that are split at hyphens. Run: picturable dataset analyse {dataset}"
+            )
+        if note := note_on_missing_models(dataset.languages):
+            self.stderr.write(f"WARNING: {note}")
         if options["tune"] or options["tune_for"]:
             if len(systems) > 1 or "all" in systems or options["folds"]:
                 raise Refusal("--tune takes one system, and works on the splits, without --folds.")
@@ -79,6 +87,9 @@ class Command(PicturableCommand):
         note = f" It used starter knowledge: {starters}." if starters else ""
         verb = TASKS[run.task].past_tense
         self.stdout.write(f"{run.system} {verb} {run.answers.count():,} items.{note}")
+        run.refresh_from_db(fields=["unread_languages"])
+        if run.language_note:
+            self.stderr.write(f"WARNING: {run.language_note}")
 
     def _report_search(self, run: Run) -> None:
         trials = list(run.search.trials.order_by("-score", "pk"))

@@ -3,7 +3,14 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from common.commands import PicturableCommand, add_encoding_option, add_format_option, positive
+from common.commands import (
+    PicturableCommand,
+    add_encoding_option,
+    add_format_option,
+    add_key_option,
+    add_language_option,
+    positive,
+)
 from picturable.errors import Refusal, Rejection
 from picturable.files import open_file
 from picturable.formats.answer_files import BadFile, read_entries
@@ -15,6 +22,8 @@ from picturable.measures import tagging as tagging_measures
 from picturable.measures.fractions import add_up
 from picturable.measures.semeval import Result
 from picturable.measures.votes import Tally
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH
 
 
 class Command(PicturableCommand):
@@ -31,11 +40,14 @@ class Command(PicturableCommand):
         parser.add_argument(
             "--top", type=positive, help="take only so many guesses (the leaderboard's best has 1)"
         )
+        add_key_option(parser)
+        add_language_option(parser, "of the tags (default: en)", ENGLISH)
         add_encoding_option(parser)
         add_format_option(parser, "text", "json")
 
     def handle(self, *args: Any, gold: Path, answers: Path, measure: str, **options: Any) -> None:
         self.top, self.encoding = options["top"], options["encoding"]
+        self.key = Key(options["language"], options["key"])
         self.is_json = options["format"] == "json"
         score = self._official if options["semeval"] else self._by_key
         result = score(gold, answers, measure)
@@ -97,7 +109,7 @@ class Command(PicturableCommand):
                 votes[answer.id][answer.annotator] = [tag.text for tag in answer.tags]
         if problems:
             raise BadFile(problems)
-        tallies = {item: Tally(list(voters.values())) for item, voters in votes.items()}
+        tallies = {item: Tally(list(voters.values()), self.key) for item, voters in votes.items()}
         if not any(tally.counts for tally in tallies.values()):
             raise Refusal(f"{path.name} has no gold tags.")
         return {item: tally for item, tally in tallies.items() if tally.counts}

@@ -15,6 +15,7 @@ from picturable.errors import NotFound
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
+from picturable.text.keys import KEY_VERSION
 from tagging.models import Run, Task
 
 ALL_ITEMS = "all"
@@ -40,7 +41,7 @@ class RowCounts:
 
 @dataclass(frozen=True)
 class ScoreScope(ABC):
-    """What runs are scored on: a dataset, a gold, a split and an averaging.
+    """What runs are scored on: a dataset, a gold, a split, an averaging and a version of the key.
 
     Two scores are comparable if their scopes have the same signature.
     """
@@ -56,6 +57,7 @@ class ScoreScope(ABC):
     splits: list[str]
     """The splits that have something to score."""
     averaging: Averaging = Averaging.POOLED
+    key_version: int = KEY_VERSION
 
     @classmethod
     @abstractmethod

@@ -8,7 +8,11 @@ from tagging.models import Run
 
 
 def scope_for(
-    run: Run, gold: str | None = None, split: str | None = None, averaging: str | None = None
+    run: Run,
+    gold: str | None = None,
+    split: str | None = None,
+    averaging: str | None = None,
+    key: str | None = None,
 ) -> ScoreScope | None:
     """Returns the scope that is asked for, or None if the run does not fit it.
 
@@ -19,7 +23,7 @@ def scope_for(
         golds = [str(own) for own in run.dataset.golds.all() if run.profile in (own.profile, "")]
     for name in golds:
         try:
-            scope = find_scope(run.dataset, run.task, name, split, averaging)
+            scope = find_scope(run.dataset, run.task, name, split, averaging, key)
         except NothingToScore:
             continue
         fitting = fitting_splits(scope, run)

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from accounts.models import User
 from corpus.golds import secrecy
 from corpus.golds.versions import require_gold
-from corpus.models import Dataset, Gold, Item, Split
+from corpus.models import Dataset, Gold, GoldEntry, Item, Split
 from evaluation.scores.scopes.base import (
     ALL_ITEMS,
     MAX_CURVE_K,
@@ -27,7 +27,7 @@ from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.references import MEAN_ANNOTATOR, TEXT_CEILING, UPPER_BOUND
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally, Votes
-from picturable.text.keys import KEY_VERSION, distinct
+from picturable.text.keys import KEY_1, Key
 from tagging.models import Output, Run, Task
 
 
@@ -65,14 +65,15 @@ class TaggingScope(ScoreScope):
     @property
     def signature(self) -> str:
         return (
-            f"gold:{self.gold}|split:{self.split}|key:{KEY_VERSION}|profile:{self.gold.profile}"
-            f"|averaging:{self.averaging}{self._revision_suffix}"
+            f"gold:{self.gold}|split:{self.split}|key:{self.key_version}"
+            f"|profile:{self.gold.profile}|averaging:{self.averaging}{self._revision_suffix}"
         )
 
     @property
     def cache_key(self) -> str:
         """The key has the gold's id, because the name of a deleted gold can be used again."""
-        return f"{self.gold.pk}|{self.split}|{KEY_VERSION}|{self.averaging}|{self.dataset.revision}"
+        parts = self.gold.pk, self.split, self.key_version, self.averaging, self.dataset.revision
+        return "|".join(map(str, parts))
 
     @property
     def items(self) -> QuerySet[Item]:
@@ -109,8 +110,8 @@ class TaggingScope(ScoreScope):
         }
 
     def gold_tallies(self, item_ids: Iterable[int]) -> dict[int, Tally]:
-        entries = self.gold.entries.filter(item__in=item_ids)
-        return {entry.item_id: Tally(entry.votes) for entry in entries}
+        votes = self._votes_of(self.gold.entries.filter(item__in=item_ids))
+        return {item: Tally(*keyed) for item, keyed in votes.items()}
 
     def tag_errors(self, run: Run) -> TagErrors:
         return find_tag_errors(self._analysed_items(), self._tallies, self._tags_of(run))
@@ -119,15 +120,20 @@ class TaggingScope(ScoreScope):
         """An item's own score, or the tags that were missed, would give a hidden gold away."""
         return secrecy.applies(self.dataset, user) and self.split not in secrecy.OPEN_SPLITS
 
+    def _votes_of(self, entries: QuerySet[GoldEntry]) -> dict[int, tuple[Votes, Key]]:
+        """Returns each item's votes, with the key by which its tags are compared."""
+        return {
+            item: (votes, KEY_1 if self.key_version == 1 else Key(language, self.key_version))
+            for item, votes, language in entries.values_list("item_id", "votes", "item__language")
+        }
+
     @cached_property
-    def _votes(self) -> dict[int, Votes]:
-        """The gold's votes by item, in the dataset's order."""
-        entries = self.gold.entries.filter(self.in_split()).order_by("item__position")
-        return dict(entries.values_list("item_id", "votes"))
+    def _votes(self) -> dict[int, tuple[Votes, Key]]:
+        return self._votes_of(self.gold.entries.filter(self.in_split()).order_by("item__position"))
 
     @cached_property
     def _tallies(self) -> dict[int, Tally]:
-        return {item: Tally(votes) for item, votes in self._votes.items()}
+        return {item: Tally(votes, key) for item, (votes, key) in self._votes.items()}
 
     def _tags_of(self, run: Run) -> dict[int, list[str]]:
         return dict(run.outputs.filter(self.in_split()).values_list("item_id", "tags"))
@@ -139,7 +145,7 @@ class TaggingScope(ScoreScope):
         answers = {}
         hits, returned = np.zeros((2, MAX_CURVE_K))
         for item, tally in self._tallies.items():
-            spellings = distinct(tags.get(item, ()), MAX_CURVE_K)
+            spellings = tally.key.distinct(tags.get(item, ()), MAX_CURVE_K)
             answers[item] = tally, list(spellings.values())
             hits[: len(spellings)] += [key in tally.counts for key in spellings]
             returned[: len(spellings)] += 1
@@ -158,10 +164,13 @@ class TaggingScope(ScoreScope):
         rankings = {}
         for item in self._analysed_items():
             texts = item.analysis.title, item.analysis.text
-            ranking = references.text_ceiling(self._tallies[item.pk], *texts)
-            rankings[item.pk] = list(distinct(ranking, MAX_CURVE_K).values())
+            rankings[item.pk] = references.text_ceiling(self._tallies[item.pk], *texts)
         return self._count_tags(rankings)
 
-    def _count_voters(self, count: Callable[[Votes], Counts], measures: Sequence[str]) -> RowCounts:
-        items = {item: count(votes) for item, votes in self._votes.items() if len(votes) > 1}
+    def _count_voters(
+        self, count: Callable[[Votes, Key], Counts], measures: Sequence[str]
+    ) -> RowCounts:
+        items = {
+            item: count(votes, key) for item, (votes, key) in self._votes.items() if len(votes) > 1
+        }
         return RowCounts(items, measures)

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from picturable import names
 from picturable.errors import Rejection
+from picturable.formats.datasets.markup import MARKUPS
 from picturable.formats.datasets.records import check_mapping
 from picturable.formats.lines import DEFAULT_ENCODING, check_encoding
+from picturable.text.languages import language_code
 
 PAPER = "paper"
 
@@ -18,12 +20,19 @@ class Options:
     """The source's own names for import fields, such as `{"text": "body"}`."""
     encoding: str = DEFAULT_ENCODING
     filter: str = ""
+    language: str = ""
+    """The language of the items that state none. If it is empty, their languages are detected."""
+    markup: str = ""
 
     def __post_init__(self) -> None:
         check_mapping(self.mapping)
         check_encoding(self.encoding)
         if self.filter not in ("", PAPER):
             raise names.not_found("filter", self.filter, [PAPER])
+        if self.markup not in ("", *MARKUPS):
+            raise names.not_found("markup", self.markup, MARKUPS)
+        if self.language:
+            language_code(self.language)
 
 
 class Row(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any
 
 from picturable.errors import Refusal
 from picturable.formats.csv_files import loose_name
+from picturable.text.languages import language_code
 
 MAX_ID_LENGTH = 255
 MAX_TEXT_LENGTH = 1_000_000
@@ -36,6 +37,7 @@ USUAL_NAMES = {
         "alt": "alt_text alternative_text",
         "image_offset": "offset",
         "split": "set subset partition",
+        "language": "lang language_code locale",
         "source_url": "page_url link source url",
         "license": "licence rights",
         "credit": "author photographer creator artist attribution",
@@ -61,6 +63,8 @@ class Record:
     credit: str = ""
     extra: dict[str, Any] = field(default_factory=dict)
     """The row's other fields, unchanged."""
+    language: str = ""
+    """An ISO 639-1 code, or "" if the row does not state its language."""
 
 
 IMPORT_FIELDS = [
@@ -143,6 +147,7 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
     clean = {name: _unix_lines(text.strip()) for name, text in texts.items()}
     clean["text"] = _unix_lines(texts["text"])
     clean["split"] = _split(clean.get("split", ""))
+    clean["language"] = _language(clean.get("language", ""))
     unmapped = row.keys() - {*columns.values(), *MEASURED_COLUMNS}
     return Record(
         **clean,
@@ -201,6 +206,15 @@ def _split(name: str) -> str:
     if name.casefold() not in SPLITS:
         raise Refusal(f"The split must be train, dev or test, not “{name[:40]}”.")
     return SPLITS[name.casefold()]
+
+
+def _language(name: str) -> str:
+    try:
+        return name and language_code(name)
+    except Refusal as refusal:
+        raise Refusal(
+            f"{refusal} If this column means something else, leave it out with --map language=."
+        ) from None
 
 
 def _offset(value: Any, text: str) -> int | None:

@@ -10,14 +10,16 @@ from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.knowledge import mediawiki
 from picturable.formats.knowledge.frequency_lists import read_frequencies
 from picturable.formats.knowledge.sources import Sample, Source
+from picturable.text.indexes.lexicon import Lexicon, is_phrase
 from picturable.text.indexes.related_tags import TagAssociations
-from picturable.text.phrases import MAX_WORDS, Lexicon, is_phrase
+from picturable.text.keys import Key
+from picturable.text.phrases import MAX_WORDS
 
-Builder = Callable[[Iterable[Source], Path, Sample], str]
+Builder = Callable[[Iterable[Source], Path, Sample, Key], str]
 """A builder fills the sample, and returns a summary of what it built, such as "1,200 phrases"."""
 
 
-def build_phrases(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
+def build_phrases(sources: Iterable[Source], folder: Path, sample: Sample, key: Key) -> str:
     titles = (title for source in sources for title in _titles(source))
     lexicon = Lexicon.of(sample.of(titles, lambda title: title if is_phrase(title) else ""))
     if not len(lexicon):
@@ -60,15 +62,15 @@ def _listed_titles(lines: Iterable[str]) -> Iterator[str]:
             yield rest
 
 
-def build_frequencies(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
-    counts = read_frequencies(sources, sample)
+def build_frequencies(sources: Iterable[Source], folder: Path, sample: Sample, key: Key) -> str:
+    counts = read_frequencies(sources, sample, key)
     counts.save(folder)
     return f"{len(counts.containing):,} words in {counts.total:,} documents"
 
 
-def build_related_tags(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
+def build_related_tags(sources: Iterable[Source], folder: Path, sample: Sample, key: Key) -> str:
     photos = (tags for source in sources for tags in _photos(source))
-    associations = TagAssociations.of(sample.of(photos, " + ".join))
+    associations = TagAssociations.of(map(key.distinct, sample.of(photos, " + ".join)))
     if not len(associations):
         raise Refusal(
             "No two tags go together on several photos. Give one photo a line, with tabs "
@@ -96,11 +98,11 @@ def _photos(source: Source) -> Iterator[list[str]]:
             raise Refusal(f"{source.name} is a table of numbers, not one photo's tags a line.")
 
 
-def build_concepts(sources: Iterable[Source], folder: Path, sample: Sample) -> str:
+def build_concepts(sources: Iterable[Source], folder: Path, sample: Sample, key: Key) -> str:
     from picturable.text.indexes.concepts import Concepts, build_index
 
     texts = (text for source in sources for text in _articles(source))
-    articles = build_index(sample.of(texts, str), folder)
+    articles = build_index(((text, key) for text in sample.of(texts, str)), folder)
     if not articles:
         raise Refusal("No article with any words was found.")
     return f"{len(Concepts(folder)):,} words in {articles:,} articles"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from picturable.errors import Refusal
 from picturable.formats.knowledge.sources import Sample, Source
 from picturable.text.indexes.frequencies import DocumentCounts
-from picturable.text.keys import key
+from picturable.text.keys import Key
 
 _KILGARRIFF = re.compile(r"\d+\s+(?P<word>\S+)\s+[^\d\s]\S*\s+(?P<documents>\d+)")
 _SHAROFF = re.compile(r"(?P<word>[^\t]+)(?:\t\d+){3}\t(?P<documents>\d+)")
@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[\d.,]+")
 _TOTALS_ROW = "!!WHOLE_CORPUS"
 
 
-def read_frequencies(sources: Iterable[Source], sample: Sample) -> DocumentCounts:
+def read_frequencies(sources: Iterable[Source], sample: Sample, key: Key) -> DocumentCounts:
     """Reads word lists, and gives each key the largest count among its forms and parts of speech.
 
     The forms occur in overlapping sets of documents, so a sum would be wrong. If a list has no line

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from picturable.text.languages import ENGLISH
+
 # These prefixes of an annotator's name record where tags came from, so that their origin survives
 # an export and an import.
 MODEL_PREFIX = "model:"
@@ -26,3 +28,5 @@ class Answer:
     """The review status, "approved" or "rejected", if the file has one."""
     reason: str = ""
     """Why the answer was rejected."""
+    language: str = ENGLISH
+    """The item's language, by which an export adds up the votes for one tag."""

@@ -7,6 +7,7 @@ from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files import semeval
 from picturable.formats.tag_files.answer import Answer
 from picturable.measures.votes import Tally
+from picturable.text.keys import Key
 
 
 def as_json_lines(answers: Iterable[Answer]) -> Iterator[str]:
@@ -31,8 +32,8 @@ def as_csv(answers: Iterable[Answer]) -> Iterator[str]:
 
 def as_semeval_gold(answers: Iterable[Answer]) -> Iterator[str]:
     """Yields a gold line for each item. The answers to one item must be adjacent."""
-    for item_id, group in groupby(answers, lambda answer: answer.id):
-        tally = Tally([[tag.text for tag in answer.tags] for answer in group])
+    for (item_id, language), group in groupby(answers, lambda answer: (answer.id, answer.language)):
+        tally = Tally([[tag.text for tag in answer.tags] for answer in group], Key(language))
         yield semeval.gold_line(item_id, tally.ranked())
 
 

@@ -8,7 +8,6 @@ import random
 from bisect import bisect_left
 
 from picturable.systems.base import Document, Parameters, System
-from picturable.text.keys import distinct
 
 
 class RandomWindow(System[Parameters]):
@@ -21,7 +20,7 @@ class RandomWindow(System[Parameters]):
         if document.image_offset is not None:
             middle = bisect_left(window, document.image_offset, key=lambda token: token.start)
             window = window[max(0, middle - self.parameters.k) : middle + self.parameters.k]
-        words = list(distinct(map(document.text.spelling, window)).values())
+        words = list(document.key.distinct(map(document.text.spelling, window)).values())
         # Seeded by the text, so the draw does not depend on how items fall into chunks.
         random.Random(f"{self.parameters.seed} {document.text.text}").shuffle(words)
         return words

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from picturable.systems.base import Document, Parameters, System
-from picturable.text.keys import distinct, key
+from picturable.text.keys import Key
 
 
 class TermFrequency(System[Parameters]):
@@ -13,10 +13,12 @@ class TermFrequency(System[Parameters]):
     parameters_type = Parameters
 
     def rank(self, document: Document) -> list[str]:
-        return by_frequency(self.profile.spellings(document.text))
+        return by_frequency(self.profile.spellings(document.text), document.key)
 
 
-def by_frequency(words: Sequence[str], weight: Callable[[str], float] = lambda _: 1) -> list[str]:
+def by_frequency(
+    words: Sequence[str], key: Key, weight: Callable[[str], float] = lambda _: 1
+) -> list[str]:
     """Ranks each key's first spelling by count * weight. A tie goes to the earlier word."""
     counts = Counter(map(key, words))
-    return sorted(distinct(words).values(), key=lambda word: -counts[key(word)] * weight(word))
+    return sorted(key.distinct(words).values(), key=lambda word: -counts[key(word)] * weight(word))

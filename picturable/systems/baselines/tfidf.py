@@ -3,7 +3,7 @@
 The paper takes idf from the British National Corpus, and gives no formula.
 """
 
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,13 +11,14 @@ from pydantic import Field
 
 from picturable.systems.base import FREQUENCIES, Document, Parameters, System, Training
 from picturable.systems.baselines.tf import by_frequency
-from picturable.text.indexes.frequencies import DocumentCounts, Frequencies, GeneralEnglish
+from picturable.text.analysis import Analysis
+from picturable.text.indexes.frequencies import DocumentCounts
 
 
 class TfIdfParameters(Parameters):
     idf: Literal["general", "training"] = Field(
         default="general",
-        description="Where idf is counted: in general English, or in the training texts.",
+        description="Where idf is counted: in the language at large, or in the training texts.",
     )
 
 
@@ -25,10 +26,6 @@ class TfIdf(System[TfIdfParameters]):
     name = "tfidf"
     summary = "Words that are frequent in the text and rare elsewhere."
     parameters_type = TfIdfParameters
-
-    @cached_property
-    def frequencies(self) -> Frequencies:
-        return self.added(FREQUENCIES) or GeneralEnglish()
 
     @property
     def uses(self) -> set[str]:
@@ -40,13 +37,16 @@ class TfIdf(System[TfIdfParameters]):
 
     def fit(self, training: Training) -> None:
         def build(folder: Path) -> None:
-            texts = (
-                self.profile.spellings(example.document.text) for example in training.examples()
-            )
-            DocumentCounts.of(texts).save(folder)
+            texts = (example.document.text for example in training.examples())
+            keys = (map(text.key, self.profile.spellings(text)) for text in texts)
+            DocumentCounts.of(keys).save(folder)
 
         folder = self.setup.store.model(self.signature(training.items), build)
-        self.frequencies = DocumentCounts.load(folder)
+        self._counts = DocumentCounts.load(folder)
 
     def rank(self, document: Document) -> list[str]:
-        return by_frequency(self.profile.spellings(document.text), self.frequencies.idf)
+        return self.by_tfidf(document.text)
+
+    def by_tfidf(self, text: Analysis) -> list[str]:
+        idf = replace(self._counts, key=text.key).idf if self.learns else self.idf(text.language)
+        return by_frequency(self.profile.spellings(text), text.key, idf)

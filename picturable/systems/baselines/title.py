@@ -1,7 +1,6 @@
 """The Doc Title baseline (Leong et al., section 6): tf*idf with tf counted in the title."""
 
 from picturable.systems.base import Document
-from picturable.systems.baselines.tf import by_frequency
 from picturable.systems.baselines.tfidf import TfIdf
 
 
@@ -10,4 +9,4 @@ class Title(TfIdf):
     summary = "The words of the title, rarest first."
 
     def rank(self, document: Document) -> list[str]:
-        return by_frequency(self.profile.spellings(document.title), self.frequencies.idf)
+        return self.by_tfidf(document.title)

@@ -133,7 +133,7 @@ class CorrLda(System[CorrLdaParameters], HasTopics):
 
     def rank(self, document: Document) -> Iterable[str]:
         if not (topics := self.topics_of(document)).any():
-            return by_frequency(self.profile.spellings(document.text))
+            return by_frequency(self.profile.spellings(document.text), document.key)
         return self.vocabulary.best_first(self._beta @ topics, self.profile)
 
     def topic_words(self, count: int) -> list[list[tuple[str, float]]]:

@@ -17,7 +17,6 @@ from picturable.systems.base import Document, HasTopics, Training
 from picturable.systems.feng_lapata.lavrenko import RelevanceModel, RelevanceParameters
 from picturable.systems.topic_models.lda import Lda, LdaParameters
 from picturable.systems.topic_models.words import Floats
-from picturable.text.keys import distinct, key
 
 MAX_DOCUMENT_WORDS = 100
 PAPER_TOPICS = 20
@@ -61,7 +60,7 @@ class ExtModel(RelevanceModel[ExtParameters], HasTopics):
         likeliest = np.argsort(-self.topics_of(document), kind="stable")[:LIKELIEST_TOPICS]
         topical = {self._keys[number] for number in self._topical[:, likeliest].flat}
         scored = self._candidate_scores(document)
-        return sorted(scored, key=lambda word: (key(word) not in topical, -scored[word]))
+        return sorted(scored, key=lambda word: (document.key(word) not in topical, -scored[word]))
 
     def topic_words(self, count: int) -> list[list[tuple[str, float]]]:
         return self.bags.vocabulary.top_words(self.lda.word_given_topic, count)
@@ -72,7 +71,7 @@ class ExtModel(RelevanceModel[ExtParameters], HasTopics):
     def _candidate_scores(self, document: Document) -> dict[str, float]:
         """Scores the candidates: all caption words, and the document's top words by tf*idf."""
         words = self.profile.spellings(document.title) + self.profile.spellings(document.text)
-        counts, spellings = Counter(map(key, words)), distinct(words)
+        counts, spellings = Counter(map(document.key, words)), document.key.distinct(words)
         best = sorted(spellings, key=lambda word_key: -counts[word_key] * self._idf(word_key))
         candidates = {word_key: spellings[word_key] for word_key in best[:MAX_DOCUMENT_WORDS]}
         in_document = {word_key: count / len(words) for word_key, count in counts.items()}

@@ -65,7 +65,7 @@ class Lavrenko(RelevanceModel[RelevanceParameters]):
     def rank(self, document: Document) -> Iterable[str]:
         relevance = self.relevance(document)
         if relevance is None:
-            return by_frequency(self.profile.spellings(document.text))
+            return by_frequency(self.profile.spellings(document.text), document.key)
         captions, mu = self.bags.captions, self.parameters.smoothing
         weights = relevance / (mu + captions.sum(axis=1))
         background = captions.sum(axis=0) / captions.sum()

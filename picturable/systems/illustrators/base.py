@@ -11,7 +11,6 @@ from pydantic import Field
 from picturable.images.features import Feature
 from picturable.systems.base import Method, P, Parameters
 from picturable.text.analysis import Analysis
-from picturable.text.keys import key
 from picturable.text.profiles import Profile
 
 NO_CAPTION = Analysis("", ())
@@ -34,7 +33,7 @@ class IllustratorParameters(Parameters):
 
 
 class Illustrator(Method[P], ABC):
-    """It never learns which text is whose: neither a query nor an offer has an id."""
+    """It never learns which text is whose: neither a query nor a picture has an id."""
 
     parameters_type: type[P] = IllustratorParameters  # type: ignore[assignment]
     reads_captions: ClassVar[bool] = False
@@ -54,7 +53,7 @@ class Illustrator(Method[P], ABC):
 
 
 def keys_of(*texts: Analysis) -> list[str]:
-    return [key(word) for text in texts for word in Profile.CONTENT_WORDS.spellings(text)]
+    return [text.key(word) for text in texts for word in Profile.CONTENT_WORDS.spellings(text)]
 
 
 def best_first(scores: NDArray[np.floating], is_right: NDArray[np.bool_]) -> NDArray[np.intp]:

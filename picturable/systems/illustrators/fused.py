@@ -81,6 +81,7 @@ class IllustrateFused(Illustrator[FusedParameters]):
     parameters_type = FusedParameters
     reads_captions = True
     looks_at = frozenset({Feature.SIGLIP})
+    is_english_only = True
     learns = True
     worth_trying = {"pixel_weight": "0, 0.5, 1"}
 

@@ -25,7 +25,7 @@ from picturable.systems.illustrators.base import (
     keys_of,
 )
 from picturable.systems.illustrators.terms import Index
-from picturable.systems.ranker.tagger import general_idf
+from picturable.text.indexes.frequencies import general_idf
 from picturable.text.profiles import Profile
 
 MAX_KEYWORDS = 8
@@ -38,6 +38,7 @@ class IllustrateVision(Illustrator[IllustratorParameters]):
     name = "illustrate-vision"
     summary = "The picture that looks most like the text, by SigLIP."
     looks_at = frozenset({Feature.SIGLIP})
+    is_english_only = True
     learns = True
 
     def fit(self, training: Training) -> None:
@@ -66,7 +67,7 @@ class IllustrateVision(Illustrator[IllustratorParameters]):
 
     def scores(self, query: Query) -> NDArray[np.floating]:
         nouns = [word for part in query for word in Profile.NOUNS_AND_PHRASES.spellings(part)]
-        keywords = ", ".join(by_frequency(nouns, general_idf)[:MAX_KEYWORDS])
+        keywords = ", ".join(by_frequency(nouns, query.text.key, general_idf)[:MAX_KEYWORDS])
         prompts = [prompt.lower() for prompt in (query.title.text, keywords) if prompt]
         prompt_vector = self.setup.text_vectors(prompts).sum(axis=0)
         predicted_vector = (

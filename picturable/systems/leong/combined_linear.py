@@ -17,7 +17,6 @@ from picturable.systems.base import Document, Setup, System, Training
 from picturable.systems.leong.flickr import Flickr, FlickrParameters
 from picturable.systems.leong.pam import Pam, PamParameters
 from picturable.systems.leong.wikipedia import Wikipedia, WikipediaParameters
-from picturable.text.keys import distinct
 
 Floats = NDArray[np.float64]
 Arrays = Mapping[str, Floats]
@@ -88,7 +87,7 @@ class Combiner(System[P]):
         return [spellings[index] for index in order]
 
     def _rows(self, document: Document) -> tuple[dict[str, str], Floats]:
-        rankings = [distinct(tagger.rank(document)) for tagger in self.taggers]
+        rankings = [document.key.distinct(tagger.rank(document)) for tagger in self.taggers]
         candidates = {key: spelling for ranking in rankings for key, spelling in ranking.items()}
         places = [
             {key: place for place, key in enumerate(ranking, start=1)} for ranking in rankings
@@ -103,9 +102,9 @@ class Combiner(System[P]):
         """
         rows, targets = [], []
         for example in training.examples():
-            if example.votes:
+            if example.votes and self.reads(example.document.language):
                 candidates, reciprocals = self._rows(example.document)
-                counts = Tally(example.votes).counts
+                counts = Tally(example.votes, example.document.key).counts
                 total = counts.total() if len(example.votes) > 1 else 1
                 rows.append(reciprocals)
                 targets += [counts[key] / total for key in candidates]

@@ -19,7 +19,7 @@ from picturable.systems.candidates import best_first, candidates_of, phrases_und
 from picturable.systems.store import fingerprint
 from picturable.text.analysis import Analysis, Span, Token
 from picturable.text.indexes.related_tags import RelatedTags, TagAssociations
-from picturable.text.keys import key
+from picturable.text.languages import UNSPACED_LANGUAGES
 from picturable.text.profiles import Profile
 
 MIN_WORD_LENGTH = 3  # The paper calls this alpha.
@@ -64,14 +64,15 @@ class Flickr(System[FlickrParameters]):
         return [spelling for spelling, _ in self.scores(document)]
 
     def scores(self, document: Document) -> list[tuple[str, float]]:
-        text = document.text
+        text = self.keyed_like(RELATED_TAGS, document).text
         words = self.profile.candidates(text)
         spellings = [text.text[word.start : word.end] for word in words]
         related: dict[str, frozenset[str]] = {}
         key_of_label = {}
+        shortest = 1 if text.language in UNSPACED_LANGUAGES else MIN_WORD_LENGTH
         for spelling in dict.fromkeys(spellings):
-            if len(spelling) >= MIN_WORD_LENGTH and (tags := self.tags.related(spelling)):
-                key_of_label[spelling] = key(spelling)
+            if len(spelling) >= shortest and (tags := self.tags.related(spelling, text.key)):
+                key_of_label[spelling] = text.key(spelling)
                 related.setdefault(key_of_label[spelling], tags)
         keys = list(map(key_of_label.get, spellings))
         labels = list(compress(words, keys))
@@ -104,17 +105,20 @@ def _runs(text: Analysis, labels: Sequence[Token]) -> Iterator[Span]:
             yield Span(label.start, labels[last].end)
 
 
-def _default_tag_sets(training: Training) -> list[list[str]]:
+def _default_tag_sets(training: Training) -> list[dict[str, str]]:
     """Builds the default source of related tags from the training items.
 
     Each caption is treated as one photo's tags. If there are no captions, each sentence is.
     """
     words = Profile.CONTENT_WORDS
-    captions = [words.spellings(example.caption) for example in training.examples()]
+    captions = [
+        caption.key.distinct(words.spellings(caption))
+        for caption in (example.caption for example in training.examples())
+    ]
     if any(captions):
         return captions
     return [
-        list(map(text.spelling, sentence))
+        text.key.distinct(map(text.spelling, sentence))
         for text in (example.document.text for example in training.examples())
         for _, sentence in groupby(words.candidates(text), lambda token: token.sentence)
     ]

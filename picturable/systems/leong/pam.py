@@ -13,8 +13,6 @@ from pydantic import Field
 
 from picturable.systems.base import Document, Parameters, System, Training
 from picturable.systems.candidates import best_first, phrases_under, profile_candidates
-from picturable.systems.store import fingerprint
-from picturable.text.keys import key
 
 
 class PamParameters(Parameters):
@@ -60,8 +58,9 @@ class Pam(System[PamParameters]):
         self.numbers: dict[str, int] = json.loads((folder / "words.json").read_bytes())
 
     def rank(self, document: Document) -> list[str]:
-        name = fingerprint(document.text.text)
-        return self.setup.store.ranking(self._signature, name, lambda: self._rank(document))
+        return self.setup.store.ranking(
+            self._signature, document.text, lambda: self._rank(document)
+        )
 
     def _rank(self, document: Document) -> list[str]:
         known = [self.numbers[word] for word in self._words(document) if word in self.numbers]
@@ -77,4 +76,4 @@ class Pam(System[PamParameters]):
         return [spelling for spelling, _ in best_first(scored)]
 
     def _words(self, document: Document) -> list[str]:
-        return list(map(key, self.profile.spellings(document.text)))
+        return list(map(document.key, self.profile.spellings(document.text)))

@@ -23,8 +23,6 @@ from picturable.systems.candidates import (
     profile_candidates,
 )
 from picturable.systems.store import fingerprint
-from picturable.text.indexes.frequencies import Frequencies, GeneralEnglish
-from picturable.text.keys import distinct, key
 from picturable.text.profiles import Profile
 
 if TYPE_CHECKING:
@@ -57,10 +55,6 @@ class Wikipedia(System[WikipediaParameters]):
         source: Concepts = self.added(CONCEPTS)
         return source
 
-    @cached_property
-    def frequencies(self) -> Frequencies:
-        return self.added(FREQUENCIES) or GeneralEnglish()
-
     @property
     def uses(self) -> set[str]:
         phrases = phrases_under(self.profile)
@@ -74,7 +68,8 @@ class Wikipedia(System[WikipediaParameters]):
         from picturable.text.indexes.concepts import Concepts, build_index
 
         def build(folder: Path) -> None:
-            build_index((example.document.text.text for example in training.examples()), folder)
+            texts = (example.document.text for example in training.examples())
+            build_index(((text.text, text.key) for text in texts), folder)
 
         name = f"concepts-{fingerprint(training.items)}"
         self.concepts = Concepts(self.setup.store.model(name, build))
@@ -83,19 +78,20 @@ class Wikipedia(System[WikipediaParameters]):
     def rank(self, document: Document) -> list[str]:
         return self.setup.store.ranking(
             self.signature(self._trained_on),
-            fingerprint(document.text.text),
+            document.text,
             lambda: [spelling for spelling, _ in self.scores(document)],
         )
 
     def scores(self, document: Document) -> list[tuple[str, float]]:
+        document = self.keyed_like(CONCEPTS, document)
         vertices = self._vertices(document)
         if not vertices:
             return []
-        spellings = distinct(Profile.CONTENT_WORDS.spellings(document.text))
+        spellings = document.key.distinct(Profile.CONTENT_WORDS.spellings(document.text))
         words = list(dict.fromkeys(word for vertex in vertices for word in vertex.words))
         edges = self._directional_similarity(words)
         if any(len(vertex.words) > 1 for vertex in vertices) or len(words) != len(vertices):
-            idf = np.array([self.frequencies.idf(spellings[word]) for word in words])
+            idf = np.array([self.idf(document.language)(spellings[word]) for word in words])
             edges = text_to_text(
                 edges, idf, [[*map(words.index, vertex.words)] for vertex in vertices]
             )
@@ -107,7 +103,7 @@ class Wikipedia(System[WikipediaParameters]):
 
         A phrase is represented by all its content words, even if the profile admits only nouns.
         """
-        text = document.text
+        text, key = document.text, document.key
         admitted = profile_candidates(document, self.profile)
         if phrases_under(self.profile):
             whole = candidates_of(text, Profile.CONTENT_WORDS.candidates(text), document.phrases)

@@ -13,6 +13,7 @@ import scipy
 
 from picturable.sparse import sparse_rows
 from picturable.systems.ranker.text_features import CandidateFeatures, Column, Columns
+from picturable.text.keys import Key
 
 NEIGHBOUR_COUNTS = (5, 40)
 MAX_SUGGESTIONS = 30
@@ -33,6 +34,7 @@ class TrainingRow(NamedTuple):
     gold: Mapping[str, float]
     """The share of the voters who gave each key."""
     spellings: Mapping[str, str]
+    key: Key
 
 
 class Records(NamedTuple):
@@ -53,7 +55,7 @@ class Records(NamedTuple):
     def of(cls, training_rows: Sequence[TrainingRow]) -> Self:
         spellings: dict[str, Counter[str]] = {}
         bags, context_counts, context_gold = [], [], []
-        for described, _, gold, gold_spellings in training_rows:
+        for described, _, gold, gold_spellings, _ in training_rows:
             for tag_key in described.keys:
                 spellings.setdefault(tag_key, Counter())
             for tag_key in gold:

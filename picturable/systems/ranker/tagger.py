@@ -5,7 +5,7 @@ It is in neither paper. The modules beside this one have its features and its sc
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -22,13 +22,12 @@ from picturable.systems.ranker.reasons import reasons_for
 from picturable.systems.ranker.scorer import Scorer
 from picturable.systems.ranker.text_features import CandidateFeatures, Column, describe
 from picturable.systems.store import fingerprint
-from picturable.text.indexes.frequencies import GeneralEnglish
+from picturable.text.indexes.frequencies import general_idf
+from picturable.text.keys import KEY_VERSION
 
 FOLDS = 10
 MAX_FOLD_BLOCK_ITEMS = 20
 MAX_TRAINING_ROWS = 6000
-
-general_idf = lru_cache(maxsize=100_000)(GeneralEnglish().idf)
 
 
 class RankerParameters(Parameters):
@@ -60,6 +59,8 @@ class Ranker(System[RankerParameters]):
     learns = True
     needs_gold = True
     needs_votes = True
+    languages: Sequence[str] = ()
+    """The languages of the training items, once the model is loaded."""
 
     @property
     def uses(self) -> set[str]:
@@ -75,13 +76,27 @@ class Ranker(System[RankerParameters]):
         """Loads a trained ranker. The folder is self-contained, so it can be copied elsewhere."""
         self.folder = folder
         self.memory, self.scorer = Memory(Records.load(folder)), Scorer.load(folder)
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        self.key_version: int = manifest.get("key_version", 1)
+        self.languages = manifest.get("languages", [])
+
+    def reads(self, language: str) -> bool:
+        """A trained ranker suggests tags that it has learnt, which suit only its own languages."""
+        is_known = not self.languages or self.key_version == 1 or language in self.languages
+        return is_known and super().reads(language)
 
     def build(self, training: Training, folder: Path) -> None:
         training_rows = self.training_rows(training)
         records = Records.of(training_rows)
         records.save(folder)
         self.learn(self.tables_of(training_rows, records), training_rows, folder)
-        manifest = {"system": self.name, "profile": self.profile}
+        keys = {row.key for row in training_rows}
+        manifest = {
+            "system": self.name,
+            "profile": self.profile,
+            "key_version": min((key.version for key in keys), default=KEY_VERSION),
+            "languages": sorted({key.language for key in keys}),
+        }
         (folder / "manifest.json").write_text(json.dumps(manifest))
 
     def learn(
@@ -113,7 +128,7 @@ class Ranker(System[RankerParameters]):
         return [index for index in order.tolist() if chances[index] >= self.parameters.threshold]
 
     def describe(self, document: Document) -> CandidateFeatures:
-        return describe(document, self.profile, general_idf)
+        return describe(document, self.profile, partial(general_idf, language=document.language))
 
     def picture_of(self, document: Document) -> Column:
         """Returns a unit vector for comparing pictures. If it is empty, only texts count."""
@@ -169,12 +184,13 @@ class Ranker(System[RankerParameters]):
     def _training_row(self, example: Example) -> TrainingRow:
         has_phrases = bool(phrases_under(self.profile))
         tally = Tally(
-            [[tag for tag in tags if has_phrases or " " not in tag] for tags in example.votes]
+            [[tag for tag in tags if has_phrases or " " not in tag] for tags in example.votes],
+            example.document.key,
         )
         shares = {tag_key: count / len(example.votes) for tag_key, count in tally.counts.items()}
         document = example.document
         return TrainingRow(
-            self.describe(document), self.picture_of(document), shares, tally.spellings
+            self.describe(document), self.picture_of(document), shares, tally.spellings, tally.key
         )
 
 

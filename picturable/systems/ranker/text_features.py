@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from picturable.systems.base import Document
 from picturable.text.analysis import Analysis, Span
-from picturable.text.keys import key
 from picturable.text.profiles import Profile
 
 Column = NDArray[Any]
@@ -75,7 +74,7 @@ def describe(
         numbers = []
         for start, end in spans:
             spelling = source.text[start:end]
-            numbers.append(number_of.setdefault(key(spelling), len(spellings)))
+            numbers.append(number_of.setdefault(source.key(spelling), len(spellings)))
             if numbers[-1] == len(spellings):
                 spellings.append(spelling)
         return numbers
@@ -120,7 +119,7 @@ def _ranks(values: Column) -> Column:
 def _title_columns(
     title_mentions: _Mentions, spans: list[Span], title: Analysis, keys: list[str]
 ) -> Columns:
-    title_keys = f" {' '.join(key(title.spelling(token)) for token in title.tokens)} "
+    title_keys = f" {' '.join(title.key(title.spelling(token)) for token in title.tokens)} "
     return {
         "title:is in": np.maximum(
             title_mentions.count, [f" {tag_key} " in title_keys for tag_key in keys]

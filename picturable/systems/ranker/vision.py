@@ -17,7 +17,7 @@ from picturable.systems.base import Document, Tag
 from picturable.systems.ranker.memory import TrainingRow
 from picturable.systems.ranker.tagger import CandidateTable, Ranker, targets_of
 from picturable.systems.ranker.text_features import Column
-from picturable.text.keys import lemma
+from picturable.text.lemmas import likeliest_lemma
 
 SHORTLIST_SIZE = 25
 MAX_HELD_OUT_ITEMS = 450
@@ -28,13 +28,14 @@ CLEAR_MATCH_Z_SCORE = 2
 
 
 def prompt_for(spelling: str) -> str:
-    return PROMPT.format(lemma(spelling.casefold()))
+    return PROMPT.format(likeliest_lemma(spelling.casefold()))
 
 
 class RankerVision(Ranker):
     name = "ranker-vision"
     summary = "ranker, and how well each word matches the picture, by SigLIP."
     looks_at = frozenset({Feature.SIGLIP})
+    is_english_only = True
 
     def load(self, folder: Path) -> None:
         super().load(folder)

@@ -19,7 +19,7 @@ from picturable.systems.base import Example, Parameters, Training
 from picturable.systems.store import Store, fingerprint
 from picturable.systems.topic_models.sizes import Size
 from picturable.text.analysis import Analysis
-from picturable.text.keys import key
+from picturable.text.keys import KEY_1
 from picturable.text.profiles import NOUNS, Profile
 
 Floats = NDArray[np.floating]
@@ -40,11 +40,17 @@ class WordParameters(Parameters):
 class Word(NamedTuple):
     spelling: str
     is_noun: bool
+    key: str
+
+    @classmethod
+    def stored(cls, spelling: str, is_noun: bool, key: str | None = None) -> Self:
+        """Models of key version 1 were stored without their keys."""
+        return cls(spelling, is_noun, KEY_1(spelling) if key is None else key)
 
 
 def content_words(*texts: Analysis) -> list[Word]:
     return [
-        Word(text.spelling(token), token.pos in NOUNS)
+        Word(spelling := text.spelling(token), token.pos in NOUNS, text.key(spelling))
         for text in texts
         for token in Profile.CONTENT_WORDS.candidates(text)
     ]
@@ -54,7 +60,7 @@ class Vocabulary:
     def __init__(self, words: Sequence[Word]) -> None:
         """Each of `words` represents all the words that share its key."""
         self.spellings = [word.spelling for word in words]
-        self.numbers = {key(word.spelling): number for number, word in enumerate(words)}
+        self.numbers = {word.key: number for number, word in enumerate(words)}
         self._is_noun = np.array([word.is_noun for word in words], bool)
 
     def __len__(self) -> int:
@@ -62,7 +68,7 @@ class Vocabulary:
 
     def counts(self, *texts: Analysis) -> Floats:
         """Returns how often each word of the vocabulary occurs in the texts."""
-        keys = (key(word.spelling) for word in content_words(*texts))
+        keys = (word.key for word in content_words(*texts))
         known = np.array(
             [self.numbers[word_key] for word_key in keys if word_key in self.numbers], int
         )
@@ -100,7 +106,9 @@ class Bags(NamedTuple):
         labels = "captions" if training.gold_is_captions else training.gold
         name = f"words-{fingerprint(training.items, labels, parameters.min_count)}"
         folder = store.model(name, lambda folder: _build(training, parameters, folder))
-        words = [Word(*fields) for fields in json.loads((folder / "words.json").read_bytes())]
+        words = [
+            Word.stored(*fields) for fields in json.loads((folder / "words.json").read_bytes())
+        ]
         captions, texts = (
             scipy.sparse.csr_array(scipy.sparse.load_npz(folder / f"{part}.npz"))
             for part in ("captions", "texts")
@@ -130,7 +138,7 @@ def _build(training: Training, parameters: WordParameters, folder: Path) -> None
         text = content_words(example.document.title, example.document.text)
         for part, words in (("captions", _caption(example, training)), ("texts", text)):
             seen.update(words)
-            bags[part].append(Counter(key(word.spelling) for word in words))
+            bags[part].append(Counter(word.key for word in words))
 
     by_size = min(PAPER_MIN_COUNT, 1 + len(bags["texts"]) // ITEMS_PER_COUNT)
     kept = _commonest_forms(
@@ -146,15 +154,16 @@ def _caption(example: Example, training: Training) -> list[Word]:
     """Returns an item's gold tags if annotators gave any, and otherwise its caption's words."""
     if training.gold_is_captions or not example.votes:
         return content_words(example.caption)
-    return [Word(tag, is_noun=True) for tags in example.votes for tag in tags]
+    key = example.document.key
+    return [Word(tag, is_noun=True, key=key(tag)) for tags in example.votes for tag in tags]
 
 
 def _commonest_forms(seen: Counter[Word], min_count: int) -> list[Word]:
     totals: Counter[str] = Counter()
     forms: dict[str, Word] = {}
     for word, count in seen.most_common():
-        totals[key(word.spelling)] += count
-        forms.setdefault(key(word.spelling), word)
+        totals[word.key] += count
+        forms.setdefault(word.key, word)
     return [
         forms[word_key]
         for word_key, count in totals.most_common()

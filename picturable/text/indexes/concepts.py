@@ -6,7 +6,6 @@ articles stay with a weight of zero, so the number of articles that contain a wo
 words is exact.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,14 +13,17 @@ from tempfile import TemporaryFile
 from typing import IO
 
 import numpy as np
+import regex
+from icu4py.breakers import WordBreaker
 from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from picturable.text.indexes.hashes import hash_of, places_in
-from picturable.text.keys import key
+from picturable.text.keys import Key
+from picturable.text.languages import UNSPACED_LANGUAGES
 
-_WORD = re.compile(r"[^\W\d_]{2,30}")
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{0,29}(?:-?[\p{L}\p{M}]{1,30}){1,4}")
 # A word keeps the weights of its `max(STRONGEST_AT_LEAST, STRONGEST_SHARE * articles)` strongest
 # articles. Without pruning, any two common words look alike. The values were chosen on the dev
 # split of the textbook corpus.
@@ -91,7 +93,7 @@ def _cosines(
     return cosines
 
 
-def build_index(texts: Iterable[str], folder: Path) -> int:
+def build_index(texts: Iterable[tuple[str, Key]], folder: Path) -> int:
     """Builds the index, and returns the number of articles. Only the vocabulary is held in memory.
 
     The first pass writes each article's word counts to a scratch file. Once the document
@@ -133,16 +135,19 @@ def _prune(starts: NDArray[np.int64], weights: NDArray[np.float32], keep: int) -
         vector[np.argsort(-vector, kind="stable")[keep:]] = 0
 
 
-def _count_words(texts: Iterable[str], scratch: IO[bytes]) -> tuple[list[str], list[int]]:
+def _count_words(
+    texts: Iterable[tuple[str, Key]], scratch: IO[bytes]
+) -> tuple[list[str], list[int]]:
     """Writes each article's word counts to `scratch`.
 
     Returns the keys in the order of their numbers, and each article's number of distinct keys.
     """
     number_of_key: dict[str, int] = {}
-    number_of_word: dict[str, int] = {}
+    numbers_by_language: dict[Key, dict[str, int]] = {}
     sizes = []
-    for text in texts:
-        spellings = Counter(_WORD.findall(text.casefold()))
+    for text, key in texts:
+        spellings = Counter(_words(text.lower(), key.language))
+        number_of_word = numbers_by_language.setdefault(key, {})
         for word in spellings:
             if word not in number_of_word:
                 number_of_word[word] = number_of_key.setdefault(key(word), len(number_of_key))
@@ -153,6 +158,12 @@ def _count_words(texts: Iterable[str], scratch: IO[bytes]) -> tuple[list[str], l
             scratch.write(np.array([words, counts], np.int32).tobytes())
             sizes.append(len(words))
     return list(number_of_key), sizes
+
+
+def _words(text: str, language: str) -> Iterable[str]:
+    if language in UNSPACED_LANGUAGES:
+        return (word for word in WordBreaker(text, language) if word[0].isalpha())
+    return _WORD.findall(text)
 
 
 def _read_counts(scratch: IO[bytes], sizes: Iterable[int]) -> Iterator[NDArray[np.int32]]:

@@ -4,58 +4,79 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Self
 
-from picturable.text.keys import key, lemma
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH
+from picturable.text.lemmas import likeliest_lemma
+
+TOKENS_PER_DOCUMENT = 500
+MIN_FREQUENCY = 1e-8
+_WORDFREQ_NAMES = {"bs": "sh", "hr": "sh", "sr": "sh", "tl": "fil"}
+# wordfreq splits these languages with libraries of its own, but a token needs no splitting.
+_LOOKED_UP_WHOLE = ("ja", "ko", "zh")
 
 
-class Frequencies(Protocol):
-    def idf(self, spelling: str) -> float:
-        """Inverse document frequency: positive, and finite for a word that was never seen."""
+@lru_cache(maxsize=100_000)
+def general_idf(spelling: str, language: str = ENGLISH) -> float:
+    """A word's inverse document frequency in the language at large, from wordfreq.
 
-
-class GeneralEnglish:
-    """The default source of frequencies, from wordfreq.
-
-    wordfreq counts tokens, so the share of documents that contain a word is estimated.
+    wordfreq counts tokens, so the share of documents that contain a word is estimated. In a
+    language that it lacks, all words are equally rare.
     """
-
-    TOKENS_PER_DOCUMENT = 500
-    MIN_FREQUENCY = 1e-8
-
-    def idf(self, spelling: str) -> float:
-        from wordfreq import word_frequency
-
-        forms = {spelling.casefold(), lemma(spelling.casefold())}
-        frequency = max(word_frequency(form, "en", minimum=self.MIN_FREQUENCY) for form in forms)
-        share_of_documents = 1 - (1 - frequency) ** self.TOKENS_PER_DOCUMENT
-        return -math.log(share_of_documents)
+    forms = {spelling.casefold(), likeliest_lemma(spelling.casefold(), language)}
+    frequency = max(MIN_FREQUENCY, *(_frequency(form, language) for form in forms))
+    return -math.log(1 - (1 - frequency) ** TOKENS_PER_DOCUMENT)
 
 
+def _frequency(word: str, language: str) -> float:
+    import wordfreq
+
+    name = _WORDFREQ_NAMES.get(language, language)
+    if name not in _wordfreq_languages():
+        return 0
+    if name in _LOOKED_UP_WHOLE:
+        return wordfreq.get_frequency_dict(name).get(word, 0)
+    return wordfreq.word_frequency(word, name)
+
+
+@cache
+def _wordfreq_languages() -> frozenset[str]:
+    import wordfreq
+
+    return frozenset(wordfreq.available_languages())
+
+
+@dataclass(frozen=True)
 class DocumentCounts:
     """The number of documents in a collection that contain each key."""
 
     FILE_NAME = "frequencies.json"
 
-    def __init__(self, total: int, containing: Mapping[str, int]) -> None:
-        self.total = total
-        self.containing = containing
+    total: int
+    containing: Mapping[str, int]
+    key: Key = Key()
 
     @classmethod
     def of(cls, documents: Iterable[Iterable[str]]) -> Self:
+        """Counts documents, each of which is given as its keys."""
         total, containing = 0, Counter[str]()
-        for spellings in documents:
+        for keys in documents:
             total += 1
-            containing.update(set(map(key, spellings)))
+            containing.update(set(keys))
         return cls(total, containing)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(**json.loads((folder / cls.FILE_NAME).read_bytes()))
+    def load(cls, folder: Path, key: Key = Key()) -> Self:
+        return cls(**json.loads((folder / cls.FILE_NAME).read_bytes()), key=key)
 
     def save(self, folder: Path) -> None:
-        (folder / self.FILE_NAME).write_text(json.dumps(vars(self)))
+        counts = {"total": self.total, "containing": self.containing}
+        (folder / self.FILE_NAME).write_text(json.dumps(counts))
 
     def idf(self, spelling: str) -> float:
-        return math.log((self.total + 1) / (self.containing.get(key(spelling), 0) + 0.5))
+        """Inverse document frequency: positive, and finite for a word that was never seen."""
+        return math.log((self.total + 1) / (self.containing.get(self.key(spelling), 0) + 0.5))

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from picturable.sparse import sparse_rows
-from picturable.text.keys import distinct, key
+from picturable.text.keys import Key
 
 # These limits were chosen on the dev split of the textbook corpus.
 MIN_SHARED_PHOTOS = 2
@@ -18,7 +18,7 @@ MAX_TAGS_ON_A_PHOTO = 200
 
 
 class RelatedTags(Protocol):
-    def related(self, spelling: str) -> frozenset[str]:
+    def related(self, spelling: str, key: Key = Key()) -> frozenset[str]:
         """Returns the keys of the tags related to a word.
 
         The set is empty if the word is no tag.
@@ -36,13 +36,13 @@ class TagAssociations:
 
     @classmethod
     def of(cls, photos: Iterable[Iterable[str]]) -> Self:
-        """Relates tags by normalised pointwise mutual information (NPMI).
+        """Relates each photo's keys by normalised pointwise mutual information (NPMI).
 
         Counting shared photos would relate every tag to the commonest tags. NPMI is 0 for tags that
         co-occur by chance, however often, and 1 for tags that always occur together.
         """
         # People paste one set of tags onto a whole album, so identical sets count once.
-        tag_sets = {tuple(sorted(list(distinct(tags))[:MAX_TAGS_ON_A_PHOTO])) for tags in photos}
+        tag_sets = {tuple(sorted(list(keys)[:MAX_TAGS_ON_A_PHOTO])) for keys in photos}
         tag_sets.discard(())
         tags = sorted({tag for tag_set in tag_sets for tag in tag_set})
         if not tags:
@@ -73,5 +73,5 @@ class TagAssociations:
     def save(self, folder: Path) -> None:
         (folder / self.FILE_NAME).write_text(json.dumps(self._related, default=sorted))
 
-    def related(self, spelling: str) -> frozenset[str]:
+    def related(self, spelling: str, key: Key = Key()) -> frozenset[str]:
         return self._related.get(key(spelling), frozenset())

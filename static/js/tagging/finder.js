@@ -9,6 +9,11 @@ const MAX_MATCHES = 7;
 const plain = (text) =>
   text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
 
+// In these scripts no space marks where a word begins, so a query may begin anywhere.
+const UNSPACED = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}]/u;
+
+const contains = (text, query) => ` ${text}`.includes(UNSPACED.test(query) ? query : ` ${query}`);
+
 export class Finder {
   #matches = [];
   #active = 0;
@@ -35,7 +40,7 @@ export class Finder {
   #search() {
     const query = plain(this.input.value);
     if (!query) return this.#show([]);
-    const found = this.entries.filter((entry) => ` ${entry.plain}`.includes(` ${query}`));
+    const found = this.entries.filter((entry) => contains(entry.plain, query));
     // The shortest match that starts with the query comes first, so a whole word picks itself.
     const isInside = (entry) => !entry.plain.startsWith(query);
     found.sort((a, b) => isInside(a) - isInside(b) || a.plain.length - b.plain.length);
@@ -48,7 +53,7 @@ export class Finder {
       ...matches.map((match, index) =>
         element(
           "li",
-          { id: `match-${index}`, role: "option", onclick: () => this.#pick(match) },
+          { id: `match-${index}`, role: "option", dir: "auto", onclick: () => this.#pick(match) },
           match.spelling,
           this.sheet.has(match) ? " (picked)" : "",
         ),
@@ -73,10 +78,16 @@ export class Finder {
     const step = { ArrowDown: 1, ArrowUp: count - 1 }[event.key];
     if (step !== undefined && count) this.#activate((this.#active + step) % count);
     else if (event.key === "Enter" && count) this.#pick(this.#matches[this.#active]);
-    else if (event.key === "Enter" && this.input.value) this.onNoMatch(this.input.value);
+    else if (event.key === "Enter" && this.input.value) this.#explainNoMatch();
     else if (event.key === "Escape") this.#clear();
     else return;
     event.preventDefault();
+  }
+
+  #explainNoMatch() {
+    const query = plain(this.input.value);
+    const isInText = Boolean(query) && contains(plain(this.sheet.work.text), query);
+    this.onNoMatch(this.input.value, isInText);
   }
 
   #pick(match) {

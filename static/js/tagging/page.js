@@ -23,7 +23,12 @@ let sheet, textView;
 
 const finder = new Finder(byId("finder"), byId("matches"), {
   onPreview: (candidate) => textView.preview(candidate),
-  onNoMatch: (query) => showProblem(`“${query}” is not in the text.`),
+  onNoMatch: (query, isInText) =>
+    showProblem(
+      isInText
+        ? `“${query}” is in the text, but is not on offer as one tag. Pick its words one by one.`
+        : `“${query}” is not in the text.`,
+    ),
 });
 
 const announce = (message) => (byId("announcer").textContent = message);
@@ -79,6 +84,7 @@ function showWork(work) {
   byId("picture").removeAttribute("src");
   byId("picture").src = work.picture;
   byId("title").textContent = work.title || "Untitled";
+  for (const id of ["title", "text", "chosen", "matches"]) byId(id).lang = work.language;
   byId("done").textContent = `· picture ${work.done + 1}${work.cap ? ` of ${work.cap}` : ""}`;
   byId("move-on").hidden = true;
   showPicks();
@@ -110,7 +116,7 @@ function counterText(picked, minTags) {
 
 function chip(pick) {
   const properties = { ariaLabel: `Drop ${pick.spelling}`, onclick: () => sheet.toggle(pick) };
-  return element("li", {}, element("button", { type: "button", ...properties }, pick.spelling));
+  return element("li", {}, element("button", { type: "button", dir: "auto", ...properties }, pick.spelling));
 }
 
 /** Sends an answer. The draft is kept until the server accepts it, and a resend does no harm. */

@@ -58,7 +58,7 @@ export class TextView {
   }
 
   #addPhrases(phrases) {
-    const row = element("div", { className: "phrases", role: "group", ariaLabel: "Phrases" });
+    const row = element("div", { className: "phrases", dir: "auto", role: "group", ariaLabel: "Phrases" });
     for (const phrase of phrases) {
       const button = this.#control(element("button", { type: "button" }, phrase.spelling), phrase);
       this.#buttons.push([button, phrase]);

@@ -6,6 +6,7 @@ from common.commands import (
     PicturableCommand,
     add_encoding_option,
     add_format_option,
+    add_language_option,
     add_pairs_option,
     text_from,
 )
@@ -31,6 +32,7 @@ class Command(PicturableCommand):
         parser.add_argument("--system", help="default: ranker, once it has been run on a dataset")
         parser.add_argument("--dataset", help="take the system as it was trained on this one")
         add_pairs_option(parser, "--set", "NAME=VALUE", "such as k=5 or threshold=0.3")
+        add_language_option(parser, "of the text (default: detected)")
         add_encoding_option(parser)
         add_format_option(parser, "text", "json")
 
@@ -54,8 +56,10 @@ class Command(PicturableCommand):
         if is_address(image) == bool(options["text"]):
             raise Refusal("Give a picture's file with --text FILE, or a page's address alone.")
         if is_address(image):
-            return predict.of_page(image)[0]
+            return predict.of_page(image, options["language"])[0]
         with open_file(Path(image)) as file:
             picture = decoding.decode(file.read(MAX_PICTURE_BYTES))
         text = text_from(options["text"], options["encoding"])
-        return document_of(picture, text, options["title"], options["image_offset"])
+        return document_of(
+            picture, text, options["title"], options["image_offset"], options["language"]
+        )

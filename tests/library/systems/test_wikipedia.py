@@ -4,9 +4,9 @@ import pytest
 
 from picturable.systems.base import Setup
 from picturable.systems.leong.wikipedia import Wikipedia, pagerank, text_to_text
-from picturable.text.indexes.concepts import Concepts, build_index
+from picturable.text.indexes.concepts import Concepts
 from picturable.text.profiles import Profile
-from tests.samples import added, document
+from tests.samples import added, build_concepts, document
 
 ARTICLES = [
     "Obama was president and won an election",
@@ -19,7 +19,7 @@ ARTICLES = [
 @pytest.mark.parametrize(("denominator", "obama_leads"), [("target", True), ("source", False)])
 def test_only_the_targets_count_favours_the_specific_word(tmp_path, denominator, obama_leads):
     """With all cosines equal, Obama and president differ only in how many articles they are in."""
-    build_index(["Obama president election", "Obama president senate", "president"], tmp_path)
+    build_concepts(["Obama president election", "Obama president senate", "president"], tmp_path)
     concepts = Concepts(tmp_path)
     concepts.compare = lambda keys: (Concepts.compare(concepts, keys)[0], np.ones((5, 5)))
     setup = Setup(Profile.NOUNS_AND_PHRASES, {"concepts": added(concepts)})
@@ -30,7 +30,7 @@ def test_only_the_targets_count_favours_the_specific_word(tmp_path, denominator,
 
 
 def test_a_collocation_is_a_vertex_only_where_the_profile_has_phrases(tmp_path):
-    build_index(ARTICLES, tmp_path)
+    build_concepts(ARTICLES, tmp_path)
     text = document("They met President Obama after the election.")
     for profile in Profile:
         ranking = Wikipedia(Setup(profile, {"concepts": added(Concepts(tmp_path))})).rank(text)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from picturable.text.keys import KEY_VERSION, distinct, key
+from picturable.errors import Refusal
+from picturable.text.keys import KEY_VERSION, Key, key
 
 
 @pytest.mark.parametrize(
@@ -15,21 +16,73 @@ from picturable.text.keys import KEY_VERSION, distinct, key
         ("red-tailed  Monkeys", "red tailed monkey"),
         ("cafe\N{COMBINING ACUTE ACCENT}", "CAFÉ"),
         (" “ﬁeld”, ", "fields"),
+        *zip(
+            ["skies", "leaves", "calves", "shelves", "wives", "lenses", "fungi", "harbours"],
+            ["sky", "leaf", "calf", "shelf", "wife", "lens", "fungus", "harbor"],
+            strict=True,
+        ),
+        ("U.K.", "UK"),
+        ("café", "cafe"),
+        ("e-mail", "emails"),
+        ("X-rays", "x ray"),
     ],
 )
 def test_spellings_of_one_tag_share_a_key(one, other):
     assert key(one) == key(other)
 
 
-@pytest.mark.parametrize(("one", "other"), [("New York", "York"), ("C++", "C"), ("cat", "car")])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("New York", "York"),
+        ("C++", "C"),
+        ("cat", "car"),
+        ("skies", "ski"),
+        ("leaves", "leave"),
+        ("US", "we"),
+        ("person", "personality"),
+        ("position", "positive"),
+        ("universe", "university"),
+        ("news", "new"),
+    ],
+)
 def test_other_tags_do_not(one, other):
     assert key(one) != key(other)
 
 
+@pytest.mark.parametrize(
+    ("language", "inflected", "base"),
+    [
+        ("de", "Häuser", "Haus"),
+        ("fr", "chevaux", "cheval"),
+        ("es", "ciudades", "ciudad"),
+        ("pl", "komórkami", "komórka"),
+        ("German", "Straßen", "STRAẞE"),
+    ],
+)
+def test_a_key_follows_the_language(language, inflected, base):
+    assert key(inflected, language) == key(base, language)
+    assert key(inflected) != key(base)
+
+
+def test_accents_tell_words_apart_outside_english():
+    assert key("año", "es") != key("ano", "es")
+
+
 def test_keys_change_only_with_their_version():
     spellings = ["Trains", "women", "evolutionary biology", "better", "species", "U.S.", "1859"]
-    keys = ["train", "woman", "evolutionari biolog", "good", "speci", "u.", "1859"]
-    assert (KEY_VERSION, list(map(key, spellings))) == (1, keys)
+    keys = {
+        1: ["train", "woman", "evolutionari biolog", "good", "speci", "u.", "1859"],
+        2: ["train", "woman", "evolutionary biology", "better", "species", "us", "1859"],
+    }
+    assert {version: list(map(Key(version=version), spellings)) for version in keys} == keys
+    assert max(keys) == KEY_VERSION
+
+
+@pytest.mark.parametrize("options", [{"version": 3}, {"language": "Klingonese"}])
+def test_an_unknown_version_or_language_is_refused(options):
+    with pytest.raises(Refusal, match=str(*options.values())):
+        key("dog", **options)
 
 
 @given(st.text())
@@ -38,4 +91,4 @@ def test_any_text_has_a_key_that_padding_does_not_change(spelling):
 
 
 def test_distinct_keeps_first_spellings_and_drops_punctuation():
-    assert list(distinct(["Dogs", "...", "cat", "dog", "-"]).values()) == ["Dogs", "cat"]
+    assert list(Key().distinct(["Dogs", "...", "cat", "dog", "-"]).values()) == ["Dogs", "cat"]

@@ -1,0 +1,41 @@
+"""Loading each language's spaCy pipeline, with only the parts that are used."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from picturable.text import spacy_models
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_HYPHEN = re.compile("[-‐‑]")
+_RANGE = re.compile(r"\d.\d")
+
+Finder = Callable[[str], Iterator[re.Match[str]]]
+
+
+# A pipeline takes up to 400 MB, so a dataset of many languages must not keep them all.
+@lru_cache(maxsize=3)
+def pipeline(language: str, *, splits_at_hyphens: bool = False) -> "Language":
+    # spaCy takes seconds to import, and web processes seldom need it.
+    import spacy
+    from spacy.tokenizer import Tokenizer
+
+    nlp = spacy.load(spacy_models.locate(language), exclude=["parser", "ner"])
+    nlp.enable_pipe("senter")
+    if isinstance(nlp.tokenizer, Tokenizer) and not splits_at_hyphens:
+        nlp.tokenizer.infix_finditer = _without_hyphens(nlp.tokenizer.infix_finditer)
+    return nlp
+
+
+def _without_hyphens(find_infixes: Finder) -> Finder:
+    """Keeps "T-shirt" and "SARS-CoV-2" whole, but not a range such as "1914-1918"."""
+
+    def find(word: str) -> Iterator[re.Match[str]]:
+        for infix in find_infixes(word):
+            if not _HYPHEN.fullmatch(infix[0]) or _RANGE.match(word, infix.start() - 1):
+                yield infix
+
+    return find
