@@ -22,6 +22,14 @@ _VAGUE_ADJECTIVES = frozenset(
     previous recent similar specific typical various
     """.split()
 )
+_ERAS = frozenset({"AD", "BC", "BCE", "CE"})
+_TITLES = frozenset(
+    """
+    admiral ambassador archbishop bishop captain chairman chancellor colonel dr dr. emperor empress
+    general governor judge justice king lieutenant mayor minister mr mr. mrs mrs. ms ms. pope
+    premier president prince princess professor queen representative secretary senator sir tsar
+    """.split()
+)
 # In these, a noun belongs to an adverb, and not to the words after it: "of course gold is rare".
 _ADVERBIAL = re.compile(
     r"\b(?:of course|in (?:fact|addition|general|turn|contrast|short|time)|for (?:example|instance)"
@@ -69,11 +77,21 @@ def _stretches(analysis: Analysis) -> Iterator[tuple[Sequence[Token], str]]:
             index
             for index in range(run.start() + 1, run.end())
             if not analysis.are_joined(tokens[index - 1], tokens[index])
+            or (letters[index : index + 2] == 2 * NAME and _follows_a_title(analysis, index))
         )
         for first, end in pairwise([run.start(), *gaps, run.end()]):
             # A longer run is a list or a table, on which the patterns would take quadratic time.
             if end - first <= 10 * MAX_WORDS:
                 yield tokens[first:end], letters[first:end]
+
+
+def _follows_a_title(analysis: Analysis, index: int) -> bool:
+    """Whether a person's full name starts here, as in "Prime Minister Tony Blair"."""
+    title, first, second = map(analysis.spelling, analysis.tokens[index - 1 : index + 2])
+    if analysis.language != ENGLISH or title.lower() not in _TITLES or _ends_a_name(second):
+        return False
+    # "General Motors Corporation" names no person.
+    return not (english.may_be_a_noun(first.lower()) and english.may_be_a_noun(second.lower()))
 
 
 def _letters(analysis: Analysis) -> str:
@@ -99,6 +117,7 @@ def _correct_english(analysis: Analysis, letters: list[str]) -> None:
         if (
             token.end in adverb_ends
             or spelling in _VAGUE_ADJECTIVES
+            or (spelling in _ERAS and _is_in_a_date(analysis, token))
             or (token.pos in NOUNS and english.is_only_a_verb(spelling) and spelling.endswith("s"))
         ):
             letters[index] = OTHER
@@ -106,6 +125,11 @@ def _correct_english(analysis: Analysis, letters: list[str]) -> None:
             letters[index] = ADJECTIVE
         elif before and before.pos == "PROPN" and _ends_a_name(spelling):
             letters[index] = NAME
+
+
+def _is_in_a_date(analysis: Analysis, era: Token) -> bool:
+    before = analysis.text[max(era.start - 10, 0) : era.start]
+    return bool(re.search(r"(?:\d|centur(?:y|ies))\s$", before))
 
 
 def _modifies(analysis: Analysis, token: Token, before: Token | None) -> bool:

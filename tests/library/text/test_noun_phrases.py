@@ -18,6 +18,8 @@ def offered(text, language="en"):
     ("text", "phrases"),
     [
         ("The prime minister left.", ["prime minister"]),
+        ("They met Prime Minister Tony Blair.", ["Prime Minister", "Tony Blair"]),
+        ("In 300 BCE people were few.", []),
         ("At that time priests were rich.", []),
         ("Of course gold was rare.", []),
         ("Sudan remembers the war.", []),
