@@ -56,12 +56,11 @@ def features_of(
 
 
 def text_vectors(
-    texts: Sequence[str], checkpoint: Callable[[], None] = lambda: None
+    texts: Sequence[str], model: str = siglip.MODEL, checkpoint: Callable[[], None] = lambda: None
 ) -> siglip.Vectors:
     """Returns the texts' SigLIP embeddings. Each is computed once for the whole installation."""
-    digest_of = {
-        text: hashlib.sha256(f"{siglip.MODEL} {text}".encode()).hexdigest() for text in texts
-    }
+    encoder = f"{model} {siglip.MERGES}"
+    digest_of = {text: hashlib.sha256(f"{encoder} {text}".encode()).hexdigest() for text in texts}
     stored = {
         digest: row.array for digest, row in TextVector.objects.in_bulk(digest_of.values()).items()
     }
@@ -69,7 +68,7 @@ def text_vectors(
         (text for text in digest_of if digest_of[text] not in stored), siglip.BATCH_SIZE
     ):
         checkpoint()
-        vectors = zip(batch, siglip.text_vectors(batch), strict=True)
+        vectors = zip(batch, siglip.text_vectors(batch, model), strict=True)
         computed = {digest_of[text]: vector.tobytes() for text, vector in vectors}
         TextVector.objects.bulk_create(starmap(TextVector, computed.items()), ignore_conflicts=True)
         stored.update(computed)

@@ -19,14 +19,18 @@ class Feature(StrEnum):
     SIFT = "sift"
     GRID = "grid"
     SIGLIP = "siglip"
+    SIGLIP_2 = "siglip2"
 
     def extract(self, picture: Image) -> NDArray[Any]:
         return self.extract_all([picture])[0]
 
     def extract_all(self, pictures: Sequence[Image]) -> list[NDArray[Any]]:
-        if self is Feature.SIGLIP:
-            return list(siglip.picture_vectors(pictures))
+        if self in SIGLIP_MODELS:
+            return list(siglip.picture_vectors(pictures, SIGLIP_MODELS[self]))
         # OpenCV is slow to import.
         from picturable.images import grid, sift
 
         return list(map(sift.descriptors if self is Feature.SIFT else grid.regions, pictures))
+
+
+SIGLIP_MODELS = {Feature.SIGLIP: siglip.MODEL, Feature.SIGLIP_2: siglip.MULTILINGUAL_MODEL}
