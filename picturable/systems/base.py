@@ -1,7 +1,7 @@
 """The interface of a tagger, including the part that illustrators share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -59,6 +59,10 @@ class Document:
     def language(self) -> str:
         return self.text.language
 
+    @property
+    def title_and_text(self) -> str:
+        return f"{self.title.text}\n\n{self.text.text}".strip()
+
     def with_key(self, key: Key) -> Self:
         return replace(self, title=self.title.with_key(key), text=self.text.with_key(key))
 
@@ -96,6 +100,14 @@ class KnowledgeSource(NamedTuple):
     """The key that the source was built with, which has the source's language."""
 
 
+class Reply(NamedTuple):
+    """A language model's answer, and the tokens that it cost."""
+
+    text: str
+    prompt_tokens: int
+    completion_tokens: int
+
+
 @dataclass(frozen=True)
 class Setup:
     profile: Profile
@@ -103,8 +115,10 @@ class Setup:
     store: Store = field(default_factory=Store)
     checkpoint: Callable[[], None] = lambda: None
     """A callback that long training calls often. It raises if the run has been cancelled."""
-    text_vectors: Callable[[Sequence[str]], siglip.Vectors] = siglip.text_vectors
+    text_vectors: siglip.TextEncoder = siglip.text_vectors
     """Embeds texts with SigLIP. The server passes a function that caches the vectors."""
+    cached_reply: Callable[[str, Callable[[], Reply]], Reply] = lambda digest, ask: ask()
+    """Asks a language model. The server passes a function that asks once for each digest."""
 
 
 class Tag(NamedTuple):
@@ -137,7 +151,11 @@ class Method(Generic[P]):
     """Whether the system needs gold tags, and cannot fall back on captions where there are none."""
     looks_at: ClassVar[frozenset[Feature]] = frozenset()
     """The image features that the system uses. A run computes them for all pictures first."""
+    default_profile: ClassVar[Profile] = Profile.CONTENT_WORDS
+    """The profile where no gold sets one."""
     is_english_only: ClassVar[bool] = False
+    may_cost_money: ClassVar[bool] = False
+    """Such a system runs only when it is asked for by name."""
     worth_trying: ClassVar[Mapping[str, str]] = {}
     """Values that the tuning page suggests, by parameter."""
 
@@ -154,6 +172,11 @@ class Method(Generic[P]):
         """Returns a phrase such as "needs the vision extra", or None if the system can run."""
         is_missing = Feature.SIGLIP in cls.looks_at and not siglip.is_installed()
         return siglip.HOW_TO_GET_IT if is_missing else None
+
+    @classmethod
+    def features_for(cls, languages: Collection[str]) -> frozenset[Feature]:
+        """The image features that the system needs for texts in these languages."""
+        return cls.looks_at
 
     @property
     def uses(self) -> set[str]:
@@ -227,6 +250,8 @@ class Method(Generic[P]):
 class System(Method[P], ABC):
     """A tagger."""
 
+    needs_text: ClassVar[bool] = True
+
     @abstractmethod
     def rank(self, document: Document) -> Iterable[str]:
         """Returns spellings, best first. `tag` removes repeats and keeps the top K."""
@@ -239,6 +264,11 @@ class System(Method[P], ABC):
             else []
             for document in documents
         ]
+
+    def check_has_text(self, document: Document) -> None:
+        if self.needs_text and not document.title_and_text:
+            need = "" if siglip.is_installed() else f", and {siglip.HOW_TO_GET_IT}"
+            raise Refusal(f"The text is empty. Only auto-vision tags a picture alone{need}.")
 
     def explain(self, document: Document) -> list[Tag]:
         """Returns the same tags as `tag`, with any confidences and reasons."""

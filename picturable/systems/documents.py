@@ -24,8 +24,6 @@ def document_of(
 ) -> Document:
     """Analyses a text. If no language is given, it is detected."""
     check_storable([text, title])
-    if not text.strip():
-        raise Refusal("The text is empty.")
     if max(len(text), len(title)) > MAX_TEXT_LENGTH:
         raise Refusal(f"The text is over {MAX_TEXT_LENGTH:,} characters long.")
     if image_offset is not None and not 0 <= image_offset <= len(text):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 MAX_WORD_LENGTH = 60
 _DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
-_NOUNS_HAVE_CAPITALS = ("de", "lb")
+NOUNS_HAVE_CAPITALS = ("de", "lb")
 
 
 @lru_cache(maxsize=200_000)
@@ -47,7 +47,7 @@ def likeliest_lemma(word: str, language: str = ENGLISH) -> str:
 
 
 def _uninflected(word: str, language: str) -> str:
-    if language in _NOUNS_HAVE_CAPITALS:
+    if language in NOUNS_HAVE_CAPITALS:
         noun, other = _lemmatise(word.capitalize(), language), _lemmatise(word, language)
         # Any adjective can serve as a noun, as in "etwas Schönes".
         return other if noun in (f"{other}er", f"{other}es") else noun

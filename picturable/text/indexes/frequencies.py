@@ -28,11 +28,12 @@ def general_idf(spelling: str, language: str = ENGLISH) -> float:
     language that it lacks, all words are equally rare.
     """
     forms = {spelling.casefold(), likeliest_lemma(spelling.casefold(), language)}
-    frequency = max(MIN_FREQUENCY, *(_frequency(form, language) for form in forms))
+    frequency = max(MIN_FREQUENCY, *(word_frequency(form, language) for form in forms))
     return -math.log(1 - (1 - frequency) ** TOKENS_PER_DOCUMENT)
 
 
-def _frequency(word: str, language: str) -> float:
+def word_frequency(word: str, language: str) -> float:
+    """The share of the language's running words that are this lower-case form."""
     import wordfreq
 
     name = _WORDFREQ_NAMES.get(language, language)

@@ -1,0 +1,1 @@
+"""`auto` and `auto-vision`, which need no training."""

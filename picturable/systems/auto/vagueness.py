@@ -1,0 +1,48 @@
+"""Single words that captions often have, but that nobody would keep as a tag.
+
+No gold can teach this, so the penalties are set by hand.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from picturable.systems.auto.candidates import Candidate, Mention
+from picturable.systems.auto.features import Column
+from picturable.systems.base import Document
+from picturable.text.indexes.frequencies import general_idf
+
+PENALTY_LOG_ODDS = 1
+# A word with this idf is in one text of twelve: "people", "type", "use".
+MAX_IDF_OF_A_VAGUE_WORD = 2.5
+# Above this, a word before a number is a name such as "Falcon 9", and not "Chapter 9".
+MAX_IDF_OF_A_LABEL = 4.5
+
+
+def penalties(candidates: Sequence[Candidate], document: Document) -> Column:
+    text = document.text
+    as_adjective = Counter(
+        text.key(text.spelling(token)) for token in text.tokens if token.pos == "ADJ"
+    )
+    faults = np.zeros(len(candidates))
+    for index, candidate in enumerate(candidates):
+        mentions = candidate.mentions
+        if len(mentions[0].tokens) == 1 and " " not in candidate.key:
+            idf = general_idf(candidate.key, document.language)
+            is_name = 2 * sum(mention.is_name for mention in mentions) > len(mentions)
+            numbered = sum(_is_unit_or_label(mention, idf) for mention in mentions)
+            faults[index] = (
+                (idf < MAX_IDF_OF_A_VAGUE_WORD and not is_name)
+                + 2 * (2 * numbered > len(mentions))
+                + 2 * (as_adjective[candidate.key] > len(mentions))
+            )
+    return PENALTY_LOG_ODDS * faults
+
+
+def _is_unit_or_label(mention: Mention, idf: float) -> bool:
+    """True for "300 BCE", "5 percent", "Figure 2" and "December 7"."""
+    text, span = mention.source.text, mention.span
+    before, after = text[max(span.start - 2, 0) : span.start], text[span.end : span.end + 2]
+    is_label = after.strip()[:1].isdigit() and idf < MAX_IDF_OF_A_LABEL
+    return is_label or before.strip()[-1:].isdigit()
