@@ -9,6 +9,7 @@ dev split and is timed on the test split.
 import json
 import resource
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,6 +23,8 @@ from picturable.systems.base import Document, System
 from picturable.systems.catalogue import find_system
 from picturable.systems.leong.wikipedia import Wikipedia
 from picturable.text.analyser import analyse
+from picturable.text.languages import ENGLISH
+from picturable.text.pipelines import pipeline
 from picturable.text.profiles import Profile
 
 # This sentence is the example in Leong et al., section 5.2.
@@ -36,6 +39,11 @@ def from_raw_text(system: System[Any], documents: Sequence[Document]) -> None:
     texts = analyse([document.text.text for document in documents])
     parts = zip(documents, titles, texts, strict=True)
     system.tag([replace(document, title=title, text=text) for document, title, text in parts])
+
+
+def with_spacy_alone(documents: Sequence[Document]) -> None:
+    texts = (source.text for one in documents for source in (one.title, one.text))
+    deque(pipeline(ENGLISH).pipe(texts, batch_size=16), maxlen=0)
 
 
 def main(dataset: str, names: Sequence[str]) -> None:
@@ -57,6 +65,7 @@ def main(dataset: str, names: Sequence[str]) -> None:
             ]
         )
     }
+    rates["spaCy alone"] = rate(with_spacy_alone)
     for name in names:
         # How long a model was trained has no bearing on how fast it tags.
         system = find_system(name)(fresh_setup(), {"sweeps": 20} if name == "pam" else {})
@@ -64,8 +73,8 @@ def main(dataset: str, names: Sequence[str]) -> None:
         if system.learns:
             system.fit(training(dataset))
         rates[name] = rate(system.tag)
-        if name == "ranker":
-            rates["ranker, from raw text"] = rate(partial(from_raw_text, system))
+        if name in ("auto", "ranker"):
+            rates[f"{name}, from raw text"] = rate(partial(from_raw_text, system))
     figures = {
         "items_per_second": {name: round(value, 1) for name, value in rates.items()},
         "ratio": {name: round(value / rates["yake"], 1) for name, value in rates.items()},
@@ -80,4 +89,4 @@ def main(dataset: str, names: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2:] or ("flickr", "wikipedia", "pam", "ranker"))
+    main(sys.argv[1], sys.argv[2:] or ("auto", "ranker", "flickr", "wikipedia", "pam"))

@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 from picturable.sparse import sparse_rows
+from picturable.systems.ranker.encoder import Reading
 from picturable.systems.ranker.text_features import CandidateFeatures, Column, Columns
 from picturable.text.keys import Key
 
@@ -27,7 +28,7 @@ CONTEXT_PRIOR_COUNT = 30
 
 
 class TrainingRow(NamedTuple):
-    """One training item's candidate features, picture vector and gold tags."""
+    """One training item's candidate features, picture vector, gold tags and contextual vectors."""
 
     described: CandidateFeatures
     picture: Column
@@ -35,6 +36,7 @@ class TrainingRow(NamedTuple):
     """The share of the voters who gave each key."""
     spellings: Mapping[str, str]
     key: Key
+    reading: Reading
 
 
 class Records(NamedTuple):
@@ -55,7 +57,7 @@ class Records(NamedTuple):
     def of(cls, training_rows: Sequence[TrainingRow]) -> Self:
         spellings: dict[str, Counter[str]] = {}
         bags, context_counts, context_gold = [], [], []
-        for described, _, gold, gold_spellings, _ in training_rows:
+        for described, _, gold, gold_spellings, *_ in training_rows:
             for tag_key in described.keys:
                 spellings.setdefault(tag_key, Counter())
             for tag_key in gold:

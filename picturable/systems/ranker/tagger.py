@@ -4,7 +4,7 @@ It is in neither paper. The modules beside this one have its features and its sc
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,27 +15,37 @@ from pydantic import Field
 
 from picturable.errors import Refusal
 from picturable.measures.votes import Tally
-from picturable.systems.base import Document, Example, Parameters, System, Tag, Training
+from picturable.systems.auto.candidates import candidates_of
+from picturable.systems.auto.spelling import spelling_of
+from picturable.systems.auto.vision import AutoVisionParameters
+from picturable.systems.base import Document, Example, System, Tag, Training
 from picturable.systems.candidates import phrases_under
+from picturable.systems.ranker import encoder
+from picturable.systems.ranker.ensemble import NETWORKS_FILE, Ensemble
 from picturable.systems.ranker.memory import Memory, Records, TrainingRow
 from picturable.systems.ranker.reasons import reasons_for
 from picturable.systems.ranker.scorer import Scorer
-from picturable.systems.ranker.text_features import CandidateFeatures, Column, describe
+from picturable.systems.ranker.text_features import (
+    UNSCORED_PRIOR,
+    CandidateFeatures,
+    Column,
+    describe,
+)
 from picturable.systems.store import fingerprint
 from picturable.text.indexes.frequencies import general_idf
 from picturable.text.keys import KEY_VERSION
 
 FOLDS = 10
+HELD_OUT_FOLDS = 3
 MAX_FOLD_BLOCK_ITEMS = 20
 MAX_TRAINING_ROWS = 6000
 
 
-class RankerParameters(Parameters):
-    candidates: Literal["any", "text"] = Field(
-        default="any", description="With text, it gives only words of the title and the text."
-    )
-    threshold: float = Field(
-        default=0, ge=0, le=1, description="The least confidence at which a tag is given."
+class RankerParameters(AutoVisionParameters):
+    encoder: Literal["auto", "none", "minilm"] = Field(
+        default="auto",
+        description="minilm reads the text around the picture, and needs the vision extra. "
+        "auto means minilm only for ranker-vision.",
     )
 
 
@@ -50,15 +60,19 @@ class CandidateTable(NamedTuple):
     own: int
     names: list[str]
     rows: Column
+    priors: Column
 
 
 class Ranker(System[RankerParameters]):
     name = "ranker"
-    summary = "A model that learns from the gold which words are tags. The best without a download."
+    summary = "auto, corrected by what it learns from the gold. The best without a download."
     parameters_type = RankerParameters
     learns = True
     needs_gold = True
     needs_votes = True
+    default_encoder = "none"
+    scorer: Scorer | Ensemble
+    encoder_weights: Column | None = None
     languages: Sequence[str] = ()
     """The languages of the training items, once the model is loaded."""
 
@@ -66,16 +80,26 @@ class Ranker(System[RankerParameters]):
     def uses(self) -> set[str]:
         return phrases_under(self.profile)
 
+    @property
+    def encoder_name(self) -> str:
+        chosen = self.parameters.encoder
+        return self.default_encoder if chosen == "auto" else chosen
+
     def fit(self, training: Training) -> None:
         phrases = [source.id for kind, source in self.setup.knowledge.items() if kind in self.uses]
         recipe = (self.profile, phrases, self.parameters.seed, training.items, training.gold)
-        name = f"{self.name}-{fingerprint(*recipe)}"
+        variant = [] if self.encoder_name == self.default_encoder else [self.encoder_name]
+        name = f"{self.name}-{fingerprint(*recipe, *variant)}"
         self.load(self.setup.store.model(name, lambda folder: self.build(training, folder)))
 
     def load(self, folder: Path) -> None:
         """Loads a trained ranker. The folder is self-contained, so it can be copied elsewhere."""
         self.folder = folder
-        self.memory, self.scorer = Memory(Records.load(folder)), Scorer.load(folder)
+        self.memory = Memory(Records.load(folder))
+        is_ensemble = (folder / NETWORKS_FILE).exists()
+        self.scorer = Ensemble.load(folder) if is_ensemble else Scorer.load(folder)
+        if (folder / encoder.WEIGHTS_FILE).exists():
+            self.encoder_weights = np.load(folder / encoder.WEIGHTS_FILE)
         manifest = json.loads((folder / "manifest.json").read_bytes())
         self.key_version: int = manifest.get("key_version", 1)
         self.languages = manifest.get("languages", [])
@@ -103,24 +127,70 @@ class Ranker(System[RankerParameters]):
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
     ) -> None:
         self.scorer_of(tables, training_rows).save(folder)
+        if self.encoder_name != "none" or self.looks_at:
+            self.learn_corrections(tables, training_rows, folder)
 
-    def rank(self, document: Document) -> Iterator[str]:
+    def learn_corrections(
+        self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
+    ) -> list[Column]:
+        """Learns from the trees' errors on items that they have not seen.
+
+        Returns those items' corrected chances.
+        """
+        chances = self.held_out_chances(tables, training_rows)
+        if self.encoder_name == "none":
+            return chances
+        readings = [row.reading for row in training_rows]
+        targets = list(map(targets_of, tables, training_rows))
+        weights = encoder.fitted_weights(readings, chances, targets)
+        np.save(folder / encoder.WEIGHTS_FILE, weights)
+        return [encoder.corrected(*pair, weights) for pair in zip(chances, readings, strict=True)]
+
+    def held_out_chances(
+        self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow]
+    ) -> list[Column]:
+        folds, chances = _folds(len(tables)) % HELD_OUT_FOLDS, {}
+        for fold in np.unique(folds):
+            rest = np.flatnonzero(folds != fold).tolist() or [0]
+            scorer = self.scorer_of([tables[n] for n in rest], [training_rows[n] for n in rest])
+            for index in np.flatnonzero(folds == fold).tolist():
+                chances[index] = scorer.predict(tables[index].rows, tables[index].priors)
+        return [chances[index] for index in sorted(chances)]
+
+    def rank(self, document: Document) -> list[str]:
         table = self.table(document)
-        return (table.spellings[index] for index in self.best(table, self.chances(table, document)))
+        return self.spellings(table, self.best(table, self.chances(table, document)), document)
 
     def explain(self, document: Document) -> list[Tag]:
         table = self.table(document)
         chances = self.chances(table, document)
         best = self.best(table, chances)
-        contributions = self.scorer.contributions(table.rows[best]).tolist() if best else []
-        tags = []
-        for index, parts in zip(best, contributions, strict=True):
-            reasons = reasons_for(table.names, table.rows[index], parts)
-            tags.append(Tag(table.spellings[index], float(chances[index]), reasons))
-        return tags
+        if not best:
+            return []
+        contributions = self.scorer.contributions(table.rows[best], table.priors[best])
+        spellings = self.spellings(table, best, document)
+        return [
+            Tag(spelling, float(chances[index]), reasons_for(table.names, table.rows[index], parts))
+            for index, spelling, parts in zip(best, spellings, contributions, strict=True)
+        ]
 
     def chances(self, table: CandidateTable, document: Document) -> Column:
-        return self.scorer.predict(table.rows)
+        chances = self.scorer.predict(table.rows, table.priors)
+        if self.encoder_weights is None:
+            return chances
+        reading = encoder.read(document, self.describe(document))
+        return encoder.corrected(chances, reading, self.encoder_weights)
+
+    def spellings(self, table: CandidateTable, best: list[int], document: Document) -> list[str]:
+        """Spells the text's tags as `auto` does. A model of an earlier release keeps its way."""
+        is_ensemble = isinstance(self.scorer, Ensemble)
+        own = {} if is_ensemble else {one.key: one for one in candidates_of(document, self.profile)}
+        return [
+            spelling_of(own[table.keys[index]])
+            if table.keys[index] in own
+            else table.spellings[index]
+            for index in best
+        ]
 
     def best(self, table: CandidateTable, chances: Column) -> list[int]:
         allowed = chances[: table.own] if self.parameters.candidates == "text" else chances
@@ -154,12 +224,9 @@ class Ranker(System[RankerParameters]):
     ) -> list[CandidateTable]:
         """Builds each training item's table from a memory that excludes the item's fold.
 
-        Otherwise an item's gold would leak into its own features. Consecutive items often come from
-        one page, so they share a fold.
+        Otherwise an item's gold would leak into its own features.
         """
-        block_size = np.clip(len(training_rows) // (5 * FOLDS), 1, MAX_FOLD_BLOCK_ITEMS)
-        folds = np.arange(len(training_rows)) // block_size % FOLDS
-        tables = {}
+        folds, tables = _folds(len(training_rows)), {}
         for fold in np.unique(folds):
             self.setup.checkpoint()
             memory = Memory(records, np.flatnonzero(folds != fold))
@@ -179,7 +246,8 @@ class Ranker(System[RankerParameters]):
                 "If the gold covers only the test split, run with --folds."
             )
         rows = np.concatenate([table.rows for table in tables])
-        return Scorer.trained(rows, targets, self.parameters.seed, self.setup.checkpoint)
+        priors = np.concatenate([table.priors for table in tables])
+        return Scorer.trained(rows, priors, targets, self.parameters.seed, self.setup.checkpoint)
 
     def _training_row(self, example: Example) -> TrainingRow:
         has_phrases = bool(phrases_under(self.profile))
@@ -188,10 +256,17 @@ class Ranker(System[RankerParameters]):
             example.document.key,
         )
         shares = {tag_key: count / len(example.votes) for tag_key, count in tally.counts.items()}
-        document = example.document
-        return TrainingRow(
-            self.describe(document), self.picture_of(document), shares, tally.spellings, tally.key
-        )
+        document, described = example.document, self.describe(example.document)
+        reads = self.encoder_name != "none"
+        reading = encoder.read(document, described) if reads else encoder.UNREAD
+        picture = self.picture_of(document)
+        return TrainingRow(described, picture, shares, tally.spellings, tally.key, reading)
+
+
+def _folds(count: int) -> Column:
+    """Consecutive items often come from one page, so they share a fold."""
+    block_size = np.clip(count // (5 * FOLDS), 1, MAX_FOLD_BLOCK_ITEMS)
+    return np.asarray(np.arange(count) // block_size % FOLDS)
 
 
 def _table(described: CandidateFeatures, picture: Column, memory: Memory) -> CandidateTable:
@@ -202,7 +277,8 @@ def _table(described: CandidateFeatures, picture: Column, memory: Memory) -> Can
     rows[len(described.columns) :] = list(recalled.values())
     spellings = described.spellings + [memory.spellings[number] for number in added]
     keys = described.keys + [memory.keys[number] for number in added]
-    return CandidateTable(spellings, keys, own, names, rows.T.copy())
+    priors = np.pad(described.priors, (0, len(added)), constant_values=UNSCORED_PRIOR)
+    return CandidateTable(spellings, keys, own, names, rows.T.copy(), priors)
 
 
 def targets_of(table: CandidateTable, training_row: TrainingRow) -> list[float]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from picturable.systems.auto import tagger as auto
 from picturable.systems.base import Document
 from picturable.text.analysis import Analysis, Span
 from picturable.text.profiles import Profile
@@ -20,6 +21,8 @@ _POS_NUMBER = {tag: number for number, tag in enumerate(POS_TAGS)}
 NOUN, NAME, VERB, ADJECTIVE, DETERMINER, PREPOSITION, PUNCTUATION, NUMBER = range(8)
 # Nearness to the picture decays over these distances: about a sentence, and about a paragraph.
 DECAY_LENGTHS_TOKENS = (25, 100)
+# These are the log odds of a candidate that `auto` does not have, such as a tag of similar texts.
+UNSCORED_PRIOR = -4
 
 
 class CandidateFeatures(NamedTuple):
@@ -33,6 +36,11 @@ class CandidateFeatures(NamedTuple):
     columns: Columns
     contexts: list[tuple[int, str, str]]
     """For each occurrence: the index of its candidate, and the words before and after it."""
+    priors: Column
+    """Each candidate's log odds under `auto`."""
+    starts: list[tuple[int, int]]
+    """For each occurrence in the text: the index of its candidate, and its offset."""
+    starts_in_title: list[tuple[int, int]]
 
 
 class _Mentions:
@@ -108,7 +116,22 @@ def describe(
     words = ["", *(text.text[token.start : token.end].lower() for token in text.tokens), ""]
     around = zip(text_owners, first.tolist(), last.tolist(), strict=True)
     contexts = [(owner, words[start], words[end + 2]) for owner, start, end in around]
-    return CandidateFeatures(list(number_of), spellings, columns, contexts)
+    keys = list(number_of)
+    return CandidateFeatures(
+        keys,
+        spellings,
+        columns,
+        contexts,
+        _priors(document, profile, keys),
+        [(owner, span.start) for owner, span in zip(text_owners, in_text, strict=True)],
+        [(owner, span.start) for owner, span in zip(title_owners, in_title, strict=True)],
+    )
+
+
+def _priors(document: Document, profile: Profile, keys: list[str]) -> Column:
+    scored = auto.score(document, profile)
+    known = dict(zip((one.key for one in scored.candidates), scored.log_odds, strict=True))
+    return np.array([known.get(tag_key, UNSCORED_PRIOR) for tag_key in keys])
 
 
 def _ranks(values: Column) -> Column:

@@ -17,11 +17,11 @@ from picturable.systems.base import Document, Tag
 from picturable.systems.ranker.memory import TrainingRow
 from picturable.systems.ranker.tagger import CandidateTable, Ranker, targets_of
 from picturable.systems.ranker.text_features import Column
+from picturable.systems.sight import PROMPT
 from picturable.text.lemmas import likeliest_lemma
 
 SHORTLIST_SIZE = 25
-MAX_HELD_OUT_ITEMS = 450
-PROMPT = "a photo of {}."
+MAX_MATCHED_ITEMS = 450
 # A word is "seen in the picture" if its match is this many standard deviations above its mean match
 # with the training pictures.
 CLEAR_MATCH_Z_SCORE = 2
@@ -36,6 +36,7 @@ class RankerVision(Ranker):
     summary = "ranker, and how well each word matches the picture, by SigLIP."
     looks_at = frozenset({Feature.SIGLIP})
     is_english_only = True
+    default_encoder = "minilm"
 
     def load(self, folder: Path) -> None:
         super().load(folder)
@@ -44,33 +45,23 @@ class RankerVision(Ranker):
     def picture_of(self, document: Document) -> Column:
         return document.features(Feature.SIGLIP)
 
-    def learn(
+    def learn_corrections(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
-    ) -> None:
-        """Trains the scorer, and then the second model on held-out items.
-
-        The shortlists of the held-out items come from a scorer that was trained without them.
-        """
+    ) -> list[Column]:
         from sklearn.linear_model import LogisticRegression
 
-        super().learn(tables, training_rows, folder)
-        stride = max(4, math.ceil(len(training_rows) / MAX_HELD_OUT_ITEMS))
-        rest = [index for index in range(len(training_rows)) if index % stride] or [0]
-        scorer = self.scorer_of(
-            [tables[index] for index in rest], [training_rows[index] for index in rest]
-        )
+        chances = super().learn_corrections(tables, training_rows, folder)
         pictures = np.array([training_row.picture for training_row in training_rows])
         inputs, shares = [], []
-        for table, training_row in zip(tables[::stride], training_rows[::stride], strict=True):
-            best, rows = self._matches(
-                table, scorer.predict(table.rows), training_row.picture, pictures
-            )
+        for index in range(0, len(tables), math.ceil(len(tables) / MAX_MATCHED_ITEMS)):
+            best, rows = self._matches(tables[index], chances[index], pictures[index], pictures)
             inputs.append(rows)
-            shares.append(np.array(targets_of(table, training_row))[best])
+            shares.append(np.array(targets_of(tables[index], training_rows[index]))[best])
         rows, share = np.concatenate(inputs), np.concatenate(shares)
         model = LogisticRegression(fit_intercept=False, max_iter=500)
         model.fit(np.tile(rows, (2, 1)), np.repeat([1, 0], len(rows)), np.append(share, 1 - share))
         np.save(folder / "match.npy", model.coef_[0])
+        return chances
 
     def chances(self, table: CandidateTable, document: Document) -> Column:
         chances = super().chances(table, document)

@@ -6,6 +6,7 @@ import pytest
 
 from picturable.errors import Refusal
 from picturable.systems.base import Example, Setup, Training
+from picturable.systems.ranker import encoder
 from picturable.systems.ranker.memory import Records
 from picturable.systems.ranker.scorer import Scorer
 from picturable.systems.ranker.tagger import Ranker
@@ -50,7 +51,8 @@ def test_it_learns_what_frequency_cannot_and_says_why(trained):
     reasons = {tag.text: tag.reasons for tag in rest}
     assert "in the title" in reasons["engine"]
     assert (
-        "picturable" in reasons["photograph"] or "a tag of similar texts" in reasons["photograph"]
+        "a tag in training" in reasons["photograph"]
+        or "a tag of similar texts" in reasons["photograph"]
     )
 
 
@@ -105,6 +107,34 @@ def test_thinning_the_negatives_keeps_the_chances_true():
     random = np.random.default_rng(0)
     rows = random.normal(size=(100_000, 5)).astype(np.float32)
     chances = 1 / (1 + np.exp(5 - rows[:, 0]))
-    scorer = Scorer.trained(rows, 1.0 * (random.random(len(rows)) < chances), 0, lambda: None)
-    for predict in (scorer.networks.predict, scorer.trees.inplace_predict):
-        assert predict(rows).mean() == pytest.approx(chances.mean(), rel=0.25)
+    priors, targets = np.full(len(rows), -3.0), 1.0 * (random.random(len(rows)) < chances)
+    scorer = Scorer.trained(rows, priors, targets, 0, lambda: None)
+    assert scorer.predict(rows, priors).mean() == pytest.approx(chances.mean(), rel=0.25)
+
+
+def test_where_its_examples_teach_nothing_it_ranks_as_auto_does():
+    examples = [Example(document(f"The {name} and the farm."), None, [[name]]) for name in ANIMALS]
+    system = Ranker(Setup(Profile.CONTENT_WORDS), {"k": 1})
+    system.fit(Training(lambda: examples[:2], "", ""))
+    given = document("A barn, a pond, a kite, the heron, the heron and the heron.", "The heron")
+    assert system.tag([given]) == [["heron"]]
+
+
+@pytest.mark.vision
+def test_the_encoder_corrects_the_trees_towards_words_of_like_meaning(monkeypatch):
+    monkeypatch.setattr(encoder, "RIDGE_PENALTY", 10)
+    given = [document(f"The {animal} and the table.") for animal in ANIMALS]
+    unseen = document("The otter and the chair.")
+    *readings, new = (
+        encoder.read(one, Ranker(Setup(Profile.CONTENT_WORDS)).describe(one))
+        for one in [*given, unseen]
+    )
+    even = np.array([0.5, 0.5])
+    weights = encoder.fitted_weights(readings, [even] * 6, [[1, 0]] * 6)
+    otter, chair = encoder.corrected(even, new, weights)
+    assert otter > 0.6 > 0.4 > chair
+
+
+def test_the_encoder_says_that_it_needs_the_extra(trained):
+    with pytest.raises(Refusal, match="encoder=minilm needs the vision extra"):
+        trained(encoder="minilm")
