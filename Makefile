@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Without cached bytecode, every command that a test starts takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test install install-dev install-vision lint pins
+.PHONY: run test install install-dev install-vision install-extras lint pins
 
 run: install
 	@exec $(BIN)/picturable serve --port $(PORT)
@@ -18,6 +18,7 @@ test: install-dev
 install: .venv/installed
 install-dev: .venv/installed-dev
 install-vision: .venv/installed-vision
+install-extras: .venv/installed-extras
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Picturable needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
@@ -40,6 +41,12 @@ $(BIN)/pip:
 # PyTorch's own needs depend on the machine, so pip is left to find them.
 .venv/installed-vision: .venv/installed
 	@$(BIN)/pip install --quiet --constraint requirements.txt $(TORCH) --editable '.[vision]'
+	@touch $@
+
+# The tests of llm ask a real server, which is that of the transformers library.
+.venv/installed-extras: .venv/installed-vision
+	@$(BIN)/pip install --quiet --constraint requirements.txt $(TORCH) \
+		--editable '.[keybert,yake]' 'transformers[serving]'
 	@touch $@
 
 # Loading the settings creates a home folder, so the checks get one of their own.

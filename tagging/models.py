@@ -8,6 +8,7 @@ from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item
 from jobs.models import Job
 from knowledge.models import Knowledge
 from knowledge.stored import STARTER
+from picturable.systems.rivals.llm import Llm
 from picturable.text.analysis import Analysis
 from picturable.text.keys import KEY_1, KEY_VERSION, Key
 from picturable.text.languages import names_of
@@ -111,6 +112,21 @@ class Run(models.Model):
             "because its model or knowledge is for another language."
         )
 
+    def cost_note(self) -> str:
+        """Says what a language model was paid for. A reply that was cached cost nothing."""
+        if self.system != Llm.name or self.is_upload:
+            return ""
+        return (
+            "Requests: {count:,}, with {sent:,} tokens sent and {received:,} received. "
+            "Replies from the cache are not counted."
+        ).format_map(
+            self.paid_replies.aggregate(
+                count=models.Count("pk"),
+                sent=models.Sum("prompt_tokens", default=0),
+                received=models.Sum("completion_tokens", default=0),
+            )
+        )
+
     @property
     def starter_sources(self) -> list[str]:
         return [source["name"] for source in self.knowledge.values() if source["id"] is None]
@@ -197,3 +213,21 @@ class TopicShare(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["topic", "item"], name="one_share_per_item")]
+
+
+class LlmReply(models.Model):
+    """A language model's reply, kept so that it is paid for once."""
+
+    # The dataset is null for a picture that was tagged on request.
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="+")
+    # The digest covers the server's address and the whole request.
+    digest = models.CharField(max_length=32)
+    paid_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="paid_replies")
+    text = models.TextField()
+    prompt_tokens = models.PositiveIntegerField()
+    completion_tokens = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "digest"], name="one_reply_per_request")
+        ]

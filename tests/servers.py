@@ -18,6 +18,10 @@ class Handler(BaseHTTPRequestHandler):
             if found := found(self) if callable(found) else found:
                 self.answer(*(found if isinstance(found, tuple) else (200, {}, found)), path)
 
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def answer(self, status, headers, content, path):
         content = content.encode() if isinstance(content, str) else content
         kind = mimetypes.guess_type(path)[0] or "text/html"

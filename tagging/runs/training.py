@@ -20,6 +20,7 @@ from picturable.text.profiles import Profile
 from tagging.models import Run
 from tagging.runs.loading import ItemLoader
 from tagging.runs.model_storage import DatasetStore
+from tagging.runs.replies import cached_reply
 from tagging.runs.splits import parts_of
 from tagging.runs.tasks import TASKS
 
@@ -47,8 +48,14 @@ class Trainer:
             kind: source_for_systems(source, self._checkpoint)
             for kind, source in self.loader.knowledge.items()
         }
-        vectors = partial(text_vectors, checkpoint=self._checkpoint)
-        setup = Setup(Profile(self.run.profile), knowledge, self.store, self._checkpoint, vectors)
+        setup = Setup(
+            Profile(self.run.profile),
+            knowledge,
+            self.store,
+            self._checkpoint,
+            partial(text_vectors, checkpoint=self._checkpoint),
+            partial(cached_reply, self.run if self._may_train else None),
+        )
         system = find_system(self.run.system)(setup, self.run.parameters)
         if system.learns:
             with keys.default_version(self.run.key_version):

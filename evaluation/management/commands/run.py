@@ -76,7 +76,12 @@ class Command(PicturableCommand):
                 self._report(run)
 
     def _runnable_systems(self, dataset: Dataset, gold: Gold | None) -> list[str]:
-        needs = {name: unmet_need(system, dataset, gold) for name, system in catalogue().items()}
+        needs = {
+            name: "may cost money, so it runs only when it is named"
+            if system.may_cost_money
+            else unmet_need(system, dataset, gold)
+            for name, system in catalogue().items()
+        }
         for name, need in needs.items():
             if need:
                 self.stderr.write(f"Passing over {name}: it {need}.")
@@ -87,6 +92,8 @@ class Command(PicturableCommand):
         note = f" It used starter knowledge: {starters}." if starters else ""
         verb = TASKS[run.task].past_tense
         self.stdout.write(f"{run.system} {verb} {run.answers.count():,} items.{note}")
+        if cost := run.cost_note():
+            self.stdout.write(cost)
         run.refresh_from_db(fields=["unread_languages"])
         if run.language_note:
             self.stderr.write(f"WARNING: {run.language_note}")

@@ -1,0 +1,1 @@
+"""Taggers of other makers, run through their own libraries or servers."""
