@@ -5,24 +5,23 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from picturable.errors import NoModel, Refusal
 from picturable.text.languages import note_on_missing_models
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from picturable.systems.base import System, Tag
+    from picturable.systems.base import Document, System, Tag
 
 DEFAULT_TAG_COUNT = 10
-UNTRAINED_NOTE = (
-    "No ranker has been trained yet, so these come from tf, the best system that needs no training."
-)
+STAND_IN_NOTE = "These tags come from the next usable system."
 
 
 class Tagged(NamedTuple):
     system: str
     tags: "list[Tag]"
     note: str = ""
-    """A message for the user when no trained model was available."""
+    """A message for the user, such as why another system stood in."""
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"tags": [tag._asdict() for tag in self.tags]}
@@ -30,7 +29,7 @@ class Tagged(NamedTuple):
 
 def tag(
     image: "str | PathLike[str] | bytes | Image",
-    text: str,
+    text: str = "",
     *,
     title: str = "",
     image_offset: int | None = None,
@@ -38,39 +37,61 @@ def tag(
     k: int = DEFAULT_TAG_COUNT,
     threshold: float = 0,
     language: str | None = None,
+    system: str | None = None,
 ) -> Tagged:
     """Tags for a picture, from the text around it.
 
-    `model` is a folder from `picturable export model`. Without one, the tags come from the best
-    system that needs no training, which gives no confidences, and the result's `note` says so.
+    `model` is a folder from `picturable export model`, and `system` names a tagger that needs no
+    training. The default is auto-vision if the vision extra is installed, and otherwise auto.
     `language` is an ISO 639-1 code. Without one, it is detected.
     """
     # These modules take a second to import, which would slow `picturable.key` and the command line.
     from picturable.files import open_file
-    from picturable.images import decoding
-    from picturable.systems.documents import document_of, for_key_1
+    from picturable.images import decoding, siglip
+    from picturable.systems.documents import document_of
 
     if isinstance(image, str | PathLike):
         with open_file(Path(image)) as file:
             image = file.read()
     picture = decoding.decode(image) if isinstance(image, bytes) else image.convert("RGB")
-    system = _load_system(Path(model).resolve() if model else None, k, threshold)
+    if model and system:
+        raise Refusal("Give a model or a system, and not both.")
+    name = system or ("auto-vision" if siglip.is_installed() else "auto")
+    source = Path(model).resolve() if model else name
     document = document_of(picture, text, title, image_offset, language)
+    try:
+        return _tagged(_load_system(source, k, threshold), document)
+    except NoModel as error:
+        if model or system or not document.title_and_text:
+            raise
+        return _tagged(_load_system("auto", k, threshold), document, f"{error} {STAND_IN_NOTE}")
+
+
+def _tagged(system: "System[Any]", document: "Document", note: str = "") -> Tagged:
+    from picturable.systems.documents import for_key_1
+
     if getattr(system, "key_version", None) == 1:
         document = for_key_1(document)
+    system.check_has_text(document)
     system.check_reads(document.language)
-    notes = ["" if model else UNTRAINED_NOTE, note_on_missing_models([document.language])]
+    notes = [note, note_on_missing_models([document.language])]
     return Tagged(system.name, system.explain(document), " ".join(filter(None, notes)))
 
 
 @lru_cache(maxsize=4)
-def _load_system(model: Path | None, k: int, threshold: float) -> "System[Any]":
-    from picturable.systems.base import Setup
-    from picturable.systems.baselines.tf import TermFrequency
+def _load_system(source: Path | str, k: int, threshold: float) -> "System[Any]":
+    """`source` is the folder of an exported model, or the name of a system."""
+    from picturable.systems.base import Setup, System
+    from picturable.systems.catalogue import find_system
     from picturable.systems.ranker.exported import load_exported_model
-    from picturable.text.profiles import Profile
 
     settings = {"k": k} | ({"threshold": threshold} if threshold else {})
-    if model:
-        return load_exported_model(model, settings)
-    return TermFrequency(Setup(Profile.CONTENT_WORDS), settings)
+    if isinstance(source, Path):
+        return load_exported_model(source, settings)
+    system_class = find_system(source)
+    if missing := system_class.missing_extra():
+        raise Refusal(f"{source} {missing}.")
+    system = system_class(Setup(system_class.default_profile), settings)
+    if system.learns or not isinstance(system, System):
+        raise Refusal(f"{source} must first be run on a dataset.")
+    return system

@@ -58,14 +58,14 @@ def queue_application(request: SignedInRequest, name: str, body: ApplyRequest) -
 
 
 class TagFields(Schema):
-    """Give `image` and `text`, or `url`."""
+    """Give `image` and `text`, or `url`. auto-vision also takes an image alone."""
 
     text: str = ""
     title: str = ""
     image_offset: int | None = None
     url: str = ""
     language: str | None = Field(None, description="An ISO 639-1 code. By default it is detected.")
-    system: str | None = Field(None, description="By default ranker, once it has been run.")
+    system: str | None = Field(None, description=f"By default {predict.DEFAULT_SYSTEMS}.")
     dataset: str | None = Field(None, description="Take the system as it was trained on this one.")
     k: int | None = None
     threshold: float | None = None

@@ -12,6 +12,7 @@ from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
+from picturable.systems.auto.tagger import Auto
 from picturable.systems.base import Document
 from picturable.systems.catalogue import BASELINES, catalogue, families
 from picturable.systems.documents import document_of
@@ -20,15 +21,33 @@ from tagging.predict import tags as predict
 from tagging.runs.plan import plan_runs
 
 PICTURE_MARK = "[picture]"
+MAX_LENGTH_OF_ONE_LINE = 60
 
 
-class RunForm(forms.Form):
+class SystemsForm(forms.Form):
+    """A form with a field "systems" of checkboxes."""
+
+    def families(self) -> dict[str, list[tuple[Any, str, str | None]]]:
+        """Groups the boxes, each with its system's summary and missing extra."""
+        boxes = {box.data["value"]: box for box in self["systems"]}
+        grouped = {
+            family: [
+                (boxes[system.name], system.summary, system.missing_extra())
+                for system in systems
+                if system.name in boxes
+            ]
+            for family, systems in families().items()
+        }
+        return {family: choices for family, choices in grouped.items() if choices}
+
+
+class RunForm(SystemsForm):
     """The systems to run, and a field for each parameter that any of them has."""
 
     systems = forms.MultipleChoiceField(
         choices=lambda: [(name, name) for name in catalogue()],
         widget=forms.CheckboxSelectMultiple,
-        initial=[system.name for system in BASELINES],
+        initial=[system.name for system in (Auto, *BASELINES)],
         error_messages={"required": "Tick at least one system."},
     )
 
@@ -48,15 +67,6 @@ class RunForm(forms.Form):
             for name, info in system.parameters_type.model_fields.items():
                 self.fields.setdefault(name, _parameter_field(name, info))
                 self.systems_by_parameter.setdefault(name, []).append(system.name)
-
-    def families(self) -> dict[str, list[tuple[Any, str, str | None]]]:
-        boxes = {box.data["value"]: box for box in self["systems"]}
-        return {
-            family: [
-                (boxes[system.name], system.summary, system.missing_extra()) for system in systems
-            ]
-            for family, systems in families().items()
-        }
 
     def parameter_fields(self) -> list[tuple[forms.BoundField, list[str]]]:
         return [(self[name], systems) for name, systems in self.systems_by_parameter.items()]
@@ -94,7 +104,8 @@ def _parameter_field(name: str, info: FieldInfo) -> forms.Field:
     if get_origin(info.annotation) is Literal:
         choices = [(choice, choice) for choice in get_args(info.annotation)]
         return forms.ChoiceField(choices=choices, **common)
-    return forms.CharField(**common)
+    is_long = len(common["initial"]) > MAX_LENGTH_OF_ONE_LINE
+    return forms.CharField(widget=forms.Textarea({"rows": 5}) if is_long else None, **common)
 
 
 class IllustrateForm(forms.Form):
@@ -112,7 +123,7 @@ class IllustrateForm(forms.Form):
         )
 
 
-class TryForm(forms.Form):
+class TryForm(SystemsForm):
     image = forms.FileField(
         label="Picture", required=False, widget=forms.FileInput({"accept": "image/*"})
     )
@@ -134,7 +145,7 @@ class TryForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.fields["systems"] = forms.MultipleChoiceField(
             choices=[(name, name) for name in systems],
-            initial=[name for name in systems if name in ("ranker", "tf", "tfidf", "extmodel")],
+            initial=[name for name in systems if name in ("auto", "auto-vision", "ranker")],
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Tick at least one system."},
         )

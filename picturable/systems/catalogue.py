@@ -12,7 +12,10 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from picturable import names
+from picturable.systems.auto.tagger import Auto
+from picturable.systems.auto.vision import AutoVision
 from picturable.systems.base import Method, System
+from picturable.systems.baselines.chance import Chance
 from picturable.systems.baselines.lead import Lead
 from picturable.systems.baselines.random import RandomWindow
 from picturable.systems.baselines.tf import TermFrequency
@@ -38,18 +41,24 @@ from picturable.systems.leong.pam import Pam
 from picturable.systems.leong.wikipedia import Wikipedia
 from picturable.systems.ranker.tagger import Ranker
 from picturable.systems.ranker.vision import RankerVision
+from picturable.systems.rivals.keybert import KeyBert
+from picturable.systems.rivals.llm import Llm
+from picturable.systems.rivals.siglip import SigLip
+from picturable.systems.rivals.yake import Yake
 
 SystemClass = type[Method[Any]]
 
-BASELINES: list[SystemClass] = [RandomWindow, Title, TfIdf, TermFrequency, Lead]
-RANKERS: list[SystemClass] = [Ranker, RankerVision]
+BASELINES: list[SystemClass] = [RandomWindow, Title, TfIdf, TermFrequency, Lead, Chance]
+RECOMMENDED: list[SystemClass] = [Auto, AutoVision, Ranker, RankerVision]
+RIVALS: list[SystemClass] = [Yake, KeyBert, SigLip, Llm]
 LEONG_ET_AL: list[SystemClass] = [Flickr, Wikipedia, Pam, CombinedLinear, CombinedSvr]
 FENG_AND_LAPATA: list[SystemClass] = [Lavrenko, ExtModel, TxtLda, Plsa, CorrLda, MixLda]
 ILLUSTRATORS: list[SystemClass] = [Overlap, VectorSpace, IllustrateTxtLda, IllustrateMixLda]
 VISION_ILLUSTRATORS: list[SystemClass] = [IllustrateVision, IllustrateFused]
 BUILT_IN = {
+    "Recommended": RECOMMENDED,
     "Baselines": BASELINES,
-    "Beyond the papers": RANKERS,
+    "Rivals": RIVALS,
     "Leong, Mihalcea and Hassan": LEONG_ET_AL,
     "Feng and Lapata": FENG_AND_LAPATA,
     "Illustration": ILLUSTRATORS + VISION_ILLUSTRATORS,

@@ -24,6 +24,7 @@ from jobs.foreground import Foreground
 from picturable.formats.datasets.entries import Options
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick
+from picturable.systems.auto.tagger import Auto
 from picturable.systems.catalogue import BASELINES
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import plan_runs
@@ -63,7 +64,7 @@ def load() -> None:
         campaign_actions.freeze(finished)
 
         for gold in reversed(dataset.golds.all()):
-            for run in plan_runs(dataset, [system.name for system in BASELINES], gold):
+            for run in plan_runs(dataset, [system.name for system in (Auto, *BASELINES)], gold):
                 foreground.complete(start_run(run, foreground=True))
     _state_file().write_text("loaded")
 

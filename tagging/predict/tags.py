@@ -14,19 +14,21 @@ from picturable.errors import NoModel, Refusal
 from picturable.formats.datasets.entries import Options, PageLink
 from picturable.formats.pages.items import item_of_page
 from picturable.images import decoding
-from picturable.systems.base import PHRASES, Document, System, Tag
-from picturable.systems.baselines.tf import TermFrequency
+from picturable.systems.auto.tagger import Auto
+from picturable.systems.auto.vision import AutoVision
+from picturable.systems.base import PHRASES, Document, Setup, System, Tag
 from picturable.systems.catalogue import catalogue
 from picturable.systems.documents import document_of, for_key_1
 from picturable.systems.ranker.tagger import Ranker
-from picturable.tagger import DEFAULT_TAG_COUNT, UNTRAINED_NOTE, Tagged
+from picturable.tagger import DEFAULT_TAG_COUNT, STAND_IN_NOTE, Tagged
 from picturable.text import keys
 from picturable.text.languages import ENGLISH, name_of, note_on_missing_models
-from picturable.text.profiles import Profile
 from tagging.models import Run, Task
 from tagging.runs.plan import knowledge_of
 from tagging.runs.tasks import TAGGING
 from tagging.runs.training import Trainer
+
+DEFAULT_SYSTEMS = "ranker if it has been run, auto-vision if it is installed, or else auto"
 
 
 class Prediction(NamedTuple):
@@ -45,13 +47,13 @@ def ready(dataset: Dataset | None = None, language: str = ENGLISH) -> dict[str, 
     found = defaultdict(list)
     for run in runs.select_related("dataset").order_by("-pk"):
         found[run.system].append(run)
-    setup, sources = knowledge_of(Profile.CONTENT_WORDS, {}, language)
+    knowledge, sources = knowledge_of({}, language)
     for name, system_class in TAGGING.systems().items():
-        system = system_class(setup)
+        system = system_class(Setup(system_class.default_profile, knowledge))
         if not system.learns:
             used = {kind: sources[kind] for kind in system.uses}
-            found[name] = [Run(system=name, parameters={}, profile=setup.profile, knowledge=used)]
-    order = dict.fromkeys([Ranker.name, TermFrequency.name, *catalogue()])
+            found[name] = [Run(system=name, parameters={}, profile=system.profile, knowledge=used)]
+    order = dict.fromkeys([Ranker.name, AutoVision.name, Auto.name, *catalogue()])
     return {
         name: found[name]
         for name in order
@@ -73,7 +75,8 @@ def tag(
 ) -> Prediction:
     """Tags with the system's newest usable model, or else with the best system that is usable."""
     runs = ready(dataset, document.language)
-    wanted = system or next(iter(runs))
+    is_picture_alone = not document.title_and_text and AutoVision.name in runs
+    wanted = system or (AutoVision.name if is_picture_alone else next(iter(runs)))
     if wanted not in runs:
         if system_class := TAGGING.systems().get(wanted):
             raise Refusal(
@@ -81,7 +84,7 @@ def tag(
             )
         raise names.not_found("tagger", wanted, runs)
     settings = {"k": DEFAULT_TAG_COUNT} | (settings or {})
-    note = UNTRAINED_NOTE if system is None and wanted != Ranker.name else ""
+    note = ""
     for name in dict.fromkeys([wanted, *runs]):
         if name != wanted:
             known = catalogue()[name].parameters_type.model_fields
@@ -89,24 +92,25 @@ def tag(
         for run in runs[name]:
             try:
                 tags = _tags_from(run, document, settings)
-            except NoModel:
-                note = note or _unusable_note(run)
+            except NoModel as error:
+                if is_picture_alone:
+                    raise
+                note = note or f"{_why_unusable(run) if run.pk else error} {STAND_IN_NOTE}"
                 continue
             if tags is not None:
                 notes = filter(None, [note, note_on_missing_models([document.language])])
                 return Prediction(Tagged(name, tags, " ".join(notes)), run)
         note = note or (
             f"The text is in {name_of(document.language)}, and no run of {name} reads that. "
-            "These tags come from the next usable system."
+            f"{STAND_IN_NOTE}"
         )
     raise NoModel(note)
 
 
-def _unusable_note(run: Run) -> str:
+def _why_unusable(run: Run) -> str:
     return (
         f"The {run.system} that was trained on {run.dataset} cannot be used until it is run again, "
-        "because its knowledge or its model is gone, or it learnt a gold that is now hidden. "
-        "These tags come from the next usable system."
+        "because its knowledge or its model is gone, or it learnt a gold that is now hidden."
     )
 
 
@@ -120,6 +124,7 @@ def _tags_from(run: Run, document: Document, settings: dict[str, Any]) -> list[T
     tagger = _cached_tagger(run.pk, run.system, knowledge, tuple(sorted(settings.items())), state)
     if run.key_version == 1:
         document = for_key_1(document)
+    tagger.check_has_text(document)
     if not tagger.reads(document.language):
         return None
     if PHRASES in sources:
@@ -141,7 +146,8 @@ def _cached_tagger(
     `state` is only for the cache key. It holds whatever decides if the model may still be used.
     """
     knowledge = {kind: {"id": number} for kind, number in sources}
-    untrained = Run(system=name, parameters={}, profile=Profile.CONTENT_WORDS, knowledge=knowledge)
+    profile = catalogue()[name].default_profile
+    untrained = Run(system=name, parameters={}, profile=profile, knowledge=knowledge)
     run = Run.objects.get(pk=run_id) if run_id else untrained
     run.parameters |= dict(settings)
     system = Trainer(run, may_train=False).first_system()

@@ -34,7 +34,7 @@ class ItemLoader:
     def __init__(self, run: Run, checkpoint: Callable[[], None]) -> None:
         self.run = run
         self._checkpoint = checkpoint
-        self._feature_kinds = find_system(run.system).looks_at
+        self._system_class = find_system(run.system)
         self.knowledge = {source.kind: source for source in run.knowledge_sources()}
         if len(self.knowledge) < len(run.knowledge_ids):
             raise NoModel("Some knowledge that this run uses has been deleted. Start a new run.")
@@ -46,7 +46,8 @@ class ItemLoader:
         for items in self._batches(item_ids):
             uses_phrases = PHRASES in self.run.knowledge
             phrases = phrases_of(items, self.knowledge.get(PHRASES)) if uses_phrases else {}
-            features = features_of((item.picture_id for item in items), self._feature_kinds)
+            kinds = self._system_class.features_for({item.language for item in items})
+            features = features_of((item.picture_id for item in items), kinds)
             documents = [
                 Document(
                     title=self.run.keyed(item.analysis.title),

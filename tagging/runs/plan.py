@@ -9,7 +9,7 @@ from corpus.models import Dataset, Gold, Split
 from knowledge import stored as stored_knowledge
 from picturable import names
 from picturable.errors import Refusal
-from picturable.systems.base import STARTERS, Setup
+from picturable.systems.base import STARTERS, KnowledgeSource, Setup
 from picturable.systems.catalogue import SystemClass, find_system
 from picturable.text.languages import ENGLISH, names_of
 from picturable.text.profiles import Profile
@@ -41,9 +41,7 @@ def plan_runs(
         for system_class in system_classes
         for name in system_class.parameters_type.model_fields
     }
-    setup, recorded_sources = knowledge_of(
-        Profile(gold.profile) if gold else Profile.CONTENT_WORDS, sources or {}, languages[0]
-    )
+    knowledge, recorded_sources = knowledge_of(sources or {}, languages[0])
     has_split = not folds and dataset.items.filter(split=Split.TRAIN).exists()
     training = Run.Training.SPLIT if has_split else Run.Training.FOLDS
     runs = []
@@ -51,6 +49,7 @@ def plan_runs(
         if need := unmet_need(system_class, dataset, gold):
             raise Refusal(f"{system_class.name} {need}.")
         own = settings.keys() & {*system_class.parameters_type.model_fields, *unknown}
+        setup = Setup(Profile(gold.profile) if gold else system_class.default_profile, knowledge)
         system = system_class(setup, {name: settings[name] for name in own})
         if not any(map(system.reads, languages)):
             raise Refusal(
@@ -107,9 +106,9 @@ def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any])
 
 
 def knowledge_of(
-    profile: Profile, sources: Mapping[str, str], language: str
-) -> tuple[Setup, dict[str, Any]]:
-    """Returns a setup with the requested knowledge sources, or else the language's newest.
+    sources: Mapping[str, str], language: str
+) -> tuple[dict[str, KnowledgeSource], dict[str, Any]]:
+    """Returns the requested knowledge sources, or else the language's newest.
 
     The second value describes the source of each kind, in the form of `Run.knowledge`.
     """
@@ -119,7 +118,7 @@ def knowledge_of(
     }
     recorded: dict[str, Any] = {kind: {"id": None, "name": name} for kind, name in STARTERS.items()}
     recorded |= {kind: {"id": source.pk, "name": source.name} for kind, source in chosen.items()}
-    return Setup(profile, knowledge), recorded
+    return knowledge, recorded
 
 
 def unmet_need(system_class: SystemClass, dataset: Dataset, gold: Gold | None) -> str | None:

@@ -13,6 +13,7 @@ from corpus.pictures import features
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
+from picturable.images.features import Feature
 from picturable.systems.base import HasTopics
 from picturable.systems.catalogue import find_system
 from picturable.text import keys
@@ -33,11 +34,15 @@ def run_of(job: Job) -> Run:
 
 def pictures_without_features(job: Job) -> Iterator[list[str]]:
     run = run_of(job)
-    return features.pictures_lacking(run.dataset, find_system(run.system).looks_at)
+    return features.pictures_lacking(run.dataset, _features_needed(run))
 
 
 def compute_features(job: Job, digests: list[str]) -> None:
-    features.features_of(digests, find_system(run_of(job).system).looks_at)
+    features.features_of(digests, _features_needed(run_of(job)))
+
+
+def _features_needed(run: Run) -> frozenset[Feature]:
+    return find_system(run.system).features_for(run.dataset.languages)
 
 
 def parts_to_train(job: Job) -> list[RunPart]:

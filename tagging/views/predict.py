@@ -12,8 +12,6 @@ from common.forms import post_data, refusals_shown_on
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from picturable.images import decoding
-from picturable.systems.ranker.tagger import Ranker
-from picturable.tagger import UNTRAINED_NOTE
 from tagging.forms import IllustrateForm, TryForm
 from tagging.predict import pictures as illustration
 from tagging.predict import tags as predict
@@ -24,8 +22,7 @@ from tagging.predict.highlights import marked
 def try_it(request: SignedInRequest) -> HttpResponse:
     runs = predict.ready()
     form = TryForm(list(runs), post_data(request), request.FILES or None)
-    context: dict[str, Any] = {"form": form, "note": "" if Ranker.name in runs else UNTRAINED_NOTE}
-    context["kept"] = request.POST.get("kept", "")
+    context: dict[str, Any] = {"form": form, "kept": request.POST.get("kept", "")}
     if form.is_valid():
         with refusals_shown_on(form):
             document, picture = form.document()

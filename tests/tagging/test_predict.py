@@ -12,7 +12,9 @@ import picturable
 from annotation.models import Campaign
 from corpus.golds.versions import make_gold
 from corpus.models import Gold
+from picturable.errors import NoModel
 from picturable.formats.xmp import safe_path
+from picturable.images import siglip
 from picturable.text.profiles import Profile
 from tagging.models import Run
 from tagging.runs.model_storage import models_folder
@@ -46,12 +48,38 @@ def files(tmp_path):
     return [tmp_path / "a.png", "--text", tmp_path / "a.txt"]
 
 
-def test_with_nothing_trained_it_uses_tf_and_says_so(db, files):
+def test_with_nothing_trained_the_command_and_python_use_auto(db, files):
     found = json_command("tag", *files)
-    assert (found["system"], found["tags"][0]["text"]) == ("tf", "Trains")
-    assert "No ranker has been trained" in found["note"]
+    assert (found["system"], found["note"]) == ("auto", "")
+    assert "steam engine" in [tag["text"] for tag in found["tags"]]
+    assert picturable.tag(files[0], TEXT).to_json() == found
+    assert picturable.tag(files[0], TEXT, system="tf").tags[0].text == "Trains"
     with pytest.raises(CommandError, match="ranker must first be run"):
         command("tag", *files, "--system", "ranker")
+    with pytest.raises(picturable.Refusal, match="ranker must first be run"):
+        picturable.tag(files[0], TEXT, system="ranker")
+
+
+def test_a_picture_alone_needs_the_vision_extra(db, files):
+    with pytest.raises(CommandError, match="Only auto-vision tags a picture alone, and needs"):
+        command("tag", files[0])
+
+
+def test_auto_stands_in_if_the_vision_model_cannot_be_loaded(db, files, monkeypatch):
+    def offline(model):
+        raise NoModel(f"The model {model} could not be loaded.")
+
+    monkeypatch.setattr(siglip, "is_installed", lambda: True)
+    monkeypatch.setattr(siglip, "_loaded", offline)
+    for found in (json_command("tag", *files), picturable.tag(files[0], TEXT).to_json()):
+        assert found["system"] == "auto"
+        assert "could not be loaded. These tags come from the next" in found["note"]
+
+
+def test_without_a_gold_auto_gives_phrases_and_the_baselines_words(holiday):
+    command("run", "auto", "tf", "--dataset", "holiday")
+    profiles = dict(Run.objects.values_list("system", "profile"))
+    assert profiles == {"auto": Profile.NOUNS_AND_PHRASES, "tf": Profile.CONTENT_WORDS}
 
 
 def test_command_api_and_python_give_the_same_tags(trained, files, researcher, tmp_path):

@@ -29,7 +29,7 @@ class Command(PicturableCommand):
         parser.add_argument("--text", metavar="FILE", help="plain text, or - for standard input")
         parser.add_argument("--title", default="")
         parser.add_argument("--image-offset", type=int, help="where the picture stands in the text")
-        parser.add_argument("--system", help="default: ranker, once it has been run on a dataset")
+        parser.add_argument("--system", help=f"default: {predict.DEFAULT_SYSTEMS}")
         parser.add_argument("--dataset", help="take the system as it was trained on this one")
         add_pairs_option(parser, "--set", "NAME=VALUE", "such as k=5 or threshold=0.3")
         add_language_option(parser, "of the text (default: detected)")
@@ -53,13 +53,13 @@ class Command(PicturableCommand):
             )
 
     def _document(self, image: str, options: dict[str, Any]) -> Document:
-        if is_address(image) == bool(options["text"]):
+        if is_address(image) and options["text"]:
             raise Refusal("Give a picture's file with --text FILE, or a page's address alone.")
         if is_address(image):
             return predict.of_page(image, options["language"])[0]
         with open_file(Path(image)) as file:
             picture = decoding.decode(file.read(MAX_PICTURE_BYTES))
-        text = text_from(options["text"], options["encoding"])
+        text = text_from(options["text"], options["encoding"]) if options["text"] else ""
         return document_of(
             picture, text, options["title"], options["image_offset"], options["language"]
         )

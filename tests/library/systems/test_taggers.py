@@ -6,18 +6,21 @@ from itertools import pairwise, product
 import pytest
 
 from picturable.errors import Refusal
+from picturable.images.features import Feature
 from picturable.systems.base import Document, Setup, System
-from picturable.systems.catalogue import FENG_AND_LAPATA, RANKERS, catalogue, find_system
+from picturable.systems.catalogue import FENG_AND_LAPATA, catalogue, find_system
 from picturable.text.keys import key
 from picturable.text.profiles import Profile
 from tests.helpers import TEXT
 from tests.samples import document, repeated, training
 
-# test_vision.py covers the one that needs SigLIP.
+# Those that need a large model or a server have tests of their own.
 TAGGERS = [
     name
     for name, tagger in catalogue().items()
-    if issubclass(tagger, System) and name != "ranker-vision"
+    if issubclass(tagger, System)
+    and Feature.SIGLIP not in tagger.looks_at
+    and name not in ("keybert", "llm")
 ]
 # More distinct words than the graph of `wikipedia` takes.
 THREES = list(product("bcdfgklmnpr", repeat=3))
@@ -63,9 +66,8 @@ def test_repeatable_and_at_most_k_distinct_tags(name, profile, training_set, awk
     assert together[0]
     for answer, given in zip(together, awkward_documents, strict=True):
         assert len({key(tag) for tag in answer}) == len(answer) <= 4
-        if (
-            find_system(name) not in FENG_AND_LAPATA + RANKERS
-        ):  # Those also give words that they learnt.
+        # The others also give words that they have learnt, or base forms.
+        if find_system(name) not in FENG_AND_LAPATA and name not in ("auto", "ranker"):
             assert all(tag in given.text.text or tag in given.title.text for tag in answer)
         if profile is Profile.CONTENT_WORDS:
             assert not any(" " in tag for tag in answer)
