@@ -17,7 +17,8 @@ from picturable.measures.votes import Tally
 from picturable.systems.auto.tagger import Auto
 from picturable.systems.base import Example, Training
 from picturable.systems.ranker.memory import Memory, Records
-from picturable.systems.ranker.tagger import CandidateTable, Ranker
+from picturable.systems.ranker.tables import CandidateTable, training_tables
+from picturable.systems.ranker.tagger import Ranker
 from picturable.systems.ranker.text_features import Column
 
 SIZES, DRAWS = (10, 50, 200), 3
@@ -45,7 +46,7 @@ def report_parts(train: list[Example], dev: list[Example]) -> None:
     ranker = Ranker(fresh_setup())
     rows = ranker.training_rows(Training(train.copy, "", ""))
     records = Records.of(rows)
-    tables, ranker.memory = ranker.tables_of(rows, records), Memory(records)
+    tables, ranker.memory = training_tables(rows, records, lambda: None), Memory(records)
     for label, groups in FEATURE_GROUPS.items():
         ranker.scorer = ranker.scorer_of([without(table, groups) for table in tables], rows)
         report(f"ranker without {label}", ranker, dev)

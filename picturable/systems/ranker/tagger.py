@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -25,8 +25,14 @@ from picturable.systems.ranker.ensemble import NETWORKS_FILE, Ensemble
 from picturable.systems.ranker.memory import Memory, Records, TrainingRow
 from picturable.systems.ranker.reasons import reasons_for
 from picturable.systems.ranker.scorer import Scorer
+from picturable.systems.ranker.tables import (
+    CandidateTable,
+    folds_of,
+    table_of,
+    targets_of,
+    training_tables,
+)
 from picturable.systems.ranker.text_features import (
-    UNSCORED_PRIOR,
     CandidateFeatures,
     Column,
     describe,
@@ -35,9 +41,7 @@ from picturable.systems.store import fingerprint
 from picturable.text.indexes.frequencies import general_idf
 from picturable.text.keys import KEY_VERSION
 
-FOLDS = 10
 HELD_OUT_FOLDS = 3
-MAX_FOLD_BLOCK_ITEMS = 20
 MAX_TRAINING_ROWS = 6000
 
 
@@ -47,20 +51,6 @@ class RankerParameters(AutoVisionParameters):
         description="minilm reads the text around the picture, and needs the vision extra. "
         "auto means minilm only for ranker-vision.",
     )
-
-
-class CandidateTable(NamedTuple):
-    """One document's candidates and their features.
-
-    The first `own` candidates come from the document, and the rest are the memory's suggestions.
-    """
-
-    spellings: list[str]
-    keys: list[str]
-    own: int
-    names: list[str]
-    rows: Column
-    priors: Column
 
 
 class Ranker(System[RankerParameters]):
@@ -113,7 +103,10 @@ class Ranker(System[RankerParameters]):
         training_rows = self.training_rows(training)
         records = Records.of(training_rows)
         records.save(folder)
-        self.learn(self.tables_of(training_rows, records), training_rows, folder)
+        tables = training_tables(training_rows, records, self.setup.checkpoint)
+        self.scorer_of(tables, training_rows).save(folder)
+        if self.encoder_name != "none" or self.looks_at:
+            self.learn_corrections(tables, training_rows, folder)
         keys = {row.key for row in training_rows}
         manifest = {
             "system": self.name,
@@ -122,13 +115,6 @@ class Ranker(System[RankerParameters]):
             "languages": sorted({key.language for key in keys}),
         }
         (folder / "manifest.json").write_text(json.dumps(manifest))
-
-    def learn(
-        self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
-    ) -> None:
-        self.scorer_of(tables, training_rows).save(folder)
-        if self.encoder_name != "none" or self.looks_at:
-            self.learn_corrections(tables, training_rows, folder)
 
     def learn_corrections(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
@@ -149,7 +135,7 @@ class Ranker(System[RankerParameters]):
     def held_out_chances(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow]
     ) -> list[Column]:
-        folds, chances = _folds(len(tables)) % HELD_OUT_FOLDS, {}
+        folds, chances = folds_of(len(tables)) % HELD_OUT_FOLDS, {}
         for fold in np.unique(folds):
             rest = np.flatnonzero(folds != fold).tolist() or [0]
             scorer = self.scorer_of([tables[n] for n in rest], [training_rows[n] for n in rest])
@@ -205,7 +191,7 @@ class Ranker(System[RankerParameters]):
         return np.zeros(0, np.float32)
 
     def table(self, document: Document) -> CandidateTable:
-        return _table(self.describe(document), self.picture_of(document), self.memory)
+        return table_of(self.describe(document), self.picture_of(document), self.memory)
 
     def training_rows(self, training: Training) -> list[TrainingRow]:
         training_rows: list[TrainingRow] = []
@@ -218,23 +204,6 @@ class Ranker(System[RankerParameters]):
             if len(training_rows) == MAX_TRAINING_ROWS:
                 training_rows, stride = training_rows[::2], 2 * stride
         return training_rows
-
-    def tables_of(
-        self, training_rows: Sequence[TrainingRow], records: Records
-    ) -> list[CandidateTable]:
-        """Builds each training item's table from a memory that excludes the item's fold.
-
-        Otherwise an item's gold would leak into its own features.
-        """
-        folds, tables = _folds(len(training_rows)), {}
-        for fold in np.unique(folds):
-            self.setup.checkpoint()
-            memory = Memory(records, np.flatnonzero(folds != fold))
-            for index in np.flatnonzero(folds == fold).tolist():
-                tables[index] = _table(
-                    training_rows[index].described, training_rows[index].picture, memory
-                )
-        return [tables[index] for index in sorted(tables)]
 
     def scorer_of(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow]
@@ -261,25 +230,3 @@ class Ranker(System[RankerParameters]):
         reading = encoder.read(document, described) if reads else encoder.UNREAD
         picture = self.picture_of(document)
         return TrainingRow(described, picture, shares, tally.spellings, tally.key, reading)
-
-
-def _folds(count: int) -> Column:
-    """Consecutive items often come from one page, so they share a fold."""
-    block_size = np.clip(count // (5 * FOLDS), 1, MAX_FOLD_BLOCK_ITEMS)
-    return np.asarray(np.arange(count) // block_size % FOLDS)
-
-
-def _table(described: CandidateFeatures, picture: Column, memory: Memory) -> CandidateTable:
-    added, recalled = memory.recall(described, picture)
-    own, names = len(described.keys), [*described.columns, *recalled]
-    rows = np.full((len(names), own + len(added)), np.nan, np.float32)
-    rows[: len(described.columns), :own] = list(described.columns.values())
-    rows[len(described.columns) :] = list(recalled.values())
-    spellings = described.spellings + [memory.spellings[number] for number in added]
-    keys = described.keys + [memory.keys[number] for number in added]
-    priors = np.pad(described.priors, (0, len(added)), constant_values=UNSCORED_PRIOR)
-    return CandidateTable(spellings, keys, own, names, rows.T.copy(), priors)
-
-
-def targets_of(table: CandidateTable, training_row: TrainingRow) -> list[float]:
-    return [training_row.gold.get(tag_key, 0) for tag_key in table.keys]

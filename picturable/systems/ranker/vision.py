@@ -15,7 +15,8 @@ import scipy
 from picturable.images.features import Feature
 from picturable.systems.base import Document, Tag
 from picturable.systems.ranker.memory import TrainingRow
-from picturable.systems.ranker.tagger import CandidateTable, Ranker, targets_of
+from picturable.systems.ranker.tables import CandidateTable, targets_of
+from picturable.systems.ranker.tagger import Ranker
 from picturable.systems.ranker.text_features import Column
 from picturable.systems.sight import PROMPT
 from picturable.text.lemmas import likeliest_lemma

@@ -9,6 +9,7 @@ from picturable.systems.base import Example, Setup, Training
 from picturable.systems.ranker import encoder
 from picturable.systems.ranker.memory import Records
 from picturable.systems.ranker.scorer import Scorer
+from picturable.systems.ranker.tables import training_tables
 from picturable.systems.ranker.tagger import Ranker
 from picturable.systems.store import Store
 from picturable.text.analyser import analyse
@@ -82,7 +83,7 @@ def test_no_training_row_knows_its_own_gold():
     system = Ranker(Setup(Profile.CONTENT_WORDS))
     training_set = system.training_rows(Training(lambda: examples, "", ""))
     for animal, table in zip(
-        ANIMALS, system.tables_of(training_set, Records.of(training_set)), strict=True
+        ANIMALS, training_tables(training_set, Records.of(training_set), lambda: None), strict=True
     ):
         row = dict(zip(table.names, table.rows[table.keys.index(key(animal))], strict=True))
         assert (row["memory:in golds"], row["similar:in 5 golds"]) == (0, 0)
