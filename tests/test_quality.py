@@ -12,7 +12,8 @@ FLOORS = {"tf": 14, "auto": 17, "ranker": 18, "flickr": 7.5, "txtlda": 8}
 
 @needs_shared
 @pytest.mark.any_database
-def test_systems_keep_their_quality_on_real_textbooks(db):
+def test_systems_keep_their_quality_on_real_textbooks(transactional_db):
+    # Long steps send heartbeats from a thread, which a test's transaction would hold up.
     command("import", SHARED / "textbooks-300/items.jsonl", "--dataset", "textbooks")
     command("dataset", "split", "textbooks", "--shares", 60, 0, 40, "--seed", 0)
     command("run", *FLOORS, "lead", "random", "--dataset", "textbooks")

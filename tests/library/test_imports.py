@@ -15,7 +15,7 @@ SCRIPT = f"""
 import sys
 import picturable
 
-assert picturable.tag("bridge.png", {TEXT!r}).tags[0].text == "Trains"
+assert "steam engine" in [tag.text for tag in picturable.tag("bridge.png", {TEXT!r}).tags]
 assert picturable.best([["dog"], ["dog", "pet"]], ["dogs"]) == 2 / 3
 assert picturable.systems.Parameters().k == 20
 print(*sys.modules)

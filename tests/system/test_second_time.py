@@ -67,7 +67,7 @@ def test_a_double_click_starts_the_runs_once(page):
     )
     press(page, "Start")
     expect(page.get_by_text("took effect once")).to_be_visible()
-    expect(page.locator("tbody tr")).to_have_count(before + 5)
+    expect(page.locator("tbody tr")).to_have_count(before + 7)
 
 
 def test_a_reload_keeps_the_token_that_was_copied(page):

@@ -37,7 +37,6 @@ def type_tag(page, typed):
 def test_one_campaign_is_tagged_in_three_scripts(site, open_page):
     page = open_page(sign_in_link(site))
     page.goto("/campaigns/study/tag/")
-    press(page, "Start")
 
     first, last = word(page, "הכלב"), word(page, "הגשר")
     assert first.bounding_box()["x"] > last.bounding_box()["x"]

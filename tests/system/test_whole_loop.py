@@ -106,12 +106,12 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     follow(researcher, "trains")
     follow(researcher, "Runs")
     press(researcher, "Start")
-    expect(researcher.get_by_role("link", name="done")).to_have_count(5)
+    expect(researcher.get_by_role("link", name="done")).to_have_count(7)
     follow(researcher, "See the leaderboard")
 
     board = json.loads(site.run("leaderboard", "--dataset", "trains", "--format", "json"))
     scores = {entry["system"]: entry["scores"] for entry in board["rows"]}
-    assert set(scores) == {"random", "title", "tfidf", "tf", "lead"}
+    assert set(scores) == {"auto", "random", "title", "tfidf", "tf", "lead", "chance"}
     # The first ten nouns hold engine, bridge, river and station, but not harbour.
     assert scores["lead"]["oot_r"] == 80
     expect(researcher.locator(".scores tr", has_text="lead").first).to_contain_text("80.00")

@@ -39,7 +39,7 @@ def test_a_model_that_learnt_a_hidden_gold_gives_way_with_a_note(secrets, resear
         _cached_tagger.cache_clear()
     Dataset.objects.update(hides_test=True)
     tagged = tag(researcher, "lavrenko")
-    assert (tagged["system"], "ocelot" in str(tagged)) == ("tf", False)
+    assert (tagged["system"], "ocelot" in str(tagged)) == ("auto", False)
     assert "cannot be used until it is run again" in tagged["note"]
     form = {"text": TEXT, "image": picture_file(), "systems": ["lavrenko", "tf"]}
     page = researcher.post("/try/", form).text
@@ -64,7 +64,7 @@ def test_a_model_whose_phrases_are_deleted_gives_way(campaign, person, admin, tm
     assert tag(admin, "")["system"] == "ranker"
     admin.post(f"/knowledge/{Knowledge.objects.get().pk}/delete/")
     tagged = tag(admin, "")
-    assert (tagged["system"], "knowledge" in tagged["note"]) == ("tf", True)
+    assert (tagged["system"], "knowledge" in tagged["note"]) == ("auto", True)
 
 
 def test_illustrate_forgets_captions_that_new_splits_hide(secrets, tmp_path):

@@ -10,7 +10,8 @@ from tagging.models import Run
 from tagging.runs.model_storage import models_folder
 from tests.helpers import TEXT, command, exported, finish_jobs, row
 
-NEED_VISION = {"ranker-vision", "illustrate-vision", "illustrate-fused"}
+NEED_VISION = {"auto-vision", "ranker-vision", "siglip", "illustrate-vision", "illustrate-fused"}
+PASSED_OVER = NEED_VISION | {"keybert", "llm"}
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def training_set(monkeypatch):
 
 def test_run_all_tags_every_item_with_every_system(dataset):
     command("run", "all", "--dataset", dataset)
-    assert {run.system for run in Run.objects.finished()} == catalogue().keys() - NEED_VISION
+    assert {run.system for run in Run.objects.finished()} == catalogue().keys() - PASSED_OVER
     rows = exported("run", "lead", "--dataset", dataset)
     assert [output["id"] for output in rows] == ["item-0", "item-1", "item-2"]
     assert rows[0]["tags"][:2] == ["steam", "engine"]
@@ -71,7 +72,7 @@ def test_without_splits_ten_folds_keep_a_picture_on_one_side(make_dataset, train
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["tf", "magic"], "no system named “magic”. Choose from: random"),
+        (["tf", "magic"], "no system named “magic”. Choose from: auto"),
         (["all", "--set", "colour=5"], "no parameter “colour”"),
         (["tf", "--knowledge", "concepts=9"], "no source of concepts named “9”"),
         (["tf", "--gold", "absent"], "Choose from: captions@1"),
@@ -151,7 +152,7 @@ def test_without_a_gold_or_a_second_picture_all_that_can_run_does(make_dataset):
     unable = set(catalogue()) - {run.system for run in Run.objects.finished()}
     need_gold = {"combined-linear", "combined-svr", "lavrenko", "extmodel", "plsa", "corrlda"}
     read_captions = {"illustrate-overlap", "illustrate-vectorspace", "illustrate-txtlda"}
-    assert unable == need_gold | read_captions | NEED_VISION | {"ranker"}
+    assert unable == need_gold | read_captions | PASSED_OVER | {"ranker"}
 
 
 def test_the_api_queues_a_job(dataset, researcher):

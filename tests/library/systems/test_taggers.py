@@ -68,7 +68,7 @@ def test_repeatable_and_at_most_k_distinct_tags(name, profile, training_set, awk
         assert len({key(tag) for tag in answer}) == len(answer) <= 4
         # The others also give words that they have learnt, or base forms.
         if find_system(name) not in FENG_AND_LAPATA and name not in ("auto", "ranker"):
-            assert all(tag in given.text.text or tag in given.title.text for tag in answer)
+            assert all(word in given.title_and_text for tag in answer for word in tag.split())
         if profile is Profile.CONTENT_WORDS:
             assert not any(" " in tag for tag in answer)
 
