@@ -47,7 +47,7 @@ class RunForm(SystemsForm):
     systems = forms.MultipleChoiceField(
         choices=lambda: [(name, name) for name in catalogue()],
         widget=forms.CheckboxSelectMultiple,
-        initial=[system.name for system in (Auto, *BASELINES)],
+        initial=[Auto.name, *(system.name for system in BASELINES)],
         error_messages={"required": "Tick at least one system."},
     )
 

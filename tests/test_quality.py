@@ -7,7 +7,7 @@ import pytest
 
 from tests.helpers import SHARED, command, json_command, needs_shared
 
-FLOORS = {"tf": 14, "auto": 17, "ranker": 18, "flickr": 7.5, "txtlda": 8}
+FLOORS = {"tf": 14, "auto": 17.5, "ranker": 18.3, "flickr": 7.5, "txtlda": 8.5}
 
 
 @needs_shared
@@ -19,6 +19,5 @@ def test_systems_keep_their_quality_on_real_textbooks(transactional_db):
     command("run", *FLOORS, "lead", "random", "--dataset", "textbooks")
     rows = json_command("leaderboard", "--dataset", "textbooks")["rows"]
     f1 = {row["system"]: row["scores"]["f1@10"] for row in rows}
-    print(f1)
     assert {name: f1[name] for name, floor in FLOORS.items() if f1[name] < floor} == {}
     assert f1["ranker"] > f1["auto"] > f1["tf"] > max(f1["lead"], f1["random"])

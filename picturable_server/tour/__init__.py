@@ -64,7 +64,8 @@ def load() -> None:
         campaign_actions.freeze(finished)
 
         for gold in reversed(dataset.golds.all()):
-            for run in plan_runs(dataset, [system.name for system in (Auto, *BASELINES)], gold):
+            systems = [Auto.name, *(system.name for system in BASELINES)]
+            for run in plan_runs(dataset, systems, gold):
                 foreground.complete(start_run(run, foreground=True))
     _state_file().write_text("loaded")
 
