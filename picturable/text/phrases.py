@@ -34,7 +34,8 @@ _TITLES = frozenset(
 _ADVERBIAL = re.compile(
     r"\b(?:of course|in (?:fact|addition|general|turn|contrast|short|time)|for (?:example|instance)"
     r"|(?:at|by|over|during) (?:that|this|the|the same) (?:time|point)|over time|as a result"
-    r"|(?:each|every|last|next|that|this|one) (?:day|night|week|month|year)|today|yesterday)\b",
+    r"|(?:each|every|last|next|that|this|one) (?:day|night|week|month|year)|today|yesterday"
+    r"|(?:the|a|in|of) (?:\w+ )?ways?(?= (?:people|men|women|humans|children|[a-z]+s)\b))\b",
     re.IGNORECASE,
 )
 
@@ -117,6 +118,7 @@ def _correct_english(analysis: Analysis, letters: list[str]) -> None:
         if (
             token.end in adverb_ends
             or spelling in _VAGUE_ADJECTIVES
+            or spelling == "ones"
             or (spelling in _ERAS and _is_in_a_date(analysis, token))
             or (token.pos in NOUNS and english.is_only_a_verb(spelling) and spelling.endswith("s"))
         ):

@@ -1,8 +1,9 @@
-"""Single words that captions often have, but that nobody would keep as a tag.
+"""Words that captions often have, but that nobody would keep as a tag.
 
 No gold can teach this, so the penalties are set by hand.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -19,6 +20,8 @@ MAX_IDF_OF_A_VAGUE_WORD = 2.5
 # Above this, a word before a number is a name such as "Falcon 9", and not "Chapter 9".
 MAX_IDF_OF_A_LABEL = 4.5
 
+_LICENCE = re.compile(r"\bCC(?:[ -]BY|0)\b")
+
 
 def penalties(candidates: Sequence[Candidate], document: Document) -> Column:
     text = document.text
@@ -28,7 +31,9 @@ def penalties(candidates: Sequence[Candidate], document: Document) -> Column:
     faults = np.zeros(len(candidates))
     for index, candidate in enumerate(candidates):
         mentions = candidate.mentions
-        if len(mentions[0].tokens) == 1 and " " not in candidate.key:
+        if _LICENCE.search(mentions[0].spelling):
+            faults[index] = 5
+        elif len(mentions[0].tokens) == 1 and " " not in candidate.key:
             idf = general_idf(candidate.key, document.language)
             is_name = 2 * sum(mention.is_name for mention in mentions) > len(mentions)
             numbered = sum(_is_unit_or_label(mention, idf) for mention in mentions)

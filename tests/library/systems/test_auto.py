@@ -89,3 +89,11 @@ def test_it_stops_at_the_first_poor_tag():
 def test_a_title_alone_is_enough_and_no_words_give_no_tags(profile):
     assert tags(document("", "The lighthouse"), profile) == ["lighthouse"]
     assert tags(document("…"), profile) == []
+
+
+def test_licence_marks_and_clauses_are_no_tags():
+    text = "Photo: CC BY-SA. We study the way people farm rice. The way people farm is CC BY-SA."
+    tags = Auto(Setup(Profile.NOUNS_AND_PHRASES)).rank(document(text))
+    assert "CC BY-SA" not in tags
+    assert "way people" not in tags
+    assert any("rice" in tag for tag in tags)
