@@ -29,3 +29,8 @@ def attachment(parts: Iterable[bytes], filename: str, content_type: str) -> Stre
 def download(lines: Iterable[str], filename: str) -> StreamingHttpResponse:
     kind = "text/csv" if filename.endswith(".csv") else "text/plain"
     return attachment((line.encode() for line in lines), filename, f"{kind}; charset=utf-8")
+
+
+def ids_in(values: Iterable[str]) -> list[int]:
+    """Returns the values that can be a row's id."""
+    return [int(value) for value in values if value.isdecimal() and len(value) < 18]

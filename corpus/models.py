@@ -219,6 +219,15 @@ class Item(models.Model):
         return Key(self.language)
 
 
+class PhotoMetadata(models.Model):
+    """What came with a picture from a plain folder, as of its latest import."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="metadata")
+    keywords = models.JSONField()
+    # Each sidecar's XMP, by what its name adds to the picture's stem: ".xmp" or ".jpg.xmp".
+    sidecars = models.JSONField()
+
+
 class ItemWords(models.Model):
     """The words that the gallery finds an item by. See `corpus.datasets.search`.
 
@@ -282,6 +291,11 @@ class Gold(models.Model):
         CAPTIONS = "captions", "from captions"
         PEOPLE = "people", "tagged by people"
         MODEL = "model", "model-labelled"
+        KEYWORDS = "keywords", "from the pictures' keywords"
+        ASSISTED = "assisted", "assisted by a tagger's suggestions"
+
+    # An import makes these anew.
+    IMPORTED = (Origin.CAPTIONS, Origin.KEYWORDS)
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="golds")
     name = models.CharField(max_length=names.MAX_LENGTH)

@@ -1,8 +1,9 @@
 """Opening users' files, and writing files and folders so that they appear whole or not at all."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from uuid import uuid4
@@ -44,7 +45,7 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     """Yields a temporary file, and moves it to `path` once it is completely written."""
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Name a file.")
-    draft = path.with_name(f".{path.name}.{uuid4().hex}")
+    draft = path.with_name(f".picturable-{uuid4().hex}")
     try:
         with draft.open("wb") as file:
             yield file
@@ -55,3 +56,27 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
         raise Refusal(f"Cannot write {path}: {error.strerror or error}{source}.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """A rename would replace a read-only file, and root may write to one, so the mode is read."""
+    for part in (path.resolve(), path.resolve().parent):
+        if part.exists() and not (part.stat().st_mode & 0o222 and os.access(part, os.W_OK)):
+            raise Refusal(f"{'The folder ' if part.is_dir() else ''}{part.name} is read-only.")
+
+
+def replace_content(path: Path, old: bytes | None, new: bytes) -> None:
+    """Replaces a user's file if it still holds `old`, and keeps its permissions and owner."""
+    path = path.resolve()
+    with atomic_write(path) as draft:
+        draft.write(new)
+        draft.flush()
+        os.fsync(draft.fileno())
+        if (path.read_bytes() if path.exists() else None) != old:
+            raise Refusal(f"Another program changed {path.name} meanwhile. Try again.")
+        if old is not None:
+            shutil.copystat(path, draft.name)
+            # Photo software notices a change by the file's time.
+            os.utime(draft.name)
+            with suppress(PermissionError):
+                os.chown(draft.name, path.stat().st_uid, path.stat().st_gid)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from corpus.golds.secrecy import EVERYTHING
-from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis
+from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis, PhotoMetadata
 from picturable import names
 from picturable.errors import NotFound
 from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
@@ -16,7 +16,11 @@ from picturable.measures.votes import Votes
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 
-CAPTIONS = "captions"
+CAPTIONS, KEYWORDS = "captions", "photo-keywords"
+VOTER_PREFIXES: dict[str, str] = {
+    Gold.Origin.MODEL: MODEL_PREFIX,
+    Gold.Origin.ASSISTED: f"{VOTER_PREFIX}assisted-",
+}
 
 
 @transaction.atomic
@@ -38,7 +42,7 @@ def make_gold(
     newest = dataset.golds.filter(name=name).first()
     if newest and newest.digest == digest:
         return newest
-    undone = dataset.last_undone_version if name == CAPTIONS else 0
+    undone = dataset.last_undone_version if origin in Gold.IMPORTED else 0
     gold = dataset.golds.create(
         name=name,
         version=max(newest.version if newest else 0, undone) + 1,
@@ -77,12 +81,21 @@ def make_caption_gold(dataset: Dataset) -> Gold | None:
     return make_gold(dataset, CAPTIONS, votes, Gold.Origin.CAPTIONS, Profile.CONTENT_WORDS)
 
 
+def make_keyword_gold(dataset: Dataset) -> Gold | None:
+    """Makes a gold from the keywords that pictures came with. Each picture's count as one voter."""
+    rows = PhotoMetadata.objects.filter(item__dataset=dataset).values_list("item", "keywords")
+    votes: dict[int, Votes] = {item: [keywords] for item, keywords in rows.iterator() if keywords}
+    if not votes:
+        return None
+    return make_gold(dataset, KEYWORDS, votes, Gold.Origin.KEYWORDS, Profile.NOUNS_AND_PHRASES)
+
+
 def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
     """Yields a gold's votes as answers.
 
     Voters are numbered afresh for each item, so a published gold identifies nobody.
     """
-    prefix = MODEL_PREFIX if gold.origin == Gold.Origin.MODEL else VOTER_PREFIX
+    prefix = VOTER_PREFIXES.get(gold.origin, VOTER_PREFIX)
     entries = gold.entries.filter(shown, item__is_excluded=False).order_by("item__position")
     rows = entries.values_list("item__external_id", "item__language", "votes")
     for external_id, language, votes in rows.iterator():

@@ -8,13 +8,15 @@ from functools import cached_property
 from corpus.crawling.web import Web
 from corpus.ingest import sources
 from corpus.models import Import, ImportRow
-from picturable.formats.datasets.entries import PageLink
+from picturable.errors import Refusal
+from picturable.formats.datasets.entries import Options, PageLink, Photo
 from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.records import Record, is_address
 from picturable.formats.datasets.spool import read_spooled
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.pages.items import check_rule, item_of_page
 from picturable.formats.pages.sites import ArchivedSite, SavedSite
+from picturable.formats.photos.records import WHERE_TEXT_IS, PhotoContents, read_photo
 
 
 class RowContents(ExitStack):
@@ -29,8 +31,10 @@ class RowContents(ExitStack):
         self._batch = batch
         self._web = Web(checkpoint)
 
-    def read(self, row: ImportRow) -> tuple[Record, bytes]:
+    def read(self, row: ImportRow) -> tuple[Record, bytes] | tuple[Record, bytes, PhotoContents]:
         fields = dict(row.record)
+        if "article" in fields:
+            return item_of_photo(self._source, Photo(**fields), self._batch.reading)
         if "page" in fields:
             is_saved = fields["page"].startswith("file:")
             site = SavedSite(self._source) if is_saved else ArchivedSite(self._spool)
@@ -63,6 +67,17 @@ class RowContents(ExitStack):
         The first release stored rows without that key.
         """
         return posixpath.dirname(layout_of(self._source).paths[0])
+
+
+def item_of_photo(
+    tree: Tree, photo: Photo, options: Options
+) -> tuple[Record, bytes, PhotoContents]:
+    contents = read_photo(tree, photo, options)
+    if contents.faults or not contents.record.text:
+        raise Refusal(" ".join(contents.faults) or f"It has no text. {WHERE_TEXT_IS}")
+    picture = tree.read(photo.picture, "The picture")
+    check_rule(contents.record.text, picture, options)
+    return contents.record, picture, contents
 
 
 def picture_at(tree: Tree, folder: str, reference: str) -> bytes:

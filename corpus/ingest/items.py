@@ -8,12 +8,13 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from corpus.datasets import search
-from corpus.models import Dataset, Import, ImportRow, Item, Picture
+from corpus.models import Dataset, Import, ImportRow, Item, PhotoMetadata, Picture
 from corpus.pictures import files as picture_files
 from corpus.pictures.cleanup import wait_for_cleanup
 from jobs.execution import Stopped
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record
+from picturable.formats.photos.records import PhotoContents
 from picturable.text.detection import detect_languages
 from picturable.text.languages import language_code
 
@@ -33,6 +34,7 @@ class PendingItems:
         self._row_ids = row_ids
         self._items: dict[int, Item] = {}
         self._reasons: dict[int, str] = {}
+        self._photos: dict[int, PhotoContents] = {}
 
     def __enter__(self) -> Self:
         wait_for_cleanup()
@@ -46,9 +48,13 @@ class PendingItems:
     def rows(self) -> QuerySet[ImportRow]:
         return self._batch.waiting.filter(pk__in=self._row_ids)
 
-    def add(self, row: ImportRow, record: Record, picture: bytes) -> None:
+    def add(
+        self, row: ImportRow, record: Record, picture: bytes, photo: PhotoContents | None = None
+    ) -> None:
         """Makes the row's item, and stores its picture now: that is too slow to do under a lock."""
         self._items[row.pk] = _make_item(self._batch, row, record, picture)
+        if photo:
+            self._photos[row.pk] = photo
 
     def reject(self, row: ImportRow, refusal: Refusal) -> None:
         self._reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
@@ -74,6 +80,7 @@ class PendingItems:
             items = {pk: item for pk, item in self._items.items() if pk in waiting}
             added, clashes = _add_new_items(batch, items, detected)
             reasons |= clashes
+            self._save_metadata(items.keys() - clashes.keys())
             Import.objects.filter(pk=batch.pk).update(
                 added=F("added") + added,
                 unchanged=F("unchanged") + len(waiting - reasons.keys()) - added,
@@ -81,6 +88,24 @@ class PendingItems:
         for pk, reason in reasons.items():
             self.rows().filter(pk=pk).update(reason=reason, record=None)
         self.rows().delete()
+
+    def _save_metadata(self, row_ids: set[int]) -> None:
+        """An unchanged item takes the newer sidecars, so that a download does not undo edits."""
+        photos = {
+            self._items[pk].external_id: self._photos[pk] for pk in row_ids & self._photos.keys()
+        }
+        items = self._batch.dataset.all_items.filter(external_id__in=photos)
+        PhotoMetadata.objects.bulk_create(
+            [
+                PhotoMetadata(
+                    item_id=pk, keywords=photos[name].keywords, sidecars=photos[name].sidecars
+                )
+                for pk, name in items.values_list("pk", "external_id")
+            ],
+            update_conflicts=True,
+            unique_fields=["item"],
+            update_fields=["keywords", "sidecars"],
+        )
 
     def _save_pictures(self) -> None:
         # The order is fixed, so that two imports that share some pictures cannot deadlock.

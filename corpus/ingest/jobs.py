@@ -15,6 +15,7 @@ from common import locks
 from corpus.analyses import analysis_stage
 from corpus.datasets import surveys
 from corpus.datasets.reanalysis import complete_analysis
+from corpus.golds.versions import make_keyword_gold
 from corpus.ingest import rows, sources
 from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
@@ -69,6 +70,7 @@ def _finish(job: Job, chunk: None) -> None:
     batch.warnings = _warnings(batch)
     batch.save(update_fields=["repeated", "warnings"])
     complete_analysis(job)
+    make_keyword_gold(batch.dataset)
     surveys.survey(job)
     with locks.stored_files():
         sources.discard(batch)

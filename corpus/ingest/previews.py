@@ -13,11 +13,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from corpus.ingest import sources
-from corpus.ingest.contents import picture_at
+from corpus.ingest.contents import item_of_photo, picture_at
 from corpus.ingest.warnings import warnings_about
 from corpus.models import Import, Item, Upload
 from picturable.errors import Refusal, Rejection
-from picturable.formats.datasets.entries import Asset, Options, PageLink, Row
+from picturable.formats.datasets.entries import Asset, Options, PageLink, Photo, Row
 from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.markup import without_markup
 from picturable.formats.datasets.records import (
@@ -65,7 +65,7 @@ class Preview:
 class Start:
     """A source's first entries."""
 
-    entries: list[Row | PageLink | Rejection]
+    entries: list[Row | PageLink | Photo | Rejection]
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -73,7 +73,7 @@ class Start:
 
     @property
     def columns(self) -> list[str]:
-        """The source's column names. Web pages have none."""
+        """The source's column names. Web pages and photographs have none."""
         return list(dict.fromkeys(column for fields in self.rows for column in fields))
 
 
@@ -145,7 +145,9 @@ def _is_repeat(sample: PreviewRow, items: QuerySet[Item]) -> bool:
     return is_new and items.filter(picture=sample.digest).exists()
 
 
-def _preview_row(entry: Row | PageLink | Rejection, tree: Tree, options: Options) -> PreviewRow:
+def _preview_row(
+    entry: Row | PageLink | Photo | Rejection, tree: Tree, options: Options
+) -> PreviewRow:
     """Previews one entry. Pictures at URLs, and a WARC's pages, are read only by the import."""
     sample, picture = PreviewRow(entry.where), None
     try:
@@ -156,6 +158,8 @@ def _preview_row(entry: Row | PageLink | Rejection, tree: Tree, options: Options
             sample.record = without_markup(sample.record, options.markup)
             if picture is None and not is_address(sample.record.image):
                 picture = picture_at(tree, entry.folder, sample.record.image)
+        elif isinstance(entry, Photo):
+            sample.record, picture, _ = item_of_photo(tree, entry, options)
         elif entry.page.startswith("file:"):
             sample.record, picture = item_of_page(entry, SavedSite(tree), options)
         if sample.record and picture is not None:

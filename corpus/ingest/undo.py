@@ -5,7 +5,7 @@ from django.db.models import RestrictedError
 from django.dispatch import Signal
 
 from common import locks
-from corpus.golds.versions import make_caption_gold
+from corpus.golds.versions import make_caption_gold, make_keyword_gold
 from corpus.ingest import sources
 from corpus.models import Gold, Import
 from corpus.pictures.cleanup import delete_unused_pictures
@@ -37,9 +37,9 @@ def _delete_items(batch: Import) -> int:
         raise Refusal(f"No item is on record as added by {batch.source_name}.")
     import_being_undone.send(Import, batch=batch)
     golds = dataset.golds.filter(entries__item__batch=batch)
-    if tagged := golds.exclude(origin=Gold.Origin.CAPTIONS).first():
+    if tagged := golds.exclude(origin__in=Gold.IMPORTED).first():
         raise Conflict(f"{tagged} has tags for these items. Exclude the items instead.")
-    # A gold never changes, so the versions that have these captions go whole.
+    # A gold never changes, so the versions that have these items go whole.
     versions = golds.values_list("version", flat=True)
     dataset.last_undone_version = max([dataset.last_undone_version, *versions])
     dataset.revision += 1
@@ -50,4 +50,5 @@ def _delete_items(batch: Import) -> int:
     except RestrictedError:
         raise Conflict("A campaign has some of these items. Exclude the items instead.") from None
     make_caption_gold(dataset)
+    make_keyword_gold(dataset)
     return count

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
-from common.web import attachment, page_of
+from common.web import attachment, ids_in, page_of
 from corpus.crawling.jobs import CRAWL
 from corpus.datasets import curation, deletion, exports, surveys
 from corpus.datasets.reanalysis import REANALYSIS, start_reanalysis
@@ -68,8 +68,7 @@ def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     items = Filters(request.GET).applied(dataset)
     if "all" not in request.POST:
-        ticked = [pk for pk in request.POST.getlist("item") if pk.isdecimal() and len(pk) < 18]
-        items = items.filter(pk__in=ticked)
+        items = items.filter(pk__in=ids_in(request.POST.getlist("item")))
     excluded = request.GET.get("show") != "excluded"
     if changed := curation.set_excluded(dataset, items, excluded=excluded):
         start_survey(dataset, owner=request.user)

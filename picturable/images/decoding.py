@@ -2,14 +2,21 @@
 
 import hashlib
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from typing import IO
 
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageSequence, ImageStat, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
 
 from picturable.errors import Refusal
 
-FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "TIFF", "BMP")
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "TIFF", "BMP", "HEIF")
 MAX_PIXELS = 80_000_000
 # A picture is blank if no channel varies by more than this. JPEG makes a flat colour a little
 # uneven.
@@ -59,7 +66,7 @@ def render(data: bytes) -> Renditions:
         raise Refusal("The picture is blank: it has only one colour.")
     width, height = picture.size
     return Renditions(
-        extension=file_format.lower().replace("mpo", "jpeg"),
+        extension=file_format.lower().replace("mpo", "jpeg").replace("heif", "heic"),
         width=width,
         height=height,
         display=_shrink_to_jpeg(picture, DISPLAY_SIZE, quality=90),
@@ -71,12 +78,27 @@ def thumbnail_of(data: bytes) -> bytes:
     return _shrink_to_jpeg(decode(data), THUMBNAIL_SIZE, quality=80)
 
 
-def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
+@contextmanager
+def opened(file: IO[bytes]) -> Iterator[ImageFile]:
+    """Reads a picture's header. Any failure to read it, or its pixels in the block, is refused."""
     too_large = Refusal(f"The picture has more than {MAX_PIXELS:,} pixels.")
     try:
-        picture = Image.open(io.BytesIO(data), formats=FORMATS)
+        picture = Image.open(file, formats=FORMATS)
         if picture.width * picture.height > MAX_PIXELS:
             raise too_large
+        yield picture
+    except Refusal:
+        raise
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise Refusal(f"The file is not a picture ({', '.join(FORMATS)}).") from None
+    except Exception as error:  # Decoders raise almost any exception on a damaged file.
+        raise Refusal(f"The picture is broken: {error}.") from None
+
+
+def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
+    with opened(io.BytesIO(data)) as picture:
         picture.load()
         transpose = TRANSPOSE_BY_ORIENTATION.get(
             picture.getexif().get(ExifTags.Base.Orientation, 1)
@@ -92,14 +114,6 @@ def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
                     rgb = later
                     break
         return rgb if transpose is None else rgb.transpose(transpose), picture.format or ""
-    except Refusal:
-        raise
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except UnidentifiedImageError:
-        raise Refusal(f"The file is not a picture ({', '.join(FORMATS)}).") from None
-    except Exception as error:  # Decoders raise almost any exception on a damaged file.
-        raise Refusal(f"The picture is broken: {error}.") from None
 
 
 def _is_blank(picture: Image.Image) -> bool:

@@ -55,6 +55,16 @@ class PageLink(NamedTuple):
     """`picture` and `caption` are set if the layout stores them beside the page."""
 
 
+class Photo(NamedTuple):
+    """A picture of a plain folder, with the paths of the files that belong to it."""
+
+    where: str
+    id: str
+    picture: str
+    article: str
+    sidecars: list[str]
+
+
 class Asset(NamedTuple):
     """The response that a web archive holds for an address."""
 
@@ -64,4 +74,4 @@ class Asset(NamedTuple):
     moved_to: str = ""
 
 
-Entries = Generator[Row | PageLink | Asset | Rejection, None, None]
+Entries = Generator[Row | PageLink | Photo | Asset | Rejection, None, None]

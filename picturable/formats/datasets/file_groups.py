@@ -16,7 +16,20 @@ from picturable.formats.lines import decoded_lines
 from picturable.formats.pages.sites import address_of
 from picturable.formats.storable import check_storable
 
-PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".tif", ".tiff", ".bmp")
+PICTURES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".webp",
+    ".gif",
+    ".avif",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".heic",
+    ".heif",
+    ".jfif",
+)
 PAGES = (".html", ".htm", ".xhtml")
 NOTES = (".json", ".txt")
 

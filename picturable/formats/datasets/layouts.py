@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from picturable.errors import Refusal
 from picturable.formats.datasets import file_groups, listed_items, web_archives
-from picturable.formats.datasets.entries import Entries, Options
+from picturable.formats.datasets.entries import Entries, Options, Photo
 from picturable.formats.datasets.file_groups import NOTES, PAGES, PICTURES, by_stem, first_of
 from picturable.formats.datasets.listings import READERS
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.jsonl import JSONL_SUFFIXES
+from picturable.formats.photos.folders import photos_among, read_photos
 
 
 class Layout(NamedTuple):
@@ -64,12 +65,13 @@ def layout_of(tree: Tree) -> Layout:
         bool(first_of(sample, PAGES)) and ".txt" in sample for sample in samples_with_picture
     ) > len(pages):
         return Layout("the BBC layout: article, picture and caption", file_groups.read_bbc, names)
-    if 2 * sum(bool(first_of(sample, NOTES)) for sample in samples_with_picture) > len(
-        samples_with_picture
-    ):
+    noted = [sample for sample in samples_with_picture if first_of(sample, NOTES)]
+    if 2 * len(noted) > len(samples_with_picture) and any(".json" in sample for sample in noted):
         return Layout(
             "pictures with .txt or .json files beside them", file_groups.read_folders, names
         )
+    if _is_plain_folder(tree, pages, listings):
+        return Layout("pictures with texts beside or inside them", read_photos, names)
     # One or two pages may be a listing's read-me, and a saved site has JSON files of its own.
     if pages and (not sheets or len(pages) > 2):
         return Layout("saved web pages", web_archives.read_saved_pages, pages)
@@ -79,8 +81,22 @@ def layout_of(tree: Tree) -> Layout:
         return _listed(tree, chosen)
     raise Refusal(
         f"{tree.description} has no .jsonl file or other listing ({', '.join(list(READERS)[2:])}), "
-        "no pictures with texts beside them, no web pages and no WARC file."
+        "no pictures, no web pages and no WARC file."
     )
+
+
+def _is_plain_folder(tree: Tree, pages: list[str], listings: list[str]) -> bool:
+    photos = photos_among(tree, tree.names)
+    articles = [photo.article for photo in photos if photo.article]
+    if not photos or (articles == pages and pages and _page_shows(tree, photos[0])):
+        return False
+    return 2 * len(articles) > len(photos) or not (listings or set(pages) - set(articles))
+
+
+def _page_shows(tree: Tree, photo: Photo) -> bool:
+    """Pages that each show their one picture are saved web pages, which have other ids."""
+    name = posixpath.basename(photo.picture).encode()
+    return bool(photo.article) and name in tree.read(photo.article, "The page")
 
 
 def _listed(tree: Tree, paths: list[str]) -> Layout:

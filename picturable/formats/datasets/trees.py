@@ -78,7 +78,7 @@ class Folder(Tree):
     def names(self) -> list[str]:
         if self._only:
             return [self._only]
-        files = (path for path in self._root.rglob("*") if path.is_file())
+        files = (path for path in self._root.rglob("*") if path.is_file() or path.is_symlink())
         return sorted(
             filter(is_visible, (path.relative_to(self._root).as_posix() for path in files))
         )

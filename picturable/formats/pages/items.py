@@ -30,17 +30,22 @@ class LeadImage(NamedTuple):
         return self.file_name in unquote(address.partition("?")[0]).split("/")
 
 
-def item_of_page(
-    link: PageLink, site: Site, options: Options, lead: LeadImage | None = None
-) -> tuple[Record, bytes]:
+def read_page(asset: Asset, options: Options, *, without: str = "") -> Page:
     from w3lib.encoding import html_to_unicode
 
-    asset = site.page(link.page)
     is_named = options.encoding != DEFAULT_ENCODING
     content_type = f"text/html; charset={options.encoding}" if is_named else asset.content_type
     _, html = html_to_unicode(content_type, asset.content)
-    page = parse_page(html, asset.address, without=link.caption)
+    page = parse_page(html, asset.address, without=without)
     _check_text(page, asset, options)
+    return page
+
+
+def item_of_page(
+    link: PageLink, site: Site, options: Options, lead: LeadImage | None = None
+) -> tuple[Record, bytes]:
+    asset = site.page(link.page)
+    page = read_page(asset, options, without=link.caption)
     if link.picture:
         chosen = PagePicture(link.picture, "", link.caption, None, False)
         data = site.picture(link.picture, asset.address)

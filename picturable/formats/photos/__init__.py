@@ -1,0 +1,1 @@
+"""Folders of photographs, and the keywords in their metadata."""

@@ -1,0 +1,106 @@
+"""Reading a picture of a plain folder: its text, and the metadata that it came with."""
+
+import io
+import posixpath
+import re
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from picturable.errors import Refusal
+from picturable.formats.datasets.entries import Options, Photo
+from picturable.formats.datasets.file_groups import PAGES
+from picturable.formats.datasets.markup import MARKDOWN, without_markup
+from picturable.formats.datasets.records import Record, to_record
+from picturable.formats.datasets.trees import Tree
+from picturable.formats.lines import decoded_lines
+from picturable.formats.pages.items import read_page
+from picturable.formats.pages.sites import SavedSite, address_of
+from picturable.formats.photos.folders import MARKDOWN_SUFFIXES
+from picturable.formats.photos.metadata import Metadata, embedded_metadata
+from picturable.formats.photos.xmp import Packet
+
+WHERE_TEXT_IS = "A picture's text is a .txt, .md or .html of its name, or its title or description."
+
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+_MARKDOWN_TITLE = re.compile(r"""^(?:title:|#) +["']?(.*[^"'\n])""", re.MULTILINE)
+
+
+class PhotoContents(NamedTuple):
+    record: Record
+    """The record's text is empty if the picture has none."""
+    keywords: list[str]
+    sidecars: dict[str, str]
+    """Each sound sidecar's XMP, by what its name adds to the picture's stem, as ".jpg.xmp"."""
+    faults: list[str]
+    """What is wrong with each of the other sidecars."""
+
+
+def read_photo(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
+    try:
+        with tree.open(photo.picture) as file:
+            metadata = embedded_metadata(file)
+    except OSError as error:
+        raise Refusal(f"It cannot be read: {error.strerror}.") from None
+    sidecars, faults = {}, []
+    for path in reversed(photo.sidecars):
+        try:
+            name = posixpath.basename(path)
+            packet = Packet(tree.read(path, name), name)
+        except Refusal as refusal:
+            faults.append(str(refusal))
+            continue
+        ending = "".join(name.rpartition(".")[1:])
+        if name.casefold().removesuffix(ending.casefold()).endswith(_ending_of(photo).casefold()):
+            ending = _ending_of(photo) + ending
+        sidecars[ending], metadata = bytes(packet).decode(), metadata.with_sidecar(packet)
+    record = _of_article(tree, photo, options) or _of_metadata(photo, metadata)
+    return PhotoContents(record, metadata.keywords, sidecars, faults)
+
+
+def _ending_of(photo: Photo) -> str:
+    return posixpath.splitext(photo.picture)[1]
+
+
+def _of_metadata(photo: Photo, metadata: Metadata) -> Record:
+    text = metadata.description or metadata.title
+    return (
+        _record(photo, text, title=metadata.title) if text else Record(photo.id, photo.picture, "")
+    )
+
+
+def _of_article(tree: Tree, photo: Photo, options: Options) -> Record | None:
+    if not photo.article:
+        return None
+    if photo.article.casefold().endswith(PAGES):
+        return _of_page(tree, photo, options)
+    name = posixpath.basename(photo.article)
+    content = io.BytesIO(tree.read(photo.article, name))
+    text = "".join(decoded_lines(content, name, options.encoding))
+    if not text.strip():
+        return None
+    if name.casefold().endswith(MARKDOWN_SUFFIXES):
+        return _of_markdown(_record(photo, text))
+    return without_markup(_record(photo, text), options.markup)
+
+
+def _of_page(tree: Tree, photo: Photo, options: Options) -> Record:
+    page = read_page(SavedSite(tree).page(address_of(photo.article)), options)
+    record = _record(photo, page.text, title=page.title)
+    for shown in page.pictures:
+        if posixpath.basename(unquote(shown.address)) == posixpath.basename(photo.picture):
+            return replace(record, caption=shown.caption, alt=shown.alt, image_offset=shown.offset)
+    return record
+
+
+def _of_markdown(record: Record) -> Record:
+    title = _MARKDOWN_TITLE.search(record.text)
+    text = _FRONT_MATTER.sub("", record.text)
+    place = text.find(posixpath.basename(record.image))
+    offset = text.rfind("\n", 0, place) + 1 if place >= 0 else None
+    marked_up = replace(record, text=text, title=title[1] if title else "", image_offset=offset)
+    return without_markup(marked_up, MARKDOWN)
+
+
+def _record(photo: Photo, text: str, title: str = "") -> Record:
+    return to_record({"id": photo.id, "image": photo.picture, "text": text, "title": title}, {})
