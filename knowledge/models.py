@@ -13,6 +13,7 @@ class Knowledge(models.Model):
         RELATED_TAGS = "related-tags"
         CONCEPTS = "concepts"
         PHRASES = "phrases"
+        VOCABULARY = "vocabulary"
 
     kind = models.CharField(max_length=16, choices=Kind)
     name = models.TextField()
@@ -44,7 +45,10 @@ class Knowledge(models.Model):
         """Returns the newest ready source of a kind in a language.
 
         If there is none, callers use the kind's starter source, which needs nothing to be added.
+        A vocabulary changes every tagger's tags, so it applies only where it is chosen.
         """
+        if kind == cls.Kind.VOCABULARY:
+            return None
         return cls.ready(kind).filter(language=language).first()
 
     @property

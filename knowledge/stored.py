@@ -1,6 +1,6 @@
 """Choosing, opening and deleting the knowledge that has been added."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
@@ -19,18 +19,20 @@ from picturable.errors import Conflict
 from picturable.text.analysis import Analysis, Span
 from picturable.text.indexes.frequencies import DocumentCounts
 from picturable.text.indexes.related_tags import TagAssociations
+from picturable.text.indexes.vocabulary import Vocabulary
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
 from picturable.text.phrases import noun_phrases
 
 if TYPE_CHECKING:
     from picturable.systems.base import KnowledgeSource
+    from picturable.systems.tag_filter import TagFilter
 
 STARTER = "starter"
 
 
 def open_knowledge(knowledge: Knowledge, checkpoint: Callable[[], None] = lambda: None) -> Any:
-    """Opens the knowledge as `DocumentCounts`, `RelatedTags`, `Concepts` or `Lexicon`."""
+    """Opens the knowledge as the index of its kind, from `picturable.text.indexes`."""
     if knowledge.is_flickr:
         return LiveFlickr(checkpoint)
     return _load(knowledge.kind, knowledge.folder, knowledge.ready_at, knowledge.key)
@@ -53,6 +55,8 @@ def _load(kind: str, stored_folder: str, ready_at: datetime, key: Key) -> Any:
         return Lexicon.load(folder)
     if kind == Knowledge.Kind.FREQUENCIES:
         return DocumentCounts.load(folder, key)
+    if kind == Knowledge.Kind.VOCABULARY:
+        return Vocabulary.load(folder, key.language)
     return TagAssociations.load(folder)
 
 
@@ -97,6 +101,24 @@ def choose(chosen: Mapping[str, str], language: str = ENGLISH) -> dict[str, Know
     return sources
 
 
+def find_vocabulary(reference: str) -> Knowledge:
+    """Finds an added vocabulary by its number, or the newest one of that name."""
+    ready = list(Knowledge.ready(Knowledge.Kind.VOCABULARY))
+    for vocabulary in ready:
+        if reference in (str(vocabulary.pk), vocabulary.name):
+            return vocabulary
+    raise names.not_found("vocabulary", reference, (vocabulary.name for vocabulary in ready))
+
+
+def tag_filter_of(
+    vocabulary: Knowledge | None, *, is_strict: bool = False, blocked: Iterable[str] = ()
+) -> "TagFilter":
+    from picturable.systems.tag_filter import TagFilter
+
+    terms = open_knowledge(vocabulary) if vocabulary else None
+    return TagFilter(terms, is_strict, frozenset(blocked))
+
+
 def discard_uploads(knowledge: Knowledge) -> None:
     for source in knowledge.sources:
         if "upload" in source:
@@ -118,7 +140,9 @@ def delete(knowledge: Knowledge) -> None:
             if not has_siblings:
                 build.delete()
     except RestrictedError:
-        raise Conflict(f"A campaign uses {knowledge}, so it stays.") from None
+        raise Conflict(
+            f"A campaign or a dataset's suggestions use {knowledge}, so it stays."
+        ) from None
     if not has_siblings:
         discard_uploads(knowledge)
     storage.delete_folder(knowledge.folder)

@@ -1,5 +1,6 @@
 """`picturable.tag`: tags for one picture, with no database."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from picturable.systems.base import Document, System, Tag
+    from picturable.text.indexes.vocabulary import Vocabulary
 
 DEFAULT_TAG_COUNT = 10
 STAND_IN_NOTE = "These tags come from the next usable system."
@@ -38,17 +40,22 @@ def tag(
     threshold: float = 0,
     language: str | None = None,
     system: str | None = None,
+    vocabulary: "str | PathLike[str] | None" = None,
+    strict: bool = False,
+    block: Iterable[str] = (),
 ) -> Tagged:
     """Tags for a picture, from the text around it.
 
     `model` is a folder from `picturable export model`, and `system` names a tagger that needs no
     training. The default is auto-vision if the vision extra is installed, and otherwise auto.
-    `language` is an ISO 639-1 code. Without one, it is detected.
+    `language` is an ISO 639-1 code. Without one, it is detected. `vocabulary` is a file whose
+    labels replace their synonyms, `strict` gives only its terms, and `block` has tags to drop.
     """
     # These modules take a second to import, which would slow `picturable.key` and the command line.
     from picturable.files import open_file
     from picturable.images import decoding, siglip
     from picturable.systems.documents import document_of
+    from picturable.systems.tag_filter import TagFilter
 
     if isinstance(image, str | PathLike):
         with open_file(Path(image)) as file:
@@ -59,12 +66,30 @@ def tag(
     name = system or ("auto-vision" if siglip.is_installed() else "auto")
     source = Path(model).resolve() if model else name
     document = document_of(picture, text, title, image_offset, language)
+    blocked = frozenset([block] if isinstance(block, str) else block)
+    tag_filter = TagFilter(_vocabulary(Path(vocabulary)) if vocabulary else None, strict, blocked)
+    depth = tag_filter.depth(k)
     try:
-        return _tagged(_load_system(source, k, threshold), document)
+        tagged = _tagged(_load_system(source, depth, threshold), document)
     except NoModel as error:
         if model or system or not document.title_and_text:
             raise
-        return _tagged(_load_system("auto", k, threshold), document, f"{error} {STAND_IN_NOTE}")
+        stand_in = _load_system("auto", depth, threshold)
+        tagged = _tagged(stand_in, document, f"{error} {STAND_IN_NOTE}")
+    return tagged._replace(tags=tag_filter.apply(tagged.tags, document.language, k))
+
+
+def _vocabulary(path: Path) -> "Vocabulary":
+    return _read_vocabulary(path.resolve(), path.stat().st_mtime_ns if path.exists() else None)
+
+
+@lru_cache(maxsize=2)
+def _read_vocabulary(path: Path, changed_at: int | None) -> "Vocabulary":
+    """`changed_at` is only for the cache key."""
+    from picturable.formats.knowledge.vocabularies import read_vocabulary_file
+    from picturable.text.indexes.vocabulary import Vocabulary
+
+    return Vocabulary(read_vocabulary_file(path))
 
 
 def _tagged(system: "System[Any]", document: "Document", note: str = "") -> Tagged:

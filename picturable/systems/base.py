@@ -24,6 +24,8 @@ from picturable.text.profiles import Profile
 from picturable.validation import requirement_of
 
 FREQUENCIES, RELATED_TAGS, CONCEPTS, PHRASES = "frequencies", "related-tags", "concepts", "phrases"
+VOCABULARY = "vocabulary"
+MAX_TAGS = 1000
 
 # The default source for each kind of knowledge, which is used until another source is added.
 STARTERS = {
@@ -133,7 +135,7 @@ class Parameters(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    k: int = Field(default=20, ge=1, le=1000, description="The most tags for one picture.")
+    k: int = Field(default=20, ge=1, le=MAX_TAGS, description="The most tags for one picture.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="The same seed gives the same run.")
 
 

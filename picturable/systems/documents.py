@@ -1,15 +1,17 @@
-"""Making a `Document` of a picture and a text that belong to no dataset."""
+"""Making documents of pictures and texts that belong to no dataset."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PIL.Image import Image
 
 from picturable.errors import Refusal
-from picturable.formats.datasets.records import MAX_TEXT_LENGTH
+from picturable.formats.datasets.records import MAX_TEXT_LENGTH, Record
 from picturable.formats.storable import check_storable
 from picturable.systems.base import Document
 from picturable.text.analyser import analyse, analyse_for_key_1
-from picturable.text.detection import detect_language
+from picturable.text.analysis import Analysis
+from picturable.text.detection import detect_language, detect_languages
 from picturable.text.indexes.lexicon import compounds_and_names
 from picturable.text.languages import language_code
 from picturable.text.phrases import noun_phrases
@@ -37,3 +39,21 @@ def for_key_1(document: Document) -> Document:
     """Analyses a document again, for a model that was trained with key version 1."""
     title, text = analyse_for_key_1([document.title.text, document.text.text])
     return replace(document, title=title, text=text, phrases=compounds_and_names(text))
+
+
+def documents_of(
+    records: Sequence[Record], pictures: Sequence[Callable[[], Image]], language: str = ""
+) -> list[Document]:
+    """Analyses many texts at once, and only once a text that several pictures share."""
+    wholes = [f"{record.title}\n{record.text}" for record in records]
+    languages = [language] * len(records) if language else detect_languages(wholes)
+    analysed: dict[tuple[str, str], Analysis] = {}
+    for code in set(languages):
+        own = [record for record, its in zip(records, languages, strict=True) if its == code]
+        for texts in ({record.title for record in own}, {record.text for record in own}):
+            analysed |= {(one.text, code): one for one in analyse(sorted(texts), code)}
+    documents = []
+    for record, picture, code in zip(records, pictures, languages, strict=True):
+        title, text = analysed[record.title, code], analysed[record.text, code]
+        documents.append(Document(title, text, record.image_offset, picture, noun_phrases(text)))
+    return documents

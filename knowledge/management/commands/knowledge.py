@@ -10,7 +10,7 @@ from picturable.text.languages import ENGLISH, name_of
 
 
 class Command(PicturableCommand):
-    help = "Add knowledge about words: frequencies, related tags, concepts or phrases."
+    help = "Add knowledge about words: frequencies, related tags, concepts, phrases, a vocabulary."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -50,3 +50,5 @@ class Command(PicturableCommand):
             )
             if action != "list" and knowledge.sample:
                 self.stderr.write("\n  ".join(["It begins:", *knowledge.sample]), str)
+            if action != "list" and knowledge.kind == Knowledge.Kind.VOCABULARY:
+                self.stderr.write(f"To use it, give --vocabulary {knowledge.pk}.", str)

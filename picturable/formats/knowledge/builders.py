@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from picturable.errors import Refusal
@@ -10,8 +11,10 @@ from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.knowledge import mediawiki
 from picturable.formats.knowledge.frequency_lists import read_frequencies
 from picturable.formats.knowledge.sources import Sample, Source
+from picturable.formats.knowledge.vocabularies import read_vocabulary
 from picturable.text.indexes.lexicon import Lexicon, is_phrase
 from picturable.text.indexes.related_tags import TagAssociations
+from picturable.text.indexes.vocabulary import Concept, Vocabulary
 from picturable.text.keys import Key
 from picturable.text.phrases import MAX_WORDS
 
@@ -122,9 +125,26 @@ def _articles(source: Source) -> Iterator[str]:
         raise Refusal(f"{source.name} must be a MediaWiki dump (.xml) or JSON Lines (.jsonl).")
 
 
+def build_vocabulary(sources: Iterable[Source], folder: Path, sample: Sample, key: Key) -> str:
+    concepts: list[Concept] = []
+    for source in sources:
+        shift = len(concepts)
+        concepts += [
+            concept._replace(broader=None if concept.broader is None else concept.broader + shift)
+            for concept in read_vocabulary(source)
+        ]
+    vocabulary = Vocabulary(concepts)
+    terms = vocabulary.for_texts_in(key.language)
+    for label in islice(terms.labels.values(), sample.SIZE):
+        sample.add(" > ".join(terms.path_of(label)))
+    vocabulary.save(folder)
+    return f"{len(terms.labels):,} terms"
+
+
 BUILDERS: dict[str, Builder] = {
     "frequencies": build_frequencies,
     "related-tags": build_related_tags,
     "concepts": build_concepts,
     "phrases": build_phrases,
+    "vocabulary": build_vocabulary,
 }

@@ -1,6 +1,6 @@
 """The default tagger. Its few weights were fitted once, so it needs no training and no gold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -72,10 +72,13 @@ class Auto(System[AutoParameters]):
 
     def worth_giving(self, best_first: Iterable[Tag]) -> list[Tag]:
         """Returns the first K tags, up to the first poor one."""
-        tags = list(islice(best_first, self.parameters.k))
-        best = max((tag.confidence or 0 for tag in tags), default=0)
-        least = max(self.parameters.threshold, min(GOOD_CONFIDENCE, GOOD_SHARE_OF_BEST * best))
-        return [tag for tag in tags if (tag.confidence or 0) >= least]
+        return without_poor(list(islice(best_first, self.parameters.k)), self.parameters.threshold)
+
+
+def without_poor(tags: Sequence[Tag], threshold: float = 0) -> list[Tag]:
+    best = max((tag.confidence or 0 for tag in tags), default=0)
+    least = max(threshold, min(GOOD_CONFIDENCE, GOOD_SHARE_OF_BEST * best))
+    return [tag for tag in tags if (tag.confidence or 0) >= least]
 
 
 def tag_of(scored: Scored, index: int, document: Document) -> Tag:

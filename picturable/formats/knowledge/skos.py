@@ -1,0 +1,79 @@
+"""The concepts of a SKOS thesaurus, in Turtle, N-Triples or RDF/XML."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from picturable.errors import Refusal
+from picturable.formats.knowledge.sources import Source
+from picturable.formats.lines import decoded_lines
+from picturable.text.indexes.vocabulary import ANY_LANGUAGE, Concept
+
+TURTLE_SUFFIXES, XML_SUFFIXES = (".ttl", ".n3", ".nt"), (".rdf", ".xml", ".owl", ".skos")
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
+RETIRED_BY_IPTC = "http://cv.iptc.org/newscodes/ikos/retired"
+# These have labels too, but are no terms.
+CONTAINERS = {f"{SKOS}{name}" for name in ("ConceptScheme", "Collection", "OrderedCollection")}
+
+
+def read_skos(source: Source) -> list[Concept]:
+    labels: defaultdict[Any, list[Any]] = defaultdict(list)
+    synonyms: defaultdict[Any, list[Any]] = defaultdict(list)
+    broader, left_out = dict[Any, Any](), set[Any]()
+    for subject, predicate, value in _triples(source):
+        if predicate == f"{SKOS}prefLabel":
+            labels[subject].append(value)
+        elif predicate in (f"{SKOS}altLabel", f"{SKOS}hiddenLabel"):
+            synonyms[subject].append(value)
+        elif predicate == f"{SKOS}broader":
+            broader.setdefault(subject, value)
+        elif predicate == f"{SKOS}narrower":
+            broader.setdefault(value, subject)
+        elif (
+            (predicate == TYPE and value.value in CONTAINERS)
+            or (predicate == DEPRECATED and value.value in ("true", "1"))
+            or predicate == RETIRED_BY_IPTC
+        ):
+            left_out.add(subject)
+    subjects = [subject for subject in labels if subject not in left_out]
+    position = {subject: number for number, subject in enumerate(subjects)}
+    return [
+        _concept(labels[subject], synonyms[subject], position.get(broader.get(subject)))
+        for subject in subjects
+    ]
+
+
+def _concept(labels: list[Any], synonyms: list[Any], broader: int | None) -> Concept:
+    """Of two preferred labels in one language, such as en-GB and en-US, one becomes a synonym."""
+    concept = Concept({}, {}, broader)
+    for index, literal in enumerate([*labels, *synonyms]):
+        language = (getattr(literal, "language", None) or ANY_LANGUAGE).partition("-")[0]
+        name = " ".join(literal.value.replace("\0", "").split())
+        if index < len(labels) and language not in concept.labels:
+            concept.labels[language] = name
+        else:
+            concept.synonyms.setdefault(language, []).append(name)
+    return concept
+
+
+def _triples(source: Source) -> Iterator[tuple[Any, str, Any]]:
+    from pyoxigraph import RdfFormat, parse
+
+    try:
+        with source.reading() as file:
+            if source.suffix in XML_SUFFIXES:
+                # lxml limits the expansion of entities, and reads any declared encoding.
+                root = etree.parse(file, etree.XMLParser(resolve_entities="internal")).getroot()
+                text, syntax = etree.tostring(root, encoding="unicode"), RdfFormat.RDF_XML
+            else:
+                text = "".join(decoded_lines(file, source.name, source.encoding))
+                syntax = RdfFormat.TURTLE
+        for triple in parse(text, syntax, base_iri="file:///", lenient=True):
+            source.tick()
+            yield triple.subject, triple.predicate.value, triple.object
+    except SyntaxError as error:
+        raise Refusal(f"{source.name} is not valid RDF. {error.msg}.") from None

@@ -1,0 +1,84 @@
+"""Reading a vocabulary: SKOS, Annif's TSV, a Lightroom keyword list, or one term a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from picturable.errors import Refusal
+from picturable.files import open_file
+from picturable.formats.knowledge import skos
+from picturable.formats.knowledge.sources import PAGE_SUFFIXES, Source
+from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
+from picturable.text.indexes.vocabulary import ANY_LANGUAGE, Concept
+
+MAX_TERM_LENGTH = 300
+FORMATS = "SKOS (.ttl or .rdf), Annif's TSV, a Lightroom keyword list, or one term a line"
+
+_ANNIF_LINE = re.compile(r'"?(?:<[^<>\s]+>|\w+://\S+)"?\t([^\t]*)')
+_OTHER_SYNTAX = re.compile(r"""@prefix|PREFIX |<[a-z?!]|[\[{]\s*["{]|[\[{]$""")
+
+
+def read_vocabulary(source: Source) -> list[Concept]:
+    if source.suffix in (".json", ".jsonl", ".jsonld", ".xlsx", ".zip", *PAGE_SUFFIXES):
+        raise Refusal(f"{source.name} is not a vocabulary. Give {FORMATS}.")
+    is_skos = source.suffix in (*skos.TURTLE_SUFFIXES, *skos.XML_SUFFIXES)
+    concepts = skos.read_skos(source) if is_skos else _listed_concepts(_lines(source))
+    if not concepts:
+        raise Refusal(f"{source.name} has no {'skos:prefLabel' if is_skos else 'terms'}.")
+    return concepts
+
+
+def read_vocabulary_file(path: Path, encoding: str = DEFAULT_ENCODING) -> list[Concept]:
+    with open_file(path) as file:
+        return read_vocabulary(Source(path.name, file, encoding))
+
+
+def read_block_list(path: Path, encoding: str = DEFAULT_ENCODING) -> list[str]:
+    with open_file(path) as file:
+        return [term for _, term in _lines(Source(path.name, file, encoding))]
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """Yields the indentation and the term of each line that has one."""
+    with source.reading() as file:
+        for number, line in enumerate(decoded_lines(file, source.name, source.encoding), start=1):
+            source.tick()
+            annif = _ANNIF_LINE.match(line.strip())
+            term = annif[1].strip() if annif else line.strip()
+            if fault := _fault_of(term, source.suffix):
+                raise Refusal(f"{source.name}, line {number} {fault}. Give {FORMATS}.")
+            if term.startswith('"') and term.endswith('"'):
+                term = term[1:-1].replace('""', '"')
+            if term:
+                indentation = line.removesuffix(line.lstrip())
+                yield 0 if annif else len(indentation.expandtabs(4)), " ".join(term.split())
+
+
+def _fault_of(term: str, suffix: str) -> str | None:
+    if _OTHER_SYNTAX.match(term):
+        return "is RDF, HTML or JSON, which the file's ending does not say"
+    if "\t" in term or (suffix == ".csv" and re.search("[,;]", re.sub('"[^"]*"', "", term))):
+        return "has several columns"
+    return f"is over {MAX_TERM_LENGTH} characters long" if len(term) > MAX_TERM_LENGTH else None
+
+
+def _listed_concepts(lines: Iterable[tuple[int, str]]) -> list[Concept]:
+    """In Lightroom's lists, {braces} mark a synonym, and [brackets] a heading that is no term."""
+    concepts: list[Concept] = []
+    # The lines above that are indented less, each with its concept. A heading has none.
+    parents: list[tuple[int, int | None]] = []
+    for indentation, term in lines:
+        if term.startswith("{") and term.endswith("}"):
+            owners = [number for depth, number in parents if depth < indentation]
+            owner = owners[-1] if owners else parents[-1][1] if parents else None
+            if owner is not None:
+                concepts[owner].synonyms.setdefault(ANY_LANGUAGE, []).append(term[1:-1].strip())
+            continue
+        parents = [(depth, number) for depth, number in parents if depth < indentation]
+        if term.startswith("[") and term.endswith("]"):
+            parents.append((indentation, None))
+        else:
+            broader = [number for _, number in parents if number is not None]
+            parents.append((indentation, len(concepts)))
+            concepts.append(Concept({ANY_LANGUAGE: term}, {}, broader[-1] if broader else None))
+    return concepts
