@@ -1,6 +1,5 @@
 """Running a job inside a command, on all cores, with no broker and no server."""
 
-import multiprocessing
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -10,11 +9,12 @@ from typing import Any, Self
 from django.conf import settings
 from tqdm import tqdm
 
-from jobs import lifecycle, pool_process
+from jobs import lifecycle
 from jobs.execution import repeating, run_next_step
 from jobs.interrupts import interrupts_deferred
 from jobs.kinds import stage_of
 from jobs.models import Job
+from jobs.pools import PROCESS_DIED, new_pool
 from jobs.status import progress_of
 from picturable.errors import Refusal
 
@@ -46,9 +46,7 @@ class Foreground:
             self._work_through(job)
         except BrokenProcessPool:
             lifecycle.cancel(job.pk)
-            raise Refusal(
-                "A process died, perhaps for lack of memory. Try a lower PICTURABLE_PROCESSES."
-            ) from None
+            raise Refusal(PROCESS_DIED) from None
         except Job.DoesNotExist:
             raise Refusal(f"“{job.title}” was cancelled and deleted.") from None
         except KeyboardInterrupt:
@@ -67,20 +65,11 @@ class Foreground:
                         if not run_next_step(job.pk):
                             time.sleep(REDRAW_SECONDS)  # The job was resumed on a worker.
                 else:
-                    self._pool = self._pool or self._new_pool()
+                    self._pool = self._pool or new_pool(self._processes)
                     under_way = self._keep_pool_busy(self._pool, job, under_way)
                 job.refresh_from_db()
                 bar.n = progress_of(job)
             bar.set_description_str(job.title)
-
-    # Creating the pool defers interrupts in a block of its own, because it starts Python's resource
-    # tracker, which unblocks SIGINT. In a shared block, the processes that `submit` starts
-    # afterwards would not be shielded from Ctrl-C while they load.
-    @interrupts_deferred()
-    def _new_pool(self) -> ProcessPoolExecutor:
-        # A forked child would share this process's database connection.
-        context = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self._processes, context, pool_process.set_up)
 
     # KeyboardInterrupt inside `submit` or `wait` can leave one of the pool's locks held, and
     # `shutdown` would then wait for ever.

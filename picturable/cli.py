@@ -26,7 +26,7 @@ Build a gold standard
   import       Import pictures with their texts
   crawl        Make a dataset from web pages
   dataset      Count a dataset, split it, or exclude items
-  knowledge    Add word frequencies, related tags, concepts or phrases
+  knowledge    Add word frequencies, related tags, concepts, phrases or a vocabulary
   campaign     Create, pause or freeze a campaign, or import tags
 
 Compare systems
@@ -35,10 +35,10 @@ Compare systems
   submit       Put an outside system's answers on the leaderboard
   leaderboard  Score each system's newest run against a gold
   score        Score a file of answers against a file of gold tags
-  export       Write items, annotations, a gold, a run or a model
+  export       Write items, annotations, a gold, a run, a model or corrected tags
 
 Put them to work
-  tag          Tag one picture from its text, or from a web page
+  tag          Tag a picture, a web page or a folder, and write keywords
   apply        Tag a dataset with a system that was trained on another
   illustrate   Find a dataset's best pictures for a text
 

@@ -6,6 +6,7 @@ from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from corpus.golds.versions import find_gold
 from corpus.models import Dataset
+from knowledge.stored import find_vocabulary, tag_filter_of
 from picturable.errors import Refusal
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
@@ -25,6 +26,7 @@ class RunRequest(Schema):
         default_factory=dict, description='For a kind, a source\'s number or "starter".'
     )
     folds: bool = Field(False, description="Cross-validate even if there is a train split.")
+    strict: bool = Field(False, description='Give only the terms of the knowledge "vocabulary".')
 
 
 class QueuedJob(Schema):
@@ -37,7 +39,13 @@ def queue_run(request: SignedInRequest, name: str, body: RunRequest) -> Status[Q
     dataset = Dataset.named(name)
     gold = find_gold(dataset, body.gold)
     [run] = plan_runs(
-        dataset, [body.system], gold, body.parameters, sources=body.knowledge, folds=body.folds
+        dataset,
+        [body.system],
+        gold,
+        body.parameters,
+        sources=body.knowledge,
+        folds=body.folds,
+        is_strict=body.strict,
     )
     return Status(202, QueuedJob(job=start_run(run, owner=request.user).pk))
 
@@ -69,6 +77,9 @@ class TagFields(Schema):
     dataset: str | None = Field(None, description="Take the system as it was trained on this one.")
     k: int | None = None
     threshold: float | None = None
+    vocabulary: str | None = Field(None, description="The number or name of an added vocabulary.")
+    strict: bool = Field(False, description="Give only the vocabulary's terms.")
+    block: str = Field("", description="Tags to drop, one a line.")
 
 
 @router.post("/tag", url_name="tag")
@@ -88,4 +99,8 @@ def tag_picture(
         raise Refusal("Send a form with a file called image and a text, or with a page's url.")
     dataset = Dataset.named(fields.dataset) if fields.dataset else None
     settings = fields.model_dump(include={"k", "threshold"}, exclude_none=True)
-    return predict.tag(document, fields.system, dataset, settings).tagged.to_json()
+    vocabulary = find_vocabulary(fields.vocabulary) if fields.vocabulary else None
+    blocked = fields.block.splitlines()
+    tag_filter = tag_filter_of(vocabulary, is_strict=fields.strict, blocked=blocked)
+    predictor = predict.Predictor(fields.system, dataset, settings, tag_filter)
+    return predictor.tag(document).tagged.to_json()

@@ -10,16 +10,17 @@ class TaggingConfig(AppConfig):
         from corpus.ingest.undo import import_being_undone
         from corpus.orders import ITEM_ORDERS
         from jobs.kinds import JOB_KINDS
+        from tagging.corrections.suggestions import SUGGEST
         from tagging.disagreement import BY_DISAGREEMENT
-        from tagging.runs.imports import refuse_undo_after_a_run
+        from tagging.runs.imports import refuse_undo_of_used_items
         from tagging.runs.jobs import RUN
         from tagging.runs.model_storage import delete_models
 
-        JOB_KINDS.register(RUN)
+        JOB_KINDS.register(RUN, SUGGEST)
         ITEM_ORDERS.register(BY_DISAGREEMENT)
         PANELS.register(
             Panel("tagging/item_topics.html", slot="item"),
             Panel("tagging/tag_search.html", slot="gallery-filters"),
         )
         pre_delete.connect(delete_models, sender="corpus.Dataset")
-        import_being_undone.connect(refuse_undo_after_a_run)
+        import_being_undone.connect(refuse_undo_of_used_items)

@@ -8,14 +8,16 @@ from pydantic.fields import FieldInfo
 
 from common.forms import LanguageField
 from corpus.models import Dataset, Gold
+from knowledge.models import Knowledge
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.auto.tagger import Auto
-from picturable.systems.base import Document
+from picturable.systems.base import VOCABULARY, Document
 from picturable.systems.catalogue import BASELINES, catalogue, families
 from picturable.systems.documents import document_of
+from picturable.text.languages import name_of
 from tagging.models import Run
 from tagging.predict import tags as predict
 from tagging.runs.plan import plan_runs
@@ -24,8 +26,29 @@ PICTURE_MARK = "[picture]"
 MAX_LENGTH_OF_ONE_LINE = 60
 
 
+class VocabularyField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj} ({name_of(obj.language)})"
+
+
+def vocabulary_field() -> "forms.ModelChoiceField[Knowledge]":
+    return VocabularyField(
+        Knowledge.ready(Knowledge.Kind.VOCABULARY),
+        required=False,
+        empty_label="None",
+        help_text="Its labels replace their synonyms. Add one under Knowledge.",
+    )
+
+
+def strict_field() -> forms.Field:
+    return forms.BooleanField(label="Only the vocabulary’s terms", required=False)
+
+
 class SystemsForm(forms.Form):
     """A form with a field "systems" of checkboxes."""
+
+    vocabulary = vocabulary_field()
+    is_strict = strict_field()
 
     def families(self) -> dict[str, list[tuple[Any, str, str | None]]]:
         """Groups the boxes, each with its system's summary and missing extra."""
@@ -81,7 +104,11 @@ class RunForm(SystemsForm):
         ]
         settings = {name: self.cleaned_data[name] for name in changed if self.cleaned_data[name]}
         gold = self.golds.get(self.cleaned_data["gold"])
-        return plan_runs(self.dataset, systems, gold, settings, folds=folds)
+        vocabulary, is_strict = self.cleaned_data["vocabulary"], self.cleaned_data["is_strict"]
+        sources = {VOCABULARY: str(vocabulary.pk)} if vocabulary else {}
+        return plan_runs(
+            self.dataset, systems, gold, settings, sources=sources, folds=folds, is_strict=is_strict
+        )
 
 
 def gold_field(golds: Mapping[str, Gold]) -> forms.Field:
@@ -164,6 +191,8 @@ class TryForm(SystemsForm):
         for name in ["address"] if self.wants_page else ["title", "text"]:
             data[name] = self.cleaned_data[name]
         data["language"] = self.cleaned_data["language"]
+        for name in self.data.keys() & {"vocabulary", "is_strict"}:
+            data[name] = self.data[name]
         data["last_address"] = data.get("address", "")
         return data
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from tagging.views import predict, runs, topics
+from tagging.views import checking, corrections, predict, runs, topics
 
 urlpatterns = [
     path("datasets/<name:name>/runs/", runs.run_list, name="runs"),
@@ -10,6 +10,24 @@ urlpatterns = [
     path("runs/<int:pk>/tags.csv", runs.export_run, {"extension": "csv"}, "export-run-csv"),
     path("runs/<int:pk>/sidecars.zip", runs.export_run, {"extension": "zip"}, "export-sidecars"),
     path("runs/<int:pk>/apply/", runs.apply_run, name="apply-run"),
+    path("datasets/<name:name>/tags/", corrections.tag_list, name="dataset-tags"),
+    path("datasets/<name:name>/tags/change/", corrections.change_many, name="change-tags"),
+    path("datasets/<name:name>/tags/undo/<int:pk>/", corrections.undo, name="undo-correction"),
+    path("datasets/<name:name>/tags/freeze/", corrections.freeze, name="freeze-corrections"),
+    path("datasets/<name:name>/tags/terms/", corrections.matching_terms, name="matching-terms"),
+    path(
+        "datasets/<name:name>/tags.jsonl",
+        corrections.export_tags,
+        {"extension": "jsonl"},
+        "export-tags",
+    ),
+    path(
+        "datasets/<name:name>/sidecars.zip",
+        corrections.export_tags,
+        {"extension": "zip"},
+        "export-tag-sidecars",
+    ),
+    path("items/<int:pk>/tags/", checking.check_item, name="item-tags"),
     path("try/", predict.try_it, name="try"),
     path("runs/<int:pk>/topics/", topics.topic_list, name="topics"),
     path("runs/<int:pk>/topics/<int:number>/", topics.topic_detail, name="topic"),

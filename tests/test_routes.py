@@ -16,9 +16,11 @@ from annotation.models import Assignment, Campaign, Task
 from corpus.ingest import previews
 from corpus.models import Gold, Import, Item
 from evaluation.models import Search
+from jobs.foreground import complete
 from jobs.models import Job
 from knowledge.models import Knowledge
-from tagging.models import Run
+from tagging.corrections import edits, suggestions
+from tagging.models import Run, Suggester
 from tests.conftest import Person
 from tests.helpers import TEXT, command, row
 
@@ -61,6 +63,13 @@ researcher  GET  /datasets/sample/runs/tuning/
 researcher  GET  /datasets/sample/submit/
 researcher  GET  /datasets/sample/inputs/all.zip
 researcher  GET  /datasets/sample/illustrate/
+researcher  GET  /datasets/sample/tags/
+researcher  POST /datasets/sample/tags/change/
+researcher  POST /datasets/sample/tags/undo/0/
+researcher  GET  /datasets/sample/tags/terms/
+researcher  GET  /datasets/sample/tags.jsonl
+researcher  GET  /datasets/sample/sidecars.zip
+researcher  GET  /items/{item}/tags/
 researcher  GET  /items/{item}/
 researcher  GET  /golds/{gold}/
 researcher  GET  /golds/{gold}/tags.csv
@@ -106,6 +115,7 @@ admin       GET  /imports/crawl/
 admin       POST /imports/crawl/wikipedia/
 admin       POST /datasets/sample/exclude/
 admin       POST /datasets/sample/analyse/
+admin       POST /datasets/sample/tags/freeze/
 admin       POST /datasets/sample/statistics/
 admin       POST /api/v1/datasets/sample/imports
 admin       POST /api/v1/datasets/sample/crawls
@@ -174,6 +184,9 @@ def world(make_dataset, person, join_crowd, tmp_path):
     Search.objects.create(run=run).trials.create(settings=[[HOSTILE, HOSTILE]], score=1)
     (tmp_path / f"{HOSTILE}.csv").write_text(f"id,tags\n{HOSTILE},{HOSTILE};{HOSTILE}")
     command("submit", tmp_path / f"{HOSTILE}.csv", "--dataset", "sample", "--name", "mine")
+    suggester = Suggester(dataset=run.dataset, run=Run.objects.first(), blocked="bridge")
+    complete(suggestions.configure(suggester, foreground=True))
+    edits.check(Item.objects.get(), [HOSTILE], [HOSTILE], 0, skipper.user)
 
     def secret(purpose):
         return credentials.issue_link(person().user, purpose).split("/")[2]

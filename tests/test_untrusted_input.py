@@ -48,7 +48,8 @@ def test_no_download_holds_a_formula_or_markup(make_dataset, admin, tmp_path):
 
     sidecars = zipfile.ZipFile(io.BytesIO(admin.get(f"/runs/{run.pk}/sidecars.zip").getvalue()))
     [xmp] = [sidecars.read(name) for name in sidecars.namelist() if name.endswith(".xmp")]
-    assert [found.text for found in ElementTree.fromstring(xmp).findall(".//{*}li")] == [FORMULA]
+    keywords = ElementTree.fromstring(xmp).findall(".//{*}subject//{*}li")
+    assert [found.text for found in keywords] == [FORMULA]
     # A name reaches LaTeX and headers, so it may hold nothing that either would act on.
     for name in (FORMULA, "two\r\nlines", "a%b", "line\n"):
         with pytest.raises(CommandError, match="will not do as a name"):

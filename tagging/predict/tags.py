@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from corpus.crawling.web import Web
@@ -20,6 +20,7 @@ from picturable.systems.base import PHRASES, Document, Setup, System, Tag
 from picturable.systems.catalogue import catalogue
 from picturable.systems.documents import document_of, for_key_1
 from picturable.systems.ranker.tagger import Ranker
+from picturable.systems.tag_filter import NO_FILTER, TagFilter
 from picturable.tagger import DEFAULT_TAG_COUNT, STAND_IN_NOTE, Tagged
 from picturable.text import keys
 from picturable.text.languages import ENGLISH, name_of, note_on_missing_models
@@ -67,23 +68,50 @@ def of_page(address: str, language: str | None = None) -> tuple[Document, bytes]
     return document_of(decoding.decode(picture), *texts, language), picture
 
 
-def tag(
-    document: Document,
-    system: str | None = None,
-    dataset: Dataset | None = None,
-    settings: dict[str, Any] | None = None,
-) -> Prediction:
+class Predictor:
     """Tags with the system's newest usable model, or else with the best system that is usable."""
-    runs = ready(dataset, document.language)
+
+    def __init__(
+        self,
+        system: str | None = None,
+        dataset: Dataset | None = None,
+        settings: dict[str, Any] | None = None,
+        tag_filter: TagFilter = NO_FILTER,
+    ) -> None:
+        self.tag_filter = tag_filter
+        self._system, self._ready = system, cache(partial(ready, dataset))
+        self._settings = {"k": DEFAULT_TAG_COUNT} | (settings or {})
+
+    def tag(self, document: Document) -> Prediction:
+        runs, k = self._ready(document.language), str(self._settings["k"])
+        # The system itself refuses a k that is no number.
+        if self.tag_filter.is_empty or not k.isdecimal():
+            return _predicted(document, runs, self._system, self._settings)
+        settings = self._settings | {"k": self.tag_filter.depth(int(k))}
+        tagged, run = _predicted(document, runs, self._system, settings)
+        kept = self.tag_filter.apply(tagged.tags, document.language, int(k))
+        return Prediction(tagged._replace(tags=kept), run)
+
+    def check(self) -> None:
+        """Refuses a system or a setting that no picture could be tagged with."""
+        runs = self._ready(ENGLISH)
+        system_class = catalogue()[_wanted(self._system or next(iter(runs)), runs)]
+        system_class(Setup(system_class.default_profile), self._settings)
+
+
+def _wanted(name: str, runs: dict[str, list[Run]]) -> str:
+    if name in runs:
+        return name
+    if system_class := TAGGING.systems().get(name):
+        raise Refusal(f"{name} {system_class.missing_extra() or 'must first be run on a dataset'}.")
+    raise names.not_found("tagger", name, runs)
+
+
+def _predicted(
+    document: Document, runs: dict[str, list[Run]], system: str | None, settings: dict[str, Any]
+) -> Prediction:
     is_picture_alone = not document.title_and_text and AutoVision.name in runs
-    wanted = system or (AutoVision.name if is_picture_alone else next(iter(runs)))
-    if wanted not in runs:
-        if system_class := TAGGING.systems().get(wanted):
-            raise Refusal(
-                f"{wanted} {system_class.missing_extra() or 'must first be run on a dataset'}."
-            )
-        raise names.not_found("tagger", wanted, runs)
-    settings = {"k": DEFAULT_TAG_COUNT} | (settings or {})
+    wanted = _wanted(system or (AutoVision.name if is_picture_alone else next(iter(runs))), runs)
     note = ""
     for name in dict.fromkeys([wanted, *runs]):
         if name != wanted:

@@ -1,21 +1,28 @@
 """A run's answers as files, and its model as a folder."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from corpus.pictures import files as picture_files
+from django.db.models import Q
+
+from corpus.models import Item
+from knowledge.models import Knowledge
+from knowledge.stored import tag_filter_of
+from picturable.batches import batched
 from picturable.errors import Refusal
-from picturable.formats import xmp, zips
 from picturable.formats.csv_files import csv_lines
 from picturable.systems.catalogue import find_system
 from picturable.systems.ranker.tagger import Ranker
+from tagging.corrections.edits import corrected, corrections_by_item
+from tagging.corrections.results import tag_filter_for
 from tagging.models import Run
 from tagging.runs.splits import training_items
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
+from tagging.sidecars import zip_with_sidecars
 
 
 def exported_outputs(run: Run) -> Iterator[dict[str, Any]]:
@@ -36,20 +43,24 @@ def exported_csv(run: Run) -> Iterator[str]:
 
 
 def exported_sidecars(run: Run) -> Iterator[bytes]:
-    """Yields a zip of the pictures under their imported paths, each with an .xmp file of tags."""
+    """Yields a zip of the pictures with sidecars of the run's tags, as people corrected them."""
     if run.illustrates:
         raise Refusal(f"{run.system} chooses pictures, and has no tags to export.")
 
-    def files() -> Iterator[tuple[str, Iterable[bytes]]]:
-        taken: set[str] = set()
-        outputs = run.outputs.filter(item__is_excluded=False).select_related("item__picture")
-        for output in outputs.order_by("item__position").iterator(200):
-            item, picture = output.item, output.item.picture
-            path = xmp.safe_path(item.file_name or item.external_id, picture.extension, taken)
-            yield path, picture_files.contents(picture.file_name("original"))
-            yield f"{path}.xmp", [xmp.xmp(output.tags).encode()]
+    def tagged() -> Iterator[tuple[Item, list[str]]]:
+        # A run has no output for an item that it trained on, but that item may have corrections.
+        wanted = Q(pk__in=run.outputs.values("item")) | Q(tagging__is_checked=True)
+        items = run.dataset.items.filter(wanted).select_related("picture", "metadata")
+        for batch in batched(items.iterator(200), 200):
+            ids = [item.pk for item in batch]
+            tags_of = dict(run.outputs.filter(item__in=ids).values_list("item", "tags"))
+            corrections = corrections_by_item(ids)
+            for item in batch:
+                yield item, corrected(tags_of.get(item.pk, []), corrections[item.pk], item.key)
 
-    return zips.stream_zip(files())
+    vocabulary = run.knowledge_sources().filter(kind=Knowledge.Kind.VOCABULARY).first()
+    tag_filter = tag_filter_of(vocabulary) if vocabulary else tag_filter_for(run.dataset)
+    return zip_with_sidecars(tagged(), tag_filter)
 
 
 def export_model(run: Run, target: Path) -> None:

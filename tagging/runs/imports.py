@@ -1,4 +1,4 @@
-"""Keeping the items of an import that a run has used."""
+"""Keeping the items of an import that a run has used, or that someone has corrected."""
 
 from typing import Any
 
@@ -9,7 +9,9 @@ from picturable.errors import Conflict
 from tagging.models import Run
 
 
-def refuse_undo_after_a_run(batch: Import, **signal: Any) -> None:
+def refuse_undo_of_used_items(batch: Import, **signal: Any) -> None:
+    if batch.items.exclude(corrections=None).exists():
+        raise Conflict("Some of these items have corrected tags. Exclude the items instead.")
     runs = Run.objects.filter(Q(dataset=batch.dataset) | Q(trained_on=batch.dataset))
     since = Q(finished_at__gt=batch.created_at) | Q(job__finished_at__gt=batch.created_at)
     if run := runs.filter(since).first():

@@ -28,15 +28,17 @@ def delete_models(instance: Dataset, **signal: Any) -> None:
 class DatasetStore(Store):
     """A dataset's model store. With a bucket, the local folder is this host's cache of it."""
 
-    def __init__(self, dataset: Dataset, *, may_build: bool) -> None:
-        super().__init__(models_folder(dataset), may_build=may_build)
-        self._prefix = stored_name(dataset)
+    def __init__(self, dataset: Dataset, *, may_build: bool, part: str = "") -> None:
+        """A `part` is a folder of its own inside the store, which can be deleted alone."""
+        self.stored_name = f"{stored_name(dataset)}/{part}".rstrip("/")
+        folder = storage.local_path(self.stored_name, dataset.created_at.timestamp())
+        super().__init__(folder, may_build=may_build)
 
     def _fill(self, name: str, draft: Path, build: Callable[[Path], object]) -> None:
         if not storage.is_remote():
             super()._fill(name, draft, build)
             return
-        stored = f"{self._prefix}/{name}"
+        stored = f"{self.stored_name}/{name}"
         with locks.exclusive(stored):
             if default_storage.exists(f"{stored}/{SECONDS}"):
                 storage.download(stored, draft)

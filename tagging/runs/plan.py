@@ -9,7 +9,7 @@ from corpus.models import Dataset, Gold, Split
 from knowledge import stored as stored_knowledge
 from picturable import names
 from picturable.errors import Refusal
-from picturable.systems.base import STARTERS, KnowledgeSource, Setup
+from picturable.systems.base import STARTERS, VOCABULARY, KnowledgeSource, Setup, System
 from picturable.systems.catalogue import SystemClass, find_system
 from picturable.text.languages import ENGLISH, names_of
 from picturable.text.profiles import Profile
@@ -28,6 +28,7 @@ def plan_runs(
     *,
     sources: Mapping[str, str] | None = None,
     folds: bool = False,
+    is_strict: bool = False,
 ) -> list[Run]:
     """Checks a request and returns its unsaved runs. Each system gets the settings it knows."""
     languages = dataset.languages
@@ -42,6 +43,8 @@ def plan_runs(
         for name in system_class.parameters_type.model_fields
     }
     knowledge, recorded_sources = knowledge_of(sources or {}, languages[0])
+    if is_strict and VOCABULARY not in knowledge:
+        raise Refusal("Strict mode needs a vocabulary.")
     has_split = not folds and dataset.items.filter(split=Split.TRAIN).exists()
     training = Run.Training.SPLIT if has_split else Run.Training.FOLDS
     runs = []
@@ -56,6 +59,8 @@ def plan_runs(
                 f"{dataset} is in {names_of(languages)}, and the knowledge that was chosen for "
                 f"{system.name} is not."
             )
+        uses_vocabulary = VOCABULARY in knowledge and isinstance(system, System)
+        uses = system.uses | {VOCABULARY} if uses_vocabulary else system.uses
         runs.append(
             Run(
                 dataset=dataset,
@@ -67,7 +72,8 @@ def plan_runs(
                 gold=gold,
                 revision=dataset.revision,
                 training=training if system.learns else Run.Training.NONE,
-                knowledge={name: recorded_sources[name] for name in sorted(system.uses)},
+                knowledge={name: recorded_sources[name] for name in sorted(uses)},
+                is_strict=is_strict and uses_vocabulary,
             )
         )
     return runs
@@ -101,6 +107,7 @@ def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any])
         profile=source.profile,
         gold=source.gold,
         knowledge=source.knowledge,
+        is_strict=source.is_strict,
         key_version=source.key_version,
     )
 

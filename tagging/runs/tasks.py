@@ -9,7 +9,8 @@ import numpy as np
 from django.db.models import QuerySet
 
 from corpus.models import Dataset, Gold, Item, Split
-from picturable.systems.base import Method, System
+from knowledge.stored import tag_filter_of
+from picturable.systems.base import VOCABULARY, Method, System
 from picturable.systems.catalogue import SystemClass, catalogue
 from picturable.systems.illustrators.base import Illustrator, Query, best_first
 from tagging.models import Illustration, Output, Run, Task
@@ -81,9 +82,13 @@ class TaggingTask(RunTask[System[Any], Output]):
     def answers(
         self, system: System[Any], loader: ItemLoader, item_ids: Sequence[int]
     ) -> Iterator[Output]:
+        run, k = loader.run, system.parameters.k
+        tag_filter = tag_filter_of(loader.knowledge.get(VOCABULARY), is_strict=run.is_strict)
+        system.parameters = system.parameters.model_copy(update={"k": tag_filter.depth(k)})
         for items, documents in loader.documents(item_ids):
             for item, tags in zip(items, system.tag(documents), strict=True):
-                yield Output.of(loader.run, item.pk, tags, item.key)
+                kept = tag_filter.spellings(tags, item.language, k)
+                yield Output.of(run, item.pk, kept, item.key)
 
     def save(self, answers: Sequence[Output], fold: int | None) -> None:
         for output in answers:

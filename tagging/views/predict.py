@@ -11,6 +11,7 @@ from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
 from corpus.golds import secrecy
 from corpus.models import Dataset
+from knowledge.stored import tag_filter_of
 from picturable.images import decoding
 from tagging.forms import IllustrateForm, TryForm
 from tagging.predict import pictures as illustration
@@ -26,7 +27,12 @@ def try_it(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             document, picture = form.document()
-            predictions = [predict.tag(document, name) for name in form.cleaned_data["systems"]]
+            chosen = form.cleaned_data
+            tag_filter = tag_filter_of(chosen["vocabulary"], is_strict=chosen["is_strict"])
+            predictions = [
+                predict.Predictor(name, tag_filter=tag_filter).tag(document)
+                for name in chosen["systems"]
+            ]
             by_system = {tagged.system: (tagged, run) for tagged, run in predictions}
             context |= {
                 "form": TryForm(list(runs), form.used_fields()),

@@ -13,7 +13,7 @@ from annotation.models import Campaign
 from corpus.golds.versions import make_gold
 from corpus.models import Gold
 from picturable.errors import NoModel
-from picturable.formats.xmp import safe_path
+from picturable.formats.safe_paths import safe_path
 from picturable.images import siglip
 from picturable.text.profiles import Profile
 from tagging.models import Run

@@ -6,8 +6,10 @@ from corpus.golds.versions import find_gold
 from corpus.models import Dataset, Gold
 from evaluation.tuning import search as tuning
 from jobs.foreground import Foreground, complete
+from knowledge.stored import find_vocabulary
 from picturable.errors import Refusal
 from picturable.formats.text_tables import text_table
+from picturable.systems.base import VOCABULARY
 from picturable.systems.catalogue import catalogue
 from picturable.text.languages import note_on_missing_models
 from tagging.models import Run
@@ -32,6 +34,10 @@ class Command(PicturableCommand):
         add_pairs_option(
             parser, "--knowledge", "KIND=NUMBER", "a source other than the newest, or starter"
         )
+        parser.add_argument("--vocabulary", help="the number or name of an added vocabulary")
+        parser.add_argument(
+            "--strict", action="store_true", help="give only the vocabulary's terms"
+        )
         parser.add_argument(
             "--folds", action="store_true", help="cross-validate even if there is a train split"
         )
@@ -44,6 +50,8 @@ class Command(PicturableCommand):
         dataset = Dataset.named(options["dataset"])
         gold = find_gold(dataset, options["gold"])
         settings, sources = dict(options["set"]), dict(options["knowledge"])
+        if options["vocabulary"]:
+            sources[VOCABULARY] = str(find_vocabulary(options["vocabulary"]).pk)
         if dataset.has_old_analysis:
             self.stderr.write(
                 f"WARNING: An earlier release analysed {dataset}, so its gold from captions has "
@@ -54,6 +62,8 @@ class Command(PicturableCommand):
         if options["tune"] or options["tune_for"]:
             if len(systems) > 1 or "all" in systems or options["folds"]:
                 raise Refusal("--tune takes one system, and works on the splits, without --folds.")
+            if options["strict"]:
+                raise Refusal("--tune does not work with --strict. Tune first, and then run.")
             job = tuning.start_search(
                 dataset,
                 systems[0],
@@ -69,7 +79,15 @@ class Command(PicturableCommand):
             return
         runnable = self._runnable_systems(dataset, gold) if "all" in systems else []
         names = [name for given in systems for name in (runnable if given == "all" else [given])]
-        runs = plan_runs(dataset, names, gold, settings, sources=sources, folds=options["folds"])
+        runs = plan_runs(
+            dataset,
+            names,
+            gold,
+            settings,
+            sources=sources,
+            folds=options["folds"],
+            is_strict=options["strict"],
+        )
         with Foreground() as foreground:
             for run in runs:
                 foreground.complete(start_run(run, foreground=True))

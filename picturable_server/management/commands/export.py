@@ -12,12 +12,13 @@ from picturable import names
 from picturable.files import atomic_write
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.writers import WRITERS, write
+from tagging.corrections import results as corrections
 from tagging.runs.exports import export_model, exported_csv, exported_outputs, exported_sidecars
 from tagging.runs.plan import newest_run
 
 
 class Command(PicturableCommand):
-    help = "Write items, annotations, a gold, a run or a model."
+    help = "Write items, annotations, a gold, a run, a model or corrected tags."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
@@ -30,11 +31,13 @@ class Command(PicturableCommand):
         run = kinds.add_parser("run", help="the tags of a system's newest run")
         run.add_argument("system")
         add_format_option(run, "jsonl", "csv")
-        run.add_argument("--xmp", type=Path, metavar="FILE", help="write a zip of XMP sidecars")
+        tags = kinds.add_parser("tags", help="the suggested tags, as people have corrected them")
+        for kind in (run, tags):
+            kind.add_argument("--xmp", type=Path, metavar="FILE", help="write a zip with sidecars")
         model = kinds.add_parser("model", help="a trained ranker, for picturable.tag in Python")
         model.add_argument("system")
         model.add_argument("folder", type=Path, help="a new one")
-        for kind in (items, annotations, gold, run, model):
+        for kind in (items, annotations, gold, run, model, tags):
             kind.add_argument("--dataset", required=True)
         for kind in (annotations, gold):
             add_format_option(kind, *WRITERS)
@@ -48,15 +51,23 @@ class Command(PicturableCommand):
                 file.writelines(exported_zip(source))
         elif path := options.get("xmp"):
             with atomic_write(path) as file:
-                file.writelines(exported_sidecars(newest_run(source, options["system"])))
+                file.writelines(_sidecars(source, options.get("system")))
         else:
             for line in _lines(kind, source, options):
                 self.stdout.write(line, ending="")
 
 
+def _sidecars(dataset: Dataset, system: str | None) -> Iterable[bytes]:
+    if system is None:
+        return corrections.exported_sidecars(dataset)
+    return exported_sidecars(newest_run(dataset, system))
+
+
 def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str]:
     if kind == "items":
         return json_lines(exported_items(dataset))
+    if kind == "tags":
+        return json_lines(corrections.exported_tags(dataset))
     if kind == "run":
         run = newest_run(dataset, options["system"])
         return (

@@ -61,6 +61,8 @@ class Run(models.Model):
     # {kind: {"id", "name"}} for each kind of knowledge that the system uses. The id of a built-in
     # starter source is null.
     knowledge = models.JSONField(default=dict)
+    # With a vocabulary among its knowledge, a strict run gives only that vocabulary's terms.
+    is_strict = models.BooleanField(default=False, db_default=False)
     # The version of the keys that the run's model holds. Its tags can be scored under any version.
     key_version = models.PositiveSmallIntegerField(default=KEY_VERSION, db_default=1)
     # The languages of the dataset for which the system gave no answers, as it cannot read them.
@@ -145,6 +147,8 @@ class Run(models.Model):
             return shlex.join(words)
         for kind, source in sorted(self.knowledge.items()):
             words += ["--knowledge", f"{kind}={source['id'] or STARTER}"]
+        if self.is_strict:
+            words.append("--strict")
         if self.training == self.Training.FOLDS:
             words.append("--folds")
         return shlex.join(words)

@@ -1,0 +1,72 @@
+"""What a dataset's corrections amount to: the share of suggestions kept, a gold, and exports."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from corpus.golds.versions import make_gold
+from corpus.models import Dataset, Gold
+from picturable.batches import batched
+from picturable.errors import Refusal
+from picturable.systems.tag_filter import NO_FILTER, TagFilter
+from picturable.text.profiles import Profile
+from tagging.models import ItemTags, Suggester
+from tagging.sidecars import zip_with_sidecars
+
+# The name is part of every score's signature, so the warning goes wherever a score does.
+GOLD_NAME = "assisted"
+MAX_PERIODS, MIN_PERIOD = 10, 5
+
+
+class Period(NamedTuple):
+    """A stretch of consecutive checks."""
+
+    label: str
+    percent_kept: int
+
+
+def tagged_items(dataset: Dataset) -> QuerySet[ItemTags]:
+    rows = ItemTags.objects.filter(item__dataset=dataset, item__is_excluded=False)
+    return rows.order_by("item__position")
+
+
+def share_kept_over_time(dataset: Dataset) -> list[Period]:
+    first_checks = dataset.corrections.filter(suggested_count__gt=0)
+    counts = list(first_checks.values_list("kept_count", "suggested_count"))
+    size = MIN_PERIOD * math.ceil(max(len(counts), 1) / MAX_PERIODS / MIN_PERIOD)
+    periods = []
+    for number, period in enumerate(batched(counts, size)):
+        kept, suggested = map(sum, zip(*period, strict=True))
+        periods.append(Period(f"{number * size + len(period):,}", round(100 * kept / suggested)))
+    return periods
+
+
+def freeze(dataset: Dataset) -> Gold:
+    checked = tagged_items(dataset).filter(is_checked=True).values_list("item", "tags")
+    votes = {item_id: [tags] for item_id, tags in checked if tags}
+    if not votes:
+        raise Refusal(f"No picture of {dataset} has checked tags yet.")
+    return make_gold(dataset, GOLD_NAME, votes, Gold.Origin.ASSISTED, Profile.NOUNS_AND_PHRASES)
+
+
+def tag_filter_for(dataset: Dataset) -> TagFilter:
+    suggester = Suggester.objects.filter(dataset=dataset).first()
+    return suggester.tag_filter if suggester else NO_FILTER
+
+
+def exported_tags(dataset: Dataset) -> Iterator[dict[str, Any]]:
+    rows = _to_export(dataset).values_list("item__external_id", "tags", "is_checked")
+    return (dict(zip(("id", "tags", "checked"), row, strict=True)) for row in rows.iterator())
+
+
+def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:
+    rows = _to_export(dataset).select_related("item__picture", "item__metadata").iterator(200)
+    return zip_with_sidecars(((row.item, row.tags) for row in rows), tag_filter_for(dataset))
+
+
+def _to_export(dataset: Dataset) -> QuerySet[ItemTags]:
+    if not tagged_items(dataset).exists():
+        raise Refusal(f"{dataset} has no tags yet. Open its Tags tab, and let it suggest some.")
+    return tagged_items(dataset)

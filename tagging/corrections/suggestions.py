@@ -1,0 +1,190 @@
+"""The job that suggests tags for all of a dataset's pictures, and when to run it again."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, TypedDict
+
+from django.db import transaction
+from django.db.models import Count, Max
+from django.urls import reverse
+
+from accounts.models import User
+from common import locks, storage
+from corpus.analyses import analysis_stage
+from corpus.golds import secrecy
+from corpus.models import Dataset
+from jobs import lifecycle
+from jobs.execution import stop_if_ended
+from jobs.kinds import JobKind, Stage
+from jobs.models import Job
+from jobs.queues import LONG_QUEUE
+from picturable.batches import batched
+from picturable.systems.base import Tag
+from picturable.systems.store import fingerprint
+from picturable.tagger import DEFAULT_TAG_COUNT
+from tagging.corrections.edits import save_with_corrections
+from tagging.corrections.learning import Learner, checked_to_learn_from, system_names
+from tagging.models import CorrectedItem, ItemTags, Suggester
+from tagging.runs.model_storage import DatasetStore
+
+ITEMS_PER_STEP = 100
+TAGS_FOR_CERTAINTY = 5
+# The tagger learns again after this many corrections, or this share more than it has learnt.
+MIN_NEW_CORRECTIONS, MIN_GROWTH = 5, 0.2
+
+
+class Inputs(TypedDict):
+    """What a round of suggestions is made from."""
+
+    systems: list[str]
+    items_and_settings: str
+    hiding: list[int]
+    corrections: int
+
+
+def _inputs_of(suggester: Suggester) -> Inputs:
+    dataset, run = suggester.dataset, suggester.run
+    items = dataset.items.aggregate(count=Count("pk"), last=Max("pk"))
+    settings = suggester.run_id, suggester.vocabulary_id, suggester.is_strict, suggester.blocked
+    checked = checked_to_learn_from(dataset)
+    systems = [run.system] if run else system_names(dataset, checked.count())
+    learnt = CorrectedItem.objects.filter(item__in=checked.values("item"))
+    return Inputs(
+        systems=systems,
+        items_and_settings=fingerprint(items, dataset.revision, dataset.analysis_version, settings),
+        hiding=_hiding_of(dataset),
+        corrections=learnt.count() if len(systems) > 1 else 0,
+    )
+
+
+def _hiding_of(dataset: Dataset) -> list[int]:
+    return [dataset.split_revision] if dataset.hides_test else []
+
+
+def _are_stale(old: Inputs | None, new: Inputs) -> bool:
+    if old is None or {**old, "corrections": 0} != {**new, "corrections": 0}:
+        return True
+    enough = max(MIN_NEW_CORRECTIONS, MIN_GROWTH * old["corrections"])
+    return abs(new["corrections"] - old["corrections"]) >= enough
+
+
+def may_show_hidden_tags(suggester: Suggester, user: User) -> bool:
+    """Whether the suggestions were learnt before the items that are now hidden were hidden."""
+    dataset, made_from = suggester.dataset, suggester.made_from or {}
+    return secrecy.applies(dataset, user) and made_from.get("hiding") != _hiding_of(dataset)
+
+
+def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
+    """Starts a job if the suggestions are stale. Returns that job, or one that is under way."""
+    jobs = dataset.jobs.filter(kind=SUGGEST.name)
+    suggester = Suggester.objects.filter(dataset=dataset).first()
+    if job := jobs.active().first():
+        return job
+    if suggester is None or not _are_stale(suggester.made_from, inputs := _inputs_of(suggester)):
+        return None
+    with transaction.atomic():
+        dataset.lock()
+        jobs.filter(state=Job.State.DONE).delete()
+        return jobs.active().first() or lifecycle.start_once(
+            SUGGEST,
+            dataset.job_subject,
+            dict(inputs),
+            title=f"Suggest tags for {dataset}",
+            result_url=reverse("dataset-tags", args=[dataset.name]),
+            queue=LONG_QUEUE,
+            **job_fields,
+        )
+
+
+@transaction.atomic
+def configure(suggester: Suggester, **job_fields: Any) -> Job | None:
+    """Saves new settings, and stops any job that works with the old ones."""
+    dataset = suggester.dataset
+    dataset.lock()
+    stopped, _ = dataset.jobs.filter(kind=SUGGEST.name).exclude(state=Job.State.DONE).delete()
+    if stopped:
+        suggester.made_from = None
+    suggester.save()
+    return keep_fresh(dataset, **job_fields)
+
+
+def _store_of(dataset: Dataset) -> DatasetStore:
+    return DatasetStore(dataset, may_build=True, part="suggestions")
+
+
+def _trained_learner(job: Job, suggester: Suggester) -> Learner:
+    dataset, checkpoint = suggester.dataset, partial(stop_if_ended, job)
+    names = job.arguments["systems"]
+    learner = Learner(dataset, names, suggester.tag_filter, _store_of(dataset), checkpoint)
+    learner.fit(f"job {job.pk}")
+    return learner
+
+
+def _suggester_of(job: Job) -> Suggester:
+    return Suggester.objects.get(dataset=Dataset.of_job(job))
+
+
+def _train(job: Job, chunk: None) -> None:
+    if not (suggester := _suggester_of(job)).run:
+        _trained_learner(job, suggester)
+
+
+def _batches(job: Job) -> Iterator[list[int]]:
+    """The pictures that people have yet to check come first."""
+    items = Dataset.of_job(job).items.exclude(analysis=None)
+    ids = items.order_by("tagging__is_checked", "position").values_list("pk", flat=True)
+    return batched(ids, ITEMS_PER_STEP)
+
+
+def _suggest(job: Job, item_ids: list[int]) -> None:
+    suggester = _suggester_of(job)
+    if suggester.run:
+        rows = list(_rows_from_run(suggester, item_ids))
+    else:
+        learner = _trained_learner(job, suggester)
+        rows = [
+            _row(item.pk, *learner.suggest(document))
+            for items, documents in learner.loader.documents(item_ids)
+            for item, document in zip(items, documents, strict=True)
+        ]
+    with transaction.atomic():
+        suggester.dataset.lock()
+        stop_if_ended(job)
+        save_with_corrections(rows)
+
+
+def _rows_from_run(suggester: Suggester, item_ids: list[int]) -> Iterator[ItemTags]:
+    run, tag_filter = suggester.run, suggester.tag_filter
+    assert run is not None
+    tags_of = dict(run.outputs.filter(item__in=item_ids).values_list("item", "tags"))
+    items = suggester.dataset.all_items.filter(pk__in=item_ids)
+    for pk, language in items.values_list("pk", "language"):
+        tags = tag_filter.apply(map(Tag, tags_of.get(pk, [])), language, DEFAULT_TAG_COUNT)
+        yield _row(pk, run.system, tags)
+
+
+def _row(item_id: int, system: str, tags: Sequence[Tag]) -> ItemTags:
+    certainty = sum(tag.confidence or 0 for tag in tags[:TAGS_FOR_CERTAINTY]) / TAGS_FOR_CERTAINTY
+    return ItemTags(item_id=item_id, system=system, suggestions=tags, certainty=certainty)
+
+
+def _finish(job: Job, chunk: None) -> None:
+    dataset = Dataset.of_job(job)
+    with locks.stored_files():
+        storage.delete_folder(_store_of(dataset).stored_name)
+    with transaction.atomic():
+        dataset.lock()
+        stop_if_ended(job)
+        Suggester.objects.filter(dataset=dataset).update(made_from=job.arguments)
+
+
+SUGGEST = JobKind(
+    "suggestions",
+    (
+        analysis_stage(weight=4),
+        Stage("train", "Learning from the corrections", _train, weight=20),
+        Stage("suggest", "Suggesting tags", _suggest, _batches, weight=75),
+        Stage("finish", "Finishing", _finish),
+    ),
+    blocks_changes=False,
+)

@@ -1,0 +1,26 @@
+from tagging.models.corrections import CorrectedItem, Correction, ItemTags, Suggester
+from tagging.models.runs import (
+    Illustration,
+    LlmReply,
+    Output,
+    Run,
+    Task,
+    Topic,
+    TopicShare,
+    joined_keys,
+)
+
+__all__ = [
+    "CorrectedItem",
+    "Correction",
+    "Illustration",
+    "ItemTags",
+    "LlmReply",
+    "Output",
+    "Run",
+    "Suggester",
+    "Task",
+    "Topic",
+    "TopicShare",
+    "joined_keys",
+]

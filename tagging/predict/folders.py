@@ -1,0 +1,127 @@
+"""Tagging the pictures of a plain folder, on all cores, without importing them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL.Image import Image
+
+from corpus.models import Dataset
+from jobs.pools import mapped_on_all_cores
+from knowledge.stored import find_vocabulary, open_knowledge
+from picturable.batches import batched
+from picturable.errors import Refusal, Rejection
+from picturable.formats.datasets.entries import Options, Photo
+from picturable.formats.datasets.trees import Folder
+from picturable.formats.knowledge.vocabularies import read_vocabulary_file
+from picturable.formats.photos.keywords import Keyword
+from picturable.formats.photos.records import WHERE_TEXT_IS, PhotoContents, read_photo
+from picturable.images import decoding
+from picturable.systems.base import Document
+from picturable.systems.documents import documents_of
+from picturable.systems.tag_filter import TagFilter
+from picturable.tagger import Tagged
+from picturable.text.indexes.vocabulary import Vocabulary
+from tagging.predict.tags import Predictor
+
+PHOTOS_PER_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `picturable tag`, in a form that can be sent to another process."""
+
+    system: str | None
+    dataset: str | None
+    settings: tuple[tuple[str, str], ...]
+    vocabulary: str | None
+    is_strict: bool
+    blocked: frozenset[str]
+    language: str
+    encoding: str
+
+    def predictor(self) -> Predictor:
+        dataset = Dataset.named(self.dataset) if self.dataset else None
+        tag_filter = TagFilter(self._vocabulary(), self.is_strict, self.blocked)
+        return Predictor(self.system, dataset, dict(self.settings), tag_filter)
+
+    def _vocabulary(self) -> Vocabulary | None:
+        if not self.vocabulary:
+            return None
+        path = Path(self.vocabulary)
+        if path.exists() or "/" in self.vocabulary:
+            return Vocabulary(read_vocabulary_file(path, self.encoding))
+        added: Vocabulary = open_knowledge(find_vocabulary(self.vocabulary))
+        return added
+
+
+class TaggedPhoto(NamedTuple):
+    photo: Photo
+    tagged: Tagged
+    keywords: list[Keyword]
+
+
+def tag_photos(
+    folder: Path, photos: Sequence[Photo], request: Request
+) -> Iterator[TaggedPhoto | Rejection]:
+    """Yields a result for each photo, in order."""
+    batches = list(batched(photos, PHOTOS_PER_BATCH))
+    try:
+        predictor = _predictor_for(request)
+        predictor.check()
+        if request.language:
+            predictor.tag_filter.terms(request.language)
+        for results in mapped_on_all_cores(partial(_tag_batch, folder, request), batches):
+            yield from results
+    finally:
+        _predictor_for.cache_clear()
+
+
+@lru_cache(maxsize=1)
+def _predictor_for(request: Request) -> Predictor:
+    return request.predictor()
+
+
+def _tag_batch(
+    folder: Path, request: Request, photos: list[Photo]
+) -> list[TaggedPhoto | Rejection]:
+    tree, predictor = Folder(folder), _predictor_for(request)
+    results: dict[int, TaggedPhoto | Rejection] = {}
+    read: dict[int, PhotoContents] = {}
+    for index, photo in enumerate(photos):
+        try:
+            read[index] = read_photo(tree, photo, Options(encoding=request.encoding))
+        except Refusal as refusal:
+            results[index] = Rejection(photo.where, str(refusal))
+    records = [contents.record for contents in read.values()]
+    pictures = [partial(_picture, tree, record.image) for record in records]
+    for index, document in zip(
+        read, documents_of(records, pictures, request.language), strict=True
+    ):
+        photo, contents = photos[index], read[index]
+        try:
+            results[index] = tag_photo(photo, document, contents.keywords, predictor)
+        except Refusal as refusal:
+            advice = [] if contents.record.text else [WHERE_TEXT_IS]
+            reason = " ".join([*contents.faults, str(refusal), *advice])
+            results[index] = Rejection(photo.where, reason)
+    return [results[index] for index in range(len(photos))]
+
+
+def tag_photo(
+    photo: Photo, document: Document, earlier_keywords: Sequence[str], predictor: Predictor
+) -> TaggedPhoto:
+    """Without a vocabulary, a photo that has the keyword "birds" does not also get "bird"."""
+    tagged, tag_filter = predictor.tag(document).tagged, predictor.tag_filter
+    spellings = {} if tag_filter.vocabulary else document.key.distinct(earlier_keywords)
+    tags = [
+        tag._replace(text=spellings.get(document.key(tag.text), tag.text)) for tag in tagged.tags
+    ]
+    keywords = tag_filter.keywords([tag.text for tag in tags], document.language)
+    return TaggedPhoto(photo, tagged._replace(tags=tags), keywords)
+
+
+def _picture(tree: Folder, path: str) -> Image:
+    return decoding.decode(tree.read(path, "The picture"))

@@ -1,0 +1,179 @@
+import io
+import zipfile
+
+import pytest
+from django.core.management import CommandError
+
+from accounts import people
+from corpus.models import Dataset, Item
+from knowledge.models import Knowledge
+from tagging.corrections import edits
+from tagging.models import ItemTags, Run
+from tests.helpers import command, exported, finish_jobs, row
+from tests.photos import LIGHTROOM_LIST
+
+TAB = "/datasets/sample/tags/"
+
+
+@pytest.fixture
+def suggested(dataset, researcher):
+    set_up(researcher)
+    return list(dataset.items.all())
+
+
+@pytest.fixture
+def vocabulary(db, tmp_path):
+    (tmp_path / "terms.txt").write_text(LIGHTROOM_LIST)
+    command("knowledge", "add", "vocabulary", tmp_path / "terms.txt")
+    return Knowledge.objects.get()
+
+
+def set_up(person, **settings):
+    assert person.post(TAB, settings).status_code == 302
+    finish_jobs()
+
+
+def check(person, item, tags, query="", **changes):
+    address = f"/items/{item.pk}/tags/{query}"
+    page = person.get(address).context
+    form = {"tag": tags, "suggested": page["suggested"], "version": page["version"]}
+    return person.post(address, form | changes)
+
+
+def tags_of(item):
+    return ItemTags.objects.get(item=item).tags
+
+
+def undo(person):
+    return person.post(f"{TAB}undo/{person.get(TAB).context['last_correction'].pk}/")
+
+
+def sidecar_in(response, name):
+    return zipfile.ZipFile(io.BytesIO(response.getvalue())).read(name).decode()
+
+
+def test_a_check_is_recorded_leads_on_and_can_be_undone(suggested, researcher):
+    first, second, _ = suggested
+    offered = tags_of(first)
+    response = check(researcher, first, offered[4::-1], new=" red  signal ")
+    assert response.url == f"/items/{second.pk}/tags/"
+    assert tags_of(first) == [*offered[4::-1], "red signal"]
+    assert "researcher checked the tags" in researcher.get(f"/items/{first.pk}/tags/").text
+    check(researcher, first, [])
+    assert researcher.get(TAB).context["periods"] == [("1", round(500 / len(offered)))]
+
+    undo(researcher)
+    assert tags_of(first)[-1] == "red signal"
+    undo(researcher)
+    assert (tags_of(first), ItemTags.objects.get(item=first).is_checked) == (offered, False)
+
+
+def test_two_people_do_not_overwrite_each_other_unseen(suggested, researcher, admin):
+    check(admin, suggested[0], ["theirs"])
+    response = check(researcher, suggested[0], ["mine"], version=0)
+    assert "now has: theirs" in response.text
+    assert 'value="mine" checked' in response.text
+    researcher.post(f"{TAB}undo/{edits.version_of(suggested[0])}/")
+    assert tags_of(suggested[0]) == ["theirs"]
+
+
+def test_corrections_outlast_new_runs_and_reach_every_download(suggested, researcher, admin):
+    first, second, third = suggested
+    check(researcher, first, ["red signal"])
+    researcher.post(f"{TAB}change/", {"tag": "holiday", "item": [second.pk]})
+    researcher.post(f"{TAB}change/", {"tag": "Rivers", "scope": "all", "remove": ""})
+    command("run", "lead", "--dataset", "sample")
+    set_up(researcher, run=Run.objects.get().pk)
+    people.remove_user(researcher.user)
+
+    assert tags_of(first) == ["red signal"]
+    assert (tags_of(second)[0], tags_of(second)[-1]) == ("steam", "holiday")
+    assert "river" not in tags_of(third)
+    assert [line["checked"] for line in exported("tags", "--dataset", "sample")] == [1, 0, 0]
+    for address in ("/datasets/sample/sidecars.zip", f"/runs/{Run.objects.get().pk}/sidecars.zip"):
+        assert ">red signal<" in sidecar_in(admin.get(address), "images/0.png.xmp")
+        assert ">holiday<" in sidecar_in(admin.get(address), "images/1.png.xmp")
+    with pytest.raises(CommandError, match="have corrected tags"):
+        command("dataset", "undo-import", "sample")
+    admin.post("/datasets/sample/delete/")
+    assert not Dataset.objects.exists()
+
+
+def test_filters_and_the_least_certain_first(suggested, researcher):
+    first, second, third = suggested
+    check(researcher, first, ["signal"])
+    ItemTags.objects.filter(item=third).update(certainty=0)
+
+    def listed(query):
+        return [row.item for row in researcher.get(TAB + query).context["page"]]
+
+    assert listed("?tag=Signals") == listed("?show=checked") == [first]
+    assert listed("?show=unchecked&order=uncertain") == [third, second]
+    skip = researcher.get(f"/items/{third.pk}/tags/?order=uncertain").context["following"]
+    assert skip == f"/items/{second.pk}/tags/?order=uncertain&skipped={third.pk}"
+    assert check(researcher, second, [], f"?{skip.partition('?')[2]}").url.startswith(TAB)
+
+
+def test_too_many_pictures_at_once_are_refused(suggested, researcher, monkeypatch):
+    monkeypatch.setattr(edits, "MAX_PICTURES_AT_ONCE", 2)
+    page = researcher.post(f"{TAB}change/", {"tag": "a tag", "scope": "all"}, follow=True).text
+    assert "At most 2 pictures" in page
+    assert "a tag" not in tags_of(suggested[0])
+
+
+def test_a_frozen_gold_is_marked_as_assisted(suggested, admin):
+    check(admin, suggested[0], ["steam engine"])
+    assert "assisted" in admin.post(f"{TAB}freeze/", follow=True).text
+    command("run", "auto", "--dataset", "sample")
+    assert "This gold is assisted" in admin.get("/datasets/sample/leaderboard/").text
+    for output_format in ("table", "json", "latex", "csv"):
+        assert "assisted" in command(
+            "leaderboard", "--dataset", "sample", "--format", output_format
+        )
+    assert "assisted" in exported("gold", "--dataset", "sample")[0]["annotator"]
+
+
+def test_corrections_train_the_ranker_but_hidden_ones_do_not(make_dataset, admin, researcher):
+    dataset = make_dataset([row(n, split="test" if n < 10 else "train") for n in range(11)])
+    *hidden, unchecked = dataset.items.all()
+    set_up(admin)
+    for item in hidden:
+        check(admin, item, ["valley", "ocelot"])
+    finish_jobs()
+    assert set(tags_of(unchecked)) == {"valley", "ocelot"}
+
+    Dataset.objects.update(hides_test=True)
+    for _ in ("before the new suggestions", "after them"):
+        assert "ocelot" not in researcher.get(TAB).text
+        assert "ocelot" not in researcher.get(f"/items/{unchecked.pk}/tags/").text
+        assert researcher.get(f"/items/{hidden[0].pk}/tags/").status_code == 404
+        assert researcher.get("/datasets/sample/tags.jsonl").status_code == 403
+        finish_jobs()
+    assert [row.item for row in researcher.get(TAB).context["page"]] == [unchecked]
+    researcher.post(f"{TAB}change/", {"tag": "planted", "scope": "all"})
+    assert tags_of(hidden[0]) == ["valley", "ocelot"]
+
+
+def test_a_vocabulary_shapes_suggestions_typing_and_the_download(dataset, vocabulary, admin):
+    set_up(admin, vocabulary=vocabulary.pk, is_strict="on", blocked="port\r\n")
+    item = Item.objects.first()
+    assert set(tags_of(item)) == {"Locomotives", "Bridges"}
+    terms = admin.get(f"{TAB}terms/?typed=Harb").json()["terms"]
+    assert terms == [{"label": "Ports", "matched": "harbour"}]
+    assert "not in the vocabulary" in check(admin, item, ["ocelot"]).text
+    check(admin, item, ["harbours"])
+    download = admin.get("/datasets/sample/sidecars.zip")
+    assert ">Transport|Ports<" in sidecar_in(download, "images/0.png.xmp")
+    assert admin.post(f"/knowledge/{vocabulary.pk}/delete/").status_code == 409
+
+
+def test_a_run_uses_a_vocabulary_only_if_asked(dataset, vocabulary):
+    def first_tags():
+        return exported("run", "lead", "--dataset", "sample")[0]["tags"]
+
+    command("run", "lead", "--dataset", "sample")
+    assert "harbour" in first_tags()
+    command("run", "lead", "--dataset", "sample", "--vocabulary", "terms.txt", "--strict")
+    assert first_tags() == ["Bridges", "Ports"]
+    command(*Run.objects.first().command.split()[1:])
+    assert first_tags() == ["Bridges", "Ports"]

@@ -1,0 +1,217 @@
+"""`picturable tag FOLDER`: which text a picture gets, and what is written."""
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from django.core.management import CommandError
+
+from picturable.images import decoding
+from tests.helpers import SHARED, TEXT, command, json_command, needs_shared, picture
+from tests.photos import (
+    KEYWORD_FIELDS,
+    LIGHTROOM_LIST,
+    contents_of,
+    exiftool,
+    jpeg,
+    listed,
+    story_folder,
+    write_files,
+    xmp,
+)
+
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
+
+HERON = "A grey heron stands in the reeds. The grey heron waits for a fish."
+# These say where things lie in the file, or which program wrote the XMP.
+LAYOUT_FIELDS = (
+    "Offset",
+    "Offsets",
+    "Start",
+    "XMPToolkit",
+    "MediaData",
+    "MediaDataSize",
+    "WebP_Flags",
+)
+
+
+def tags_by_file(*arguments):
+    rows = json_command("tag", *arguments)
+    return {row["file"]: [tag["text"] for tag in row["tags"]] for row in rows}
+
+
+def test_each_picture_finds_its_text_and_every_other_file_is_named(tmp_path, capsys):
+    described = xmp(listed("description", HERON, container="Alt"))
+    files = {
+        "story-1.jpg": jpeg(),
+        "Story_02.JPG": jpeg(),
+        "story.txt": f"\ufeff{TEXT}",
+        "sub/marked.png": picture(),
+        "sub/marked.md": f"---\nlayout: post\n---\n# Birds\n![](marked.png)\n\n**{HERON}**",
+        "page.jpg": jpeg(),
+        "page.html": f"<title>Birds</title><p>{HERON}</p>",
+        "inside.jpg": jpeg(xmp=described),
+        "beside.jpg": jpeg(),
+        "beside.xmp": described,
+        "bare.jpg": jpeg(),
+        "broken.jpg": b"not a picture",
+        "latin.jpg": jpeg(),
+        "latin.txt": "Un café".encode("cp1252"),
+        "lonely.txt": TEXT,
+        "raw.NEF": b"",
+    }
+    before = contents_of(write_files(tmp_path, files))
+    tags = tags_by_file(tmp_path)
+    assert "steam engine" in tags.pop("story-1.jpg")
+    assert "steam engine" in tags.pop("Story_02.JPG")
+    assert {name: "grey heron" in own for name, own in tags.items()} == dict.fromkeys(
+        ["sub/marked.png", "page.jpg", "inside.jpg", "beside.jpg"], True
+    )
+    said = capsys.readouterr().err
+    for name in ("bare.jpg", "broken.jpg", "latin.jpg", "lonely.txt", "raw.NEF"):
+        assert f"Passed over {name}: " in said
+    assert "--encoding" in said
+    command("tag", tmp_path, "--write", "--dry-run")
+    assert f"Would write {tmp_path / 'beside.xmp'}" in capsys.readouterr().err
+    assert contents_of(tmp_path) == before
+
+
+def test_one_picture_finds_its_text_too(tmp_path):
+    command("tag", story_folder(tmp_path) / "story.jpg", "--write")
+    assert b">steam engine<" in (tmp_path / "story.jpg.xmp").read_bytes()
+
+
+@pytest.mark.parametrize("system", ["auto", "tf"])
+@pytest.mark.parametrize("mode", ["--write", "--embed"])
+def test_a_vocabularys_hierarchy_is_written(tmp_path, system, mode):
+    folder = story_folder(tmp_path / "photos")
+    write_files(tmp_path, {"terms.txt": LIGHTROOM_LIST, "block.txt": "bridge\nlocomotive\n"})
+    rules = ["--vocabulary", tmp_path / "terms.txt", "--strict", "--block", tmp_path / "block.txt"]
+    command("tag", folder, mode, "--system", system, *rules)
+    [fields] = exiftool(folder / ("story.jpg.xmp" if mode == "--write" else "story.jpg"))
+    assert [fields[name] for name in KEYWORD_FIELDS] == [
+        ["Ports"],
+        ["Transport|Ports"],
+        ["Transport/Ports"],
+    ]
+
+
+def test_a_new_sidecar_carries_what_is_inside_the_picture(tmp_path):
+    inside = xmp(listed("subject", "Steam engines"), 'xmp:Rating="4"')
+    command("tag", story_folder(tmp_path, **{"story.jpg": jpeg(xmp=inside)}), "--write")
+    [fields] = exiftool(tmp_path / "story.jpg.xmp")
+    assert fields["XMP-xmp:Rating"] == 4
+    assert [tag for tag in fields["XMP-digiKam:TagsList"] if "engine" in tag] == ["Steam engines"]
+
+
+@needs_shared
+@pytest.mark.parametrize("mode", ["--write", "--embed"])
+def test_real_files_gain_keywords_and_lose_nothing(tmp_path, mode):
+    for source in (SHARED / "photo-metadata").iterdir():
+        if source.suffix != ".jsonl":
+            shutil.copyfile(source, tmp_path / source.name)
+            (tmp_path / f"{source.stem}.txt").write_text(HERON)
+    for sidecar in tmp_path.glob("*.xmp"):
+        if not sidecar.with_suffix(".jpg").exists():
+            sidecar.with_suffix(".jpg").write_bytes(jpeg())
+    before = contents_of(tmp_path)
+    names = [name for name in before if not name.endswith(".txt")]
+    fields_before = dict(zip(names, exiftool(*(tmp_path / name for name in names)), strict=True))
+
+    tagged = tags_by_file(tmp_path, mode)
+    after = contents_of(tmp_path)
+    changed = [name for name in after if after[name] != before.get(name)]
+    assert len(changed) == len(tagged) == sum(not name.endswith(".xmp") for name in names)
+    assert all(name.endswith(".xmp") == (mode == "--write") for name in changed)
+    for name, new in zip(changed, exiftool(*(tmp_path / name for name in changed)), strict=True):
+        old = fields_before.get(name) or fields_before[name.removesuffix(".xmp")]
+        for field in KEYWORD_FIELDS:
+            assert {*old[field], "grey heron"} <= set(new[field]), name
+        assert set(old["XMP-dc:Subject"] or old["IPTC:Keywords"]) <= set(new["XMP-dc:Subject"])
+        if name in before:
+            kept = [key for key in old if not key.endswith((*KEYWORD_FIELDS, *LAYOUT_FIELDS))]
+            assert {key: new.get(key) for key in kept} == {key: old[key] for key in kept}, name
+        if mode == "--embed":
+            assert decoding.decode(after[name]) == decoding.decode(before[name])
+    assert tags_by_file(tmp_path, mode) == tagged
+    assert contents_of(tmp_path) == after
+
+
+@pytest.mark.parametrize(
+    ("mode", "name", "content", "permissions", "cause"),
+    [
+        ("--write", "story.xmp", xmp(), 0o444, "story.xmp is read-only"),
+        ("--write", "story.xmp", xmp()[:-40], 0o644, "story.xmp is damaged"),
+        ("--embed", "story.jpg", jpeg(), 0o444, "story.jpg is read-only"),
+        ("--embed", "story.jpg", jpeg()[:-100], 0o644, "broken"),
+        ("--embed", "story.jpg", picture(file_format="BMP"), 0o644, "ExifTool would not write"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_target_is_reported_and_left(tmp_path, mode, name, content, permissions, cause):
+    story_folder(tmp_path, **{name: content, "story-2.jpg": jpeg()})
+    (tmp_path / name).chmod(permissions)
+    with pytest.raises(CommandError, match=f"No keywords were written for story.jpg: .*{cause}"):
+        command("tag", tmp_path, mode)
+    after = contents_of(tmp_path)
+    assert after[name] == content
+    assert b"steam engine" in after["story-2.jpg.xmp" if mode == "--write" else "story-2.jpg"]
+
+
+def test_a_full_disk_leaves_the_file_and_no_draft(tmp_path, monkeypatch):
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    before = contents_of(story_folder(tmp_path, **{"story.xmp": xmp()}))
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(CommandError, match="No space left"):
+        command("tag", tmp_path, "--write")
+    assert contents_of(tmp_path) == before
+
+
+def test_a_kill_in_mid_write_leaves_the_file_whole(tmp_path):
+    # The system ends the process as soon as a file passes the limit.
+    script = """
+import resource, signal, pathlib
+from picturable.files import replace_content
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+replace_content(pathlib.Path("a.jpg"), b"old", b"new" * 50_000)
+"""
+    write_files(tmp_path, {"a.jpg": b"old"})
+    assert (
+        subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGXFSZ
+    )
+    assert (tmp_path / "a.jpg").read_bytes() == b"old"
+
+
+def test_a_link_and_the_permissions_stay(tmp_path):
+    target = write_files(tmp_path, {"elsewhere.xmp": xmp()}) / "elsewhere.xmp"
+    target.chmod(0o640)
+    link = story_folder(tmp_path / "photos") / "story.xmp"
+    link.symlink_to(target)
+    command("tag", link.parent, "--write")
+    assert (link.is_symlink(), target.stat().st_mode & 0o777) == (True, 0o640)
+    assert b"steam engine" in target.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--embed"], "needs ExifTool"),
+        (["--system", "magic"], "no tagger named"),
+        (["--set", "k=many"], "k=many does not suit"),
+        (["--strict"], "needs a vocabulary"),
+        (["--vocabulary", "missing.txt"], "no vocabulary named"),
+        (["--text", "story.txt"], "for one picture"),
+    ],
+)
+def test_a_bad_request_is_refused_once(tmp_path, monkeypatch, options, cause):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(CommandError, match=cause):
+        command("tag", story_folder(tmp_path), *options)
