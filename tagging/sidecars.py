@@ -1,4 +1,4 @@
-"""A zip of pictures under their imported paths, with their tags in XMP sidecars."""
+"""A zip of XMP sidecars with tags, under their pictures' imported paths."""
 
 import io
 import posixpath
@@ -8,34 +8,54 @@ from corpus.models import Item
 from corpus.pictures import files as picture_files
 from picturable.formats import zips
 from picturable.formats.photos.folders import SIDECAR
+from picturable.formats.photos.keywords import keywords_in, merge
 from picturable.formats.photos.metadata import embedded_metadata
-from picturable.formats.photos.writing import merged_sidecar
 from picturable.formats.photos.xmp import Packet
-from picturable.formats.safe_paths import safe_path
+from picturable.formats.safe_paths import safe_path, stays_inside
 from picturable.systems.tag_filter import TagFilter
 
 
-def zip_with_sidecars(
-    tagged: Iterable[tuple[Item, Sequence[str]]], tag_filter: TagFilter
+def zip_of_sidecars(
+    tagged: Iterable[tuple[Item, Sequence[str]]], tag_filter: TagFilter, *, with_pictures: bool
 ) -> Iterator[bytes]:
     """A sidecar that a picture came with keeps its name and its content, and gains the tags."""
 
     def files() -> Iterator[tuple[str, Iterable[bytes]]]:
-        taken: set[str] = set()
+        stems: set[str] = set()
+        names: set[str] = set()
         for item, tags in tagged:
-            path = safe_path(item.file_name or item.external_id, item.picture.extension, taken)
-            picture = b"".join(picture_files.contents(item.picture.file_name("original")))
-            yield path, [picture]
-            embedded = embedded_metadata(io.BytesIO(picture))
-            keywords = tag_filter.keywords(tags, item.language)
-            for name, sidecar in _sidecars_of(item, path).items():
-                yield name, [merged_sidecar(embedded, sidecar, keywords)[0]]
+            path = _path_of(item, stems, names)
+            if with_pictures:
+                yield path, _original(item)
+            for name, sidecar in _sidecars_of(item, path, names).items():
+                merge(sidecar, tag_filter.keywords(tags, item.language))
+                names.update([path, name])
+                yield name, [bytes(sidecar)]
 
     return zips.stream_zip(files())
 
 
-def _sidecars_of(item: Item, path: str) -> dict[str, Packet | None]:
-    stored = item.metadata.sidecars if hasattr(item, "metadata") else {}
-    stem = posixpath.splitext(path)[0]
-    imported = {stem + ending: Packet(xmp.encode()) for ending, xmp in stored.items()}
-    return {**imported} or {path + SIDECAR: None}
+def _path_of(item: Item, stems: set[str], names: set[str]) -> str:
+    """A photograph keeps its exact path, or its sidecar would not find it."""
+    if hasattr(item, "metadata") and stays_inside(item.file_name) and item.file_name not in names:
+        stems.add(posixpath.splitext(item.file_name)[0].casefold())
+        return item.file_name
+    return safe_path(item.file_name or item.external_id, item.picture.extension, stems)
+
+
+def _sidecars_of(item: Item, path: str, names: set[str]) -> dict[str, Packet]:
+    if not hasattr(item, "metadata"):
+        picture = io.BytesIO(b"".join(_original(item)))
+        return {path + SIDECAR: embedded_metadata(picture).new_sidecar()}
+    sidecars = {}
+    for ending, xmp in item.metadata.sidecars.items():
+        name, sidecar = posixpath.splitext(path)[0] + ending, Packet(xmp.encode())
+        if not keywords_in(sidecar):
+            merge(sidecar, [(keyword,) for keyword in item.metadata.keywords])
+        # Of two pictures that share "photo.xmp", the second gets a copy of its own.
+        sidecars[path + SIDECAR if name in names else name] = sidecar
+    return sidecars
+
+
+def _original(item: Item) -> Iterator[bytes]:
+    return picture_files.contents(item.picture.file_name("original"))

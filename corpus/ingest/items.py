@@ -54,7 +54,7 @@ class PendingItems:
         """Makes the row's item, and stores its picture now: that is too slow to do under a lock."""
         self._items[row.pk] = _make_item(self._batch, row, record, picture)
         if photo:
-            self._photos[row.pk] = photo
+            self._items[row.pk].file_name, self._photos[row.pk] = record.image, photo
 
     def reject(self, row: ImportRow, refusal: Refusal) -> None:
         self._reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
@@ -80,7 +80,7 @@ class PendingItems:
             items = {pk: item for pk, item in self._items.items() if pk in waiting}
             added, clashes = _add_new_items(batch, items, detected)
             reasons |= clashes
-            self._save_metadata(items.keys() - clashes.keys())
+            self._save_metadata(items.keys() & self._photos.keys())
             Import.objects.filter(pk=batch.pk).update(
                 added=F("added") + added,
                 unchanged=F("unchanged") + len(waiting - reasons.keys()) - added,
@@ -90,18 +90,22 @@ class PendingItems:
         self.rows().delete()
 
     def _save_metadata(self, row_ids: set[int]) -> None:
-        """An unchanged item takes the newer sidecars, so that a download does not undo edits."""
+        """A stored item takes its picture's newer metadata, so that no download undoes an edit.
+
+        An edit may have changed the file, so the picture is recognised by its look.
+        """
         photos = {
-            self._items[pk].external_id: self._photos[pk] for pk in row_ids & self._photos.keys()
+            (self._items[pk].external_id, self._items[pk].picture.likeness): self._photos[pk]
+            for pk in row_ids
         }
-        items = self._batch.dataset.all_items.filter(external_id__in=photos)
+        stored = self._batch.dataset.all_items.filter(external_id__in=[name for name, _ in photos])
+        rows = [
+            PhotoMetadata(item_id=pk, keywords=photo.keywords, sidecars=photo.sidecars)
+            for pk, name, likeness in stored.values_list("pk", "external_id", "picture__likeness")
+            if (photo := photos.get((name, likeness)))
+        ]
         PhotoMetadata.objects.bulk_create(
-            [
-                PhotoMetadata(
-                    item_id=pk, keywords=photos[name].keywords, sidecars=photos[name].sidecars
-                )
-                for pk, name in items.values_list("pk", "external_id")
-            ],
+            rows,
             update_conflicts=True,
             unique_fields=["item"],
             update_fields=["keywords", "sidecars"],

@@ -15,7 +15,7 @@ from common import locks
 from corpus.analyses import analysis_stage
 from corpus.datasets import surveys
 from corpus.datasets.reanalysis import complete_analysis
-from corpus.golds.versions import make_keyword_gold
+from corpus.golds.versions import KEYWORDS, make_keyword_gold
 from corpus.ingest import rows, sources
 from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
@@ -39,6 +39,10 @@ from picturable.names import checked_name
 SLOW_ROWS_PER_STEP = 10
 # Every step opens the archive anew, at a cost that grows with its size.
 MAX_STEPS = 300
+KEYWORDS_WARNING = (
+    f"The pictures' keywords are now the gold {KEYWORDS}. If a tagger wrote some of them, that "
+    "gold favours it."
+)
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
@@ -68,9 +72,14 @@ def _finish(job: Job, chunk: None) -> None:
     known_pictures = batch.dataset.all_items.exclude(batch=batch).values("picture")
     batch.repeated = batch.items.filter(picture__in=known_pictures).count()
     batch.warnings = _warnings(batch)
+    has_keywords = (
+        batch.items.filter(metadata__isnull=False).exclude(metadata__keywords=[]).exists()
+    )
+    batch.warnings += [KEYWORDS_WARNING] if has_keywords else []
     batch.save(update_fields=["repeated", "warnings"])
     complete_analysis(job)
-    make_keyword_gold(batch.dataset)
+    if has_keywords:
+        make_keyword_gold(batch.dataset)
     surveys.survey(job)
     with locks.stored_files():
         sources.discard(batch)

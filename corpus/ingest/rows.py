@@ -28,7 +28,7 @@ ROWS_PER_STEP = 100
 
 
 def entries_of(tree: Tree, options: Options) -> Entries:
-    layout = layout_of(tree)
+    layout = layout_of(tree, options)
     return layout.reader(tree, layout.paths, options)
 
 

@@ -1,7 +1,7 @@
 """Names for files in a download, from the paths or ids that their items came with."""
 
 import re
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 # Windows forbids these characters in a file's name.
 _NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"|?*]')
@@ -16,7 +16,7 @@ def safe_path(wanted: str, extension: str, taken: set[str]) -> str:
     parts = [_NOT_IN_NAMES.sub("_", part).strip(". ") for part in re.split(r"[/\\]", wanted)]
     path = PurePosixPath(*[part[-MAX_NAME_LENGTH:] for part in parts if part] or ["picture"])
     has_ending = re.fullmatch(
-        r"\.(jpe?g|png|gif|webp|avif|tiff?|bmp|hei[cf])", path.suffix, re.IGNORECASE
+        r"\.(jpe?g|jfif|png|gif|webp|avif|tiff?|bmp|hei[cf])", path.suffix, re.IGNORECASE
     )
     if has_ending:
         base, ending = str(path.with_suffix("")), path.suffix
@@ -28,3 +28,8 @@ def safe_path(wanted: str, extension: str, taken: set[str]) -> str:
         stem = f"{base}-{number}"
     taken.add(stem.casefold())
     return stem + ending
+
+
+def stays_inside(path: str) -> bool:
+    """Whether a path from a folder leads nowhere else when it is unpacked, on any system."""
+    return not (PureWindowsPath(path).anchor or "\\" in path or ".." in path.split("/"))

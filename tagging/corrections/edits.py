@@ -88,8 +88,11 @@ def check(
 
 def change_many(
     dataset: Dataset, rows: QuerySet[ItemTags], kind: str, tag: str, author: User
-) -> Correction:
-    """Adds one tag to many pictures, or removes it. That does not count as checking them."""
+) -> tuple[str, int]:
+    """Adds one tag to many pictures, or removes it. That does not count as checking them.
+
+    Returns the tag as it is stored, and the number of pictures whose tags changed.
+    """
     is_removal = kind == Correction.Kind.REMOVE
     tags = _as_tags([tag], dataset, dataset.main_language, trusted=[tag] if is_removal else [])
     if not tags:
@@ -103,8 +106,12 @@ def change_many(
             raise Refusal(f"At most {MAX_PICTURES_AT_ONCE:,} pictures can be changed at once.")
         correction = dataset.corrections.create(author=author, kind=kind, tags=tags)
         correction.items.add(*(row.pk for row in chosen))
+        before = [row.tags for row in chosen]
         save_with_corrections(chosen)
-    return correction
+        changed = sum(row.tags != tags for row, tags in zip(chosen, before, strict=True))
+        if not changed:
+            raise Refusal(f"{'None' if is_removal else 'Each'} of these pictures has “{tags[0]}”.")
+    return tags[0], changed
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ from picturable.errors import Refusal
 from picturable.systems.tag_filter import NO_FILTER, TagFilter
 from picturable.text.profiles import Profile
 from tagging.models import ItemTags, Suggester
-from tagging.sidecars import zip_with_sidecars
+from tagging.sidecars import zip_of_sidecars
 
 # The name is part of every score's signature, so the warning goes wherever a score does.
 GOLD_NAME = "assisted"
@@ -62,8 +62,10 @@ def exported_tags(dataset: Dataset) -> Iterator[dict[str, Any]]:
 
 
 def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:
+    """The zip has no pictures, so that unpacking it over a folder cannot replace an original."""
     rows = _to_export(dataset).select_related("item__picture", "item__metadata").iterator(200)
-    return zip_with_sidecars(((row.item, row.tags) for row in rows), tag_filter_for(dataset))
+    tagged = ((row.item, row.tags) for row in rows)
+    return zip_of_sidecars(tagged, tag_filter_for(dataset), with_pictures=False)
 
 
 def _to_export(dataset: Dataset) -> QuerySet[ItemTags]:

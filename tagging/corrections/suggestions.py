@@ -85,6 +85,9 @@ def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
     with transaction.atomic():
         dataset.lock()
         jobs.filter(state=Job.State.DONE).delete()
+        # Until this job ends, some suggestions were made under one hiding and some under another.
+        if suggester.made_from and suggester.made_from["hiding"] != inputs["hiding"]:
+            Suggester.objects.filter(dataset=dataset).update(made_from=None)
         return jobs.active().first() or lifecycle.start_once(
             SUGGEST,
             dataset.job_subject,

@@ -22,7 +22,7 @@ from tagging.models import Run
 from tagging.runs.splits import training_items
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
-from tagging.sidecars import zip_with_sidecars
+from tagging.sidecars import zip_of_sidecars
 
 
 def exported_outputs(run: Run) -> Iterator[dict[str, Any]]:
@@ -60,7 +60,7 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
 
     vocabulary = run.knowledge_sources().filter(kind=Knowledge.Kind.VOCABULARY).first()
     tag_filter = tag_filter_of(vocabulary) if vocabulary else tag_filter_for(run.dataset)
-    return zip_with_sidecars(tagged(), tag_filter)
+    return zip_of_sidecars(tagged(), tag_filter, with_pictures=True)
 
 
 def export_model(run: Run, target: Path) -> None:

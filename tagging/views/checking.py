@@ -36,7 +36,7 @@ def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = rows_shown_to(request.user, dataset)
     row, queue = get_object_or_404(shown, pk=pk), filters.applied(shown, dataset)
     tags, error = row.tags, ""
-    suggested = [text for text, *_ in row.suggestions if text in tags]
+    suggested = [text for text, *_ in row.suggestions]
     if request.method == "POST":
         tags = [*request.POST.getlist("tag"), *filter(None, [request.POST.get("new", "").strip()])]
         suggested = request.POST.getlist("suggested")[: edits.MAX_TAGS]
@@ -76,7 +76,7 @@ def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _choices(row: ItemTags, tags: list[str], suggested: list[str]) -> list[Choice]:
-    """After a refusal, the suggestions that were removed are still there to be taken back."""
+    """Until a picture is checked, the suggestions that were removed can be taken back."""
     explained = {} if row.is_checked else {tag[0]: Tag(*tag) for tag in row.suggestions}
     texts = dict.fromkeys([*tags, *([] if row.is_checked else suggested)])
     return [Choice(explained.get(text, Tag(text)), text in tags) for text in texts]

@@ -71,14 +71,14 @@ def change_many(request: SignedInRequest, name: str) -> HttpResponse:
         rows = rows.filter(pk__in=ids_in(request.POST.getlist("item")))
     kind = Correction.Kind.REMOVE if is_removal else Correction.Kind.ADD
     try:
-        done = edits.change_many(dataset, rows, kind, request.POST.get("tag", ""), request.user)
+        tag, count = edits.change_many(
+            dataset, rows, kind, request.POST.get("tag", ""), request.user
+        )
     except Refusal as refusal:
         messages.error(request, str(refusal))
     else:
-        count, place = done.items.count(), "off" if is_removal else "on"
-        messages.success(
-            request, f"“{done.tags[0]}” is now {place} {count:,} picture{pluralize(count)}."
-        )
+        done = f"Removed “{tag}” from" if is_removal else f"Added “{tag}” to"
+        messages.success(request, f"{done} {count:,} picture{pluralize(count)}.")
     return redirect(reverse("dataset-tags", args=[name], query=request.GET))
 
 

@@ -6,7 +6,16 @@ import shutil
 import zipfile
 
 from corpus.models import Dataset
-from tests.helpers import SHARED, TEXT, command, exported, json_command, needs_shared, zipped
+from tests.helpers import (
+    SHARED,
+    TEXT,
+    command,
+    exported,
+    finish_jobs,
+    json_command,
+    needs_shared,
+    zipped,
+)
 from tests.photos import jpeg, listed, story_folder, write_files, xmp
 
 
@@ -22,6 +31,7 @@ def test_a_folder_becomes_items_and_its_keywords_a_gold(db, tmp_path):
     }
     report = json_command("import", write_files(tmp_path, files), "--dataset", "photos")
     assert sorted(row["where"] for row in report["rejected"]) == ["bare.jpg", "clip.mov"]
+    assert "favours it" in report["warnings"][0]
     dataset = Dataset.named("photos")
     texts = dict(dataset.items.values_list("external_id", "text"))
     assert texts == {"heron": "A heron", "story-1": TEXT, "story-2": TEXT}
@@ -72,3 +82,27 @@ def test_real_files_are_read_as_exiftool_reads_them(db, tmp_path):
         stored = expected[name]
         assert items[name].text == stored.get("XMP-dc:Description", stored["IPTC:Caption-Abstract"])
     assert items["lightroom-denali.webp"].text == expected["lightroom-denali.webp"]["XMP-dc:Title"]
+
+
+def test_each_sidecar_of_a_download_fits_its_picture_as_that_is_now(admin, tmp_path):
+    names = ["sun.jpg", "sun.png", "12:30?.jpg", "web.jfif"]
+    files = {name: jpeg(seed) for seed, name in enumerate(names)} | {"list.csv": "a,b\n1,2"}
+    texts = dict.fromkeys(["sun.txt", "12:30?.txt", "web.txt"], TEXT)
+    command("import", write_files(tmp_path, files | texts), "--dataset", "photos", "--photos")
+    edits = {"sun.jpg": jpeg(0, xmp=xmp(attributes='xmp:Rating="5"'))}
+    another_picture = {"web.jfif": jpeg(9, xmp=xmp(attributes='xmp:Rating="1"'))}
+    write_files(tmp_path, edits | another_picture)
+    command("import", tmp_path, "--dataset", "photos", "--photos")
+    admin.post("/datasets/photos/tags/")
+    finish_jobs()
+    archive = zipfile.ZipFile(io.BytesIO(admin.get("/datasets/photos/sidecars.zip").getvalue()))
+    assert set(archive.namelist()) == {f"{name}.xmp" for name in names}
+    assert b'Rating="5"' in archive.read("sun.jpg.xmp")
+    assert b"Rating" not in archive.read("web.jfif.xmp")
+
+
+def test_pages_that_show_their_one_picture_keep_their_ids(db, tmp_path):
+    page = f'<article><img src="my%20story.jpg"><p>{TEXT}</p></article>'
+    files = {"logo.jpg": jpeg(), "my story.jpg": jpeg(1, size=(200, 200)), "my story.html": page}
+    command("import", write_files(tmp_path, files), "--dataset", "pages")
+    assert Dataset.named("pages").items.get().external_id == "my story.html"

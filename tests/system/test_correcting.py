@@ -58,7 +58,7 @@ def test_five_pictures_are_corrected_by_keyboard_alone(site, open_page, tmp_path
     page.goto("/datasets/a/tags/")
     page.get_by_text("Download").click()
     with page.expect_download() as download:
-        follow(page, "Pictures with XMP sidecars")
+        follow(page, "XMP sidecars")
     zipfile.ZipFile(download.value.path()).extractall(tmp_path)
     first, second, third, *rest = offered
     assert [fields["XMP-dc:Subject"] for fields in exiftool(*sorted(tmp_path.glob("*.xmp")))] == [

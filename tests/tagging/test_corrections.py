@@ -177,3 +177,15 @@ def test_a_run_uses_a_vocabulary_only_if_asked(dataset, vocabulary):
     assert first_tags() == ["Bridges", "Ports"]
     command(*Run.objects.first().command.split()[1:])
     assert first_tags() == ["Bridges", "Ports"]
+
+
+def test_a_removal_from_many_is_counted_truly(suggested, researcher):
+    def remove(tag):
+        form = {"tag": tag, "scope": "all", "remove": ""}
+        return researcher.post(f"{TAB}change/", form, follow=True).text
+
+    count = len(tags_of(suggested[0]))
+    assert "None of these pictures has “rivver”" in remove("rivver")
+    assert "Removed “river” from 3 pictures" in remove("river")
+    check(researcher, suggested[0], tags_of(suggested[0]))
+    assert researcher.get(TAB).context["periods"] == [("1", round(100 * (count - 1) / count))]

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 from django.core.management import CommandError
+from PIL import ExifTags, Image
 
 from picturable.images import decoding
 from tests.helpers import SHARED, TEXT, command, json_command, needs_shared, picture
@@ -27,7 +28,7 @@ from tests.photos import (
 pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 
 HERON = "A grey heron stands in the reeds. The grey heron waits for a fish."
-# These say where things lie in the file, or which program wrote the XMP.
+# These say where things lie in the file, or what ExifTool made of it.
 LAYOUT_FIELDS = (
     "Offset",
     "Offsets",
@@ -36,6 +37,7 @@ LAYOUT_FIELDS = (
     "MediaData",
     "MediaDataSize",
     "WebP_Flags",
+    "Warning",
 )
 
 
@@ -54,6 +56,8 @@ def test_each_picture_finds_its_text_and_every_other_file_is_named(tmp_path, cap
         "sub/marked.md": f"---\nlayout: post\n---\n# Birds\n![](marked.png)\n\n**{HERON}**",
         "page.jpg": jpeg(),
         "page.html": f"<title>Birds</title><p>{HERON}</p>",
+        "figure.jpg": jpeg(),
+        "figure.html": f"<figure><img src='figure.jpg'><figcaption>{HERON}</figcaption></figure>",
         "inside.jpg": jpeg(xmp=described),
         "beside.jpg": jpeg(),
         "beside.xmp": described,
@@ -69,7 +73,7 @@ def test_each_picture_finds_its_text_and_every_other_file_is_named(tmp_path, cap
     assert "steam engine" in tags.pop("story-1.jpg")
     assert "steam engine" in tags.pop("Story_02.JPG")
     assert {name: "grey heron" in own for name, own in tags.items()} == dict.fromkeys(
-        ["sub/marked.png", "page.jpg", "inside.jpg", "beside.jpg"], True
+        ["sub/marked.png", "page.jpg", "figure.jpg", "inside.jpg", "beside.jpg"], True
     )
     said = capsys.readouterr().err
     for name in ("bare.jpg", "broken.jpg", "latin.jpg", "lonely.txt", "raw.NEF"):
@@ -102,9 +106,12 @@ def test_a_vocabularys_hierarchy_is_written(tmp_path, system, mode):
 
 def test_a_new_sidecar_carries_what_is_inside_the_picture(tmp_path):
     inside = xmp(listed("subject", "Steam engines"), 'xmp:Rating="4"')
-    command("tag", story_folder(tmp_path, **{"story.jpg": jpeg(xmp=inside)}), "--write")
+    exif = Image.Exif()
+    exif[ExifTags.Base.XPKeywords] = "Mum;Holiday".encode("utf-16-le")
+    command("tag", story_folder(tmp_path, **{"story.jpg": jpeg(xmp=inside, exif=exif)}), "--write")
     [fields] = exiftool(tmp_path / "story.jpg.xmp")
     assert fields["XMP-xmp:Rating"] == 4
+    assert fields["XMP-dc:Subject"][:3] == ["Steam engines", "Mum", "Holiday"]
     assert [tag for tag in fields["XMP-digiKam:TagsList"] if "engine" in tag] == ["Steam engines"]
 
 

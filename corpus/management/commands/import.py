@@ -23,9 +23,12 @@ class Command(IngestCommand):
             default="",
             help="turn texts, titles and captions into text",
         )
+        parser.add_argument(
+            "--photos", action="store_true", help="a plain folder: ignore any listings in it"
+        )
         super().add_arguments(parser)
 
     def handle(self, *args: Any, source: Path, dataset: str, **options: Any) -> None:
         reading = {name: options[name] for name in ("encoding", "filter", "language", "markup")}
-        import_options = Options(dict(options["map"]), **reading)
+        import_options = Options(dict(options["map"]), **reading, is_plain_folder=options["photos"])
         self.complete(import_path(source, dataset, import_options), options["format"])

@@ -23,6 +23,8 @@ class Options:
     language: str = ""
     """The language of the items that state none. If it is empty, their languages are detected."""
     markup: str = ""
+    is_plain_folder: bool = False
+    """Whether the source is read as photographs, whatever listings or pages are among them."""
 
     def __post_init__(self) -> None:
         check_mapping(self.mapping)

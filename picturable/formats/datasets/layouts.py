@@ -1,13 +1,14 @@
 """Detecting a source's layout from its file names."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from picturable.errors import Refusal
 from picturable.formats.datasets import file_groups, listed_items, web_archives
-from picturable.formats.datasets.entries import Entries, Options, Photo
+from picturable.formats.datasets.entries import Entries, Options
 from picturable.formats.datasets.file_groups import NOTES, PAGES, PICTURES, by_stem, first_of
 from picturable.formats.datasets.listings import READERS
 from picturable.formats.datasets.trees import Tree
@@ -21,9 +22,12 @@ class Layout(NamedTuple):
     paths: Sequence[str]
 
 
-def layout_of(tree: Tree) -> Layout:
+def layout_of(tree: Tree, options: Options | None = None) -> Layout:
     """Returns the first layout that fits. Signs that seldom occur by chance are tested first."""
     names = tree.names
+    plain_folder = Layout("pictures with texts beside or inside them", read_photos, names)
+    if options and options.is_plain_folder:
+        return plain_folder
 
     def with_suffix(*suffixes: str) -> list[str]:
         return [name for name in names if name.casefold().endswith(suffixes)]
@@ -71,7 +75,7 @@ def layout_of(tree: Tree) -> Layout:
             "pictures with .txt or .json files beside them", file_groups.read_folders, names
         )
     if _is_plain_folder(tree, pages, listings):
-        return Layout("pictures with texts beside or inside them", read_photos, names)
+        return plain_folder
     # One or two pages may be a listing's read-me, and a saved site has JSON files of its own.
     if pages and (not sheets or len(pages) > 2):
         return Layout("saved web pages", web_archives.read_saved_pages, pages)
@@ -87,16 +91,13 @@ def layout_of(tree: Tree) -> Layout:
 
 def _is_plain_folder(tree: Tree, pages: list[str], listings: list[str]) -> bool:
     photos = photos_among(tree, tree.names)
-    articles = [photo.article for photo in photos if photo.article]
-    if not photos or (articles == pages and pages and _page_shows(tree, photos[0])):
-        return False
-    return 2 * len(articles) > len(photos) or not (listings or set(pages) - set(articles))
-
-
-def _page_shows(tree: Tree, photo: Photo) -> bool:
-    """Pages that each show their one picture are saved web pages, which have other ids."""
-    name = posixpath.basename(photo.picture).encode()
-    return bool(photo.article) and name in tree.read(photo.article, "The page")
+    served = Counter(photo.article for photo in photos if photo.article)
+    # Pages that show pictures are saved web pages, unless each is the story of numbered pictures.
+    is_saved_site = not all(served[page] for page in pages) or any(
+        served[page] == 1 and b"<img" in tree.read(page, "The page").lower() for page in pages
+    )
+    with_text = served.total() - (sum(served[page] for page in pages) if is_saved_site else 0)
+    return 2 * with_text > len(photos) or (bool(photos) and not listings and not is_saved_site)
 
 
 def _listed(tree: Tree, paths: list[str]) -> Layout:

@@ -37,7 +37,8 @@ def read_page(asset: Asset, options: Options, *, without: str = "") -> Page:
     content_type = f"text/html; charset={options.encoding}" if is_named else asset.content_type
     _, html = html_to_unicode(content_type, asset.content)
     page = parse_page(html, asset.address, without=without)
-    _check_text(page, asset, options)
+    if "\ufffd" in page.text and "\ufffd".encode() not in asset.content:
+        raise Refusal("The page is not in the encoding that it states. Name it with --encoding.")
     return page
 
 
@@ -46,6 +47,7 @@ def item_of_page(
 ) -> tuple[Record, bytes]:
     asset = site.page(link.page)
     page = read_page(asset, options, without=link.caption)
+    _check_text(page, options)
     if link.picture:
         chosen = PagePicture(link.picture, "", link.caption, None, False)
         data = site.picture(link.picture, asset.address)
@@ -77,9 +79,7 @@ def check_rule(text: str, picture: bytes, options: Options) -> None:
             raise Refusal(f"The picture is {width} × {height}, and the rule wants one {SIZE_RULE}.")
 
 
-def _check_text(page: Page, asset: Asset, options: Options) -> None:
-    if "\ufffd" in page.text and "\ufffd".encode() not in asset.content:
-        raise Refusal("The page is not in the encoding that it states. Name it with --encoding.")
+def _check_text(page: Page, options: Options) -> None:
     if not page.text:
         raise Refusal("The page has no main text.")
     if options.filter == PAPER:

@@ -10,13 +10,13 @@ from PIL import ExifTags, IptcImagePlugin
 
 from picturable.errors import Refusal
 from picturable.formats.photos import xmp
-from picturable.formats.photos.keywords import keywords_in
+from picturable.formats.photos.keywords import keywords_in, merge
 from picturable.formats.photos.xmp import Packet
 from picturable.images import decoding
 
 IPTC_TITLE, IPTC_KEYWORDS, IPTC_HEADLINE, IPTC_CAPTION = (2, 5), (2, 25), (2, 105), (2, 120)
 # Cameras fill the description with their own name.
-_CAMERA_NAME = re.compile(r".*DIGITAL CAMERA|[A-Z ]+ DSC|DCIM[\\/].*|default", re.IGNORECASE)
+_CAMERA_NAME = re.compile(r"[A-Z ]*DIGITAL CAMERA|[A-Z ]+ DSC|DCIM[\\/].*|default")
 
 
 @dataclass
@@ -30,6 +30,12 @@ class Metadata:
     @property
     def keywords(self) -> list[str]:
         return [keyword[-1] for keyword in keywords_in(self.packet, self.other_keywords)]
+
+    def new_sidecar(self) -> Packet:
+        """Programs prefer a sidecar to the picture, so a new one starts with what that has."""
+        sidecar = Packet(bytes(self.packet))
+        merge(sidecar, keywords_in(self.packet, self.other_keywords))
+        return sidecar
 
     def with_sidecar(self, sidecar: Packet) -> "Metadata":
         """Photo software keeps its edits in the sidecar, so that counts where it has a value."""
@@ -57,13 +63,16 @@ def embedded_metadata(file: IO[bytes]) -> Metadata:
         *packet.values(xmp.HEADLINE),
         *_texts(iptc.get(IPTC_TITLE)),
         *_texts(iptc.get(IPTC_HEADLINE)),
+        _windows_text(exif.get(ExifTags.Base.XPTitle)),
     ]
     descriptions = [
         *packet.values(xmp.DESCRIPTION),
         *_texts(iptc.get(IPTC_CAPTION)),
         *_texts(exif.get(ExifTags.Base.ImageDescription)),
+        _windows_text(exif.get(ExifTags.Base.XPComment)),
     ]
-    others = [] if packet.values(xmp.SUBJECT) else _texts(iptc.get(IPTC_KEYWORDS))
+    of_windows = map(str.strip, _windows_text(exif.get(ExifTags.Base.XPKeywords)).split(";"))
+    others = [*_texts(iptc.get(IPTC_KEYWORDS)), *filter(None, of_windows)]
     return Metadata(_first(titles), _first(descriptions), packet, others)
 
 
@@ -77,6 +86,11 @@ def _texts(value: Any) -> list[str]:
     raw = (one.encode("latin-1", "replace") if isinstance(one, str) else one for one in values)
     texts = (_decoded(one).replace("\0", "").strip() for one in raw if isinstance(one, bytes))
     return list(filter(None, texts))
+
+
+def _windows_text(value: Any) -> str:
+    raw = value if isinstance(value, bytes) else b""
+    return raw.decode("utf-16-le", "replace").replace("\0", "").strip()
 
 
 def _decoded(raw: bytes) -> str:

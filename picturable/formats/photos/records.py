@@ -14,16 +14,18 @@ from picturable.formats.datasets.markup import MARKDOWN, without_markup
 from picturable.formats.datasets.records import Record, to_record
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.lines import decoded_lines
+from picturable.formats.pages.extraction import PagePicture
 from picturable.formats.pages.items import read_page
 from picturable.formats.pages.sites import SavedSite, address_of
-from picturable.formats.photos.folders import MARKDOWN_SUFFIXES
+from picturable.formats.photos.folders import MARKDOWN_SUFFIXES, SIDECAR
 from picturable.formats.photos.metadata import Metadata, embedded_metadata
 from picturable.formats.photos.xmp import Packet
 
 WHERE_TEXT_IS = "A picture's text is a .txt, .md or .html of its name, or its title or description."
 
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
-_MARKDOWN_TITLE = re.compile(r"""^(?:title:|#) +["']?(.*[^"'\n])""", re.MULTILINE)
+_STATED_TITLE = re.compile(r"""^title: +["']?(.*[^"'\n])""", re.MULTILINE)
+_FIRST_HEADING = re.compile(r"\s*# +(.+)")
 
 
 class PhotoContents(NamedTuple):
@@ -31,7 +33,10 @@ class PhotoContents(NamedTuple):
     """The record's text is empty if the picture has none."""
     keywords: list[str]
     sidecars: dict[str, str]
-    """Each sound sidecar's XMP, by what its name adds to the picture's stem, as ".jpg.xmp"."""
+    """Each sound sidecar's XMP, by what its name adds to the picture's stem, as ".jpg.xmp".
+
+    A picture with no sidecar has the one that would be made for it.
+    """
     faults: list[str]
     """What is wrong with each of the other sidecars."""
 
@@ -54,6 +59,8 @@ def read_photo(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
         if name.casefold().removesuffix(ending.casefold()).endswith(_ending_of(photo).casefold()):
             ending = _ending_of(photo) + ending
         sidecars[ending], metadata = bytes(packet).decode(), metadata.with_sidecar(packet)
+    if not photo.sidecars:
+        sidecars[_ending_of(photo) + SIDECAR] = bytes(metadata.new_sidecar()).decode()
     record = _of_article(tree, photo, options) or _of_metadata(photo, metadata)
     return PhotoContents(record, metadata.keywords, sidecars, faults)
 
@@ -84,18 +91,21 @@ def _of_article(tree: Tree, photo: Photo, options: Options) -> Record | None:
     return without_markup(_record(photo, text), options.markup)
 
 
-def _of_page(tree: Tree, photo: Photo, options: Options) -> Record:
+def _of_page(tree: Tree, photo: Photo, options: Options) -> Record | None:
     page = read_page(SavedSite(tree).page(address_of(photo.article)), options)
-    record = _record(photo, page.text, title=page.title)
-    for shown in page.pictures:
-        if posixpath.basename(unquote(shown.address)) == posixpath.basename(photo.picture):
-            return replace(record, caption=shown.caption, alt=shown.alt, image_offset=shown.offset)
-    return record
+    name = posixpath.basename(photo.picture)
+    own = (one for one in page.pictures if posixpath.basename(unquote(one.address)) == name)
+    shown = next(own, PagePicture("", "", "", None, False))
+    if page.text:
+        record = _record(photo, page.text, title=page.title)
+        return replace(record, caption=shown.caption, alt=shown.alt, image_offset=shown.offset)
+    text = shown.caption or shown.alt or page.title
+    return _record(photo, text, title=page.title) if text else None
 
 
 def _of_markdown(record: Record) -> Record:
-    title = _MARKDOWN_TITLE.search(record.text)
     text = _FRONT_MATTER.sub("", record.text)
+    title = _STATED_TITLE.search(record.text.removesuffix(text)) or _FIRST_HEADING.match(text)
     place = text.find(posixpath.basename(record.image))
     offset = text.rfind("\n", 0, place) + 1 if place >= 0 else None
     marked_up = replace(record, text=text, title=title[1] if title else "", image_offset=offset)

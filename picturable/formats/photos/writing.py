@@ -12,7 +12,7 @@ from picturable.files import check_writable, open_file, replace_content
 from picturable.formats.datasets.entries import Photo
 from picturable.formats.photos.folders import SIDECAR
 from picturable.formats.photos.keywords import Keyword, additions, merge
-from picturable.formats.photos.metadata import Metadata, embedded_metadata
+from picturable.formats.photos.metadata import embedded_metadata
 from picturable.formats.photos.xmp import Packet
 from picturable.images import decoding
 
@@ -65,19 +65,6 @@ class KeywordWriter:
         return "\n".join([*plan, f"Files: {len(self._written):,} {verb}, {counts}."])
 
 
-def merged_sidecar(
-    embedded: Metadata, sidecar: Packet | None, keywords: Sequence[Keyword]
-) -> tuple[bytes, bool]:
-    """Returns a sidecar with the keywords, and whether any had to be added.
-
-    Programs prefer a sidecar to the picture, so a new one starts from the picture's own XMP.
-    """
-    metadata = embedded.with_sidecar(sidecar or Packet(bytes(embedded.packet)))
-    others = metadata.other_keywords if sidecar else embedded.other_keywords
-    is_changed = merge(metadata.packet, keywords, others)
-    return bytes(metadata.packet), is_changed
-
-
 def _sidecar_rewrites(
     picture: Path, sidecars: Sequence[Path], keywords: Sequence[Keyword]
 ) -> Iterator[Rewrite]:
@@ -85,10 +72,10 @@ def _sidecar_rewrites(
         embedded = embedded_metadata(file)
     for path in sidecars or [picture.with_name(picture.name + SIDECAR)]:
         old = _content_of(path) if path.exists() else None
-        sidecar = None if old is None else Packet(old, path.name)
-        new, is_changed = merged_sidecar(embedded, sidecar, keywords)
+        sidecar = embedded.new_sidecar() if old is None else Packet(old, path.name)
+        is_changed = merge(sidecar, keywords, embedded.with_sidecar(sidecar).other_keywords)
         if is_changed or (old is None and keywords):
-            yield Rewrite(path, old, new)
+            yield Rewrite(path, old, bytes(sidecar))
 
 
 def _embedding_rewrites(picture: Path, keywords: Sequence[Keyword]) -> Iterator[Rewrite]:

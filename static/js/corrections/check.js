@@ -106,3 +106,5 @@ list.addEventListener("click", ({ target }) => {
 form.addEventListener("submit", () => history.splice(0));
 addEventListener("beforeunload", (event) => history.length && event.preventDefault());
 showUndo();
+// The autofocus attribute takes effect only with the first paint, and a quick key would be lost.
+byId("save").focus();
