@@ -34,6 +34,7 @@ def test_the_command_picks_it_and_takes_a_picture_alone(db, tmp_path):
     assert found["system"] == "auto-vision"
     assert found["tags"][0]["text"] in ("coffee", "cup")
     assert json_command("tag", tmp_path / "a.jpg", "--set", "candidates=text")["tags"] == []
+    assert json_command("tag", tmp_path) == [{"file": "a.jpg", "tags": found["tags"]}]
 
 
 def test_it_sees_in_other_languages():

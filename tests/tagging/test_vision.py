@@ -5,9 +5,11 @@ from django.core.management import CommandError
 from PIL import Image
 from skimage import data
 
-from corpus.models import PictureFeatures, TextVector
+from corpus.models import Item, PictureFeatures, TextVector
 from picturable.images import siglip
-from tests.helpers import command, json_command, row, write_source
+from tagging.corrections import edits
+from tagging.models import ItemTags
+from tests.helpers import command, finish_jobs, json_command, row, write_source
 
 PHOTOGRAPHS = {
     "cat": data.chelsea,
@@ -55,6 +57,20 @@ def test_it_tags_and_illustrates_by_the_pixels_and_stores_its_vectors(
     monkeypatch.setattr(siglip, "_loaded", None)
     command("run", "ranker-vision", "--dataset", "d", "--set", "seed=1")
     assert TextVector.objects.count() == stored
+
+
+@pytest.mark.vision
+def test_suggestions_see_the_picture_before_and_after_they_learn(photographs, admin):
+    def first_suggestions():
+        admin.post("/datasets/d/tags/")
+        finish_jobs()
+        return [(row.system, row.tags[0]) for row in ItemTags.objects.order_by("pk")][12:]
+
+    names = ["cat", "coffee", "rocket", "coin"]
+    assert first_suggestions() == [("auto-vision", name) for name in names]
+    for item, name in zip(Item.objects.filter(split="train"), names * 3, strict=True):
+        edits.check(item, [name], [], 0, admin.user)
+    assert first_suggestions() == [("ranker-vision", name) for name in names]
 
 
 def test_without_the_extra_it_says_how_to_get_it(dataset, researcher):

@@ -1,7 +1,7 @@
 """Reading a vocabulary: SKOS, Annif's TSV, a Lightroom keyword list, or one term a line."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from picturable.errors import Refusal
@@ -14,7 +14,7 @@ from picturable.text.indexes.vocabulary import ANY_LANGUAGE, Concept
 MAX_TERM_LENGTH = 300
 FORMATS = "SKOS (.ttl or .rdf), Annif's TSV, a Lightroom keyword list, or one term a line"
 
-_ANNIF_LINE = re.compile(r'"?(?:<[^<>\s]+>|\w+://\S+)"?\t([^\t]*)')
+_ANNIF_LINE = re.compile(r'"?(?:<[^<>\s]+>|\w+://\S+)"? *\t([^\t]*)')
 _OTHER_SYNTAX = re.compile(r"""@prefix|PREFIX |<[a-z?!]|[\[{]\s*["{]|[\[{]$""")
 
 
@@ -38,8 +38,10 @@ def read_block_list(path: Path, encoding: str = DEFAULT_ENCODING) -> list[str]:
         return [term for _, term in _lines(Source(path.name, file, encoding))]
 
 
-def _lines(source: Source) -> Iterator[tuple[int, str]]:
-    """Yields the indentation and the term of each line that has one."""
+def _lines(source: Source) -> list[tuple[int, str]]:
+    """Returns the indentation and the term of each line that has one."""
+    terms: list[tuple[int, str]] = []
+    first_of_annif = None
     with source.reading() as file:
         for number, line in enumerate(decoded_lines(file, source.name, source.encoding), start=1):
             source.tick()
@@ -47,14 +49,20 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
             term = annif[1].strip() if annif else line.strip()
             if fault := _fault_of(term, source.suffix):
                 raise Refusal(f"{source.name}, line {number} {fault}. Give {FORMATS}.")
+            if annif and first_of_annif is None:
+                first_of_annif = len(terms)
             if term.startswith('"') and term.endswith('"'):
                 term = term[1:-1].replace('""', '"')
             if term:
-                indentation = line.removesuffix(line.lstrip())
-                yield 0 if annif else len(indentation.expandtabs(4)), " ".join(term.split())
+                indentation = "" if annif else line.removesuffix(line.lstrip())
+                terms.append((len(indentation.expandtabs(4)), " ".join(term.split())))
+    # Whatever stands above Annif's rows is a title.
+    return terms[first_of_annif:]
 
 
 def _fault_of(term: str, suffix: str) -> str | None:
+    if term.startswith("<http"):
+        return "has an address that is not followed by a tab and a label"
     if _OTHER_SYNTAX.match(term):
         return "is RDF, HTML or JSON, which the file's ending does not say"
     if "\t" in term or (suffix == ".csv" and re.search("[,;]", re.sub('"[^"]*"', "", term))):

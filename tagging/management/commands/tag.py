@@ -14,9 +14,10 @@ from common.commands import (
     text_from,
 )
 from picturable.errors import Refusal, Rejection
+from picturable.files import open_file
 from picturable.formats.datasets.entries import Options, Photo
-from picturable.formats.datasets.records import is_address
-from picturable.formats.datasets.trees import Folder
+from picturable.formats.datasets.records import Record, is_address
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Folder
 from picturable.formats.knowledge.vocabularies import read_block_list
 from picturable.formats.photos.folders import photo_at, read_photos
 from picturable.formats.photos.records import read_photo
@@ -90,18 +91,21 @@ class Command(PicturableCommand):
     def _tag_file(
         self, path: Path, request: Request, writer: KeywordWriter | None, options: dict[str, Any]
     ) -> None:
-        tree, photo = Folder(path), photo_at(path)
-        picture = decoding.decode(tree.read(path.name, str(path)))
+        with open_file(path) as file:
+            picture = decoding.decode(file.read(MAX_PICTURE_BYTES))
+        photo, title, offset = photo_at(path), options["title"], options["image_offset"]
         own = photo._replace(article="") if options["text"] else photo
-        record, keywords, _, _ = read_photo(tree, own, Options(encoding=request.encoding))
-        text, title, offset = record.text, options["title"] or record.title, record.image_offset
-        if options["text"]:
-            text, title, offset = (
-                text_from(options["text"], request.encoding),
-                options["title"],
-                None,
+        # A pipe cannot be read a second time, for its metadata.
+        record, keywords = Record(photo.id, photo.picture, ""), list[str]()
+        if path.is_file():
+            record, keywords, _, _ = read_photo(
+                Folder(path), own, Options(encoding=request.encoding)
             )
-        offset = offset if options["image_offset"] is None else options["image_offset"]
+        if options["text"]:
+            text = text_from(options["text"], request.encoding)
+        else:
+            text, title = record.text, title or record.title
+            offset = record.image_offset if offset is None else offset
         document = document_of(picture, text, title, offset, request.language)
         result = tag_photo(photo, document, keywords, request.predictor())
         self._show(result.tagged, options["format"])

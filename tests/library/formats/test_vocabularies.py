@@ -54,11 +54,19 @@ def test_a_synonym_in_any_form_leads_to_the_label_and_its_broader_terms(read, na
 
 
 @pytest.mark.parametrize(
-    "content", ["<http://e.org/1>\tPorts\t12\n<http://e.org/2>\tGlass\n", 'Ports\n"Glass"\nGlasses']
+    "content",
+    [
+        "Subjects\n<http://e.org/1> \tPorts\t12\n<http://e.org/2>\tGlass\n",
+        'Ports\n"Glass"\nGlasses',
+    ],
 )
 def test_annifs_list_and_a_plain_list(read, content):
     terms = read("a.tsv", content).for_texts_in("en")
-    assert [terms.label_for(tag) for tag in ("port", "glass")] == ["Ports", "Glass"]
+    assert [terms.label_for(tag) for tag in ("port", "glass", "subject")] == [
+        "Ports",
+        "Glass",
+        None,
+    ]
 
 
 def test_labels_come_in_the_chosen_language(read):
