@@ -26,6 +26,9 @@ TREES = {
 # When there are many negative candidates, the trees train on a sample, weighted up to compensate.
 NEGATIVES_PER_POSITIVE = 8
 MIN_NEGATIVES = 20_000
+# With fewer tags than this, the trees may learn noise, so cross-validation limits their number.
+MIN_TAGS_FOR_ALL_ROUNDS = 5000
+VALIDATION_FOLDS, PATIENCE_ROUNDS = 3, 15
 
 
 class Scorer(NamedTuple):
@@ -53,7 +56,8 @@ class Scorer(NamedTuple):
         )
         by_size = {"min_child_weight": np.clip(targets.sum() / 500, 0.5, 30), "seed": seed}
         trees = xgboost.Booster(TREES | by_size, [matrix])
-        for number in range(ROUNDS):
+        is_small = targets.sum() < MIN_TAGS_FOR_ALL_ROUNDS
+        for number in range(_useful_rounds(TREES | by_size, matrix) if is_small else ROUNDS):
             if number % 20 == 0:
                 checkpoint()
             trees.update(matrix, number)
@@ -87,6 +91,23 @@ def contributions_to(trees: Any, inputs: Column) -> Column:
 
     matrix = xgboost.DMatrix(inputs, nthread=1)
     return np.asarray(trees.predict(matrix, pred_contribs=True, approx_contribs=True)[:, :-1])
+
+
+def _useful_rounds(parameters: dict[str, Any], matrix: Any) -> int:
+    """The rows are in the order of their items, so a fold of consecutive rows has whole items."""
+    import xgboost
+
+    rows = np.arange(matrix.num_row())
+    folds = [(np.setdiff1d(rows, held), held) for held in np.array_split(rows, VALIDATION_FOLDS)]
+    losses = xgboost.cv(
+        parameters,
+        matrix,
+        ROUNDS,
+        folds=folds,
+        early_stopping_rounds=PATIENCE_ROUNDS,
+        as_pandas=False,
+    )
+    return len(losses["test-logloss-mean"])
 
 
 def _inputs(rows: Column, priors: Column) -> Column:
