@@ -61,6 +61,7 @@ def test_with_nothing_trained_the_command_and_python_use_auto(db, files):
 
 
 def test_a_picture_alone_needs_the_vision_extra(db, files):
+    files[2].unlink()
     with pytest.raises(CommandError, match="Only auto-vision tags a picture alone, and needs"):
         command("tag", files[0])
 
