@@ -107,7 +107,7 @@ def _useful_rounds(parameters: dict[str, Any], matrix: Any) -> int:
         early_stopping_rounds=PATIENCE_ROUNDS,
         as_pandas=False,
     )
-    return len(losses["test-logloss-mean"])
+    return int(np.size(losses["test-logloss-mean"]))
 
 
 def _inputs(rows: Column, priors: Column) -> Column:
