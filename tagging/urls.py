@@ -14,7 +14,7 @@ urlpatterns = [
     path("datasets/<name:name>/tags/change/", corrections.change_many, name="change-tags"),
     path("datasets/<name:name>/tags/undo/<int:pk>/", corrections.undo, name="undo-correction"),
     path("datasets/<name:name>/tags/freeze/", corrections.freeze, name="freeze-corrections"),
-    path("datasets/<name:name>/tags/terms/", corrections.matching_terms, name="matching-terms"),
+    path("datasets/<name:name>/tags/terms.json", corrections.matching_terms, name="matching-terms"),
     path(
         "datasets/<name:name>/tags.jsonl",
         corrections.export_tags,

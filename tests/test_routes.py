@@ -66,7 +66,7 @@ researcher  GET  /datasets/sample/illustrate/
 researcher  GET  /datasets/sample/tags/
 researcher  POST /datasets/sample/tags/change/
 researcher  POST /datasets/sample/tags/undo/0/
-researcher  GET  /datasets/sample/tags/terms/
+researcher  GET  /datasets/sample/tags/terms.json
 researcher  GET  /datasets/sample/tags.jsonl
 researcher  GET  /datasets/sample/sidecars.zip
 researcher  GET  /items/{item}/tags/

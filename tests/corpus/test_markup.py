@@ -3,6 +3,8 @@ import pytest
 from corpus.models import Item
 from tests.helpers import json_command, row, write_source, zipped
 
+pytestmark = pytest.mark.any_database
+
 PLAIN = "Grey herons\n\nThe heron waits & fishes."
 MARKED_UP = {
     "html": "<h2>Grey herons</h2><style>p {}</style>\n<p>The <b>her</b>on\nwaits &amp; fishes.</p>",

@@ -152,7 +152,7 @@ def test_every_listing_gives_the_same_items(take, name, packed):
 
 
 def test_a_text_far_longer_than_a_usual_cell(take):
-    text = "word, " * 30_000
+    text = f"{'long' * 14}, " * 3000
     take({"a.csv": as_csv([["id", "image", "text"], ["1", "img/b.png", text]]), **PICTURES})
     assert items("text") == [(text,)]
 

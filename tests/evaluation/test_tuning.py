@@ -6,6 +6,8 @@ from picturable.systems.feng_lapata.extmodel import ExtModel
 from tagging.models import Run
 from tests.helpers import command, finish_jobs, row
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.fixture
 def split_dataset(make_dataset):

@@ -4,6 +4,8 @@ from django.core.management import CommandError
 from knowledge.models import Knowledge
 from tests.helpers import TEXT, command
 
+pytestmark = pytest.mark.any_database
+
 PAGE = "<!DOCTYPE html>\n<title>Steam engine</title>\n<p>Stone bridge, river</p>\n"
 
 

@@ -158,7 +158,7 @@ def test_a_vocabulary_shapes_suggestions_typing_and_the_download(dataset, vocabu
     set_up(admin, vocabulary=vocabulary.pk, is_strict="on", blocked="port\r\n")
     item = Item.objects.first()
     assert set(tags_of(item)) == {"Locomotives", "Bridges"}
-    terms = admin.get(f"{TAB}terms/?typed=Harb").json()["terms"]
+    terms = admin.get(f"{TAB}terms.json?typed=Harb").json()["terms"]
     assert terms == [{"label": "Ports", "matched": "harbour"}]
     assert "not in the vocabulary" in check(admin, item, ["ocelot"]).text
     check(admin, item, ["harbours"])

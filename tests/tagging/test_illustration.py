@@ -10,6 +10,8 @@ from tagging.models import Run
 from tagging.runs.model_storage import models_folder
 from tests.helpers import command, exported, json_command, row
 
+pytestmark = pytest.mark.any_database
+
 ANIMALS = ["zebra", "walrus", "badger", "falcon", "salmon", "donkey", "beetle"]
 
 

@@ -32,6 +32,8 @@ from tests.helpers import (
 from tests.pages import article, figure
 from tests.servers import web_server
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.fixture
 def trained(make_dataset):

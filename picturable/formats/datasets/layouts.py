@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from picturable.errors import Refusal
 from picturable.formats.datasets import file_groups, listed_items, web_archives
-from picturable.formats.datasets.entries import Entries, Options
+from picturable.formats.datasets.entries import Entries, Options, Photo
 from picturable.formats.datasets.file_groups import NOTES, PAGES, PICTURES, by_stem, first_of
 from picturable.formats.datasets.listings import READERS
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.photos.folders import photos_among, read_photos
+from picturable.formats.photos.records import read_photo
 
 
 class Layout(NamedTuple):
@@ -85,7 +86,7 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
         return _listed(tree, chosen)
     raise Refusal(
         f"{tree.description} has no .jsonl file or other listing ({', '.join(list(READERS)[2:])}), "
-        "no pictures, no web pages and no WARC file."
+        "no pictures with texts beside or inside them, no web pages and no WARC file."
     )
 
 
@@ -97,7 +98,16 @@ def _is_plain_folder(tree: Tree, pages: list[str], listings: list[str]) -> bool:
         served[page] == 1 and b"<img" in tree.read(page, "The page").lower() for page in pages
     )
     with_text = served.total() - (sum(served[page] for page in pages) if is_saved_site else 0)
-    return 2 * with_text > len(photos) or (bool(photos) and not listings and not is_saved_site)
+    if 2 * with_text > len(photos):
+        return True
+    return not listings and not is_saved_site and any(_has_text(tree, photo) for photo in photos)
+
+
+def _has_text(tree: Tree, photo: Photo) -> bool:
+    try:
+        return bool(photo.article or read_photo(tree, photo, Options()).record.text)
+    except Refusal:
+        return False
 
 
 def _listed(tree: Tree, paths: list[str]) -> Layout:

@@ -1,7 +1,6 @@
 """Adding keywords to people's own files. A file is replaced whole, or left as it was."""
 
 import io
-import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -30,11 +29,6 @@ class KeywordWriter:
     """Writes keywords into sidecars or into pictures, and keeps count of the outcomes."""
 
     def __init__(self, *, embeds: bool, is_dry_run: bool) -> None:
-        if embeds and not shutil.which("exiftool"):
-            raise Refusal(
-                "--embed needs ExifTool, and there is no exiftool on the PATH. Install it "
-                "(exiftool.org), or use --write for sidecars."
-            )
         self._embeds, self._is_dry_run = embeds, is_dry_run
         self._written: list[Path] = []
         self._unchanged = 0

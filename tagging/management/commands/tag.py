@@ -1,3 +1,4 @@
+import shutil
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
@@ -67,6 +68,11 @@ class Command(PicturableCommand):
             options["language"],
             options["encoding"],
         )
+        if options["embed"] and not shutil.which("exiftool"):
+            raise Refusal(
+                "--embed needs ExifTool, and there is no exiftool on the PATH. Install it "
+                "(exiftool.org), or use --write for sidecars."
+            )
         writer = None
         if options["write"] or options["embed"]:
             writer = KeywordWriter(embeds=options["embed"], is_dry_run=options["dry_run"])
