@@ -33,6 +33,8 @@ class Choice(NamedTuple):
 def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
     item = get_object_or_404(Item.objects.select_related("dataset", "picture"), pk=pk)
     dataset, filters = item.dataset, TagFilters(request.GET)
+    if not ItemTags.objects.filter(item=item).exists():
+        return redirect("dataset-tags", dataset.name)
     shown = rows_shown_to(request.user, dataset)
     row, queue = get_object_or_404(shown, pk=pk), filters.applied(shown, dataset)
     tags, error = row.tags, ""
