@@ -27,6 +27,8 @@ SHORTLIST_SIZE = 25
 MIN_MATCH_OF_A_SEEN_WORD = 2.5
 MIN_MATCH_OF_AN_ADDED_THING = 3.5
 MAX_ADDED_THINGS = 5
+# With fewer tags than this from the text, things are added as freely as with no text.
+MIN_TAGS_OF_A_TELLING_TEXT = 3
 SEEN, ADDED = "seen in the picture", "not in the text"
 
 
@@ -64,7 +66,10 @@ class AutoVision(Sighted[AutoParameters], Auto):
 
     def explain(self, document: Document) -> list[Tag]:
         sight = self.sight_of(document)
-        tags = [*self._of_text(document, sight), *self._of_things(document, sight)]
+        tags = list(self._of_text(document, sight))
+        is_telling = len(tags) >= MIN_TAGS_OF_A_TELLING_TEXT
+        least = MIN_MATCH_OF_AN_ADDED_THING if is_telling else MIN_MATCH_OF_A_SEEN_WORD
+        tags += self._of_things(document, sight, least)
         tags.sort(key=lambda tag: -(tag.confidence or 0))
         return self.worth_giving(
             without_near_repeats(tags, lambda tag: document.key(tag.text), document.language)
@@ -91,7 +96,7 @@ class AutoVision(Sighted[AutoParameters], Auto):
             reasons = [SEEN] * int(match >= MIN_MATCH_OF_A_SEEN_WORD) + list(tag.reasons)
             yield Tag(tag.text, chance_of(own_odds), reasons[:MAX_REASONS])
 
-    def _of_things(self, document: Document, sight: Sight) -> Iterator[Tag]:
+    def _of_things(self, document: Document, sight: Sight, least: float) -> Iterator[Tag]:
         names, has_text = things.names_in(document.language), bool(document.title_and_text)
         if not names and not has_text:
             raise Refusal(
@@ -102,7 +107,6 @@ class AutoVision(Sighted[AutoParameters], Auto):
             return
         matches = sight.matches(sight.things)
         odds = log_odds({"bias": np.ones(len(names)), "match": matches}, "things")
-        least = MIN_MATCH_OF_AN_ADDED_THING if has_text else MIN_MATCH_OF_A_SEEN_WORD
         words_of_text = _keys_in(document)
         for index in np.argsort(-matches, kind="stable")[:MAX_ADDED_THINGS]:
             name = names[index]

@@ -34,6 +34,8 @@ class KeyBert(System[Parameters]):
         from sklearn.feature_extraction.text import CountVectorizer
 
         spellings = [one.spelling for one in profile_candidates(document, self.profile).values()]
+        if not spellings:
+            return []
         extractor = _extractor(
             ENGLISH_MODEL if document.language == ENGLISH else MULTILINGUAL_MODEL
         )
