@@ -13,12 +13,12 @@ from corpus.models import Dataset
 from picturable.systems.store import SECONDS, Store
 
 
-def stored_name(dataset: Dataset) -> str:
-    return f"models/{dataset.pk}"
+def stored_name(dataset: Dataset, part: str = "") -> str:
+    return f"models/{dataset.pk}/{part}".rstrip("/")
 
 
-def models_folder(dataset: Dataset) -> Path:
-    return storage.local_path(stored_name(dataset), dataset.created_at.timestamp())
+def models_folder(dataset: Dataset, part: str = "") -> Path:
+    return storage.local_path(stored_name(dataset, part), dataset.created_at.timestamp())
 
 
 def delete_models(instance: Dataset, **signal: Any) -> None:
@@ -30,9 +30,8 @@ class DatasetStore(Store):
 
     def __init__(self, dataset: Dataset, *, may_build: bool, part: str = "") -> None:
         """A `part` is a folder of its own inside the store, which can be deleted alone."""
-        self.stored_name = f"{stored_name(dataset)}/{part}".rstrip("/")
-        folder = storage.local_path(self.stored_name, dataset.created_at.timestamp())
-        super().__init__(folder, may_build=may_build)
+        super().__init__(models_folder(dataset, part), may_build=may_build)
+        self.stored_name = stored_name(dataset, part)
 
     def _fill(self, name: str, draft: Path, build: Callable[[Path], object]) -> None:
         if not storage.is_remote():

@@ -56,7 +56,7 @@ def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
                 reverse("dataset-tags", args=[dataset.name], query=_unpaged(request.GET))
             )
     following = _following(item, queue, filters, request.GET)
-    earlier = filters.applied(shown, dataset).filter(item__position__lt=item.position)
+    earlier = queue.filter(item__position__lt=item.position)
     previous = None if filters.is_by_certainty else earlier.last()
     choices = _choices(row, tags, suggested)
     context = {
