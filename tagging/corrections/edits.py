@@ -18,7 +18,7 @@ from picturable.text.keys import Key
 from tagging.models import CorrectedItem, Correction, ItemTags, Suggester, joined_keys
 
 MAX_TAGS, MAX_TAG_LENGTH = 200, 300
-# Annotators wait while the database is written to, and this many take about a second.
+# Annotators wait while the database is written to, so one change is bounded.
 MAX_PICTURES_AT_ONCE = 2000
 
 
