@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.installation import installation
 from picturable.text.languages import ENGLISH
-from picturable.text.pipelines import pipeline
+from picturable.text.pipelines import plain_pipeline
 
 BATCH_SIZES = (16, 64)
 
@@ -27,7 +27,7 @@ def bare_spacy(listing: Path, batch_size: int) -> None:
     """
     texts = [json.loads(line)["text"] for line in listing.read_bytes().splitlines()]
     cores = len(os.sched_getaffinity(0))
-    for _ in pipeline(ENGLISH).pipe(texts, batch_size=batch_size, n_process=cores):
+    for _ in plain_pipeline(ENGLISH).pipe(texts, batch_size=batch_size, n_process=cores):
         pass
 
 

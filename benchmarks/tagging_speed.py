@@ -17,6 +17,7 @@ from time import process_time
 from typing import Any
 
 import yake
+from spacy.language import Language
 
 from benchmarks.loaded import examples, fresh_setup, training
 from picturable.systems.base import Document, System
@@ -24,7 +25,7 @@ from picturable.systems.catalogue import find_system
 from picturable.systems.leong.wikipedia import Wikipedia
 from picturable.text.analyser import analyse
 from picturable.text.languages import ENGLISH
-from picturable.text.pipelines import pipeline
+from picturable.text.pipelines import plain_pipeline
 from picturable.text.profiles import Profile
 
 # This sentence is the example in Leong et al., section 5.2.
@@ -41,9 +42,9 @@ def from_raw_text(system: System[Any], documents: Sequence[Document]) -> None:
     system.tag([replace(document, title=title, text=text) for document, title, text in parts])
 
 
-def with_spacy_alone(documents: Sequence[Document]) -> None:
+def with_spacy_alone(nlp: Language, documents: Sequence[Document]) -> None:
     texts = (source.text for one in documents for source in (one.title, one.text))
-    deque(pipeline(ENGLISH).pipe(texts, batch_size=16), maxlen=0)
+    deque(nlp.pipe(texts, batch_size=16), maxlen=0)
 
 
 def main(dataset: str, names: Sequence[str]) -> None:
@@ -65,7 +66,7 @@ def main(dataset: str, names: Sequence[str]) -> None:
             ]
         )
     }
-    rates["spaCy alone"] = rate(with_spacy_alone)
+    rates["spaCy alone"] = rate(partial(with_spacy_alone, plain_pipeline(ENGLISH)))
     for name in names:
         # How long a model was trained has no bearing on how fast it tags.
         system = find_system(name)(fresh_setup(), {"sweeps": 20} if name == "pam" else {})
