@@ -1,0 +1,30 @@
+from corpus.models.derived import ItemAnalysis, ItemPhrases, ItemWords, LookAlike, Survey
+from corpus.models.golds import PROFILE_CHOICES, Gold, GoldEntry
+from corpus.models.imports import ADDING_STAGE, FETCHING_STAGE, Host, Import, ImportRow, Upload
+from corpus.models.items import READING_STAGE, Dataset, Item, PhotoMetadata, Split
+from corpus.models.pictures import Picture, PictureFeatures, TextVector
+
+__all__ = [
+    "ADDING_STAGE",
+    "FETCHING_STAGE",
+    "PROFILE_CHOICES",
+    "READING_STAGE",
+    "Dataset",
+    "Gold",
+    "GoldEntry",
+    "Host",
+    "Import",
+    "ImportRow",
+    "Item",
+    "ItemAnalysis",
+    "ItemPhrases",
+    "ItemWords",
+    "LookAlike",
+    "PhotoMetadata",
+    "Picture",
+    "PictureFeatures",
+    "Split",
+    "Survey",
+    "TextVector",
+    "Upload",
+]

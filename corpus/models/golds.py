@@ -1,0 +1,58 @@
+"""What systems are scored against."""
+
+from django.db import models
+from django.urls import reverse
+
+from corpus.models.items import Dataset, Item
+from picturable import names
+from picturable.text.profiles import Profile
+
+PROFILE_CHOICES = [(profile.value, profile.label) for profile in Profile]
+
+
+class Gold(models.Model):
+    """One immutable version of a named gold standard."""
+
+    class Origin(models.TextChoices):
+        CAPTIONS = "captions", "from captions"
+        PEOPLE = "people", "tagged by people"
+        MODEL = "model", "model-labelled"
+        KEYWORDS = "keywords", "from the pictures' keywords"
+        ASSISTED = "assisted", "assisted by a tagger's suggestions"
+
+    # An import makes these anew.
+    IMPORTED = (Origin.CAPTIONS, Origin.KEYWORDS)
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="golds")
+    name = models.CharField(max_length=names.MAX_LENGTH)
+    version = models.PositiveIntegerField()
+    origin = models.CharField(max_length=16, choices=Origin)
+    profile = models.CharField(max_length=32, choices=PROFILE_CHOICES)
+    size = models.PositiveIntegerField()
+    # If the gold's campaign took items in an order from `corpus.orders`, this is that order's
+    # label.
+    sampled = models.TextField(blank=True)
+    digest = models.CharField(max_length=64)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "name", "version"], name="one_gold_version")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("gold", args=[self.pk])
+
+
+class GoldEntry(models.Model):
+    gold = models.ForeignKey(Gold, models.CASCADE, related_name="entries")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="gold_entries")
+    # The votes are one list of spellings per voter, in the order given. Voters are anonymous.
+    votes = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["gold", "item"], name="one_entry_per_item")]

@@ -1,0 +1,179 @@
+"""Datasets and their items."""
+
+from collections.abc import Hashable
+
+from django.db import models
+from django.db.models import Count, F, Q
+from django.db.models.functions import Length
+from django.urls import reverse
+
+from corpus.models.pictures import Picture
+from jobs.models import Job, JobQuerySet
+from picturable import names
+from picturable.errors import NotFound
+from picturable.formats.datasets.records import MAX_ID_LENGTH
+from picturable.text.analysis import ANALYSIS_VERSION
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH
+
+# The stage in which an import or a crawl makes its waiting rows.
+READING_STAGE = "read"
+
+
+class Split(models.TextChoices):
+    TRAIN = "train"
+    DEV = "dev"
+    TEST = "test"
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=names.MAX_LENGTH, unique=True)
+    # Hiding applies to all of the dataset's golds at once, because their versions share most of
+    # their tags. See `corpus.golds.secrecy`.
+    hides_test = models.BooleanField(default=False)
+    daily_submissions = models.PositiveSmallIntegerField(default=5)
+    leaderboard_is_public = models.BooleanField(default=False)
+    # The revision goes up whenever an admin changes the exclusions or makes new splits. Such a
+    # change makes scores and some runs out of date.
+    revision = models.PositiveIntegerField(default=0)
+    # This is the revision at which the splits were last replaced, or 0 if they never were.
+    split_revision = models.PositiveIntegerField(default=0)
+    # Undoing an import deletes versions of the gold `captions`, whose numbers are never used again.
+    last_undone_version = models.PositiveIntegerField(default=0, db_default=0)
+    # The version of the analysis that the newest gold `captions` was made from.
+    analysis_version = models.PositiveSmallIntegerField(default=ANALYSIS_VERSION, db_default=1)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("dataset", args=[self.name])
+
+    @classmethod
+    def named(cls, name: str) -> "Dataset":
+        dataset = cls.objects.filter(name=name).first()
+        if dataset is None:
+            raise names.not_found("dataset", name, cls.objects.values_list("name", flat=True))
+        return dataset
+
+    @classmethod
+    def of_job(cls, job: Job) -> "Dataset":
+        return cls.objects.get(pk=job.subject.removeprefix("dataset:"))
+
+    @property
+    def job_subject(self) -> str:
+        return f"dataset:{self.pk}"
+
+    @property
+    def jobs(self) -> JobQuerySet:
+        return Job.objects.filter(subject=self.job_subject).order_by("pk")
+
+    @property
+    def all_items(self) -> "models.QuerySet[Item]":
+        """All of the dataset's items, including the excluded items that `items` leaves out."""
+        return Item.objects.filter(dataset=self)
+
+    @property
+    def is_gaining_items(self) -> bool:
+        """Whether an import has yet to store all its items. Analysis may still be to come."""
+        under_way = self.imports.filter(job__in=self.jobs.active())
+        return under_way.filter(Q(job__stage=READING_STAGE) | Q(rows__reason="")).exists()
+
+    @property
+    def languages(self) -> list[str]:
+        """The languages of the items, with the commonest first."""
+        counted = self.items.values("language").annotate(size=Count("pk"))
+        return [row["language"] for row in counted.order_by("-size", "language")]
+
+    @property
+    def main_language(self) -> str:
+        return next(iter(self.languages), ENGLISH)
+
+    @property
+    def has_old_analysis(self) -> bool:
+        return self.analysis_version < ANALYSIS_VERSION
+
+    @property
+    def state(self) -> Hashable:
+        """A value that changes with the items, their analysis and splits, and the test's hiding."""
+        versions = self.revision, self.analysis_version
+        return self.pk, self.created_at, versions, self.hides_test, self.all_items.count()
+
+    def lock(self) -> None:
+        """Reads the dataset again, and makes its other writers wait until the transaction ends."""
+        try:
+            self.refresh_from_db(from_queryset=Dataset.objects.select_for_update(no_key=True))
+        except Dataset.DoesNotExist:
+            raise NotFound(f"{self} has been deleted.") from None
+
+
+class IncludedItems(models.Manager["Item"]):
+    def get_queryset(self) -> "models.QuerySet[Item]":
+        return super().get_queryset().filter(is_excluded=False)
+
+
+class Item(models.Model):
+    """A picture with the text around it. Only its split and its exclusion ever change."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items")
+    external_id = models.CharField(max_length=MAX_ID_LENGTH)
+    # Items are stored in any order, so the position records their order in the source.
+    position = models.BigIntegerField()
+    # The import that added the item. It is null if the release that added it kept no record.
+    batch = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="+")
+    picture = models.ForeignKey(Picture, models.PROTECT, related_name="items")
+    title = models.TextField(blank=True)
+    text = models.TextField()
+    image_offset = models.PositiveIntegerField(null=True)
+    language = models.CharField(max_length=2, default=ENGLISH, db_default=ENGLISH)
+    split = models.CharField(max_length=8, choices=Split, blank=True)
+    is_excluded = models.BooleanField(default=False)
+    # The fields from here on describe the picture, so no annotator or system is shown them.
+    caption = models.TextField(blank=True)
+    # The picture's path in its source, if it had one.
+    file_name = models.TextField(blank=True)
+    alt = models.TextField(blank=True)
+    source_url = models.TextField(blank=True)
+    license = models.TextField(blank=True)
+    credit = models.TextField(blank=True)
+    extra = models.JSONField(default=dict)
+
+    objects = models.Manager["Item"]()
+    included = IncludedItems()
+
+    class Meta:
+        # The default manager is what makes `dataset.items` leave out excluded items.
+        default_manager_name = "included"
+        ordering = ["position"]
+        indexes = [
+            models.Index(fields=["dataset", "position"]),
+            models.Index(fields=["dataset", "split"]),
+            models.Index(fields=["dataset", "language", "is_excluded"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "external_id"], name="one_item_per_id"),
+            models.CheckConstraint(
+                condition=Q(image_offset__lte=Length(F("text"))), name="picture_inside_text"
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("item", args=[self.pk])
+
+    @property
+    def key(self) -> Key:
+        """Gives the key of any tag of this item."""
+        return Key(self.language)
+
+
+class PhotoMetadata(models.Model):
+    """What came with a picture from a plain folder, as of its latest import."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="metadata")
+    keywords = models.JSONField()
+    # Each sidecar's XMP, by what its name adds to the picture's stem: ".xmp" or ".jpg.xmp".
+    sidecars = models.JSONField()
