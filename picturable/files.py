@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -56,6 +56,29 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
         raise Refusal(f"Cannot write {path}: {error.strerror or error}{source}.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_folder(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> None:
+    """Writes a new folder, or fills an empty one. `files` gives each path with its content."""
+    folder = folder.resolve()
+    draft = folder.with_name(f".picturable-{uuid4().hex}")
+    try:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise Refusal(f"{folder} exists. Name a new or an empty folder.")
+        for name, parts in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            with (draft / name).open("wb") as file:
+                file.writelines(parts)
+        if folder.exists():
+            # A shell may stand in the empty folder, which must therefore not be replaced.
+            for path in draft.iterdir():
+                path.rename(folder / path.name)
+        else:
+            draft.rename(folder)
+    except OSError as error:
+        raise Refusal(f"Cannot write {folder}: {error.strerror or error}.") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def check_writable(path: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 def stream_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     """Yields the bytes of a zip. `files` gives each file's name and the chunks of its content."""
-    pipe = _Pipe()
+    pipe = Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, parts in files:
             with archive.open(name, "w", force_zip64=True) as entry:
@@ -18,7 +18,7 @@ def stream_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     yield pipe.drain()
 
 
-class _Pipe(io.RawIOBase):
+class Pipe(io.RawIOBase):
     """A buffer that cannot seek, which makes zipfile write sequentially."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ MAX_ANSWERS_FOR_CHANCE = 4_000
 
 
 def jaccard(one: Answer, other: Answer) -> float:
-    return len(one & other) / len(one | other)
+    return len(one & other) / len(one | other) if one or other else 1.0
 
 
 def with_others(answer: Answer, others: Sequence[Answer]) -> float | None:
@@ -65,5 +65,6 @@ def _mean_distance(answers: Sequence[Answer]) -> float:
     sizes = np.array([len(answer) for answer in answers])
     shared, one, other = common.data, sizes[common.row], sizes[common.col]
     similarity = shared / (one + other - shared) * (1 + (shared == one) + (shared == other)) / 3
-    # The product also pairs each answer with itself.
-    return 1 - (float(similarity.sum()) - len(answers)) / (len(answers) * (len(answers) - 1))
+    # The product also pairs each answer with itself, and misses that empty answers are alike.
+    total = float(similarity.sum()) + int((sizes == 0).sum()) ** 2
+    return 1 - (total - len(answers)) / (len(answers) * (len(answers) - 1))

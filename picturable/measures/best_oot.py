@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from picturable.measures.fractions import Columns, Counts, Fraction
+from picturable.measures.matching import Guesses
 from picturable.measures.votes import Tally, Votes
 from picturable.text.keys import KEY_VERSION, Key
 from picturable.text.languages import ENGLISH, language_code
@@ -18,7 +19,7 @@ def best(
 ) -> float:
     """The share of all votes that went to the guesses, divided by the number of guesses."""
     key = Key(language_code(language), version)
-    return _best(Tally(votes, key), list(key.distinct(guesses)))
+    return _best(Guesses(Tally(votes, key), guesses), None)
 
 
 def oot(
@@ -26,20 +27,20 @@ def oot(
 ) -> float:
     """The share of all votes that went to the first ten distinct guesses."""
     key = Key(language_code(language), version)
-    return _share(Tally(votes, key), list(key.distinct(guesses, OOT_GUESSES)))
+    return _share(Guesses(Tally(votes, key), guesses, most=OOT_GUESSES), OOT_GUESSES)
 
 
-def count(gold: Tally, keys: Sequence[str], best_guesses: int | None) -> Counts:
-    mode = gold.mode
+def count(guesses: Guesses, best_guesses: int | None) -> Counts:
+    mode, is_attempted = guesses.gold.mode, bool(guesses.keys)
     return {
         "items": 1,
-        "attempted": int(bool(keys)),
+        "attempted": int(is_attempted),
         "mode_items": int(mode is not None),
-        "mode_attempted": int(mode is not None and bool(keys)),
-        "best": _best(gold, keys[:best_guesses]),
-        "best_mode": int(mode in keys[:1]),
-        "oot": _share(gold, keys[:OOT_GUESSES]),
-        "oot_mode": int(mode in keys[:OOT_GUESSES]),
+        "mode_attempted": int(mode is not None and is_attempted),
+        "best": _best(guesses, best_guesses),
+        "best_mode": guesses.credit_for(mode, 1),
+        "oot": _share(guesses, OOT_GUESSES),
+        "oot_mode": guesses.credit_for(mode, OOT_GUESSES),
     }
 
 
@@ -55,10 +56,11 @@ def fractions(columns: Columns) -> dict[str, Fraction]:
     return measures
 
 
-def _best(gold: Tally, keys: Sequence[str]) -> float:
-    return _share(gold, keys) / len(keys) if keys else 0.0
+def _best(guesses: Guesses, k: int | None) -> float:
+    return _share(guesses, k) / len(guesses.keys[:k]) if guesses.keys else 0.0
 
 
-def _share(gold: Tally, keys: Sequence[str]) -> float:
-    won = sum(gold.counts[key] for key in keys)
-    return won / gold.counts.total() if won else 0.0
+def _share(guesses: Guesses, k: int | None) -> float:
+    votes = guesses.gold.counts
+    won = sum(votes[tag] * hit.credit for tag, hit in guesses.hits(k, by_votes=True).items())
+    return won / votes.total() if won else 0.0

@@ -27,6 +27,18 @@ class Fraction(NamedTuple):
     def of(cls, columns: Columns, numerator: str, denominator: str) -> "Fraction":
         return cls(np.array(columns[numerator], float), np.array(columns[denominator], float))
 
+    @classmethod
+    def mean_of(cls, seeds: Sequence["Fraction"]) -> "Fraction":
+        """Returns the fraction whose score is the mean of several runs' scores."""
+        if len(seeds) == 1:
+            return seeds[0]
+        denominators = np.mean([seed.denominators for seed in seeds], axis=0)
+        # Without this scaling, a seed that gives more tags would weigh more.
+        scaled = [
+            seed.numerators * denominators.sum() / (seed.denominators.sum() or 1) for seed in seeds
+        ]
+        return cls(np.mean(scaled, axis=0), denominators)
+
     @property
     def score(self) -> float:
         """The measure over all units, as a percentage."""

@@ -1,32 +1,95 @@
 """All measures of a tagger together. A new family of measures is added here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self, TypeVar
 
-from picturable.measures import best_oot, top_k
+from picturable.measures import best_oot, judged, top_k
 from picturable.measures.fractions import Columns, Counts, Fraction, as_columns
+from picturable.measures.matching import Guesses, Match
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
 
-MEASURES = top_k.MEASURES + best_oot.MEASURES
+MEASURES = top_k.measures(top_k.CUTOFFS) + best_oot.MEASURES
+
+T = TypeVar("T")
 
 
-def count(gold: Tally, guesses: Sequence[str], *, best_guesses: int | None = 1) -> Counts:
-    """Returns one item's counts for every measure.
+class GoldItem(NamedTuple):
+    """All that one item's guesses are scored against."""
 
-    By default, the best measure judges a ranked list by its top tag. With `best_guesses=None` all
-    guesses share the credit, as in the paper's example.
-    """
-    keys = list(gold.key.distinct(guesses))
-    return {**best_oot.count(gold, keys, best_guesses), **top_k.count(gold, keys)}
-
-
-def fractions(
-    columns: Columns, averaging: Averaging = Averaging.POOLED, words: Columns | None = None
-) -> dict[str, Fraction]:
-    """Returns every measure that applies. To average by word, `words` is from `top_k.per_word`."""
-    return top_k.fractions(words or columns, averaging) | best_oot.fractions(columns)
+    tally: Tally
+    in_text: Set[str] | None = None
+    """The keys of the gold tags that are in the item's text, if the text is known."""
+    judgments: Mapping[str, float] | None = None
+    """For each judged key, the share of the judges who marked it right."""
 
 
-def scores(totals: Counts) -> dict[str, float]:
-    """Returns each measure as a percentage, from counts summed over the items. Top K is pooled."""
-    return {name: fraction.score for name, fraction in fractions(as_columns([totals])).items()}
+@dataclass(frozen=True)
+class Scoring:
+    """The choices that decide a tagger's scores, apart from the gold and the key."""
+
+    match: Match = Match.EXACT
+    averaging: Averaging = Averaging.POOLED
+    cutoffs: tuple[int, ...] = top_k.CUTOFFS
+    best_guesses: int | None = 1
+    """Best judges a ranked list by its top tag. With None, all guesses share the credit."""
+
+    def including(self, measures: Iterable[str]) -> Self:
+        """Adds the K of each of the measures."""
+        cutoffs = {*self.cutoffs, *filter(None, map(top_k.cutoff_of, measures))}
+        return replace(self, cutoffs=tuple(sorted(cutoffs)))
+
+    @property
+    def measures(self) -> list[str]:
+        return [
+            *top_k.measures(self.cutoffs),
+            *best_oot.MEASURES,
+            *top_k.recalls_by_place(self.cutoffs),
+            *judged.measures(self.cutoffs),
+        ]
+
+    def guesses(self, gold: Tally, spellings: Sequence[str]) -> Guesses:
+        most = self.best_guesses and max(*self.cutoffs, best_oot.OOT_GUESSES)
+        return Guesses(gold, spellings, self.match, most)
+
+    def all_guesses(
+        self, items: Mapping[T, GoldItem], answers: Mapping[T, Sequence[str]]
+    ) -> dict[T, Guesses]:
+        """An item without an answer has no guesses."""
+        return {
+            name: self.guesses(item.tally, answers.get(name, ())) for name, item in items.items()
+        }
+
+    def count(self, item: GoldItem, guesses: Guesses) -> Counts:
+        counts = {
+            **best_oot.count(guesses, self.best_guesses),
+            **top_k.count(guesses, self.cutoffs, item.in_text),
+        }
+        if item.judgments is not None:
+            counts |= judged.count(guesses.keys, self.cutoffs, item.judgments)
+        return counts
+
+    def count_words(self, items: Iterable[Guesses]) -> Columns | None:
+        is_needed = self.averaging is Averaging.WORD
+        return top_k.per_word(items, self.cutoffs) if is_needed else None
+
+    def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]:
+        """Returns every measure that applies to the counts."""
+        return {
+            **top_k.fractions(words or items, self.averaging, self.cutoffs),
+            **best_oot.fractions(items),
+            **top_k.fractions_by_place(items, self.cutoffs),
+            **judged.fractions(items, self.cutoffs),
+        }
+
+
+def count(gold: Tally, guesses: Sequence[str], scoring: Scoring = Scoring()) -> Counts:
+    """Returns one item's counts for the measures that need only its votes."""
+    return scoring.count(GoldItem(gold), scoring.guesses(gold, guesses))
+
+
+def scores(totals: Counts, scoring: Scoring = Scoring()) -> dict[str, float]:
+    """Returns each measure as a percentage, from counts summed over the items."""
+    fractions = scoring.fractions(as_columns([totals]))
+    return {name: fraction.score for name, fraction in fractions.items()}

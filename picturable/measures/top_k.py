@@ -1,51 +1,106 @@
 """Precision, recall and F1 of the first K tags (Leong et al., section 7)."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 from enum import StrEnum
+from typing import Self
 
+from picturable import names
+from picturable.errors import Refusal
 from picturable.measures.fractions import Columns, Counts, Fraction
+from picturable.measures.matching import Guesses
 from picturable.measures.votes import Tally
+from picturable.text.languages import UNSPACED_LANGUAGES
 
 CUTOFFS = (10, 15, 20)
-MEASURES = [f"{name}@{k}" for k in CUTOFFS for name in ("p", "r", "f1")]
+MAX_K = 1000
+PLACES = ("in_text", "not_in_text")
 
 
 class Averaging(StrEnum):
-    """How the top-K measures are averaged. The others are always means over pictures."""
+    """How P, R and F1 are averaged. Best and oot are always means over pictures."""
 
     POOLED = "pooled"
     PICTURE = "picture"
     WORD = "word"
 
+    @classmethod
+    def named(cls, name: str | None) -> Self:
+        if name and name not in set(cls):
+            raise names.not_found("averaging", name, cls)
+        return cls(name or "pooled")
 
-def count(gold: Tally, keys: Sequence[str]) -> Counts:
-    counts = {"gold_tags": len(gold.counts)}
-    for k in CUTOFFS:
-        counts[f"returned@{k}"] = len(keys[:k])
-        counts[f"hits@{k}"] = sum(key in gold.counts for key in keys[:k])
+
+def measures(cutoffs: Sequence[int]) -> list[str]:
+    return [f"{name}@{k}" for k in cutoffs for name in ("p", "r", "f1")]
+
+
+def recalls_by_place(cutoffs: Sequence[int]) -> list[str]:
+    return [f"r_{place}@{k}" for k in cutoffs for place in PLACES]
+
+
+def cutoff_of(measure: str) -> int | None:
+    """Returns the K of a measure such as f1@5, or None if it has no valid K."""
+    digits = measure.partition("@")[2]
+    is_valid = re.fullmatch("[1-9][0-9]{0,3}", digits) and int(digits) <= MAX_K
+    return int(digits) if is_valid else None
+
+
+def checked_cutoff(k: str | int) -> int:
+    if cutoff := cutoff_of(f"f1@{k}"):
+        return cutoff
+    raise Refusal(f"K must be a whole number from 1 to {MAX_K:,}.")
+
+
+def tags_in(text: str, gold: Tally) -> set[str]:
+    """Returns the keys of the gold tags that the text has, in any form."""
+    gap = "" if gold.key.language in UNSPACED_LANGUAGES else " "
+    keyed = gap.join(["", *filter(None, map(gold.key, text.replace("/", " ").split())), ""])
+    return {tag for tag in gold.counts if f"{gap}{tag}{gap}" in keyed}
+
+
+def count(guesses: Guesses, cutoffs: Sequence[int], in_text: Set[str] | None = None) -> Counts:
+    counts: dict[str, float] = {"gold_tags": len(guesses.gold.counts)}
+    places = {}
+    if in_text is not None:
+        places = dict(zip(PLACES, (in_text, guesses.gold.counts.keys() - in_text), strict=True))
+    counts |= {f"gold_tags_{place}": len(tags) for place, tags in places.items()}
+    for k in cutoffs:
+        hits = guesses.hits(k)
+        counts[f"returned@{k}"] = len(guesses.keys[:k])
+        counts[f"hits@{k}"] = sum(hit.credit for hit in hits.values())
+        for place, tags in places.items():
+            counts[f"hits_{place}@{k}"] = sum(hits[tag].credit for tag in hits if tag in tags)
     return counts
 
 
-def per_word(items: Iterable[tuple[Tally, Sequence[str]]]) -> Columns:
+def per_word(items: Iterable[Guesses], cutoffs: Sequence[int]) -> Columns:
     """Returns each gold tag's counts over all pictures.
 
     A tag that is in no picture's gold has no recall, and is left out.
     """
-    counters: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for gold, guesses in items:
-        keys = list(gold.key.distinct(guesses, max(CUTOFFS)))
-        counters["gold_tags"].update(gold.counts.keys())
-        for k in CUTOFFS:
-            counters[f"returned@{k}"].update(keys[:k])
-            counters[f"hits@{k}"].update(gold.counts.keys() & keys[:k])
-    words = sorted(counters["gold_tags"])
-    return {name: [counter[word] for word in words] for name, counter in counters.items()}
+    counts: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(int))
+    for guesses in items:
+        for tag in guesses.gold.counts:
+            counts["gold_tags"][tag] += 1
+        for k in cutoffs:
+            hits = guesses.hits(k)
+            tag_of = {hit.guess: tag for tag, hit in hits.items()}
+            for guess in guesses.keys[:k]:
+                counts[f"returned@{k}"][tag_of.get(guess, guess)] += 1
+            for tag, hit in hits.items():
+                counts[f"hits@{k}"][tag] += hit.credit
+    words = sorted(counts["gold_tags"])
+    columns = ["gold_tags", *(f"{name}@{k}" for k in cutoffs for name in ("returned", "hits"))]
+    return {name: [counts[name][word] for word in words] for name in columns}
 
 
-def fractions(columns: Columns, averaging: Averaging) -> dict[str, Fraction]:
+def fractions(
+    columns: Columns, averaging: Averaging, cutoffs: Sequence[int]
+) -> dict[str, Fraction]:
     pooled = {}
-    for k in CUTOFFS:
+    for k in cutoffs:
         precision = pooled[f"p@{k}"] = Fraction.of(columns, f"hits@{k}", f"returned@{k}")
         recall = pooled[f"r@{k}"] = Fraction.of(columns, f"hits@{k}", "gold_tags")
         pooled[f"f1@{k}"] = Fraction(
@@ -62,3 +117,24 @@ def fractions(columns: Columns, averaging: Averaging) -> dict[str, Fraction]:
         )
         for name, fraction in pooled.items()
     }
+
+
+def fractions_by_place(columns: Columns, cutoffs: Sequence[int]) -> dict[str, Fraction]:
+    """Returns the pooled recall of the gold tags that are in the text, and of the others."""
+    return {
+        f"r_{place}@{k}": Fraction.of(columns, f"hits_{place}@{k}", f"gold_tags_{place}")
+        for k in cutoffs
+        for place in PLACES
+        if any(columns.get(f"gold_tags_{place}", ()))
+    }
+
+
+def curves(items: Sequence[Guesses], last_k: int) -> dict[str, list[float]]:
+    """Returns pooled precision and recall for each K from 1 up."""
+    gold_tags = sum(len(guesses.gold.counts) for guesses in items)
+    precision, recall = [], []
+    for k in range(1, last_k + 1):
+        hits = sum(hit.credit for guesses in items for hit in guesses.hits(k).values())
+        precision.append(100 * hits / max(sum(len(guesses.keys[:k]) for guesses in items), 1))
+        recall.append(100 * hits / max(gold_tags, 1))
+    return {"precision": precision, "recall": recall}

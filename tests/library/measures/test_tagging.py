@@ -6,8 +6,8 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import picturable
 from picturable.measures.fractions import add_up, as_columns
-from picturable.measures.tagging import count, fractions, scores
-from picturable.measures.top_k import Averaging, per_word
+from picturable.measures.tagging import Scoring, count, scores
+from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
 
 CHIHUAHUA = [["dog", "pet"], ["chihuahua"], ["animal", "dog"], ["dog", "chihuahua"], ["dog"]]
@@ -83,16 +83,14 @@ def test_averaging_by_picture_and_by_word_agrees_with_scikit_learn(pairs):
     binariser = MultiLabelBinarizer(classes=[f"w{number}" for number in range(30)])
     gold = binariser.fit_transform([tally.counts for tally, _ in given_tags])
     first_ten = binariser.transform([list(dict.fromkeys(guesses))[:10] for _, guesses in pairs])
-    for averaging, words, options in [
-        (Averaging.POOLED, None, {"average": "micro"}),
-        (Averaging.PICTURE, None, {"average": "samples"}),
-        (
-            Averaging.WORD,
-            per_word(given_tags),
-            {"average": "macro", "labels": gold.any(0).nonzero()[0]},
-        ),
+    for averaging, options in [
+        (Averaging.POOLED, {"average": "micro"}),
+        (Averaging.PICTURE, {"average": "samples"}),
+        (Averaging.WORD, {"average": "macro", "labels": gold.any(0).nonzero()[0]}),
     ]:
-        found = fractions(columns, averaging, words)
+        scoring = Scoring(averaging=averaging)
+        words = scoring.count_words(scoring.guesses(*pair) for pair in given_tags)
+        found = scoring.fractions(columns, words)
         expected = precision_recall_fscore_support(gold, first_ten, zero_division=0, **options)[:3]
         assert [found[f"{name}@10"].score / 100 for name in ("p", "r", "f1")] == pytest.approx(
             expected

@@ -1,0 +1,1 @@
+"""Scoring and comparing systems from Python, on plain data, a release or a server."""

@@ -1,0 +1,1 @@
+"""A release: a dataset with its gold and runs, as files that anyone can read."""

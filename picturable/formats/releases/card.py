@@ -1,0 +1,168 @@
+"""A release's dataset card, and its table of scores, in Markdown."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from picturable.formats.releases.manifest import GoldFacts, Manifest
+from picturable.formats.releases.tables import tables_of
+from picturable.measures.summaries import Estimates
+
+CARD = "README.md"
+MAX_LICENCES_SHOWN = 20
+ORIGINS = {
+    "captions": "is the content words of each picture's caption, which count as one voter",
+    "people": "is the tags that people gave",
+    "model": "is model-labelled: a model or a script gave some or all of its tags",
+    "keywords": "is the keywords that the pictures came with",
+    "assisted": "is assisted: people corrected a tagger's suggestions, so it favours that tagger",
+}
+
+
+class Agreement(NamedTuple):
+    items: int
+    pairwise: float
+    alpha: float | None
+
+
+class Findings(NamedTuple):
+    languages: list[str]
+    licences: Mapping[str, int]
+    agreement: Agreement | None
+    scores: Mapping[str, Estimates]
+
+
+def card(manifest: Manifest, findings: Findings) -> str:
+    sections = [
+        _front_matter(manifest, findings),
+        *_introduction(manifest),
+        *(_gold(manifest.gold, findings.agreement) if manifest.gold else ()),
+        *(_scores(manifest, findings.scores) if findings.scores else ()),
+        *_licences(findings.licences),
+        *_files(manifest),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def scores_table(scores: Mapping[str, Estimates], measures: Sequence[str]) -> str:
+    """The rows are in the order of the first measure, which also has its interval."""
+    first = measures[0]
+
+    def figure(row: Estimates, measure: str) -> str:
+        spread = f" ± {row['deviations'][measure]:.2f}" if row["deviations"] else ""
+        return f"{row['scores'][measure]:.2f}{spread}" if row["sizes"][measure] else "–"
+
+    ranked = sorted(scores, key=lambda name: (-round(scores[name]["scores"][first], 9), name))
+    rows = (
+        [
+            name,
+            *(figure(scores[name], measure) for measure in measures),
+            "{:.2f}–{:.2f}".format(*scores[name]["intervals"][first]),
+        ]
+        for name in ranked
+    )
+    return _table(["System", *measures, f"95% interval of {first}"], rows)
+
+
+def _front_matter(manifest: Manifest, findings: Findings) -> str:
+    """Each value is written as JSON, which is also YAML."""
+    configs = [
+        {
+            "config_name": table.name,
+            "default": table.name == "items",
+            "data_files": [{"split": split, "path": path} for split, path in table.paths.items()],
+        }
+        for table in tables_of(manifest)
+    ]
+    values = {
+        "pretty_name": manifest.dataset,
+        "language": findings.languages,
+        "task_categories": ["image-to-text"],
+        "configs": configs,
+    }
+    return "\n".join(["---", *(f"{name}: {json.dumps(values[name])}" for name in values), "---"])
+
+
+def _introduction(manifest: Manifest) -> Iterator[str]:
+    sizes = ", ".join(f"{split} {size:,}" for split, size in manifest.splits.items())
+    yield f"# {_plain(manifest.dataset)}"
+    yield f"Pictures with the text around them, for tagging. The items are: {sizes}."
+    yield '```python\nfrom datasets import load_dataset\n\nitems = load_dataset("FOLDER")\n```'
+    if not manifest.has_pictures:
+        yield "The pictures are not included. `image` has a picture's address, if it is known."
+    if manifest.has_hidden_items:
+        yield (
+            "The test gold is hidden. Items outside train and dev have no votes, judgments, "
+            "caption, alternative text, credit, source or address."
+        )
+
+
+def _gold(gold: GoldFacts, agreement: Agreement | None) -> Iterator[str]:
+    yield "## Gold"
+    yield (
+        f"The gold `{gold.name}@{gold.version}` {ORIGINS[gold.origin]}. "
+        f"Systems give {gold.profile.label}."
+    )
+    if gold.sampled:
+        yield f"It is not a random sample: it takes first the items {_plain(gold.sampled)}."
+    rules = {name: value for name, value in gold.protocol.items() if name != "instructions"}
+    if rules:
+        yield "### Protocol"
+        rows = ([name.replace("_", " "), _setting(value)] for name, value in sorted(rules.items()))
+        yield _table(["Setting", "Value"], rows)
+    if instructions := gold.protocol.get("instructions"):
+        yield "### Instructions"
+        yield "\n".join(f"> {_plain(line)}".rstrip() for line in instructions.splitlines())
+    if agreement:
+        alpha = "not defined" if agreement.alpha is None else f"{agreement.alpha:.3f}"
+        yield "### Agreement"
+        yield (
+            f"On the {agreement.items:,} items with several voters, pairwise agreement is "
+            f"{agreement.pairwise:.1f}%, and Krippendorff's α with the MASI distance is {alpha}."
+        )
+
+
+def _scores(manifest: Manifest, scores: Mapping[str, Estimates]) -> Iterator[str]:
+    yield "## Scores"
+    yield (
+        f"These are percentages on the split `{manifest.split}`, with exact matching under key "
+        f"{manifest.key}. A row of several seeds has their mean ± their standard deviation."
+    )
+    yield scores_table(scores, manifest.measures)
+    if any(judgments.is_model_labelled for judgments in manifest.judgments):
+        yield "The judgments are model-labelled."
+    yield (
+        f"Picturable {manifest.version} or later computes this table again from these files alone:"
+    )
+    yield "```sh\npicturable score FOLDER\n```"
+
+
+def _licences(licences: Mapping[str, int]) -> Iterator[str]:
+    yield "## Licences"
+    yield "Each picture keeps its own licence, which stands in its row with its credit."
+    commonest = sorted(licences, key=lambda name: (-licences[name], name))[:MAX_LICENCES_SHOWN]
+    rows = ([name or "not stated", f"{licences[name]:,}"] for name in commonest)
+    yield _table(["Licence", "Pictures"], rows)
+
+
+def _files(manifest: Manifest) -> Iterator[str]:
+    yield "## Files"
+    yield "`picturable import FOLDER --dataset NAME` reads all of this into Picturable."
+    for table in tables_of(manifest):
+        yield f'### {table.name}\n\n`load_dataset("FOLDER", "{table.name}")`'
+        yield _table(["Column", "Holds"], ([name, c.meaning] for name, c in table.columns.items()))
+
+
+def _setting(value: object) -> str:
+    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value or "none")
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([*map(_plain, row)] for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _plain(text: str) -> str:
+    """Escapes what would start a link, a picture, HTML or a new cell."""
+    return re.sub(r"([\\`\[\]<|&])", r"\\\1", " ".join(text.split()))
