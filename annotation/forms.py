@@ -30,6 +30,11 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = [*RULES, "instructions", *CROWD_SETTINGS]
         widgets = {"instructions": forms.Textarea({"rows": 14})}
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.is_judging:
+            del self.fields["min_tags"]
+
 
 class NewCampaignForm(SettingsForm):
     split = forms.ChoiceField(
@@ -56,6 +61,20 @@ class NewCampaignForm(SettingsForm):
     class Meta(SettingsForm.Meta):
         fields = ["name", "split", "order", "limit", *RULES, "instructions"]
         help_texts = {"name": "Its gold will have this name too."}
+
+
+class JudgingCampaignForm(NewCampaignForm):
+    """The instance comes with all the runs that can be judged."""
+
+    judges = forms.MultipleChoiceField(label="Runs to judge", widget=forms.CheckboxSelectMultiple)
+
+    class Meta(NewCampaignForm.Meta):
+        fields = ["name", "judges", "pool_depth", *NewCampaignForm.Meta.fields[1:]]
+        help_texts = {}
+
+    def __init__(self, *args: Any, instance: Campaign) -> None:
+        super().__init__(*args, instance=instance, initial={"judges": []})
+        self.fields["judges"].choices = [(run, run) for run in instance.judges]  # type: ignore[attr-defined]
 
 
 class SignUpForm(forms.Form):

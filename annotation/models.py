@@ -1,6 +1,7 @@
 import math
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -19,6 +20,7 @@ from picturable import names
 from picturable.errors import NotFound
 
 MAX_TAGS = 100
+PROTOCOL = ("annotators_per_item", "min_tags", "min_approval", "cap", "instructions")
 
 
 def _between(least: float, most: float) -> list[Callable[[float], None]]:
@@ -70,6 +72,15 @@ class Campaign(models.Model):
     # The label of the order from `corpus.orders` that chose the items, if any. Items chosen in such
     # an order are not a random sample.
     sampled = models.TextField(blank=True)
+    # In a judging campaign, people mark the tags of the runs with these names right or wrong.
+    judges = models.JSONField(default=list, blank=True)
+    pool_depth = models.PositiveSmallIntegerField(
+        "tags from each run",
+        default=10,
+        db_default=10,
+        validators=_between(1, 20),
+        help_text="A tag that several runs give is judged once.",
+    )
     is_ready = models.BooleanField(default=False)
     is_paused = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -161,6 +172,16 @@ class Campaign(models.Model):
         return Annotator.objects.filter(members | workers).select_related("user").order_by("pk")
 
     @property
+    def is_judging(self) -> bool:
+        return bool(self.judges)
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        """The settings that a frozen gold records."""
+        phrases = str(self.phrases or "the noun phrases and names in each text")
+        return {name: getattr(self, name) for name in PROTOCOL} | {"phrases": phrases}
+
+    @property
     def lease(self) -> timedelta:
         return timedelta(minutes=self.lease_minutes)
 
@@ -243,6 +264,8 @@ class Offer(models.Model):
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="offer")
     words = models.JSONField()
     phrases = models.JSONField()
+    # A judging campaign offers no words or phrases, but these tags of its runs.
+    pool = models.JSONField(default=list)
 
 
 class State(models.TextChoices):
@@ -321,6 +344,7 @@ class Tag(models.Model):
     # `item.text[start:end]` is `text`. Only an imported tag that is not in the text has no span.
     start = models.PositiveIntegerField(null=True)
     end = models.PositiveIntegerField(null=True)
+    mark = models.CharField(max_length=8, blank=True, db_default="")
 
     class Meta:
         ordering = ["assignment_id", "rank"]

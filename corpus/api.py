@@ -11,7 +11,7 @@ from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.crawling.plan import unique_lines
 from corpus.datasets import surveys
 from corpus.ingest.jobs import import_upload
-from corpus.models import Import
+from corpus.models import Dataset, Import
 from jobs.models import Job
 from picturable.formats.datasets.entries import Options
 from picturable.formats.lines import DEFAULT_ENCODING
@@ -46,6 +46,15 @@ class CrawlRequest(Schema):
 class Started(Schema):
     job: int
     report: int = Field(description="For GET /imports/ID.")
+
+
+@router.get("/datasets", url_name="datasets")
+def list_datasets(request: SignedInRequest) -> list[dict[str, Any]]:
+    check_role(request.user, Role.RESEARCHER)
+    return [
+        {"name": dataset.name, "golds": list(map(str, dataset.golds.all()))}
+        for dataset in Dataset.objects.prefetch_related("golds")
+    ]
 
 
 @router.post("/datasets/{name:name}/imports", response={202: Started}, url_name="imports")

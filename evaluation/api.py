@@ -1,6 +1,7 @@
 from typing import Any, Literal
 
 from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
@@ -8,12 +9,17 @@ from accounts.models import Role
 from common.web import attachment
 from corpus.golds.versions import find_gold
 from corpus.models import Dataset
+from evaluation import editing
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import formats
+from evaluation.releases.exporting import Export
+from evaluation.scores.scopes import Choices
 from evaluation.submissions import inputs, uploads
 from evaluation.tuning import search as tuning
 from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.formats.zips import stream_zip
 from tagging.api import QueuedJob
+from tagging.models import Run
 
 router = Router(tags=["Leaderboard"])
 
@@ -23,6 +29,10 @@ class SubmissionFields(Schema):
     task: Literal["tagging", "illustration"] | None = None
     sees: str | None = Field(None, description=f"For illustration: {', '.join(uploads.SEES)}.")
     encoding: str = DEFAULT_ENCODING
+
+
+class NewName(Schema):
+    name: str
 
 
 class SearchRequest(Schema):
@@ -43,12 +53,53 @@ def read_leaderboard(
     averaging: str | None = None,
     sort: str | None = None,
     key: int | None = None,
+    match: str | None = None,
+    k: int | None = None,
+    judged: str | None = None,
 ) -> dict[str, Any]:
     """The same as `picturable leaderboard --format json`."""
     check_role(request.user, Role.RESEARCHER)
-    dataset = Dataset.named(name)
-    boards = leaderboard.build_all(dataset, task, gold, split, averaging, sort, key)
-    return formats.as_data(boards)
+    choices = Choices(task, gold, split, averaging, sort, key, match, k, judged)
+    return formats.as_data(leaderboard.build_all(Dataset.named(name), choices))
+
+
+@router.get("/datasets/{name:name}/release", url_name="release")
+def download_release(
+    request: SignedInRequest,
+    name: str,
+    gold: str | None = None,
+    split: str | None = None,
+    pictures: bool = True,
+    card: bool = True,
+) -> StreamingHttpResponse:
+    """A zip of what `picturable export release` writes. Without the card, nothing is scored."""
+    check_role(request.user, Role.RESEARCHER)
+    release = Export(Dataset.named(name), gold, split, with_pictures=pictures)
+    files = release.files() if card else release.data_files()
+    return attachment(stream_zip(files), f"{name}.zip", "application/zip")
+
+
+@router.get("/runs", url_name="run-list")
+def list_runs(request: SignedInRequest, dataset: str | None = None) -> list[dict[str, Any]]:
+    """The same as `picturable runs list --format json`."""
+    check_role(request.user, Role.RESEARCHER)
+    runs = Dataset.named(dataset).runs if dataset else Run.objects
+    return [run.as_data() for run in runs.select_related("dataset", "job", "gold", "test_gold")]
+
+
+@router.post("/runs/{int:run_id}/rename", url_name="rename-run")
+def rename_run(request: SignedInRequest, run_id: int, body: NewName) -> dict[str, Any]:
+    check_role(request.user, Role.RESEARCHER)
+    run = get_object_or_404(Run, pk=run_id)
+    editing.rename(run, body.name, request.user)
+    return run.as_data()
+
+
+@router.post("/runs/{int:run_id}/remove", response={204: None}, url_name="remove-run")
+def remove_run(request: SignedInRequest, run_id: int) -> Status[None]:
+    check_role(request.user, Role.RESEARCHER)
+    editing.remove(get_object_or_404(Run, pk=run_id), request.user)
+    return Status(204, None)
 
 
 @router.post(

@@ -47,6 +47,14 @@ class Submission(models.Model):
     is_on_hidden_test = models.BooleanField()
 
 
+class RemovedSubmission(models.Model):
+    """A submission on the hidden test that has been removed, and still counts against the quota."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField()
+
+
 class Search(models.Model):
     """A search of parameters on the dev split. The run then uses the best trial's parameters."""
 

@@ -33,9 +33,10 @@ Compare systems
   run          Tag or illustrate a dataset with one or more systems
   experiment   Repeat the main experiment of Leong et al.
   submit       Put an outside system's answers on the leaderboard
-  leaderboard  Score each system's newest run against a gold
-  score        Score a file of answers against a file of gold tags
-  export       Write items, annotations, a gold, a run, a model or corrected tags
+  runs         List, rename or remove runs, or choose the one that tags on request
+  leaderboard  Score the newest run of each name against a gold
+  score        Score a file of answers against gold tags, or compute a release's table
+  export       Write a release, or items, annotations, a gold, a run, scores or a model
 
 Put them to work
   tag          Tag a picture, a web page or a folder, and write keywords

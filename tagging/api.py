@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
@@ -13,7 +13,8 @@ from picturable.images import decoding
 from picturable.systems.documents import document_of
 from tagging.predict import tags as predict
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import newest_run, plan_application, plan_runs
+from tagging.runs.labels import newest_run
+from tagging.runs.plan import Design, plan_application, plan_runs
 
 router = Router(tags=["Runs"])
 
@@ -27,32 +28,44 @@ class RunRequest(Schema):
     )
     folds: bool = Field(False, description="Cross-validate even if there is a train split.")
     strict: bool = Field(False, description='Give only the terms of the knowledge "vocabulary".')
+    name: str = Field("", description="The name of the row on the leaderboard.")
+    seeds: int = Field(1, description="Run with so many seeds, which share one row.")
+    split: Literal["", "train", "dev", "test"] = Field("", description="Answer only for this one.")
+    limit: int | None = Field(None, description="Answer only for the first so many items.")
+    train_gold: str | None = Field(None, description="Learn from this gold, and not from `gold`.")
 
 
 class QueuedJob(Schema):
     job: int
 
 
-@router.post("/datasets/{name:name}/runs", response={202: QueuedJob}, url_name="runs")
-def queue_run(request: SignedInRequest, name: str, body: RunRequest) -> Status[QueuedJob]:
+class QueuedRuns(QueuedJob):
+    jobs: list[int] = Field(description="One for each seed. `job` is the last of them.")
+
+
+@router.post("/datasets/{name:name}/runs", response={202: QueuedRuns}, url_name="runs")
+def queue_run(request: SignedInRequest, name: str, body: RunRequest) -> Status[QueuedRuns]:
     check_role(request.user, Role.RESEARCHER)
     dataset = Dataset.named(name)
-    gold = find_gold(dataset, body.gold)
-    [run] = plan_runs(
+    train_gold = find_gold(dataset, body.train_gold) if body.train_gold else None
+    runs = plan_runs(
         dataset,
         [body.system],
-        gold,
+        find_gold(dataset, body.gold),
         body.parameters,
         sources=body.knowledge,
         folds=body.folds,
         is_strict=body.strict,
+        design=Design(body.name, body.seeds, body.split, body.limit, train_gold),
     )
-    return Status(202, QueuedJob(job=start_run(run, owner=request.user).pk))
+    jobs = [start_run(run, owner=request.user).pk for run in runs]
+    return Status(202, QueuedRuns(job=jobs[-1], jobs=jobs))
 
 
 class ApplyRequest(Schema):
     system: str
     trained_on: str = Field(description="The dataset on which the system was run.")
+    name: str = Field("", description="For a row beside the dataset's own run of the system.")
     parameters: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -61,7 +74,7 @@ def queue_application(request: SignedInRequest, name: str, body: ApplyRequest) -
     """Tags this dataset with a system as it was trained on another."""
     check_role(request.user, Role.RESEARCHER)
     source = newest_run(Dataset.named(body.trained_on), body.system)
-    run = plan_application(source, Dataset.named(name), body.parameters)
+    run = plan_application(source, Dataset.named(name), body.parameters, body.name)
     return Status(202, QueuedJob(job=start_run(run, owner=request.user).pk))
 
 

@@ -9,15 +9,18 @@ class TaggingConfig(AppConfig):
         from common.panels import PANELS, Panel
         from corpus.ingest.undo import import_being_undone
         from corpus.orders import ITEM_ORDERS
+        from corpus.tag_sources import TAG_SOURCES
         from jobs.kinds import JOB_KINDS
         from tagging.corrections.suggestions import SUGGEST
         from tagging.disagreement import BY_DISAGREEMENT
         from tagging.runs.imports import refuse_undo_of_used_items
         from tagging.runs.jobs import RUN
         from tagging.runs.model_storage import delete_models
+        from tagging.runs.tag_source import RUN_TAGS
 
         JOB_KINDS.register(RUN, SUGGEST)
         ITEM_ORDERS.register(BY_DISAGREEMENT)
+        TAG_SOURCES.register(RUN_TAGS)
         PANELS.register(
             Panel("tagging/item_topics.html", slot="item"),
             Panel("tagging/tag_search.html", slot="gallery-filters"),

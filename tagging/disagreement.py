@@ -23,7 +23,7 @@ def most_disputed_first(dataset: Dataset) -> list[int]:
     runs = dataset.runs.exclude(finished_at=None).filter(task=Task.TAGGING).order_by("pk")
     outputs = Output.objects.filter(item__is_excluded=False)
     complete_runs = {
-        run.system: run for run in runs if outputs.filter(run=run).count() == len(items)
+        run.label: run for run in runs if outputs.filter(run=run).count() == len(items)
     }
     if len(complete_runs) < 2:
         raise Refusal(

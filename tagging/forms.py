@@ -7,7 +7,7 @@ from django.http import QueryDict
 from pydantic.fields import FieldInfo
 
 from common.forms import LanguageField
-from corpus.models import Dataset, Gold
+from corpus.models import Dataset, Gold, Split
 from knowledge.models import Knowledge
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
@@ -20,7 +20,7 @@ from picturable.systems.documents import document_of
 from picturable.text.languages import name_of
 from tagging.models import Run
 from tagging.predict import tags as predict
-from tagging.runs.plan import plan_runs
+from tagging.runs.plan import MAX_SEEDS, Design, plan_runs
 
 PICTURE_MARK = "[picture]"
 MAX_LENGTH_OF_ONE_LINE = 60
@@ -61,6 +61,9 @@ class SystemsForm(forms.Form):
             ]
             for family, systems in families().items()
         }
+        grouped["Named runs"] = [
+            (box, "", None) for name, box in boxes.items() if name not in catalogue()
+        ]
         return {family: choices for family, choices in grouped.items() if choices}
 
 
@@ -77,7 +80,25 @@ class RunForm(SystemsForm):
     folds = forms.BooleanField(
         label="Cross-validate",
         required=False,
-        help_text="Ten folds by picture, even if the dataset has a train split.",
+        help_text="Ten folds, even if the dataset has a train split.",
+    )
+    # The prefix keeps these fields apart from a plug-in's parameters.
+    run_name = forms.CharField(
+        label="Name", required=False, help_text="A named run has a leaderboard row of its own."
+    )
+    run_seeds = forms.IntegerField(
+        label="Seeds",
+        required=False,
+        min_value=1,
+        max_value=MAX_SEEDS,
+        widget=forms.NumberInput({"placeholder": 1}),
+        help_text="Several seeds give one row, with their mean and deviation.",
+    )
+    run_split = forms.ChoiceField(
+        label="Tag only", required=False, choices=[("", "every split"), *Split.choices]
+    )
+    run_limit = forms.IntegerField(
+        label="Only the first", required=False, min_value=1, help_text="A number of items."
     )
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
@@ -85,6 +106,11 @@ class RunForm(SystemsForm):
         self.dataset = dataset
         self.golds = {str(gold): gold for gold in dataset.golds.all()}
         self.fields["gold"] = gold_field(self.golds)
+        self.fields["train_gold"] = forms.ChoiceField(
+            label="Learn from",
+            required=False,
+            choices=[("", "the same gold"), *((name, name) for name in self.golds)],
+        )
         self.systems_by_parameter: dict[str, list[str]] = {}
         for system in catalogue().values():
             for name, info in system.parameters_type.model_fields.items():
@@ -107,7 +133,24 @@ class RunForm(SystemsForm):
         vocabulary, is_strict = self.cleaned_data["vocabulary"], self.cleaned_data["is_strict"]
         sources = {VOCABULARY: str(vocabulary.pk)} if vocabulary else {}
         return plan_runs(
-            self.dataset, systems, gold, settings, sources=sources, folds=folds, is_strict=is_strict
+            self.dataset,
+            systems,
+            gold,
+            settings,
+            sources=sources,
+            folds=folds,
+            is_strict=is_strict,
+            design=self._design(),
+        )
+
+    def _design(self) -> Design:
+        given = self.cleaned_data
+        return Design(
+            name=given["run_name"],
+            seeds=given["run_seeds"] or 1,
+            split=given["run_split"],
+            limit=given["run_limit"],
+            train_gold=self.golds.get(given["train_gold"]),
         )
 
 
@@ -172,7 +215,7 @@ class TryForm(SystemsForm):
         super().__init__(*args, **kwargs)
         self.fields["systems"] = forms.MultipleChoiceField(
             choices=[(name, name) for name in systems],
-            initial=[name for name in systems if name in ("auto", "auto-vision", "ranker")],
+            initial=[name for name in systems if name in (systems[0], "auto", "auto-vision")],
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Tick at least one system."},
         )

@@ -48,4 +48,4 @@ def topics_of_item(item: Item) -> list[tuple[Run, list[TopicShare]]]:
     by_run = defaultdict(list)
     for share in shares.order_by("topic__run_id", "-share"):
         by_run[share.topic.run].append(share)
-    return list({run.system: (run, run_shares) for run, run_shares in by_run.items()}.values())
+    return list({run.label: (run, run_shares) for run, run_shares in by_run.items()}.values())

@@ -82,6 +82,13 @@ researcher  GET  /runs/{run}/answers/
 researcher  GET  /runs/{run}/tags.csv
 researcher  GET  /runs/{run}/sidecars.zip
 researcher  POST /runs/{run}/apply/
+researcher  GET  /runs/{run}/scores.csv
+researcher  POST /runs/{run}/choose/
+researcher  GET  /datasets/sample/release.zip
+researcher  GET  /api/v1/datasets
+researcher  GET  /api/v1/runs
+researcher  GET  /api/v1/datasets/sample/release
+researcher  GET  /api/v1/campaigns/study/export
 researcher  GET  /try/
 researcher  POST /api/v1/tag
 researcher  POST /api/v1/datasets/sample/applications
@@ -105,6 +112,12 @@ admin       GET  /datasets/sample/leaderboard/rules/
 admin       POST /jobs/{job}/cancel/
 admin       POST /jobs/{job}/resume/
 admin       POST /api/v1/jobs/{job}/cancel
+admin       POST /runs/{run}/rename/
+admin       POST /runs/{run}/remove/
+admin       POST /api/v1/runs/{run}/rename
+admin       POST /api/v1/runs/{run}/remove
+admin       POST /api/v1/datasets/sample/campaigns
+admin       POST /api/v1/campaigns/study/freeze
 admin       POST /knowledge/
 admin       POST /knowledge/wikipedia/
 admin       POST /knowledge/flickr/
@@ -147,7 +160,14 @@ admin       POST /people/{user}/remove/
 TABLE = [line.split() for line in ROUTES.strip().splitlines()]
 # The first is only for participants (see test_joining), and the second only anchors addresses.
 TESTED_ELSEWHERE = {"completion", "api:api-root"}
-PAYLOAD = {"tags": [], "reason": "None fit.", "system": "tf", "grid": {}, "trained_on": "sample"}
+PAYLOAD = {
+    "tags": [],
+    "reason": "None fit.",
+    "system": "tf",
+    "grid": {},
+    "trained_on": "sample",
+    "name": "new",
+}
 
 
 def route_names(patterns, prefix=""):

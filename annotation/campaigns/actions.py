@@ -1,43 +1,14 @@
-"""An admin's actions on a whole campaign: freeze, pause, change and delete."""
+"""An admin's actions on a whole campaign: pause, change and delete."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotation.models import Annotator, Campaign, Tag
+from annotation.models import Campaign
 from annotation.work import seats
-from corpus.golds.versions import make_gold
-from corpus.models import Gold
 from jobs import usage
 from picturable.errors import Refusal
-from picturable.text.profiles import Profile
-
-
-def freeze(campaign: Campaign) -> Gold:
-    """Makes a gold from all counted answers. The campaign stays open and may be frozen again."""
-    work = campaign.assignments.counted()
-    # A single query reads the tags, so an answer that arrives meanwhile is either wholly included
-    # or wholly left out.
-    tags = Tag.objects.filter(assignment__in=work).values_list(
-        "assignment__task__item_id", "assignment_id", "text"
-    )
-    tags_by_item: defaultdict[int, defaultdict[int, list[str]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for item_id, assignment_id, text in tags.iterator():
-        tags_by_item[item_id][assignment_id].append(text)
-    if not tags_by_item:
-        raise Refusal(
-            f"Nobody has tagged anything in {campaign} yet, so there is nothing to freeze."
-        )
-    votes = {item_id: list(voters.values()) for item_id, voters in tags_by_item.items()}
-    by_model = work.filter(annotator__kind=Annotator.Kind.MODEL).exists()
-    origin = Gold.Origin.MODEL if by_model else Gold.Origin.PEOPLE
-    return make_gold(
-        campaign.dataset, campaign.name, votes, origin, Profile.NOUNS_AND_PHRASES, campaign.sampled
-    )
 
 
 def set_paused(campaign: Campaign, paused: bool) -> None:

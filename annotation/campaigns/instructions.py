@@ -15,3 +15,10 @@ picture shows “children” and a “field”. It is about “football”, the 
 
 If the text has too few words that fit, skip the picture.\
 """
+
+JUDGING_INSTRUCTIONS = """\
+Look at the picture, and mark each tag right or wrong. A tag is right if someone who searched for \
+it would be glad to find this picture: it names what the picture shows, or what it is about. The \
+text can tell you who or what is in the picture, but a tag is not right merely because the text \
+has it.\
+"""

@@ -7,6 +7,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.campaigns import actions as campaign_actions
+from annotation.campaigns import pools
+from annotation.campaigns.instructions import JUDGING_INSTRUCTIONS
 from annotation.models import Campaign, Offer, Task
 from annotation.work.review import follow_exclusions
 from annotation.work.spans import group_spans
@@ -14,20 +16,25 @@ from corpus.analyses import analysis_stage, phrases_of
 from corpus.golds.versions import CAPTIONS
 from corpus.models import Dataset, Item
 from corpus.orders import ITEM_ORDERS
+from corpus.tag_sources import RUNS, TAG_SOURCES
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
+from knowledge.models import Knowledge
 from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.names import checked_name
 
 ITEMS_PER_STEP = 100
+JUDGES_PER_ITEM = 3
 
 
 def _chosen_items(job: Job) -> Iterator[list[int]]:
     items = Campaign.objects.get(pk=job.arguments["campaign"]).dataset.items.exclude(analysis=None)
     if split := job.arguments["split"]:
         items = items.filter(split=split)
+    if runs := job.arguments.get("runs"):
+        items = TAG_SOURCES[RUNS].tagged_by_all(items, runs)
     ids = list(items.values_list("pk", flat=True))
     if ranked := job.arguments.get("ranked"):
         eligible = set(ids)
@@ -38,8 +45,7 @@ def _chosen_items(job: Job) -> Iterator[list[int]]:
 def _add_tasks(job: Job, item_ids: list[int]) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     items = list(Item.objects.filter(pk__in=item_ids).select_related("analysis"))
-    phrases = phrases_of(items, campaign.phrases)
-    offers = [group_spans(item.analysis.text, phrases[item.pk]) for item in items]
+    offers = _pools(job, campaign, items) if campaign.is_judging else _candidates(campaign, items)
     seats = campaign.annotators_per_item
     positions = {item: place for place, item in enumerate(job.arguments.get("ranked", ()))}
     with transaction.atomic():
@@ -53,12 +59,26 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
                 position=positions.get(item.pk, item.position),
                 seats=seats,
             )
-            for item in items
+            for item in offers
         )
-        Offer.objects.bulk_create(
-            Offer(task=task, words=words, phrases=spans)
-            for task, (words, spans) in zip(tasks, offers, strict=True)
-        )
+        for task, offer in zip(tasks, offers.values(), strict=True):
+            offer.task = task
+        Offer.objects.bulk_create(offers.values())
+
+
+def _candidates(campaign: Campaign, items: list[Item]) -> dict[Item, Offer]:
+    phrases = phrases_of(items, campaign.phrases)
+    grouped = {item: group_spans(item.analysis.text, phrases[item.pk]) for item in items}
+    return {item: Offer(words=words, phrases=spans) for item, (words, spans) in grouped.items()}
+
+
+def _pools(job: Job, campaign: Campaign, items: list[Item]) -> dict[Item, Offer]:
+    rankings = TAG_SOURCES[RUNS].rankings(job.arguments["runs"], [item.pk for item in items])
+    return {
+        item: Offer(words=[], phrases=[], pool=pool)
+        for item in items
+        if (pool := pools.pooled(rankings[item.pk], campaign.pool_depth, item.key))
+    }
 
 
 def _open(job: Job, chunk: None) -> None:
@@ -75,6 +95,13 @@ PREPARE_CAMPAIGN = JobKind(
         Stage("open", "Opening", _open),
     ),
 )
+
+
+def new_campaign(dataset: Dataset, **settings: Any) -> Campaign:
+    """Returns an unsaved campaign, with the defaults that suit its dataset and its kind."""
+    defaults = {"phrases": Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)}
+    judging = {"instructions": JUDGING_INSTRUCTIONS, "annotators_per_item": JUDGES_PER_ITEM}
+    return Campaign(dataset=dataset, **(judging if settings.get("judges") else defaults) | settings)
 
 
 @transaction.atomic
@@ -106,6 +133,7 @@ def start_campaign(
         raise Refusal(f"{campaign.dataset} has no items.")
     if split and not campaign.dataset.items.filter(split=split).exists():
         raise Refusal(f"{campaign.dataset} has no {split} split.")
+    runs = _judged_runs(campaign, split) if campaign.is_judging else []
     ranked = ITEM_ORDERS[order].item_ids(campaign.dataset) if order else []
     campaign.sampled = ITEM_ORDERS[order].label if order else ""
     campaign.save()
@@ -113,9 +141,23 @@ def start_campaign(
         PREPARE_CAMPAIGN,
         title=f"Prepare campaign {campaign}",
         subject=campaign.dataset.job_subject,
-        arguments={"campaign": campaign.pk, "split": split, "limit": limit, "ranked": ranked},
+        arguments={
+            "campaign": campaign.pk,
+            "split": split,
+            "limit": limit,
+            "ranked": ranked,
+            "runs": runs,
+        },
         result_url=campaign.get_absolute_url(),
         **job_fields,
     )
     campaign.save(update_fields=["job"])
     return campaign.job
+
+
+def _judged_runs(campaign: Campaign, split: str) -> list[int]:
+    runs = pools.run_ids_of(campaign.dataset, campaign.judges, campaign.pool_depth)
+    items = campaign.dataset.items.filter(split=split) if split else campaign.dataset.items.all()
+    if not TAG_SOURCES[RUNS].tagged_by_all(items, runs).exists():
+        raise Refusal(f"No item{f' of {split}' if split else ''} was tagged by all of these runs.")
+    return runs

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, Tag
 from annotation.work import review
+from picturable.formats.tag_files.answer import WRONG
 from picturable.measures.agreement import Answer, with_others
 from picturable.measures.votes import Tally
 from picturable.text.keys import Key
@@ -30,6 +31,8 @@ class ScoredAnswer:
     participation: int | None
     language: str
     tags: list[str] = field(default_factory=list)
+    wrong_tags: list[str] = field(default_factory=list)
+    """The tags that a judge marked wrong. Those marked right count as the judge's own."""
     agreement: float | None = None
     """The mean overlap with the item's other answers, from 0 to 1."""
     passes_check: bool | None = None
@@ -72,10 +75,10 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
         "task__item__language",
     )
     by_id = {row[0]: ScoredAnswer(*row) for row in rows}
-    tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text")
-    for pk, text in tags.iterator():
+    tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text", "mark")
+    for pk, text, mark in tags.iterator():
         if pk in by_id:  # An answer may have arrived between the two queries.
-            by_id[pk].tags.append(text)
+            (by_id[pk].wrong_tags if mark == WRONG else by_id[pk].tags).append(text)
 
     known = dict(campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags"))
     with_authors = (answer for answer in by_id.values() if answer.has_known_author)

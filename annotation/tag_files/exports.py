@@ -9,8 +9,16 @@ from annotation.models import Annotator, Assignment, Campaign, Tag
 from corpus.golds.secrecy import EVERYTHING
 from picturable.batches import batched
 from picturable.formats.tag_files.answer import Answer, Pick
+from picturable.formats.tag_files.writers import write
 
 ANSWERS_PER_BATCH = 500
+
+
+def tag_file(
+    campaigns: QuerySet[Campaign], file_format: str, shown: Q = EVERYTHING
+) -> Iterator[str]:
+    has_marks = any(campaign.is_judging for campaign in campaigns)
+    return write(answers_of(campaigns, shown), file_format, has_marks=has_marks)
 
 
 def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator[Answer]:
@@ -26,7 +34,7 @@ def answers_of(campaigns: QuerySet[Campaign], shown: Q = EVERYTHING) -> Iterator
         people = Annotator.objects.select_related("user").in_bulk(set(annotators))
         tags = Tag.objects.filter(assignment__in=assignments)
         picks = defaultdict(list)
-        for assignment, text, start, end in tags.values_list("assignment", "text", "start", "end"):
-            picks[assignment].append(Pick(text, start, end))
+        for assignment, *fields in tags.values_list("assignment", *Pick._fields):
+            picks[assignment].append(Pick(*fields))
         for assignment, item, language, annotator in batch:
             yield Answer(item, str(people[annotator]), picks[assignment], language=language)

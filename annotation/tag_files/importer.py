@@ -9,14 +9,22 @@ from urllib.parse import unquote
 from django.db import transaction
 
 from accounts.models import User
-from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, State, Tag
+from annotation.campaigns import pools
+from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, Offer, State, Tag
 from annotation.people import admission
 from annotation.tag_files import repeats
 from annotation.work import review, seats
 from annotation.work.spans import locate
 from corpus.models import Item
 from picturable.errors import Refusal, Rejection
-from picturable.formats.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick
+from picturable.formats.tag_files.answer import (
+    COUNTS_PREFIX,
+    MODEL_PREFIX,
+    RIGHT,
+    WRONG,
+    Answer,
+    Pick,
+)
 from picturable.text.keys import Key
 
 VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
@@ -70,9 +78,7 @@ class TagImporter:
     def _add(self, answer: Answer) -> str:
         task_id = self._task(answer.id)
         item = Item.objects.only("text", "language").get(tasks=task_id)
-        picks = locate(item.text, answer.tags, item.key)
-        if not 1 <= len(picks) <= MAX_TAGS:
-            raise Refusal(f"An answer needs from 1 to {MAX_TAGS} tags, and this has {len(picks)}.")
+        picks = self._picks(answer, task_id, item)
         if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id, item.key):
             return "unchanged"
         name = self._name_of(answer)
@@ -105,6 +111,16 @@ class TagImporter:
         if state != State.REJECTED:
             seats.take_or_add(task_id)
         return "added"
+
+    def _picks(self, answer: Answer, task_id: int, item: Item) -> list[Pick]:
+        if self._campaign.is_judging:
+            return pools.marked(Offer.objects.get(task=task_id).pool, answer.tags)
+        if any(tag.mark in (RIGHT, WRONG) for tag in answer.tags):
+            raise Refusal("These tags are marked right or wrong, which is for a judging campaign.")
+        picks = locate(item.text, answer.tags, item.key)
+        if not 1 <= len(picks) <= MAX_TAGS:
+            raise Refusal(f"An answer needs from 1 to {MAX_TAGS} tags, and this has {len(picks)}.")
+        return picks
 
     def _task(self, reference: str) -> int:
         """Returns the id of the task for an item id or a picture's URL.

@@ -43,4 +43,5 @@ def by_removed_authors(
 
 
 def has_tags(assignment: Assignment, picks: Sequence[Pick]) -> bool:
-    return list(assignment.tags.values_list("text", flat=True)) == [pick.text for pick in picks]
+    stored = assignment.tags.values_list("text", "mark")
+    return list(stored) == [(pick.text, pick.mark) for pick in picks]

@@ -10,19 +10,19 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.campaigns import actions as campaign_actions
+from annotation.campaigns import freezing, preparation
 from annotation.campaigns.preparation import start_campaign
-from annotation.forms import NewCampaignForm, SettingsForm, TagImportForm
+from annotation.forms import JudgingCampaignForm, NewCampaignForm, SettingsForm, TagImportForm
 from annotation.models import Assignment, Campaign, State, Task
 from annotation.statistics.cache import figures_of
 from annotation.statistics.dashboard import disputed
-from annotation.tag_files.exports import answers_of
+from annotation.tag_files.exports import tag_file
 from annotation.tag_files.jobs import start_tag_import
 from common.forms import post_data, refusals_shown_on
 from common.web import download, page_of
 from corpus.golds import secrecy
 from corpus.models import Dataset
-from knowledge.models import Knowledge
-from picturable.formats.tag_files.writers import write
+from corpus.tag_sources import RUNS, TAG_SOURCES
 
 
 @requires(Role.RESEARCHER)
@@ -50,15 +50,23 @@ def _with_progress(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
 @requires(Role.ADMIN)
 def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    phrases = Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)
-    campaign = Campaign(dataset=dataset, phrases=phrases)
-    form = NewCampaignForm(post_data(request), instance=campaign)
+    is_judging = "judging" in request.GET
+    runs = list(TAG_SOURCES[RUNS].choices(dataset)) if is_judging else []
+    campaign = preparation.new_campaign(dataset, judges=runs)
+    form_class = JudgingCampaignForm if is_judging else NewCampaignForm
+    form = form_class(post_data(request), instance=campaign)
     if form.is_valid():
         with refusals_shown_on(form):
             sample = {name: form.cleaned_data[name] for name in ("split", "limit", "order")}
             start_campaign(campaign, **sample, owner=request.user)
             return redirect(campaign)
-    context = {"dataset": dataset, "form": form, "phrases": campaign.phrases}
+    context = {
+        "dataset": dataset,
+        "form": form,
+        "phrases": campaign.phrases,
+        "is_judging": is_judging,
+        "runs": runs,
+    }
     return render(request, "annotation/new_campaign.html", context)
 
 
@@ -69,6 +77,7 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
     shown = secrecy.shown(campaign.dataset, request.user)
     counted = figures_of(campaign) if campaign.is_ready else None
     figures = counted.dashboard if counted else None
+    frozen = campaign.dataset.judgment_sets if campaign.is_judging else campaign.dataset.golds
     context = {
         "campaign": campaign,
         "counted": counted,
@@ -77,9 +86,7 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
         "flag_count": flags.count(),
         "withdrawn_count": campaign.tasks.filter(is_withdrawn=True).count(),
         # An older gold of this name is from a campaign that has been deleted.
-        "golds": campaign.dataset.golds.filter(
-            name=campaign.name, created_at__gte=campaign.created_at
-        ),
+        "golds": frozen.filter(name=campaign.name, created_at__gte=campaign.created_at),
     }
     return render(request, "annotation/dashboard.html", context)
 
@@ -106,7 +113,7 @@ def set_paused(request: SignedInRequest, name: str, paused: bool) -> HttpRespons
 @require_POST
 @requires(Role.ADMIN)
 def freeze(request: SignedInRequest, name: str) -> HttpResponse:
-    gold = campaign_actions.freeze(Campaign.named(name))
+    gold = freezing.freeze(Campaign.named(name))
     messages.success(request, f"The tags are frozen as {gold}.")
     return redirect(gold)
 
@@ -115,8 +122,8 @@ def freeze(request: SignedInRequest, name: str) -> HttpResponse:
 def export_tags(request: SignedInRequest, name: str, extension: str) -> StreamingHttpResponse:
     campaign = Campaign.named(name)
     shown = secrecy.shown(campaign.dataset, request.user, "task__item")
-    answers = answers_of(Campaign.objects.filter(pk=campaign.pk), shown)
-    return download(write(answers, extension), f"{name}.{extension}")
+    lines = tag_file(Campaign.objects.filter(pk=campaign.pk), extension, shown)
+    return download(lines, f"{name}.{extension}")
 
 
 @requires(Role.ADMIN)

@@ -9,6 +9,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State
 from annotation.people import admission
+from annotation.views.judging import judging_page
 from annotation.work import claims, completions
 from picturable.errors import Forbidden
 
@@ -42,10 +43,13 @@ def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     admission.check_member(campaign, request.user)
     annotator = admission.annotator_of(request.user)
+    is_crowd = annotator.kind == Annotator.Kind.CROWD
+    if campaign.is_judging:
+        return judging_page(request, campaign, is_crowd=is_crowd)
     context = {
         "campaign": campaign,
         "is_new_here": not claims.answered_by(annotator, campaign),
-        "is_crowd": annotator.kind == Annotator.Kind.CROWD,
+        "is_crowd": is_crowd,
     }
     return render(request, "annotation/tag.html", context)
 

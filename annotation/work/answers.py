@@ -7,21 +7,27 @@ from django.db.models import Exists
 from django.utils import timezone
 
 from accounts.models import User
-from annotation.models import ANSWERED, STANDING, Annotator, Assignment, State, Task
+from annotation.campaigns import pools
+from annotation.models import ANSWERED, MAX_TAGS, STANDING, Annotator, Assignment, State, Task
 from annotation.work import claims, completions, queries, seats
 from annotation.work.spans import accept
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal
-from picturable.text.analysis import Span
+from picturable.formats.tag_files.answer import Pick
 
 FLAGS_TO_WITHDRAW = 2
 
 
-def submit(user: User, assignment_id: int, picked: Sequence[Span]) -> None:
+def submit(user: User, assignment_id: int, picked: Sequence[Pick]) -> None:
     """Stores the picked tags. Sending the same tags again changes nothing."""
     work = own_assignment(user, assignment_id)
     # The minimum may have been raised since these tags were first accepted.
     min_tags = 0 if work.state in ANSWERED else work.min_tags
-    spans = accept(work.text, [*work.words, *work.phrases], picked, min_tags)
+    if work.pool:
+        picks = pools.marked(work.pool, picked)
+    elif len(picked) > MAX_TAGS:
+        raise Refusal(f"Give at most {MAX_TAGS} tags.")
+    else:
+        picks = accept(work.text, [*work.words, *work.phrases], picked, min_tags)
     now = timezone.now()
     # Time beyond the lease was spent away from the page.
     seconds = min((now - work.claimed_at).total_seconds(), work.lease) if work.claimed_at else None
@@ -30,13 +36,13 @@ def submit(user: User, assignment_id: int, picked: Sequence[Span]) -> None:
         if not queries.submit_if_open(assignment_id, now, seconds):
             assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
             if assignment.state in ANSWERED:
-                _check_resend(assignment, spans)
+                _check_resend(assignment, picks)
                 return
             _take_seat_again(assignment)
             assignment.state = State.SUBMITTED
             assignment.answered_at, assignment.seconds = now, seconds
             assignment.save()
-        queries.insert_tags(assignment_id, work.text, spans)
+        queries.insert_tags(assignment_id, picks)
         if kind == Annotator.Kind.CROWD:
             completions.credit(assignment_id, annotator)
 
@@ -84,8 +90,8 @@ def _lock_annotator(user: User) -> tuple[int, str]:
     return locked
 
 
-def _check_resend(assignment: Assignment, spans: list[Span]) -> None:
-    if list(assignment.tags.values_list("start", "end")) != spans:
+def _check_resend(assignment: Assignment, picks: list[Pick]) -> None:
+    if list(assignment.tags.values_list(*Pick._fields)) != picks:
         raise Conflict("You have already sent other tags for this picture. They are kept.")
 
 

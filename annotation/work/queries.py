@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from annotation.work.spans import Candidates
-from picturable.text.analysis import Span
+from picturable.formats.tag_files.answer import Pick
 
 # These are conditions for `first_unseen_task`. The first two match the partial indexes of `Task`.
 IS_FREE = "taken < seats"
@@ -38,12 +38,13 @@ class AssignmentDetails(NamedTuple):
     picture: str
     words: Candidates
     phrases: Candidates
+    pool: list[str]
 
 
 def offered(assignment: int, user: int) -> AssignmentDetails | None:
     rows = _run(
         """SELECT a.state, a.claimed_at, 60 * c.lease_minutes, c.min_tags,
-            i.title, i.text, i.language, i.picture_id, o.words, o.phrases
+            i.title, i.text, i.language, i.picture_id, o.words, o.phrases, o.pool
         FROM annotation_assignment a
         JOIN annotation_campaign c ON c.id = a.campaign_id
         JOIN annotation_offer o ON o.task_id = a.task_id
@@ -60,8 +61,9 @@ def offered(assignment: int, user: int) -> AssignmentDetails | None:
     return work._replace(
         # SQLite returns the time without its time zone.
         claimed_at=work.claimed_at and work.claimed_at.replace(tzinfo=UTC),
-        words=json.loads(rows[0][-2]),
-        phrases=json.loads(rows[0][-1]),
+        words=json.loads(rows[0][-3]),
+        phrases=json.loads(rows[0][-2]),
+        pool=json.loads(rows[0][-1]),
     )
 
 
@@ -153,14 +155,12 @@ def submit_if_open(assignment: int, now: datetime, seconds: float | None) -> boo
     return bool(changed)
 
 
-def insert_tags(assignment: int, text: str, spans: Sequence[Span]) -> None:
-    rows = [
-        (assignment, rank, text[start:end], start, end) for rank, (start, end) in enumerate(spans)
-    ]
+def insert_tags(assignment: int, picks: Sequence[Pick]) -> None:
+    rows = [(assignment, rank, *pick) for rank, pick in enumerate(picks)]
     with connection.cursor() as cursor:
         cursor.execute(
-            'INSERT INTO annotation_tag (assignment_id, "rank", text, start, "end") VALUES '
-            + ", ".join(["(%s, %s, %s, %s, %s)"] * len(rows)),
+            'INSERT INTO annotation_tag (assignment_id, "rank", text, start, "end", mark) VALUES '
+            + ", ".join(["(%s, %s, %s, %s, %s, %s)"] * len(rows)),
             [value for row in rows for value in row],
         )
 

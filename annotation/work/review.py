@@ -66,7 +66,8 @@ def set_check(task: Task, known_tags: Iterable[str]) -> None:
     """Makes the task a check item. With no known tags, the task becomes ordinary again."""
     known = task.item.key.distinct(known_tags)
     spans = [*task.offer.words, *task.offer.phrases]
-    offered = task.item.key.distinct(task.item.text[start:end] for start, end, _ in spans)
+    spellings = [task.item.text[start:end] for start, end, _ in spans]
+    offered = task.item.key.distinct([*spellings, *task.offer.pool])
     if not_offered := [spelling for key, spelling in known.items() if key not in offered]:
         raise Refusal(f"Nobody can pick “{not_offered[0]}”: it is no word or phrase of this text.")
     task.known_tags = list(known.values()) or None

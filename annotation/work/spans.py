@@ -22,11 +22,14 @@ def group_spans(text: Analysis, phrases: Iterable[Span]) -> tuple[Candidates, ..
     )
 
 
-def accept(text: str, offered: Candidates, picked: Iterable[Span], fewest: int) -> list[Span]:
+def accept(text: str, offered: Candidates, picked: Iterable[Pick], fewest: int) -> list[Pick]:
     """Returns the picked spans in order, without repeated tags. Refuses spans not on offer."""
     group_of = {(start, end): group for start, end, group in offered}
-    first_picks: dict[int, Span] = {}
-    for span in picked:
+    first_picks: dict[int, Pick] = {}
+    for pick in picked:
+        if pick.start is None or pick.end is None:
+            raise Refusal("Each tag needs a start and an end.")
+        span = Span(pick.start, pick.end)
         if not 0 <= span.start < span.end <= len(text):
             raise Refusal(f"The span from {span.start} to {span.end} is not inside the text.")
         if span not in group_of:
@@ -34,7 +37,7 @@ def accept(text: str, offered: Candidates, picked: Iterable[Span], fewest: int) 
                 f"“{text[span.start : span.end][:80]}” is neither a word of the text nor one of "
                 "the phrases on offer."
             )
-        first_picks.setdefault(group_of[span], span)
+        first_picks.setdefault(group_of[span], Pick(text[span.start : span.end], *span))
     if len(first_picks) < fewest:
         raise Refusal(f"Pick at least {fewest} different tags. You have {len(first_picks)}.")
     return list(first_picks.values())

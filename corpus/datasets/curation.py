@@ -10,12 +10,12 @@ from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from corpus.datasets import surveys
+from corpus.datasets.groups import groups_of
 from corpus.golds.versions import CAPTIONS, make_caption_gold
-from corpus.models import Dataset, GoldEntry, Item, LookAlike, Split
+from corpus.models import Dataset, GoldEntry, Item, Split
 from jobs import usage
 from picturable.batches import batched
 from picturable.errors import Conflict, Refusal
-from picturable.images import near_duplicates
 
 exclusions_changed = Signal()
 """This signal is sent with `dataset`, so that its campaigns can follow the change."""
@@ -46,19 +46,19 @@ def set_excluded(dataset: Dataset, items: QuerySet[Item], *, excluded: bool) -> 
 def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[str, int]:
     """Splits the items at random, and returns the size of each split.
 
-    `shares` are the proportions of train, dev and test. Near-duplicate pictures stay in one split.
+    `shares` are the proportions of train, dev and test. The items of a group stay in one split.
     """
     if len(shares) != len(Split) or min(shares) < 0 or not 0 < sum(shares) < float("inf"):
         raise Refusal("Give three shares, for train, dev and test, such as 80, 10 and 10.")
     _lock_while_idle(dataset)
     if surveys.current(dataset) is None:
         raise Conflict(f"{dataset} has changed since it was counted. Count it again first.")
-    group_of = dict(LookAlike.objects.filter(item__dataset=dataset).values_list("item", "group"))
+    group_of = groups_of(dataset.items.all())
     members = defaultdict(list)
     # Items are sorted by external id, so that the same items and seed give the same splits on any
     # installation.
     for _, pk in sorted(dataset.items.values_list("external_id", "pk")):
-        members[group_of.get(pk, pk)].append(pk)
+        members[group_of[pk]].append(pk)
     groups = list(members.values())
     random.Random(seed).shuffle(groups)
 
@@ -87,14 +87,12 @@ def count_without_split(dataset: Dataset) -> int:
 
 
 def _split_excluded_items(dataset: Dataset, shares: Sequence[float], seed: int) -> None:
-    """Gives each excluded item its near-duplicates' split, or else a random one."""
+    """Gives each excluded item its group's split, or else a random one."""
     if not dataset.all_items.filter(is_excluded=True).exists():
         return
-    loaded = dataset.all_items.select_related("picture").defer("text", "extra")
-    items = sorted(loaded, key=lambda item: item.external_id)
-    # A picture that has no perceptual hash yet matches only its exact copies.
-    groups = near_duplicates.groups_of([item.picture.likeness or item.picture_id for item in items])
-    grouped = list(zip(items, groups, strict=True))
+    items = sorted(dataset.all_items.defer("text", "extra"), key=lambda item: item.external_id)
+    group_of = groups_of(dataset.all_items)
+    grouped = [(item, group_of[item.pk]) for item in items]
     split_of_group = {group: item.split for item, group in grouped if not item.is_excluded}
     draw = random.Random(seed)
     chosen = defaultdict(list)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from typing import Any, TypedDict
 
 from django.db import transaction
 from django.db.models import Q
@@ -23,6 +24,14 @@ VOTER_PREFIXES: dict[str, str] = {
 }
 
 
+class Voter(TypedDict):
+    """Who gave one list of a gold's tags, and where each tag stands in the text."""
+
+    id: str
+    """This is the same for all of one person's votes. No export shows it."""
+    spans: list[tuple[int | None, int | None]]
+
+
 @transaction.atomic
 def make_gold(
     dataset: Dataset,
@@ -31,6 +40,9 @@ def make_gold(
     origin: Gold.Origin,
     profile: Profile,
     sampled: str = "",
+    *,
+    voters: Mapping[int, list[Voter]] | None = None,
+    protocol: Mapping[str, Any] | None = None,
 ) -> Gold:
     """Stores `votes`, which are keyed by item id, as a new version of the gold `name`.
 
@@ -50,11 +62,13 @@ def make_gold(
         profile=profile,
         size=len(votes),
         sampled=sampled,
+        protocol=protocol or {},
         digest=digest,
     )
+    voters = voters or {}
     GoldEntry.objects.bulk_create(
         (
-            GoldEntry(gold=gold, item_id=item_id, votes=item_votes)
+            GoldEntry(gold=gold, item_id=item_id, votes=item_votes, voters=voters.get(item_id))
             for item_id, item_votes in votes.items()
         ),
         batch_size=1000,

@@ -13,14 +13,14 @@ from corpus.pictures import files as picture_files
 from corpus.pictures.cleanup import wait_for_cleanup
 from jobs.execution import Stopped
 from picturable.errors import Refusal
-from picturable.formats.datasets.records import EMBEDDED, Record
+from picturable.formats.datasets.records import EMBEDDED, Record, is_address, public_part
 from picturable.formats.photos.records import PhotoContents
 from picturable.text.detection import detect_languages
 from picturable.text.languages import language_code
 
 # These fields are set by the import or changed by an admin, so a difference in them does not mean
 # that the source has changed.
-UNCOMPARED_FIELDS = {"id", "position", "batch", "is_excluded", "file_name"}
+UNCOMPARED_FIELDS = {"id", "position", "batch", "is_excluded", "file_name", "picture_url"}
 
 
 class PendingItems:
@@ -128,6 +128,7 @@ def _make_item(batch: Import, row: ImportRow, record: Record, data: bytes) -> It
         raise Refusal(f"{reference}: {refusal}") from None
     is_path = ":" not in reference[2:] and reference != EMBEDDED
     fields["file_name"] = reference if is_path else ""
+    fields["picture_url"] = public_part(reference) if is_address(reference) else ""
     stated = record.language or batch.reading.language
     fields["language"] = stated and language_code(stated)
     return Item(

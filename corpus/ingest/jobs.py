@@ -9,6 +9,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.dispatch import Signal
 
 from accounts.models import User
 from common import locks
@@ -43,6 +44,9 @@ KEYWORDS_WARNING = (
     f"The pictures' keywords are now the gold {KEYWORDS}. If a tagger wrote some of them, that "
     "gold favours it."
 )
+
+items_imported = Signal()
+"""This signal is sent with `batch`, whose source can still be read. It may be sent twice."""
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
@@ -80,6 +84,7 @@ def _finish(job: Job, chunk: None) -> None:
     complete_analysis(job)
     if has_keywords:
         make_keyword_gold(batch.dataset)
+    items_imported.send(Import, batch=batch)
     surveys.survey(job)
     with locks.stored_files():
         sources.discard(batch)

@@ -32,6 +32,8 @@ class Gold(models.Model):
     # If the gold's campaign took items in an order from `corpus.orders`, this is that order's
     # label.
     sampled = models.TextField(blank=True)
+    # The settings and instructions of the campaign that the gold was frozen from, if any.
+    protocol = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -51,8 +53,46 @@ class Gold(models.Model):
 class GoldEntry(models.Model):
     gold = models.ForeignKey(Gold, models.CASCADE, related_name="entries")
     item = models.ForeignKey(Item, models.CASCADE, related_name="gold_entries")
-    # The votes are one list of spellings per voter, in the order given. Voters are anonymous.
+    # The votes are one list of spellings per voter, in the order given.
     votes = models.JSONField()
+    # A `corpus.golds.versions.Voter` for each of those lists, or null if voters are not known.
+    voters = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["gold", "item"], name="one_entry_per_item")]
+
+
+class JudgmentSet(models.Model):
+    """One immutable version of what a judging campaign found."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="judgment_sets")
+    name = models.CharField(max_length=names.MAX_LENGTH)
+    version = models.PositiveIntegerField()
+    is_model_labelled = models.BooleanField()
+    digest = models.CharField(max_length=64)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["dataset", "name", "version"], name="one_judgment_set_version"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("leaderboard", args=[self.dataset.name])
+
+    @property
+    def size(self) -> int:
+        return self.entries.count()
+
+
+class JudgedItem(models.Model):
+    judgment_set = models.ForeignKey(JudgmentSet, models.CASCADE, related_name="entries")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="judged")
+    # Each is a `picturable.measures.judged.Judgment`.
+    judgments = models.JSONField()

@@ -8,10 +8,11 @@ from itertools import starmap
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from corpus.models import Dataset, Picture, PictureFeatures, TextVector
+from corpus.models import Item, Picture, PictureFeatures, TextVector
 from corpus.pictures import files as picture_files
 from picturable.batches import batched
 from picturable.images import siglip
@@ -22,12 +23,12 @@ PICTURES_PER_BATCH = 16
 MAX_SIDE_PIXELS = 1600
 
 
-def pictures_lacking(dataset: Dataset, kinds: Collection[Feature]) -> Iterator[list[str]]:
+def pictures_lacking(items: QuerySet[Item], kinds: Collection[Feature]) -> Iterator[list[str]]:
     """Returns digests of the pictures that lack any of `kinds`, a few seconds' work per chunk."""
     digests: set[str] = set()
     for kind in kinds:
-        items = dataset.items.exclude(picture__features__kind=kind)
-        digests.update(items.values_list("picture_id", flat=True))
+        lacking = items.exclude(picture__features__kind=kind)
+        digests.update(lacking.values_list("picture_id", flat=True))
     return batched(sorted(digests), PICTURES_PER_STEP)
 
 

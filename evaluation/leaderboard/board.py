@@ -1,4 +1,4 @@
-"""Each system's newest run, scored on one scope, and tested against the others."""
+"""The newest run of each name, scored on one scope, and tested against the others."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +8,8 @@ from itertools import groupby
 from corpus.models import Dataset
 from evaluation.scores import comparisons
 from evaluation.scores import summaries as scoring
-from evaluation.scores.scopes import ScoreScope, find_scope
+from evaluation.scores.scopes import Choices, ScoreScope, find_scope
+from evaluation.scores.series import Series, differing_settings
 from evaluation.scores.summaries import Summary
 from picturable import names
 from picturable.errors import NotFound
@@ -20,9 +21,27 @@ from tagging.models import Run, Task
 class Row:
     name: str
     summary: Summary
-    run: Run | None = None
-    """The run is None for a reference row, which has no place and is not tested."""
+    series: Series | None = None
+    """The series is None for a reference row, which has no place and is not tested."""
     place: int | None = None
+    settings: str = ""
+    """How the row differs from the other rows of its system."""
+
+    @property
+    def run(self) -> Run | None:
+        return self.series.first if self.series else None
+
+    @property
+    def seeds(self) -> str:
+        """Says how many seeds are behind the row, or is empty if it was run with one."""
+        if self.series is None or self.series.first.seed_count == 1:
+            return ""
+        done, wanted = len(self.series.runs), self.series.first.seed_count
+        return f"{done} seeds" if done == wanted else f"{done} of {wanted} seeds"
+
+    @property
+    def deviations(self) -> dict[str, float]:
+        return self.summary.get("deviations", {})
 
     @property
     def scores(self) -> dict[str, float]:
@@ -41,17 +60,19 @@ class Leaderboard:
     sorted_by: str
     rows: list[Row]
     references: list[Row]
-    tests: dict[frozenset[int], comparisons.PairTest]
+    tests: dict[frozenset[Series], comparisons.PairTest]
     """The significance tests on the measure that the board is sorted by."""
 
     @property
     def test_name(self) -> str:
-        return comparisons.test_name(self.sorted_by, len(self.rows))
+        return comparisons.test_name(
+            self.sorted_by, [row.series for row in self.rows if row.series]
+        )
 
     def test(self, one: Row, other: Row) -> comparisons.PairTest | None:
-        if one.run is None or other.run is None:
+        if one.series is None or other.series is None:
             return None
-        return self.tests.get(frozenset({one.run.pk, other.run.pk}))
+        return self.tests.get(frozenset({one.series, other.series}))
 
     def behind(self, row: Row) -> list[Row]:
         """Returns the rows that `row` is significantly ahead of."""
@@ -74,51 +95,54 @@ class Leaderboard:
 
 
 def build(scope: ScoreScope, sort: str | None = None, only: Sequence[str] = ()) -> Leaderboard:
-    """Builds a scope's leaderboard. With `only`, the rows are those systems, in that order."""
+    """Builds a scope's leaderboard. With `only`, the rows are those names, in that order."""
     sorted_by = sort or scope.headline
     if sorted_by not in scope.measures:
         raise names.not_found("measure", sorted_by, scope.measures)
-    runs = [run for run in scope.newest_runs() if not only or run.system in only]
-    if not runs:
+    entries = chosen_series(scope, only)
+    if not entries:
         return Leaderboard(scope, sorted_by, [], _references(scope), {})
-    summaries = scoring.summaries(scope, runs)
+    summaries = scoring.summaries(scope, entries)
     # Rounding keeps the order of a sum's terms from breaking a tie.
-    score = {run: round(summaries[run.pk]["scores"].get(sorted_by, 0), 9) for run in runs}
-    place = {run: 1 + sum(score[other] > score[run] for other in runs) for run in runs}
-    runs.sort(key=lambda run: (place[run], run.system))
-    if only:
-        runs.sort(key=lambda run: only.index(run.system))
-    rows = [Row(run.system, summaries[run.pk], run, place[run]) for run in runs]
+    score = {one: round(summaries[one]["scores"].get(sorted_by, 0), 9) for one in entries}
+    place = {one: 1 + sum(score[other] > score[one] for other in entries) for one in entries}
+    if not only:
+        entries.sort(key=lambda one: (place[one], one.first.label))
+    settings = differing_settings([one.first for one in entries])
+    rows = [
+        Row(one.first.label, summaries[one], one, place[one], settings[one.first])
+        for one in entries
+    ]
     applies = sorted_by in rows[0].scores
-    tests = comparisons.tests_between(scope, runs, sorted_by) if applies else {}
+    tests = comparisons.tests_between(scope, entries, sorted_by) if applies else {}
     return Leaderboard(scope, sorted_by, rows, _references(scope), tests)
 
 
-def build_all(
-    dataset: Dataset,
-    task: str | None = None,
-    gold: str | None = None,
-    split: str | None = None,
-    averaging: str | None = None,
-    sort: str | None = None,
-    key: str | int | None = None,
-) -> list[Leaderboard]:
-    """Builds the leaderboard of `task`.
+def chosen_series(scope: ScoreScope, only: Sequence[str] = ()) -> list[Series]:
+    by_name = {series.first.label: series for series in scope.newest_series()}
+    for name in only:
+        if name not in by_name:
+            raise names.not_found("row", name, sorted(by_name))
+    return [by_name[name] for name in dict.fromkeys(only or by_name)]
+
+
+def build_all(dataset: Dataset, choices: Choices, only: Sequence[str] = ()) -> list[Leaderboard]:
+    """Builds the leaderboard of the chosen task.
 
     If no task is named, this builds tagging's leaderboard, and illustration's if it has any rows.
     """
-    if task:
-        return [build(find_scope(dataset, task, gold, split, averaging, key), sort)]
-    sorts_pictures = sort in illustration_measures.MEASURES
+    if choices.task or only:
+        return [build(find_scope(dataset, choices), choices.sort, only)]
+    sorts_pictures = choices.sort in illustration_measures.MEASURES
     illustration = []
     with suppress(NotFound):
-        scope = find_scope(dataset, Task.ILLUSTRATION, split=split)
-        if (board := build(scope, sort if sorts_pictures else None)).rows:
+        scope = find_scope(dataset, Choices(Task.ILLUSTRATION, split=choices.split))
+        if (board := build(scope, choices.sort if sorts_pictures else None)).rows:
             illustration = [board]
-    if illustration and not gold and not dataset.golds.exists():
+    if illustration and not choices.gold and not dataset.golds.exists():
         return illustration
-    scope = find_scope(dataset, Task.TAGGING, gold, split, averaging, key)
-    return [build(scope, None if sorts_pictures else sort), *illustration]
+    scope = find_scope(dataset, choices)
+    return [build(scope, None if sorts_pictures else choices.sort), *illustration]
 
 
 def _references(scope: ScoreScope) -> list[Row]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from common.plots import Plot, Point, Series, power_ticks
 from evaluation.leaderboard.board import Leaderboard
-from evaluation.leaderboard.layouts import LAYOUTS
+from evaluation.leaderboard.layouts import layout_of
 
 MAX_CURVES_SHOWN = 6
 MIN_SECONDS = 0.1
 
 
 def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
-    layout = LAYOUTS[board.scope.task]
+    layout = layout_of(board.scope)
     leaders = board.rows[:MAX_CURVES_SHOWN]
     for curve in sorted(leaders[0].summary["curves"]):
         series = [

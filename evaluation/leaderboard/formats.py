@@ -7,19 +7,22 @@ from itertools import combinations
 from typing import Any
 
 from evaluation.leaderboard.board import Leaderboard, Row
-from evaluation.leaderboard.layouts import LAYOUTS
+from evaluation.leaderboard.layouts import layout_of
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.text_tables import text_table
 from picturable.measures import illustration as illustration_measures
 from picturable.measures import tagging as tagging_measures
 from picturable.measures.references import UPPER_BOUND
 from picturable.measures.significance import LEVEL
+from picturable.measures.summaries import FEW_UNITS
 
 Boards = Sequence[Leaderboard]
 
+_FIRST_MEASURES = tagging_measures.MEASURES + illustration_measures.MEASURES
 _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--"}
+    | {"±": r"$\pm$", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 )
 # LaTeX's standard fonts cover ASCII and accented Latin letters. Most other characters stop LaTeX
 # with an error.
@@ -38,7 +41,8 @@ def as_data(boards: Boards) -> dict[str, Any]:
         "sampled": (gold and gold.sampled) or None,
         "split": scope.split,
         "key_version": scope.key_version,
-        "averaging": scope.averaging,
+        "averaging": scope.scoring.averaging,
+        "match": scope.scoring.match,
         "upper_bound": upper_bound[0] if upper_bound else {},
         "rows": [_row_as_data(board, row) for board in boards for row in board.rows],
         "references": references,
@@ -48,6 +52,11 @@ def as_data(boards: Boards) -> dict[str, Any]:
             for one, other in combinations(board.rows, 2)
             if (test := board.test(one, other))
         ],
+        "without_row": [
+            {"run": run.pk, "name": run.label, "system": run.system, "reason": reason}
+            for board in boards
+            for run, reason in board.scope.runs_without_a_row()
+        ],
     }
 
 
@@ -56,19 +65,32 @@ def as_json(boards: Boards) -> str:
 
 
 def as_csv(boards: Boards) -> str:
+    """Programs may read the columns by position, so those of the first release stay in front."""
     names = list(dict.fromkeys(name for board in boards for name in board.scope.measures))
-    facts = ["task", "sees", "pool", "items", "attempted", "mode_items", "signature"]
-    bounds = [f"{name}_{end}" for name in names for end in ("low", "high")]
-    lines: list[list[Any]] = [["system", *names, *bounds, *facts, "tested_on", "ahead_of"]]
-    for board in boards:
-        for row in board.rows + board.references:
-            data, intervals = _row_as_data(board, row), row.summary["intervals"]
-            figures = [row.scores.get(name) for name in names]
-            figures += [end for name in names for end in intervals.get(name, (None, None))]
-            cells = [_label(row), *(_figure(figure, missing="") for figure in figures)]
-            tested = [board.sorted_by, " ".join(data["ahead_of"])] if row.run else ["", ""]
-            lines.append([*cells, *map(data.get, facts), *tested])
-    return "".join(csv_lines(lines))
+    first = [name for name in names if name in _FIRST_MEASURES]
+    later = [name for name in names if name not in first]
+    ends = ("_low", "_high")
+    columns = [
+        *("system", *first, *(name + end for name in first for end in ends)),
+        *("task", "sees", "pool", "items", "attempted", "mode_items", "signature"),
+        *("tested_on", "ahead_of", "name", "settings", "seeds"),
+        *(name + end for name in later for end in ("", *ends)),
+        *(f"{name}_sd" for name in names),
+    ]
+    rows = (_row_as_cells(board, row) for board in boards for row in board.rows + board.references)
+    return "".join(csv_lines([columns, *(list(map(cells.get, columns)) for cells in rows)]))
+
+
+def _row_as_cells(board: Leaderboard, row: Row) -> dict[str, Any]:
+    cells = _row_as_data(board, row)
+    cells["system"], cells["name"] = row.run.system if row.run else _label(row), _label(row)
+    cells["tested_on"] = board.sorted_by if row.run else ""
+    cells["ahead_of"] = " ".join(cells["ahead_of"])
+    for name, score in row.scores.items():
+        low, high = row.summary["intervals"][name]
+        figures = {"": score, "_low": low, "_high": high, "_sd": row.deviations.get(name)}
+        cells |= {name + end: _figure(value, missing="") for end, value in figures.items()}
+    return cells
 
 
 def as_text(boards: Boards) -> str:
@@ -81,6 +103,9 @@ def as_text(boards: Boards) -> str:
             gold = f" --gold {board.scope.gold}" if board.scope.gold else ""
             command = f"picturable run all --dataset {board.scope.dataset}{gold}"
             parts.append(f"No run fits this gold and split. Try: {command}")
+        if absent := board.scope.runs_without_a_row():
+            reasons = dict.fromkeys(f"{run.label}: {reason}" for run, reason in absent)
+            parts.append("\n".join(["Runs without a row:", *reasons]))
     return "\n\n".join(parts) + "\n"
 
 
@@ -106,8 +131,12 @@ WRITERS: dict[str, Callable[[Boards], str]] = {
 def _row_as_data(board: Leaderboard, row: Row) -> dict[str, Any]:
     totals, run = row.summary["totals"], row.run
     return {
-        "system": row.name,
+        "name": row.name,
+        "system": run.system if run else row.name,
         "run": run and run.pk,
+        "seeds": len(row.series.runs) if row.series else None,
+        "parameters": run.parameters if run else {},
+        "settings": row.settings,
         "task": board.scope.task,
         "signature": board.scope.signature,
         **{name: round(totals.get(name, 0)) for name in ("items", "attempted", "mode_items")},
@@ -115,20 +144,17 @@ def _row_as_data(board: Leaderboard, row: Row) -> dict[str, Any]:
         "sees": (run and run.sees) or None,
         "pool": row.summary["pool"],
         "seconds": run.seconds if run and not run.is_upload else None,
-        "scores": _in_order(row.scores),
-        "intervals": _in_order(row.summary["intervals"]),
-        "sizes": _in_order(row.summary["sizes"]),
+        "scores": _in_order(board, row.scores),
+        "intervals": _in_order(board, row.summary["intervals"]),
+        "deviations": _in_order(board, row.deviations),
+        "sizes": _in_order(board, row.summary["sizes"]),
         "ahead_of": [other.name for other in board.behind(row)],
     }
 
 
-def _in_order(by_measure: Mapping[str, Any]) -> dict[str, Any]:
+def _in_order(board: Leaderboard, by_measure: Mapping[str, Any]) -> dict[str, Any]:
     """Puts measures in their usual order, as PostgreSQL does not keep the order of JSON keys."""
-    return {
-        name: by_measure[name]
-        for name in tagging_measures.MEASURES + illustration_measures.MEASURES
-        if name in by_measure
-    }
+    return {name: by_measure[name] for name in board.scope.measures if name in by_measure}
 
 
 def _heading(board: Leaderboard) -> str:
@@ -137,7 +163,7 @@ def _heading(board: Leaderboard) -> str:
     if board.rows:
         totals = board.rows[0].summary["totals"]
         heading += f": {totals['items']:,} items"
-        if LAYOUTS[scope.task].shows_modes:
+        if layout_of(scope).shows_modes:
             heading += f", {totals['mode_items']:,} with a mode"
     if gold and gold.sampled:
         heading += f"\nNot a random sample: it takes first the items {gold.sampled}."
@@ -151,28 +177,36 @@ def _legend(board: Leaderboard) -> str:
     ]
     partial = (row for row in board.rows if row.coverage)
     lines += [f"{row.name} {row.coverage} items, and the rest count against it." for row in partial]
+    if any(row.deviations for row in board.rows):
+        lines.append("A row of several seeds has their mean ± their standard deviation.")
+    sizes = {name: row.summary["sizes"][name] for row in board.rows for name in row.scores}
+    if few := [name for name in board.scope.measures if sizes.get(name, FEW_UNITS) < FEW_UNITS]:
+        which = "Every score rests" if len(few) == len(sizes) else f"{', '.join(few)} rest"
+        lines.append(f"{which} on fewer than {FEW_UNITS} pictures.")
+    if any(judgments.is_model_labelled for judgments in board.scope.judgment_sets):
+        lines.append("The judgments are model-labelled.")
     return "\n".join(lines)
 
 
 def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
     rows, measure = board.rows + board.references, board.sorted_by
-    layout = LAYOUTS[board.scope.task]
+    layout = layout_of(board.scope)
+    has_settings = any(row.settings for row in rows)
     for group in layout.measures_by_table():
-        yield [
-            ["system", *group],
-            *(
-                [_label(row), *(_figure(row.scores.get(name)) for name in group)]
-                for row in rows
-                if row.scores.keys() & set(group)
-            ),
+        lines = [
+            [_label(row), *[row.settings] * has_settings, *(_score(row, name) for name in group)]
+            for row in rows
+            if row.scores.keys() & set(group)
         ]
+        if lines:
+            yield [["system", *["settings"] * has_settings, *group], *lines]
     significance_table = [["system", "place", measure, "interval", "n", "ahead of"]]
     if layout.shows_pool:
         significance_table[0] += ["pool", "sees"]
     for row in rows:
         if measure in row.scores:
             interval = "–".join(map(_figure, row.summary["intervals"][measure]))
-            cells = [_label(row), str(row.place or "-"), _figure(row.scores[measure]), interval]
+            cells = [_label(row), str(row.place or "-"), _score(row, measure), interval]
             cells += [str(row.summary["sizes"][measure]), board.places_behind(row) or "-"]
             if row.run and layout.shows_pool:
                 cells += [str(row.summary["pool"]), row.run.sees or "not stated"]
@@ -182,6 +216,11 @@ def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
 
 def _label(row: Row) -> str:
     return row.name if row.run else f"({row.name})"
+
+
+def _score(row: Row, measure: str) -> str:
+    spread = f" ± {_figure(row.deviations[measure])}" if measure in row.deviations else ""
+    return _figure(row.scores.get(measure)) + spread
 
 
 def _figure(value: float | None, missing: str = "-") -> str:

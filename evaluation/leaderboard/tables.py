@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evaluation.leaderboard.board import Leaderboard, Row
-from evaluation.leaderboard.layouts import LAYOUTS
+from evaluation.leaderboard.layouts import layout_of
 from evaluation.scores.comparisons import PairTest
+from picturable.measures.summaries import FEW_UNITS
 
 
 class Cell(NamedTuple):
@@ -13,8 +14,15 @@ class Cell(NamedTuple):
     low: float
     high: float
     size: int
+    deviation: float | None = None
+    coverage: float | None = None
+    """For judged precision, the share of the tags that were judged."""
     is_top: bool = False
     is_sorted: bool = False
+
+    @property
+    def rests_on_few(self) -> bool:
+        return self.size < FEW_UNITS
 
 
 class ScoreTable(NamedTuple):
@@ -28,6 +36,7 @@ class Standing(NamedTuple):
     cell: Cell
     drawn: list[float]
     """The score and its interval's ends, as percentages of the chart's width."""
+    others: list[Cell | None]
     ahead_of: str
 
 
@@ -43,13 +52,14 @@ def tables(board: Leaderboard) -> list[ScoreTable]:
         return found and found._replace(is_top=is_top, is_sorted=name == board.sorted_by)
 
     score_tables: list[ScoreTable] = []
-    for title, all_groups in LAYOUTS[board.scope.task].tables.items():
+    for title, all_groups in layout_of(board.scope).tables.items():
         applying = board.rows[0].scores.keys()
         groups = {heading: group for heading, group in all_groups.items() if applying & group}
         names = [name for group in groups.values() for name in group]
         rows = [(row, [cell(row, name) for name in names]) for row in board.rows + board.references]
         table = ScoreTable(title, groups, [(row, cells) for row, cells in rows if any(cells)])
-        score_tables.insert(0 if board.sorted_by in names else len(score_tables), table)
+        if groups:
+            score_tables.insert(0 if board.sorted_by in names else len(score_tables), table)
     return score_tables
 
 
@@ -61,7 +71,13 @@ def standings(board: Leaderboard) -> Iterator[Standing]:
     for row, cell in cells:
         if cell:
             drawn = [round(100 * value / widest, 1) for value in (cell.score, cell.low, cell.high)]
-            yield Standing(row, cell, drawn if drawn[0] <= 100 else [], board.places_behind(row))
+            others = [cell_of(row, name) for name in other_measures(board)]
+            drawn = drawn if drawn[0] <= 100 else []
+            yield Standing(row, cell, drawn, others, board.places_behind(row))
+
+
+def other_measures(board: Leaderboard) -> list[str]:
+    return [name for name in board.scope.main_measures if name != board.sorted_by]
 
 
 def grid(board: Leaderboard) -> list[tuple[Row, list[tuple[Row, PairTest | None, bool]]]]:
@@ -83,4 +99,7 @@ def cell_of(row: Row, measure: str) -> Cell | None:
     if measure not in row.scores:
         return None
     low, high = row.summary["intervals"][measure]
-    return Cell(row.scores[measure], low, high, row.summary["sizes"][measure])
+    is_judged = measure.startswith("judged_p@")
+    coverage = row.scores[measure.replace("_p@", "_coverage@")] if is_judged else None
+    size, deviation = row.summary["sizes"][measure], row.deviations.get(measure)
+    return Cell(row.scores[measure], low, high, size, deviation, coverage)

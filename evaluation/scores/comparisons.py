@@ -6,10 +6,10 @@ from typing import NamedTuple
 from evaluation.models import Significance
 from evaluation.scores import summaries as scoring
 from evaluation.scores.scopes import ScoreScope
+from evaluation.scores.series import Series
 from picturable.measures import significance
 from picturable.measures.fractions import Fraction
 from picturable.systems.store import fingerprint
-from tagging.models import Run
 
 BINARY_MEASURES = ("top1", "top5")
 
@@ -25,45 +25,52 @@ class PairTest(NamedTuple):
         return self.p_holm < significance.LEVEL
 
 
-def test_name(measure: str, systems: int) -> str:
-    if measure in BINARY_MEASURES:
+def test_name(measure: str, rows: Sequence[Series]) -> str:
+    if _is_binary(measure, rows):
         return "McNemar’s exact test"
-    return f"a paired randomisation test with {significance.shuffles_for(systems):,} shuffles"
+    return f"a paired randomisation test with {significance.shuffles_for(len(rows)):,} shuffles"
 
 
 def tests_between(
-    scope: ScoreScope, runs: Sequence[Run], measure: str
-) -> dict[frozenset[int], PairTest]:
-    """Returns the test for every pair of runs, keyed by the two runs' ids. Results are cached."""
-    runs = sorted(runs, key=lambda run: run.pk)
-    if len(runs) < 2:
+    scope: ScoreScope, rows: Sequence[Series], measure: str
+) -> dict[frozenset[Series], PairTest]:
+    """Returns the test for every pair of rows. Results are cached."""
+    rows = sorted(rows, key=lambda series: series.first.pk)
+    if len(rows) < 2:
         return {}
-    cache_key = _cache_key(scope, runs, measure)
+    cache_key = _cache_key(scope, rows, measure)
     tests = (
         Significance.objects.filter(fingerprint=cache_key).values_list("pairs", flat=True).first()
     )
     if tests is None:
-        tests = _test_pairs(scoring.fractions_of(scope, runs, measure), measure)
+        fractions = scoring.fractions_of(scope, rows, measure)
+        tests = _test_pairs(fractions, is_binary=_is_binary(measure, rows))
         stored = Significance(dataset=scope.dataset, fingerprint=cache_key, pairs=tests)
         Significance.objects.bulk_create([stored], ignore_conflicts=True)
     return {
-        frozenset({runs[one].pk, runs[other].pk}): PairTest(*test)
-        for (one, other), test in zip(significance.pairs(len(runs)), tests, strict=True)
+        frozenset({rows[one], rows[other]}): PairTest(*test)
+        for (one, other), test in zip(significance.pairs(len(rows)), tests, strict=True)
     }
 
 
-def are_stored(scope: ScoreScope, runs: Sequence[Run], measure: str) -> bool:
-    return Significance.objects.filter(fingerprint=_cache_key(scope, runs, measure)).exists()
+def are_stored(scope: ScoreScope, rows: Sequence[Series], measure: str) -> bool:
+    return Significance.objects.filter(fingerprint=_cache_key(scope, rows, measure)).exists()
 
 
-def _cache_key(scope: ScoreScope, runs: Sequence[Run], measure: str) -> str:
-    return fingerprint(scope.dataset.pk, scope.cache_key, measure, sorted(run.pk for run in runs))
+def _cache_key(scope: ScoreScope, rows: Sequence[Series], measure: str) -> str:
+    subjects = sorted(series.subject for series in rows)
+    return fingerprint(scope.dataset.pk, scope.cache_key, measure, subjects)
 
 
-def _test_pairs(systems: Sequence[Fraction], measure: str) -> list[PairTest]:
+def _is_binary(measure: str, rows: Sequence[Series]) -> bool:
+    """A mean over seeds is no longer all or nothing."""
+    return measure in BINARY_MEASURES and all(len(series.runs) == 1 for series in rows)
+
+
+def _test_pairs(systems: Sequence[Fraction], *, is_binary: bool) -> list[PairTest]:
     pairs = [(systems[one], systems[other]) for one, other in significance.pairs(len(systems))]
     unpaired: Sequence[float | None] = [None] * len(pairs)
-    if measure in BINARY_MEASURES:
+    if is_binary:
         raw = [significance.mcnemar(*pair) for pair in pairs]
         unpaired = [significance.chi_squared(*pair) for pair in pairs]
     else:

@@ -7,8 +7,10 @@ import numpy as np
 from evaluation.models import Score
 from evaluation.scores import summaries as scoring
 from evaluation.scores.scopes import ScoreScope
+from evaluation.scores.series import Series
 from evaluation.scores.tag_errors import TagErrors
 from picturable.measures.fractions import Fraction
+from picturable.measures.summaries import unit_scores
 from tagging.models import Run
 
 LENGTH_GROUPS = 4
@@ -27,16 +29,17 @@ def diagnosis_of(scope: ScoreScope, score: Score, run: Run) -> Diagnosis:
     return diagnosis
 
 
-def item_scores(scope: ScoreScope, run: Run, measure: str) -> dict[int, float]:
+def item_scores(scope: ScoreScope, series: Series, measure: str) -> dict[int, float]:
     """Returns each item's own score as a percentage, for the items that the measure applies to."""
-    counts = scoring.score_of(scope, run).counts
-    fraction = scope.pooled_fractions(counts["items"]).get(measure)
-    if fraction is None:
-        return {}
-    rows = zip(
-        counts["ids"], (100 * fraction.unit_scores).tolist(), fraction.denominators, strict=True
-    )
-    return {item: score for item, score, applies in rows if applies}
+    return {
+        item: own[measure] for item, own in scores_by_item(scope, series).items() if measure in own
+    }
+
+
+def scores_by_item(scope: ScoreScope, series: Series) -> dict[int, dict[str, float]]:
+    counts = [scoring.score_of(scope, run).counts for run in series.runs]
+    seeds = [scope.pooled_fractions(of_seed["items"]) for of_seed in counts]
+    return dict(zip(counts[0]["ids"], unit_scores(seeds), strict=True))
 
 
 def _diagnose(scope: ScoreScope, score: Score, run: Run) -> Diagnosis:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from corpus.models import Item
 from evaluation.scores.scopes import ScoreScope
 from evaluation.scores.tag_errors import TAGS_JUDGED
+from picturable.measures.matching import Guesses, Match
 from picturable.measures.votes import Tally
 from tagging.models import Illustration, Output, Run
 from tagging.predict.pictures import first_choices
@@ -26,10 +27,13 @@ class Card(NamedTuple):
     answers: list[Answer]
 
 
-def marked(tags: Sequence[str], gold: Tally | None) -> list[tuple[str, bool]]:
+def marked(
+    tags: Sequence[str], gold: Tally | None, match: Match = Match.EXACT
+) -> list[tuple[str, bool]]:
     if gold is None:
         return [(tag, False) for tag in tags[:TAGS_JUDGED]]
-    return [(tag, key in gold.counts) for key, tag in gold.key.distinct(tags, TAGS_JUDGED).items()]
+    hits = {hit.guess for hit in Guesses(gold, tags, match, TAGS_JUDGED).hits(None).values()}
+    return [(tag, key in hits) for key, tag in gold.key.distinct(tags, TAGS_JUDGED).items()]
 
 
 def cards(
@@ -48,7 +52,7 @@ def cards(
     }
 
     def answer(run: Run, item: int, score: float | None) -> Answer:
-        given = marked(tags.get((run.pk, item), []), golds.get(item))
+        given = marked(tags.get((run.pk, item), []), golds.get(item), scope.scoring.match)
         return Answer(run, score, given, *chosen.get((run.pk, item), ([], None)))
 
     return [
@@ -71,7 +75,7 @@ def answers_for(item: Item, *, with_gold: bool) -> list[tuple[str, list[Answer]]
     gold_for = {profile: entry for entry in entries for profile in (entry.gold.profile, "")}
     outputs = item.outputs.exclude(run__finished_at=None).select_related("run").order_by("run_id")
     groups: dict[str, list[Answer]] = {}
-    newest = {(output.run.system, output.run.profile): output for output in outputs}
+    newest = {(output.run.label, output.run.profile): output for output in outputs}
     for output in newest.values():
         entry = gold_for.get(output.run.profile)
         heading = (

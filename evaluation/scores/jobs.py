@@ -6,38 +6,42 @@ from typing import Any, Literal
 from corpus.models import Dataset
 from evaluation.scores import comparisons, diagnosis
 from evaluation.scores import summaries as scoring
-from evaluation.scores.scopes import ScoreScope, find_scope
+from evaluation.scores.scopes import Choices, ScoreScope, find_scope
+from evaluation.scores.series import Series
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
+from picturable.measures.matching import Match
 from picturable.measures.references import TEXT_CEILING
 from tagging.models import Run
 
 # The unit of these costs is the time that it takes to score one run on one item.
 MAX_COST_IN_REQUEST = 6_000
 COST_PER_TEXT = 8
+# Semantic matching always goes to a worker, as it loads a model and may have to download it.
+COST_BY_MATCH = {Match.EXACT: 1, Match.PARTIAL: 4, Match.SEMANTIC: MAX_COST_IN_REQUEST + 1}
 COST_PER_TESTED_RUN = 0.3
 
 Extra = Literal["references", "diagnosis"]
 
 
 def start_if_slow(
-    scope: ScoreScope, runs: Sequence[Run], measure: str, extra: Extra | None, *, result_url: str
+    scope: ScoreScope, rows: Sequence[Series], measure: str, extra: Extra | None, *, result_url: str
 ) -> Job | None:
     """The job that computes these scores, or None if they are stored or quick to compute."""
-    cost = _cost_per_item(scope, runs, measure, extra)
+    cost = _cost_per_item(scope, rows, measure, extra)
     if (
         not cost
         or measure not in scope.measures
         or cost * scope.items.count() <= MAX_COST_IN_REQUEST
     ):
         return None
+    runs = [run for series in rows for run in series.runs]
     arguments = {
-        # Queued jobs of earlier releases have this key, so it keeps its name.
-        "basis": [scope.task, scope.gold and str(scope.gold), scope.split, scope.averaging],
-        "key_version": scope.key_version,
+        "choices": scope.choices._asdict(),
         "key": scope.cache_key,
         "runs": sorted(run.pk for run in runs),
+        "rows": sorted([run.pk for run in series.runs] for series in rows),
         "measure": measure,
         "extra": extra,
     }
@@ -55,27 +59,33 @@ def start_if_slow(
 
 
 def _cost_per_item(
-    scope: ScoreScope, runs: Sequence[Run], measure: str, extra: Extra | None
+    scope: ScoreScope, rows: Sequence[Series], measure: str, extra: Extra | None
 ) -> float:
     scores = scoring.stored_scores(scope)
     stored = set(scores.values_list("subject", flat=True))
-    cost: float = sum(scoring.subject_of(run) not in stored for run in runs)
-    if len(runs) > 1 and not comparisons.are_stored(scope, runs, measure):
-        cost += COST_PER_TESTED_RUN * len(runs)
+    unscored = sum(len(series.runs) for series in rows if series.subject not in stored)
+    cost: float = unscored * COST_BY_MATCH[scope.scoring.match]
+    if len(rows) > 1 and not comparisons.are_stored(scope, rows, measure):
+        cost += COST_PER_TESTED_RUN * len(rows)
     if extra == "references" and TEXT_CEILING in scope.references().keys() - stored:
         cost += COST_PER_TEXT
     if extra == "diagnosis":
-        diagnosed = scores.filter(subject=scoring.subject_of(runs[0]), diagnosis__isnull=False)
+        diagnosed = scores.filter(subject=rows[0].subject, diagnosis__isnull=False)
         if not diagnosed.exists():
             cost += COST_PER_TEXT
     return cost
 
 
-def _scope_and_runs(job: Job) -> tuple[ScoreScope, list[Run]]:
-    runs = list(Run.objects.filter(pk__in=job.arguments["runs"]))
-    task, gold, split, averaging = job.arguments["basis"]
-    key_version = job.arguments.get("key_version")
-    return find_scope(Dataset.of_job(job), task, gold, split, averaging, key_version), runs
+def _scope_and_rows(job: Job) -> tuple[ScoreScope, list[Series]]:
+    arguments, runs = job.arguments, Run.objects.in_bulk(job.arguments["runs"])
+    # A job that an earlier release queued has a "basis" and no rows.
+    if "basis" in arguments:
+        choices = Choices(*arguments["basis"])._replace(key=arguments.get("key_version"))
+    else:
+        choices = Choices(**arguments["choices"])
+    rows = arguments.get("rows") or [[pk] for pk in runs]
+    series = [Series(tuple(map(runs.__getitem__, ids))) for ids in rows if runs.keys() >= set(ids)]
+    return find_scope(Dataset.of_job(job), choices), series
 
 
 def _subjects(job: Job) -> list[Any]:
@@ -85,20 +95,22 @@ def _subjects(job: Job) -> list[Any]:
 
 
 def _score(job: Job, subject: Extra | int) -> None:
-    scope, runs = _scope_and_runs(job)
+    scope, rows = _scope_and_rows(job)
+    runs = [run for series in rows for run in series.runs]
     if subject == "references":
         scoring.reference_summaries(scope)
     elif subject == "diagnosis":
-        diagnosis.diagnosis_of(scope, scoring.score_of(scope, runs[0]), runs[0])
+        for run in runs[:1]:
+            diagnosis.diagnosis_of(scope, scoring.score_of(scope, run), run)
     else:
-        scoring.summaries(scope, [run for run in runs if run.pk == subject])
+        scoring.summaries(scope, [Series.of(run) for run in runs if run.pk == subject])
 
 
 def _test(job: Job, chunk: None) -> None:
-    scope, runs = _scope_and_runs(job)
+    scope, rows = _scope_and_rows(job)
     measure = job.arguments["measure"]
-    if all(measure in summary["scores"] for summary in scoring.summaries(scope, runs).values()):
-        comparisons.tests_between(scope, runs, measure)
+    if all(measure in summary["scores"] for summary in scoring.summaries(scope, rows).values()):
+        comparisons.tests_between(scope, rows, measure)
 
 
 SCORE = JobKind(

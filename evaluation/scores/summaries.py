@@ -2,61 +2,59 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import groupby
-from typing import TypedDict
+from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet
 
 from evaluation.models import Score
 from evaluation.scores.scopes import ScoreScope
 from evaluation.scores.scopes.base import RowCounts
-from picturable.measures import significance
+from evaluation.scores.series import Series
 from picturable.measures.fractions import Fraction, add_up, as_columns
+from picturable.measures.summaries import Estimates, estimates_of
 from tagging.models import Run
 
 
-class Summary(TypedDict):
+class Summary(Estimates):
     totals: dict[str, float]
-    scores: dict[str, float]
-    intervals: dict[str, list[float]]
-    sizes: dict[str, int]
-    """For each measure, the number of pictures behind it, or of words if averaged by word."""
     curves: dict[str, list[float]]
     """Pooled precision and recall, or illustration's accuracy, for K from 1 up."""
     pool: int | None
 
 
-def subject_of(run: Run) -> str:
-    return f"run {run.pk}"
-
-
-def summaries(scope: ScoreScope, runs: Sequence[Run]) -> dict[int, Summary]:
-    """Each run's summary, by the run's id. When all are stored, this takes one query."""
-    counters = {subject_of(run): partial(scope.count_run, run) for run in runs}
-    by_subject = _stored_summaries(scope, counters)
-    return {run.pk: by_subject[subject_of(run)] for run in runs}
+def summaries(scope: ScoreScope, rows: Sequence[Series]) -> dict[Series, Summary]:
+    """When all the summaries are stored, this takes one query."""
+    makers = {series.subject: partial(_score_series, scope, series) for series in rows}
+    by_subject = _stored_summaries(scope, makers)
+    return {series: by_subject[series.subject] for series in rows}
 
 
 def reference_summaries(scope: ScoreScope) -> dict[str, Summary]:
     """Each reference row's summary, by name. A row that applies to no item is left out."""
-    counters = scope.references()
-    by_name = _stored_summaries(scope, counters)
-    return {name: by_name[name] for name in counters if by_name[name]}
+    makers = {name: partial(_score, scope, count) for name, count in scope.references().items()}
+    by_name = _stored_summaries(scope, makers)
+    return {name: by_name[name] for name in makers if by_name[name]}
 
 
 def score_of(scope: ScoreScope, run: Run) -> Score:
-    summaries(scope, [run])
-    return stored_scores(scope).get(subject=subject_of(run))
+    series = Series.of(run)
+    summaries(scope, [series])
+    return stored_scores(scope).get(subject=series.subject)
 
 
-def fractions_of(scope: ScoreScope, runs: Sequence[Run], measure: str) -> list[Fraction]:
-    summaries(scope, runs)
-    stored = stored_scores(scope).filter(subject__in=map(subject_of, runs))
+def fractions_of(scope: ScoreScope, rows: Sequence[Series], measure: str) -> list[Fraction]:
+    seeds = [Series.of(run) for series in rows for run in series.runs]
+    summaries(scope, seeds)
+    stored = stored_scores(scope).filter(subject__in=[seed.subject for seed in seeds])
     by_subject = {
         subject: scope.fractions(counts["items"], counts["words"])[measure]
         for subject, counts in stored.values_list("subject", "counts").iterator()
     }
-    return [by_subject[subject_of(run)] for run in runs]
+    return [
+        Fraction.mean_of([by_subject[Series.of(run).subject] for run in series.runs])
+        for series in rows
+    ]
 
 
 def stored_scores(scope: ScoreScope) -> QuerySet[Score]:
@@ -64,41 +62,48 @@ def stored_scores(scope: ScoreScope) -> QuerySet[Score]:
 
 
 def _stored_summaries(
-    scope: ScoreScope, counters: Mapping[str, Callable[[], RowCounts]]
+    scope: ScoreScope, makers: Mapping[str, Callable[[], Score]]
 ) -> dict[str, Summary]:
-    """Counts and stores the subjects that have no stored score yet."""
-    stored = stored_scores(scope).filter(subject__in=counters)
+    """Scores and stores the subjects that have no stored score yet."""
+    stored = stored_scores(scope).filter(subject__in=makers)
     by_subject = dict(stored.values_list("subject", "summary"))
-    for subject in counters.keys() - by_subject.keys():
-        score = _summarise(scope, counters[subject]())
+    for subject in makers.keys() - by_subject.keys():
+        score = makers[subject]()
         score.dataset, score.scope, score.subject = scope.dataset, scope.cache_key, subject
         Score.objects.bulk_create([score], ignore_conflicts=True)
         by_subject[subject] = score.summary
     return by_subject
 
 
-def _summarise(scope: ScoreScope, row: RowCounts) -> Score:
+def _score(scope: ScoreScope, count: Callable[[], RowCounts]) -> Score:
+    row = count()
     if not row.items:
         return Score(summary={}, counts={})
     columns = as_columns(list(row.items.values()))
-    fractions = {
-        name: fraction
-        for name, fraction in scope.fractions(columns, row.words).items()
-        if name in row.measures
-    }
-    intervals: dict[str, list[float]] = {}
-    # Measures whose units are words are resampled apart from those whose units are pictures.
-    for _, group in groupby(fractions, lambda name: len(fractions[name].numerators)):
-        names = list(group)
-        bounds = significance.intervals([fractions[name] for name in names])
-        intervals.update(zip(names, bounds.tolist(), strict=True))
+    fractions = scope.fractions(columns, row.words)
     summary = Summary(
+        **estimates_of([{name: fractions[name] for name in fractions if name in row.measures}]),
         totals=dict(add_up(row.items.values())),
-        scores={name: fraction.score for name, fraction in fractions.items()},
-        intervals=intervals,
-        sizes={name: fraction.size for name, fraction in fractions.items()},
         curves=row.curves,
         pool=row.pool,
     )
     counts = {"ids": list(row.items), "items": columns, "words": row.words}
     return Score(summary=summary, counts=counts)
+
+
+def _score_series(scope: ScoreScope, series: Series) -> Score:
+    if len(series.runs) == 1:
+        return _score(scope, partial(scope.count_run, series.first))
+    seeds = [score_of(scope, run) for run in series.runs]
+    fractions = [scope.fractions(seed.counts["items"], seed.counts["words"]) for seed in seeds]
+    summary = Summary(
+        **estimates_of(fractions),
+        totals=_means([seed.summary["totals"] for seed in seeds]),
+        curves=_means([seed.summary["curves"] for seed in seeds]),
+        pool=seeds[0].summary["pool"],
+    )
+    return Score(summary=summary, counts={})
+
+
+def _means(seeds: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    return {name: np.mean([seed[name] for seed in seeds], axis=0).tolist() for name in seeds[0]}

@@ -11,15 +11,15 @@ from django.utils import timezone
 from accounts.models import User
 from corpus.golds import secrecy
 from corpus.models import Dataset
-from evaluation.models import Submission
+from evaluation.models import RemovedSubmission, Submission
 from evaluation.submissions.tasks import MAX_GUESSES_KEPT, UPLOAD_TASKS, KnownItem, UploadTask
 from picturable import names
-from picturable.errors import Conflict, Refusal, Rejection, TooMany
+from picturable.errors import Refusal, Rejection, TooMany
 from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, read_entries
 from picturable.formats.csv_files import place
 from picturable.formats.lines import DEFAULT_ENCODING
-from picturable.systems.catalogue import catalogue
 from tagging.models import Run, Task
+from tagging.runs.labels import check_label
 
 SEES = ("captions", "pixels", "captions and pixels")
 MAX_IDS_LISTED = 10
@@ -37,8 +37,7 @@ def submit(
     sees: str | None = None,
     encoding: str = DEFAULT_ENCODING,
 ) -> Submission:
-    if names.checked_name(name) in catalogue() or name == "all":
-        raise Refusal(f"“{name}” is the name of a built-in system. Choose another.")
+    check_label(dataset, name, owner)
     if sees and sees not in SEES:
         raise names.not_found("view of the pool", sees, SEES)
     content = file.read(MAX_BYTES + 1)
@@ -69,12 +68,14 @@ def submit(
     warnings = [*_missing(entries, known, file_name), *_repeats(entries, known, upload, file_name)]
     with transaction.atomic():
         dataset.lock()
-        if owner and not owner.is_admin:
-            _check_allowed(dataset, name, owner, is_on_hidden_test=is_on_hidden_test)
-            if is_on_hidden_test and upload.reveals_gold:
+        check_label(dataset, name, owner)
+        if owner and not owner.is_admin and is_on_hidden_test:
+            _check_quota(dataset, owner)
+            if upload.reveals_gold:
                 _check_coverage(entries, known)
         run = dataset.runs.create(
             system=name,
+            owner=owner,
             task=task,
             sees=(sees or "") if upload.has_pool else "",
             parameters={},
@@ -107,20 +108,16 @@ def left_today(dataset: Dataset, user: User) -> int | None:
     """Returns how many hidden-test submissions are left until midnight UTC, or None if no limit."""
     if not secrecy.applies(dataset, user):
         return None
-    used = Submission.objects.filter(
-        run__dataset=dataset,
-        owner=user,
-        is_on_hidden_test=True,
-        run__created_at__date=timezone.now().date(),
+    today = timezone.now().date()
+    kept = Submission.objects.filter(
+        run__dataset=dataset, owner=user, is_on_hidden_test=True, run__created_at__date=today
     )
-    return max(dataset.daily_submissions - used.count(), 0)
+    removed = RemovedSubmission.objects.filter(dataset=dataset, owner=user, created_at__date=today)
+    return max(dataset.daily_submissions - kept.count() - removed.count(), 0)
 
 
-def _check_allowed(dataset: Dataset, name: str, owner: User, *, is_on_hidden_test: bool) -> None:
-    earlier = Submission.objects.filter(run__dataset=dataset, run__system=name).order_by("pk")
-    if (first := earlier.first()) and first.owner != owner:
-        raise Conflict(f"Someone else's system is called “{name}”. Choose another name.")
-    if is_on_hidden_test and left_today(dataset, owner) == 0:
+def _check_quota(dataset: Dataset, owner: User) -> None:
+    if left_today(dataset, owner) == 0:
         raise TooMany(
             f"You have used today's {dataset.daily_submissions} for the hidden test of {dataset}. "
             "Submit again after midnight UTC. Files for dev alone are not limited."

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from corpus.models import Dataset, Gold, Split
 from evaluation.models import Search, Trial
-from evaluation.scores.scopes import ScoreScope, find_scope
+from evaluation.scores.scopes import Choices, ScoreScope, find_scope
 from jobs.execution import stop_if_ended
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
@@ -19,7 +19,7 @@ from picturable.errors import Refusal
 from picturable.measures.fractions import add_up, as_columns
 from tagging.models import Run
 from tagging.runs.jobs import ANSWERING, PREPARING, start_run
-from tagging.runs.plan import plan_runs
+from tagging.runs.plan import Design, plan_runs
 from tagging.runs.steps import run_of
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
@@ -41,9 +41,12 @@ def start_search(
     *,
     measure: str | None = None,
     sources: Mapping[str, str] | None = None,
+    design: Design = Design(),
     **job_fields: Any,
 ) -> Job:
     """Starts a trial for every combination of the grid's values, after checking them all."""
+    if design.seeds > 1:
+        raise Refusal("Tune with one seed, and then run the best values with several.")
     if not grid or not all(grid.values()):
         raise Refusal("Give values to try for at least one parameter, such as 100, 300, 1000.")
     if (trials := math.prod(map(len, grid.values()))) > MAX_TRIALS:
@@ -58,7 +61,14 @@ def start_search(
         dict(zip(grid, row[::-1], strict=True)) for row in product(*reversed([*grid.values()]))
     )
     runs = [
-        plan_runs(dataset, [system], gold, {**(settings or {}), **combination}, sources=sources)[0]
+        plan_runs(
+            dataset,
+            [system],
+            gold,
+            {**(settings or {}), **combination},
+            sources=sources,
+            design=design,
+        )[0]
         for combination in combinations
     ]
     run = runs[0]
@@ -70,7 +80,7 @@ def start_search(
         raise Refusal(
             f"Trials are scored on dev, and {gold} has no dev items. Choose another gold."
         )
-    scope = _dev_scope(run)
+    scope = _dev_scope(run, measure)
     measure = measure or scope.headline
     if measure not in scope.measures:
         raise names.not_found("measure", measure, scope.measures)
@@ -94,14 +104,17 @@ def try_out(job: Job, trial_id: int) -> None:
     trial = Trial.objects.get(pk=trial_id)
     run = trial.search.run
     run.parameters |= dict(trial.settings)
-    scope, trainer = _dev_scope(run), Trainer(run, partial(stop_if_ended, job))
+    scope, trainer = (
+        _dev_scope(run, trial.search.measure),
+        Trainer(run, partial(stop_if_ended, job)),
+    )
     system = trainer.first_system()
     dev = list(scope.items.exclude(analysis=None).values_list("pk", flat=True))
     answers = TASKS[run.task].answers(system, trainer.loader, dev)
     totals = add_up(map(scope.count_answer, answers))
     fraction = scope.fractions(as_columns([totals])).get(trial.search.measure)
     if fraction is None:
-        raise Refusal(f"No dev item has a mode, so {trial.search.measure} cannot be tuned for.")
+        raise Refusal(f"{trial.search.measure} applies to no dev item, so it cannot be tuned for.")
     Trial.objects.filter(pk=trial_id).update(score=fraction.score)
 
 
@@ -118,8 +131,9 @@ def choose(job: Job, chunk: None) -> None:
     run.save(update_fields=["parameters"])
 
 
-def _dev_scope(run: Run) -> ScoreScope:
-    return find_scope(run.dataset, run.task, str(run.gold or ""), Split.DEV)
+def _dev_scope(run: Run, measure: str | None) -> ScoreScope:
+    gold = str(run.test_gold or run.gold or "")
+    return find_scope(run.dataset, Choices(run.task, gold, Split.DEV, sort=measure))
 
 
 SEARCH = JobKind(

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from accounts.access import SignedInRequest, View, requires
-from accounts.models import Role
+from accounts.models import Role, User
 from common.forms import post_data
 from common.web import download, public_address
 from corpus.models import Dataset
@@ -17,14 +17,18 @@ from evaluation.forms import RulesForm
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import charts, tables
 from evaluation.leaderboard.formats import WRITERS
-from evaluation.scores.scopes import NothingToScore, find_scope
+from evaluation.scores.scopes import Choices, NothingToScore, find_scope
 from evaluation.views.waiting import waiting_page
 from picturable import names
-from picturable.measures.top_k import Averaging
+from picturable.errors import Forbidden
+from picturable.measures.matching import Match
+from picturable.measures.summaries import FEW_UNITS
+from picturable.measures.top_k import CUTOFFS, Averaging, cutoff_of
 from tagging.models import Run, Task
 from tagging.runs.plan import unavailable
 
 EXTENSIONS = {"csv": "csv", "json": "json", "tex": "latex"}
+MAX_ABSENT_SHOWN = 50
 
 
 def public_or_for_researchers(view: View) -> View:
@@ -37,6 +41,16 @@ def public_or_for_researchers(view: View) -> View:
     return wrapper
 
 
+def _asked_for(request: HttpRequest) -> tuple[Choices, list[str]]:
+    """Returns the choices and the rows. Each new K or set of rows costs work, and is stored."""
+    choices, only = Choices.among(request.GET), request.GET.getlist("rows")
+    is_other_k = choices.k or cutoff_of(choices.sort or "") not in (None, *CUTOFFS)
+    is_researcher = isinstance(request.user, User) and request.user.is_researcher
+    if (is_other_k or only or choices.judged) and not is_researcher:
+        raise Forbidden("Only researchers can choose the rows, the judgments or another K.")
+    return choices, only
+
+
 @public_or_for_researchers
 def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     dataset, query = Dataset.named(name), request.GET
@@ -45,18 +59,30 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     if task == Task.TAGGING and not golds:
         return render(request, "evaluation/leaderboard.html", context)
     try:
-        scope = find_scope(dataset, task, *map(query.get, ("gold", "split", "averaging", "key")))
+        choices, only = _asked_for(request)
+        scope = find_scope(dataset, choices)
     except NothingToScore as cause:
         return render(request, "evaluation/leaderboard.html", context | {"cause": cause})
-    runs, sort = scope.newest_runs(), query.get("sort") or scope.headline
-    if waiting := waiting_page(request, scope, runs, sort, "references"):
+    sort = choices.sort or scope.headline
+    rows = leaderboard.chosen_series(scope, only)
+    if waiting := waiting_page(request, scope, rows, sort, "references"):
         return waiting
-    board = leaderboard.build(scope, sort)
-    context |= {"scope": scope, "board": board, "averagings": list(Averaging)}
+    board = leaderboard.build(scope, sort, only)
+    context |= {
+        "scope": scope,
+        "board": board,
+        "averagings": list(Averaging),
+        "matches": list(Match),
+        "names": sorted(series.first.label for series in scope.newest_series()),
+        "only": only,
+        "absent": scope.runs_without_a_row()[:MAX_ABSENT_SHOWN],
+        "few": FEW_UNITS,
+    }
     context["has_runs"] = Run.objects.finished().filter(dataset=dataset, task=task).exists()
     if board.rows:
         context |= {
             "standings": list(tables.standings(board)),
+            "other_measures": tables.other_measures(board),
             "tables": tables.tables(board),
             "unavailable": unavailable(scope.task),
             "grid": tables.grid(board),
@@ -69,8 +95,8 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
 def leaderboard_file(request: HttpRequest, name: str, extension: str) -> HttpResponseBase:
     if extension not in EXTENSIONS:
         raise names.not_found("format", extension, EXTENSIONS)
-    wanted = map(request.GET.get, ("task", "gold", "split", "averaging", "sort", "key"))
-    text = WRITERS[EXTENSIONS[extension]](leaderboard.build_all(Dataset.named(name), *wanted))
+    choices, only = _asked_for(request)
+    text = WRITERS[EXTENSIONS[extension]](leaderboard.build_all(Dataset.named(name), choices, only))
     return download([text], f"{name}-leaderboard.{extension}")
 
 

@@ -7,18 +7,18 @@ from django.shortcuts import render
 
 from evaluation.scores.jobs import Extra, start_if_slow
 from evaluation.scores.scopes import ScoreScope
-from tagging.models import Run
+from evaluation.scores.series import Series
 
 
 def waiting_page(
     request: HttpRequest,
     scope: ScoreScope,
-    runs: Sequence[Run],
+    rows: Sequence[Series],
     measure: str,
     extra: Extra | None = None,
 ) -> HttpResponse | None:
     """Returns a waiting page, or None if everything asked for is stored or quick to compute."""
-    job = start_if_slow(scope, runs, measure, extra, result_url=request.get_full_path())
+    job = start_if_slow(scope, rows, measure, extra, result_url=request.get_full_path())
     if job is None:
         return None
     return render(request, "evaluation/scoring.html", {"dataset": scope.dataset, "job": job})

@@ -45,6 +45,7 @@ from picturable.systems.rivals.keybert import KeyBert
 from picturable.systems.rivals.llm import Llm
 from picturable.systems.rivals.siglip import SigLip
 from picturable.systems.rivals.yake import Yake
+from picturable.systems.versions import version_of
 
 SystemClass = type[Method[Any]]
 
@@ -67,6 +68,7 @@ BUILT_IN = {
 ENTRY_POINTS = "picturable.systems"
 
 logger = logging.getLogger(__name__)
+_plugin_versions: dict[str, str] = {}
 
 
 @cache
@@ -88,6 +90,11 @@ def find_system(name: str) -> SystemClass:
     return catalogue()[name]
 
 
+def plugin_version(name: str) -> str:
+    """Returns the version of a plug-in's system as this process loaded it, or "" for any other."""
+    return _plugin_versions.get(name, "") if name in catalogue() else ""
+
+
 def _from_other_packages(taken: set[str]) -> Iterator[SystemClass]:
     """Yields plug-in systems. A broken plug-in is logged and skipped, so the others still load."""
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
@@ -101,4 +108,5 @@ def _from_other_packages(taken: set[str]) -> Iterator[SystemClass]:
             logger.warning("Passing over the system %s: %s", entry.value, error)
         else:
             taken.add(system_class.name)
+            _plugin_versions[system_class.name] = version_of(entry)
             yield system_class

@@ -16,6 +16,11 @@ HEAD_FIRST_LANGUAGES = frozenset({"ca", "es", "fr", "it", "pl", "pt", "ro"})
 DEPTH, STRICT_DEPTH = 2, 5
 
 
+def check_strict_mode(*, is_strict: bool, has_vocabulary: bool) -> None:
+    if is_strict and not has_vocabulary:
+        raise Refusal("Strict mode needs a vocabulary.")
+
+
 @dataclass(frozen=True)
 class TagFilter:
     vocabulary: Vocabulary | None = None
@@ -24,8 +29,7 @@ class TagFilter:
     blocked: frozenset[str] = field(default_factory=frozenset)
 
     def __post_init__(self) -> None:
-        if self.is_strict and not self.vocabulary:
-            raise Refusal("Strict mode needs a vocabulary.")
+        check_strict_mode(is_strict=self.is_strict, has_vocabulary=bool(self.vocabulary))
 
     @property
     def is_empty(self) -> bool:

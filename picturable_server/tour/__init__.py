@@ -13,6 +13,7 @@ from typing import Any
 from django.conf import settings
 
 from annotation.campaigns import actions as campaign_actions
+from annotation.campaigns import freezing
 from annotation.campaigns.preparation import start_campaign
 from annotation.models import Campaign
 from annotation.tag_files.importer import TagImporter
@@ -61,7 +62,7 @@ def load() -> None:
         answers = [(item["id"], answer) for item in items for answer in _answers(item)]
         TagImporter(finished, answers).add(answers)
         review.approve(finished.assignments.values_list("pk", flat=True), reviewer=None)
-        campaign_actions.freeze(finished)
+        freezing.freeze(finished)
 
         for gold in reversed(dataset.golds.all()):
             systems = [Auto.name, *(system.name for system in BASELINES)]

@@ -56,7 +56,7 @@ class TagFilters(forms.Form):
 
 class RunField(forms.ModelChoiceField):  # type: ignore[type-arg]
     def label_from_instance(self, obj: Any) -> str:
-        return f"The run of {obj.system} of {obj.created_at:%Y-%m-%d %H:%M}"
+        return f"The run of {obj.label} of {obj.created_at:%Y-%m-%d %H:%M}"
 
 
 class SuggesterForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -1,10 +1,12 @@
 import shlex
 from collections.abc import Iterable
+from typing import Any
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item
+from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item, Split
 from jobs.models import Job
 from knowledge.models import Knowledge
 from knowledge.stored import STARTER
@@ -35,7 +37,7 @@ class Run(models.Model):
     class Training(models.TextChoices):
         NONE = "none", "none needed"
         SPLIT = "split", "the train split"
-        FOLDS = "folds", "ten folds by picture"
+        FOLDS = "folds", "ten folds"
         UPLOAD = "upload", "not known: the answers were uploaded"
         OTHER = "other", "another dataset"
         OVERLAP = "overlap", "another dataset, which shares pictures or texts with this one"
@@ -45,14 +47,32 @@ class Run(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     system = models.CharField(max_length=64)
+    # A named run has a row of its own on the leaderboard.
+    name = models.CharField(max_length=64, blank=True, db_default="")
+    # The owner is null for a run that a command started.
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    # Runs that differ only in their seed share a series, and with it a row.
+    series = models.CharField(max_length=32, blank=True, db_default="")
+    seed_count = models.PositiveSmallIntegerField(default=1, db_default=1)
+    # The chosen run tags on request, ahead of newer runs.
+    is_chosen = models.BooleanField(default=False, db_default=False)
     task = models.CharField(max_length=16, choices=Task, default=Task.TAGGING)
     # What an illustrator is shown of its pool: "captions", "pixels" or "captions and pixels".
     sees = models.CharField(max_length=32, blank=True)
     parameters = models.JSONField()
     # The profile is blank for an upload, which fits any gold.
     profile = models.CharField(max_length=32, choices=PROFILE_CHOICES, blank=True)
-    # The gold sets the profile, and a system that learns is trained on its votes.
+    # A system learns from the gold's votes. The gold sets the profile, unless a test gold does.
     gold = models.ForeignKey(Gold, models.SET_NULL, null=True, related_name="runs")
+    test_gold = models.ForeignKey(Gold, models.SET_NULL, null=True, related_name="+")
+    # If these are set, the run answers only for one split, or only for so many items.
+    split = models.CharField(max_length=8, choices=Split, blank=True, db_default="")
+    limit = models.PositiveIntegerField(null=True)
+    # The versions are blank for an upload, and for a run from a release that did not record them.
+    version = models.TextField(blank=True, db_default="")
+    plugin_version = models.TextField(blank=True, db_default="")
     training = models.CharField(max_length=8, choices=Training)
     # The other dataset that the system was trained on, if any. `gold` then belongs to that dataset.
     trained_on = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
@@ -80,6 +100,45 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def label(self) -> str:
+        return self.name or self.system
+
+    @property
+    def seeds(self) -> RunQuerySet:
+        """The runs of this run's series, or this run alone."""
+        same = models.Q(series=self.series) if self.series else models.Q(pk=self.pk)
+        return Run.objects.filter(same, dataset=self.dataset_id).order_by("pk")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that can tell two runs of one system apart."""
+        return {
+            **dict(sorted(self.parameters.items())),
+            **{kind: source["name"] for kind, source in sorted(self.knowledge.items())},
+            "strict": self.is_strict,
+            "training": str(self.trained_on or self.training),
+            "train gold": str(self.gold) if self.training in self.LEARNT_HERE else "",
+            "plug-in": self.plugin_version,
+        }
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "run": self.pk,
+            "dataset": self.dataset.name,
+            "name": self.label,
+            "system": self.system,
+            "task": self.task,
+            "state": self.job.state if self.job else Job.State.DONE.value,
+            "chosen": self.is_chosen,
+            "parameters": self.parameters,
+            "training": self.training,
+            "gold": self.gold and str(self.test_gold or self.gold),
+            "train_gold": self.gold and str(self.gold),
+            "version": self.version,
+            "plugin_version": self.plugin_version,
+        }
 
     @property
     def illustrates(self) -> bool:
@@ -140,7 +199,14 @@ class Run(models.Model):
         if self.trained_on:
             words += ["--trained-on", self.trained_on.name]
         elif self.gold:
-            words += ["--gold", str(self.gold)]
+            words += ["--gold", str(self.test_gold or self.gold)]
+        options = {
+            "--train-gold": self.test_gold and self.gold,
+            "--name": self.name,
+            "--split": self.split,
+            "--limit": self.limit,
+        }
+        words += [str(word) for option in options.items() if option[1] for word in option]
         for name, value in sorted(self.parameters.items()):
             words += ["--set", f"{name}={value}"]
         if self.trained_on:

@@ -32,8 +32,9 @@ class Match(NamedTuple):
 
 def ready(dataset: Dataset) -> dict[str, Run | None]:
     """Returns the illustrators that can answer now, the default first, each with its run if any."""
-    runs = dataset.runs.exclude(finished_at=None).order_by("pk")
+    runs = dataset.runs.exclude(finished_at=None).order_by("-name", "pk")
     runs = runs.filter(revision__gte=dataset.split_revision)
+    # A run without a name comes after the named ones, and so is preferred.
     newest = {run.system: run for run in runs}
     available: dict[str, Run | None] = {VectorSpace.name: None}
     for name, system_class in ILLUSTRATION.systems().items():

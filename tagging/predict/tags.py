@@ -29,7 +29,7 @@ from tagging.runs.plan import knowledge_of
 from tagging.runs.tasks import TAGGING
 from tagging.runs.training import Trainer
 
-DEFAULT_SYSTEMS = "ranker if it has been run, auto-vision if it is installed, or else auto"
+DEFAULT_SYSTEMS = "the chosen run, ranker once it has been run, auto-vision if installed, or auto"
 
 
 class Prediction(NamedTuple):
@@ -40,26 +40,26 @@ class Prediction(NamedTuple):
 def ready(dataset: Dataset | None = None, language: str = ENGLISH) -> dict[str, list[Run]]:
     """Returns the taggers that have been run or need no run, best first.
 
-    A tagger that learns has its runs, newest first. Any other tagger has one unsaved run, with
-    the knowledge of `language`.
+    A tagger that learns has its chosen run, and then its runs without a name, newest first. Any
+    other tagger has one unsaved run, with the knowledge of `language`. Named runs come last, under
+    their names.
     """
     runs = Run.objects.finished().filter(task=Task.TAGGING, training__in=Run.LEARNT_HERE)
     runs = runs.filter(dataset=dataset) if dataset else runs
     found = defaultdict(list)
-    for run in runs.select_related("dataset").order_by("-pk"):
-        found[run.system].append(run)
+    for run in runs.select_related("dataset").order_by("-is_chosen", "-pk"):
+        if run.system in catalogue() and not catalogue()[run.system].missing_extra():
+            for name in {run.label, run.system} if run.is_chosen else [run.label]:
+                found[name].append(run)
+    chosen = [name for name in found if found[name][0].is_chosen and name in catalogue()]
     knowledge, sources = knowledge_of({}, language)
     for name, system_class in TAGGING.systems().items():
         system = system_class(Setup(system_class.default_profile, knowledge))
-        if not system.learns:
+        if not system.learns and not system.missing_extra():
             used = {kind: sources[kind] for kind in system.uses}
             found[name] = [Run(system=name, parameters={}, profile=system.profile, knowledge=used)]
-    order = dict.fromkeys([Ranker.name, AutoVision.name, Auto.name, *catalogue()])
-    return {
-        name: found[name]
-        for name in order
-        if name in found and not catalogue()[name].missing_extra()
-    }
+    order = [*chosen, Ranker.name, AutoVision.name, Auto.name, *catalogue(), *sorted(found)]
+    return {name: found[name] for name in order if name in found}
 
 
 def of_page(address: str, language: str | None = None) -> tuple[Document, bytes]:
@@ -95,13 +95,17 @@ class Predictor:
     def check(self) -> None:
         """Refuses a system or a setting that no picture could be tagged with."""
         runs = self._ready(ENGLISH)
-        system_class = catalogue()[_wanted(self._system or next(iter(runs)), runs)]
+        wanted = _wanted(self._system or next(iter(runs)), runs)
+        system_class = catalogue()[runs[wanted][0].system]
         system_class(Setup(system_class.default_profile), self._settings)
 
 
 def _wanted(name: str, runs: dict[str, list[Run]]) -> str:
     if name in runs:
         return name
+    of_system = [run for named in runs.values() for run in named if run.system == name]
+    if of_system:
+        return max(of_system, key=lambda run: run.pk).label
     if system_class := TAGGING.systems().get(name):
         raise Refusal(f"{name} {system_class.missing_extra() or 'must first be run on a dataset'}.")
     raise names.not_found("tagger", name, runs)
@@ -115,7 +119,7 @@ def _predicted(
     note = ""
     for name in dict.fromkeys([wanted, *runs]):
         if name != wanted:
-            known = catalogue()[name].parameters_type.model_fields
+            known = catalogue()[runs[name][0].system].parameters_type.model_fields
             settings = {setting: value for setting, value in settings.items() if setting in known}
         for run in runs[name]:
             try:
@@ -127,7 +131,7 @@ def _predicted(
                 continue
             if tags is not None:
                 notes = filter(None, [note, note_on_missing_models([document.language])])
-                return Prediction(Tagged(name, tags, " ".join(notes)), run)
+                return Prediction(Tagged(run.system, tags, " ".join(notes)), run)
         note = note or (
             f"The text is in {name_of(document.language)}, and no run of {name} reads that. "
             f"{STAND_IN_NOTE}"
@@ -138,7 +142,8 @@ def _predicted(
 def _why_unusable(run: Run) -> str:
     return (
         f"The {run.system} that was trained on {run.dataset} cannot be used until it is run again, "
-        "because its knowledge or its model is gone, or it learnt a gold that is now hidden."
+        "because its code has changed, its knowledge or its model is gone, or it learnt a gold "
+        "that is now hidden."
     )
 
 

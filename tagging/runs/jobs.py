@@ -1,5 +1,6 @@
 """The job that carries out a run."""
 
+from importlib.metadata import version
 from typing import Any
 
 from django.db import transaction
@@ -10,8 +11,10 @@ from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE, SHORT_QUEUE
 from picturable.errors import Conflict
+from picturable.systems.catalogue import plugin_version
 from tagging.models import Run
 from tagging.runs import steps
+from tagging.runs.labels import check_label
 
 PREPARING = (
     analysis_stage(weight=4),
@@ -35,9 +38,17 @@ RUN = JobKind("run", (*PREPARING, *ANSWERING))
 @transaction.atomic
 def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
     uses = _lock_inputs(run)
+    run.owner = job_fields.get("owner")
+    if run.name:
+        check_label(run.dataset, run.name, run.owner)
     run.revision = run.dataset.revision
+    run.version, run.plugin_version = version("picturable"), plugin_version(run.system)
     run.save()
-    defaults = {"title": f"Run {run.system} on {run.dataset}", "result_url": run.get_absolute_url()}
+    seed = f", seed {run.parameters['seed']}" if run.series else ""
+    defaults = {
+        "title": f"Run {run.label} on {run.dataset}{seed}",
+        "result_url": run.get_absolute_url(),
+    }
     run.job = lifecycle.start(
         kind,
         subject=run.dataset.job_subject,

@@ -1,23 +1,46 @@
 """Checking a request for runs, and making the unsaved `Run` rows that it stands for."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from copy import copy
+from typing import Any, NamedTuple
+from uuid import uuid4
 
 from django.db.models import Q
 
 from corpus.models import Dataset, Gold, Split
 from knowledge import stored as stored_knowledge
-from picturable import names
 from picturable.errors import Refusal
 from picturable.systems.base import STARTERS, VOCABULARY, KnowledgeSource, Setup, System
 from picturable.systems.catalogue import SystemClass, find_system
+from picturable.systems.tag_filter import check_strict_mode
 from picturable.text.languages import ENGLISH, names_of
 from picturable.text.profiles import Profile
 from tagging.models import Run, Task
 from tagging.runs.splits import training_items
-from tagging.runs.tasks import TASKS, task_of
+from tagging.runs.tasks import ILLUSTRATION, TASKS, task_of
 
 EXPERIMENT_SYSTEMS = ("flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random")
+MAX_SEEDS, MAX_LIMIT = 20, 10**9
+
+
+class Design(NamedTuple):
+    """The choices that make a run part of an experiment."""
+
+    name: str = ""
+    seeds: int = 1
+    split: str = ""
+    limit: int | None = None
+    train_gold: Gold | None = None
+
+    def check(self, dataset: Dataset, systems: int) -> None:
+        if self.name and systems > 1:
+            raise Refusal("A name is for one system. Run the systems one by one.")
+        if not 1 <= self.seeds <= MAX_SEEDS:
+            raise Refusal(f"Take from 1 to {MAX_SEEDS} seeds.")
+        if self.limit is not None and not 1 <= self.limit <= MAX_LIMIT:
+            raise Refusal(f"The limit must be from 1 to {MAX_LIMIT:,} items.")
+        if self.split and not dataset.items.filter(split=self.split).exists():
+            raise Refusal(f"{dataset} has no {self.split} split.")
 
 
 def plan_runs(
@@ -29,12 +52,14 @@ def plan_runs(
     sources: Mapping[str, str] | None = None,
     folds: bool = False,
     is_strict: bool = False,
+    design: Design = Design(),
 ) -> list[Run]:
     """Checks a request and returns its unsaved runs. Each system gets the settings it knows."""
     languages = dataset.languages
     if not languages:
         raise Refusal(f"{dataset} has no items to tag.")
     system_classes = [find_system(name) for name in dict.fromkeys(system_names)]
+    design.check(dataset, len(system_classes))
     settings = settings or {}
     # A setting that no system knows is passed on anyway, so that a system refuses it by name.
     unknown = settings.keys() - {
@@ -43,8 +68,7 @@ def plan_runs(
         for name in system_class.parameters_type.model_fields
     }
     knowledge, recorded_sources = knowledge_of(sources or {}, languages[0])
-    if is_strict and VOCABULARY not in knowledge:
-        raise Refusal("Strict mode needs a vocabulary.")
+    check_strict_mode(is_strict=is_strict, has_vocabulary=VOCABULARY in knowledge)
     has_split = not folds and dataset.items.filter(split=Split.TRAIN).exists()
     training = Run.Training.SPLIT if has_split else Run.Training.FOLDS
     runs = []
@@ -61,25 +85,45 @@ def plan_runs(
             )
         uses_vocabulary = VOCABULARY in knowledge and isinstance(system, System)
         uses = system.uses | {VOCABULARY} if uses_vocabulary else system.uses
-        runs.append(
-            Run(
-                dataset=dataset,
-                system=system.name,
-                task=task_of(system_class).name,
-                sees=task_of(system_class).sees(system_class),
-                parameters=system.parameters.model_dump(),
-                profile=setup.profile,
-                gold=gold,
-                revision=dataset.revision,
-                training=training if system.learns else Run.Training.NONE,
-                knowledge={name: recorded_sources[name] for name in sorted(uses)},
-                is_strict=is_strict and uses_vocabulary,
-            )
+        task = task_of(system_class)
+        if design.split == Split.TRAIN and (task is ILLUSTRATION or (system.learns and has_split)):
+            advice = "" if task is ILLUSTRATION else " It can with --folds."
+            raise Refusal(f"{system.name} does not answer for the train split.{advice}")
+        learns_from = design.train_gold if design.train_gold and system.learns else gold
+        run = Run(
+            dataset=dataset,
+            system=system.name,
+            name="" if design.name == system.name else design.name,
+            task=task.name,
+            sees=task.sees(system_class),
+            parameters=system.parameters.model_dump(),
+            profile=setup.profile,
+            gold=learns_from,
+            test_gold=None if learns_from == gold else gold,
+            split=design.split,
+            limit=design.limit,
+            revision=dataset.revision,
+            training=training if system.learns else Run.Training.NONE,
+            knowledge={name: recorded_sources[name] for name in sorted(uses)},
+            is_strict=is_strict and uses_vocabulary,
         )
+        runs += _with_seeds(run, design.seeds)
     return runs
 
 
-def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any]) -> Run:
+def _with_seeds(run: Run, count: int) -> list[Run]:
+    if count == 1:
+        return [run]
+    run.series, run.seed_count = uuid4().hex, count
+    runs = [copy(run) for _ in range(count)]
+    for number, one in enumerate(runs):
+        one.parameters = run.parameters | {"seed": (run.parameters["seed"] + number) % 2**32}
+    return runs
+
+
+def plan_application(
+    source: Run, dataset: Dataset, settings: Mapping[str, Any], name: str = ""
+) -> Run:
     """Returns an unsaved run that tags `dataset` with the model that was trained for `source`."""
     if source.illustrates or source.training not in Run.LEARNT_HERE:
         raise Refusal(f"{source.system} did not learn to tag from {source.dataset}. Just run it.")
@@ -104,6 +148,7 @@ def plan_application(source: Run, dataset: Dataset, settings: Mapping[str, Any])
         parameters=system.parameters.model_dump(),
         revision=dataset.revision,
         system=source.system,
+        name="" if name == source.system else name,
         profile=source.profile,
         gold=source.gold,
         knowledge=source.knowledge,
@@ -154,12 +199,3 @@ def plan_experiment(gold: Gold) -> list[Run]:
     if gold.profile != Profile.NOUNS_AND_PHRASES:
         raise Refusal(f"The experiment needs a frozen campaign, and {gold} is from captions.")
     return plan_runs(gold.dataset, EXPERIMENT_SYSTEMS, gold, {"k": 10}, folds=True)
-
-
-def newest_run(dataset: Dataset, system: str) -> Run:
-    runs = Run.objects.finished().filter(dataset=dataset)
-    run = runs.filter(system=system).first()
-    if run is None:
-        known = sorted(set(runs.values_list("system", flat=True)))
-        raise names.not_found(f"finished run on {dataset}", system, known)
-    return run

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from django.db.models import QuerySet
 
+from corpus.datasets.groups import groups_of
 from corpus.models import Dataset, Item, Split
 from picturable.errors import Refusal
 from picturable.systems.catalogue import find_system
@@ -38,6 +39,18 @@ def training_items(dataset: Dataset, run: Run | None = None) -> QuerySet[Item]:
 
 
 def parts_of(run: Run) -> Iterator[RunPart]:
+    """Yields the run's parts, without the items and folds that its split or limit leaves out."""
+    parts = list(_all_parts(run))
+    answered = {pk for part in parts for pk in part["tag"]}
+    items = run.dataset.items.filter(split=run.split) if run.split else run.dataset.items
+    wanted = set([pk for pk in items.values_list("pk", flat=True) if pk in answered][: run.limit])
+    for part in parts:
+        tag = [pk for pk in part["tag"] if pk in wanted]
+        if tag or part["fold"] is None:
+            yield part | {"tag": tag}
+
+
+def _all_parts(run: Run) -> Iterator[RunPart]:
     items = run.dataset.items.exclude(analysis=None)
     ids = items.values_list("pk", flat=True)
     train_on, rest = ids.filter(split=Split.TRAIN), ids.exclude(split=Split.TRAIN)
@@ -52,18 +65,18 @@ def parts_of(run: Run) -> Iterator[RunPart]:
     elif run.training == Run.Training.SPLIT:
         yield RunPart(train_on=list(train_on), tag=list(rest), fold=None)
     else:
-        picture_of = dict(items.values_list("pk", "picture_id"))
-        fold_of = folds_by_picture(picture_of.values(), run.parameters["seed"])
+        # A run that records no version is from a release that made its folds by picture alone.
+        group_of = groups_of(items) if run.version else dict(items.values_list("pk", "picture_id"))
+        fold_of = folds_of(group_of.values(), run.parameters["seed"])
         for fold in sorted(set(fold_of.values())):
             yield RunPart(
-                train_on=[pk for pk, picture in picture_of.items() if fold_of[picture] != fold],
-                tag=[pk for pk, picture in picture_of.items() if fold_of[picture] == fold],
+                train_on=[pk for pk in ids if fold_of[group_of[pk]] != fold],
+                tag=[pk for pk in ids if fold_of[group_of[pk]] == fold],
                 fold=fold,
             )
 
 
-def folds_by_picture(pictures: Iterable[str], seed: int) -> dict[str, int]:
-    """Assigns folds by picture, so that no item is tagged by a model trained on its picture."""
-    shuffled = sorted(set(pictures))
+def folds_of(groups: Iterable[str], seed: int) -> dict[str, int]:
+    shuffled = sorted(set(groups))
     random.Random(seed).shuffle(shuffled)
-    return {picture: index % FOLD_COUNT for index, picture in enumerate(shuffled)}
+    return {group: index % FOLD_COUNT for index, group in enumerate(shuffled)}

@@ -9,6 +9,7 @@ import numpy as np
 from django.db.models import F
 from django.utils import timezone
 
+from corpus.models import Split
 from corpus.pictures import features
 from jobs.execution import stop_if_ended
 from jobs.models import Job
@@ -34,7 +35,12 @@ def run_of(job: Job) -> Run:
 
 def pictures_without_features(job: Job) -> Iterator[list[str]]:
     run = run_of(job)
-    return features.pictures_lacking(run.dataset, _features_needed(run))
+    items = run.dataset.items.all()
+    # A run for only some items looks at their pictures as it comes to them.
+    if (run.split or run.limit) and run.training != Run.Training.FOLDS:
+        trains = run.training == Run.Training.SPLIT
+        items = items.filter(split=Split.TRAIN) if trains else items.none()
+    return features.pictures_lacking(items, _features_needed(run))
 
 
 def compute_features(job: Job, digests: list[str]) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 from corpus.golds import secrecy
 from corpus.pictures.features import text_vectors
 from knowledge.stored import source_for_systems
+from picturable.errors import NoModel
 from picturable.systems.base import (
     Method,
     Setup,
     Training,
 )
-from picturable.systems.catalogue import find_system
+from picturable.systems.catalogue import find_system, plugin_version
 from picturable.systems.store import Store, fingerprint
 from picturable.text import keys
 from picturable.text.analysis import ANALYSIS_VERSION
@@ -39,9 +40,24 @@ class Trainer:
         self._checkpoint, self._may_train = checkpoint, may_train
         # A system that needs no training can be asked about a picture that is in no dataset.
         dataset = run.trained_on or (run.dataset if run.dataset_id else None)
+        part = self._plugin_part()
         self.store = (
-            DatasetStore(dataset, may_build=may_train) if dataset else Store(may_build=may_train)
+            DatasetStore(dataset, may_build=may_train, part=part)
+            if dataset
+            else Store(may_build=may_train)
         )
+
+    def _plugin_part(self) -> str:
+        """Each version of a plug-in has a store of its own, however it names its models."""
+        run = self.run
+        if not run.plugin_version:
+            return ""
+        if (loaded := plugin_version(run.system)) != run.plugin_version:
+            raise NoModel(
+                f"This run is of {run.plugin_version}, and the code is now {loaded or 'gone'}. "
+                "Restart the server and its workers if they are older, and start a new run."
+            )
+        return f"plugin-{fingerprint(run.plugin_version)}"
 
     def system(self, train_on: list[int]) -> Method[Any]:
         knowledge = {

@@ -33,7 +33,7 @@ def try_it(request: SignedInRequest) -> HttpResponse:
                 predict.Predictor(name, tag_filter=tag_filter).tag(document)
                 for name in chosen["systems"]
             ]
-            by_system = {tagged.system: (tagged, run) for tagged, run in predictions}
+            by_run = {(run.system, run.pk): (tagged, run) for tagged, run in predictions}
             context |= {
                 "form": TryForm(list(runs), form.used_fields()),
                 "notes": dict.fromkeys(tagged.note for tagged, _ in predictions if tagged.note),
@@ -41,7 +41,7 @@ def try_it(request: SignedInRequest) -> HttpResponse:
                 "document": document,
                 "results": [
                     (tagged, run, marked(tagged.tags, document.text))
-                    for tagged, run in by_system.values()
+                    for tagged, run in by_run.values()
                 ],
             }
     return render(request, "tagging/try.html", context)

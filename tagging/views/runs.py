@@ -38,7 +38,8 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
             runs = form.runs()
             for run in runs:
                 start_run(run, owner=request.user)
-            messages.success(request, f"Started {', '.join(run.system for run in runs)}.")
+            labels = dict.fromkeys(run.label for run in runs)
+            messages.success(request, f"Started {', '.join(labels)}.")
             # The address keeps the gold, or the form would silently go back to the newest gold for
             # the next runs.
             gold = form.cleaned_data["gold"]
@@ -83,7 +84,7 @@ def export_run(
     request: SignedInRequest, pk: int, extension: str = "jsonl"
 ) -> StreamingHttpResponse:
     run = get_object_or_404(Run.objects.finished(), pk=pk)
-    name = f"{run.dataset}-{run.system}.{extension}"
+    name = f"{run.dataset}-{run.label}.{extension}"
     if extension == "zip":
         if secrecy.applies(run.dataset, request.user):
             raise Forbidden("The test gold is hidden, and the original files may spell it out.")
@@ -97,7 +98,8 @@ def export_run(
 @requires(Role.RESEARCHER)
 def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
     source = get_object_or_404(Run.objects.finished(), pk=pk)
-    run = plan_application(source, Dataset.named(request.POST.get("dataset", "")), {})
+    dataset = Dataset.named(request.POST.get("dataset", ""))
+    run = plan_application(source, dataset, {}, request.POST.get("name", "").strip())
     start_run(run, owner=request.user)
     return redirect("run-answers", run.pk)
 

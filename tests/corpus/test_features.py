@@ -12,7 +12,7 @@ def test_features_are_computed_once_for_each_picture_and_only_when_wanted(
     dataset = make_dataset([row(0), row(1), row(2, image="images/0.png")])
     command("run", "tf", "txtlda", "--dataset", dataset)
     assert not PictureFeatures.objects.exists()
-    assert list(map(len, features.pictures_lacking(dataset, [Feature.GRID]))) == [2]
+    assert list(map(len, features.pictures_lacking(dataset.items.all(), [Feature.GRID]))) == [2]
     command("run", "lavrenko", "--dataset", dataset)
     assert list(PictureFeatures.objects.values_list("kind", flat=True)) == ["grid", "grid"]
     monkeypatch.setattr("picturable.images.grid.regions", None)

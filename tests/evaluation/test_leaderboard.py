@@ -57,7 +57,12 @@ def test_a_frozen_campaign_takes_only_runs_of_its_profile(campaign, person, rese
 
     command("run", "tf", "--dataset", "sample")
     scores = board()["tf"]
-    assert list(scores) == tagging_measures.MEASURES
+    assert list(scores) == [
+        *tagging_measures.MEASURES,
+        "r_in_text@10",
+        "r_in_text@15",
+        "r_in_text@20",
+    ]
     assert (scores["best_p"], scores["best_mode_r"]) == (20, 100)
     assert "best_mode_p" not in board("--gold", "captions")["tf"]
 

@@ -36,6 +36,14 @@ def test_the_papers_example_by_key(files):
     assert json_command("score", *paths, "--top", 1)["precision"] == 50
 
 
+@pytest.mark.parametrize(("match", "hits"), [("exact", 1), ("partial", 1.5)])
+def test_top_k_with_any_k(files, match, hits):
+    paths = files(CHIHUAHUA, "dog.n 1 :: Dogs;small animal;cow;pet\n")
+    assert json_command("score", *paths, "--measure", "f1@3", "--match", match) == pytest.approx(
+        {"precision": 100 * hits / 3, "recall": 100 * hits / 4, "f1": 200 * hits / 7}
+    )
+
+
 def test_exported_formats_score_too(files):
     gold = "id,annotator,tag\n7,a,dog\n7,a,pet\n7,b,dogs\n"
     paths = files(gold, '{"id": 7, "tags": ["dog"]}\n', (".csv", ".jsonl"))

@@ -2,10 +2,12 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ from tests.helpers import row, write_source
 from tests.installations import installation
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "systems.md").read_text("utf-8")
+RELEASED_PLUGIN = Path(__file__).parents[1] / "releases" / "3" / "plugin"
 
 pytestmark = pytest.mark.any_database
 
@@ -48,3 +51,22 @@ def test_it_reaches_the_leaderboard_and_a_broken_one_does_no_harm(tmp_path, monk
         made.run("run", "nearby", "--dataset", "d", "--set", "k=1")
         [scored] = json.loads(made.run("leaderboard", "--dataset", "d", "--format", "json"))["rows"]
     assert (scored["system"], scored["scores"]["p@10"]) == ("nearby", 100)
+
+
+def test_a_changed_plugin_never_reuses_its_old_model(tmp_path):
+    source = shutil.copytree(RELEASED_PLUGIN, tmp_path / "plugin")
+    [module] = source.glob("*.py")
+    rows = [row(0, split="train"), row(1, split="test", image_offset=0)]
+    with installation({"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": "1"}) as made:
+        made.run("import", write_source(tmp_path, rows), "--dataset", "d")
+
+        def first_tag():
+            made.run("run", "nearby", "--dataset", "d", "--set", "bonus=1000")
+            return made.export("run", "nearby", "--dataset", "d")[0]["tags"][0]
+
+        assert first_tag() in ("crossed", "bridge")
+        module.write_text(module.read_text().replace("dumps(counts)", "dumps({'snow': 1})"))
+        assert first_tag() == "snow"
+        runs = json.loads(made.run("runs", "list", "--dataset", "d", "--format", "json"))
+    assert len({run["plugin_version"] for run in runs}) == 2
+    assert {run["version"] for run in runs} == {version("picturable")}

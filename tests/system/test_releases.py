@@ -18,6 +18,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from pyarrow import parquet
 
 import picturable
 from benchmarks.installation import wait_for
@@ -78,6 +79,10 @@ def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(archive, site):
         assert exported.replace(', "language": "en"', "") == output
     for gold, scores in expected["scores"].items():
         assert scores_under_key_1(site, gold) == scores
+
+    site.run("export", "release", "release", "--dataset=sample")
+    votes = parquet.read_table(site.folder / "release/votes.parquet").to_pylist()
+    assert all(vote["voter"] and max(vote["starts"]) >= 0 for vote in votes)
 
     site.serve("--no-tour")
     api, root = requests.Session(), f"{site.url}/api/v1"

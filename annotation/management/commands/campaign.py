@@ -6,7 +6,8 @@ from django.core.files import File
 from django.template.defaultfilters import pluralize
 
 from annotation.campaigns import actions as campaign_actions
-from annotation.campaigns.preparation import start_campaign
+from annotation.campaigns import freezing
+from annotation.campaigns.preparation import new_campaign, start_campaign
 from annotation.models import Campaign
 from annotation.tag_files.jobs import start_tag_import
 from common.commands import (
@@ -18,7 +19,6 @@ from common.commands import (
 from corpus.models import Dataset, Split
 from corpus.orders import ITEM_ORDERS
 from jobs.foreground import complete
-from knowledge.models import Knowledge
 from picturable.files import open_file
 
 SETTING_TYPES = {
@@ -28,6 +28,7 @@ SETTING_TYPES = {
     "min_reviewed": int,
     "lease_minutes": float,
     "cap": int,
+    "pool_depth": int,
 }
 
 
@@ -49,13 +50,19 @@ class Command(PicturableCommand):
         create.add_argument(
             "--order", choices=ITEM_ORDERS, default="", help="default: the dataset's"
         )
+        create.add_argument(
+            "--judge",
+            dest="judges",
+            nargs="+",
+            metavar="RUN",
+            help="have people mark these runs' tags right or wrong",
+        )
         for name, value_type in SETTING_TYPES.items():
             default = getattr(Campaign(), name)
             flag = f"--{name.replace('_', '-')}"
             create.add_argument(
                 flag,
                 type=value_type,
-                default=default,
                 metavar="N",
                 help=f"default: {default or 'none'}",
             )
@@ -81,7 +88,7 @@ class Command(PicturableCommand):
         if action == "import":
             self.import_tags(campaign, options)
         elif action == "freeze":
-            gold = campaign_actions.freeze(campaign)
+            gold = freezing.freeze(campaign)
             self.stdout.write(
                 f"Froze the tags of {gold.size:,} item{pluralize(gold.size)} as {gold}."
             )
@@ -90,19 +97,15 @@ class Command(PicturableCommand):
             self.stdout.write(f"{campaign} is {'paused' if campaign.is_paused else 'open'}.")
 
     def create(self, name: str, options: dict[str, Any]) -> None:
-        dataset = Dataset.named(options["dataset"])
-        campaign = Campaign(
-            name=name,
-            dataset=dataset,
-            phrases=Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language),
-            **{setting: options[setting] for setting in SETTING_TYPES},
-        )
+        given = (setting for setting in (*SETTING_TYPES, "judges") if options[setting] is not None)
+        settings = {setting: options[setting] for setting in given}
+        campaign = new_campaign(Dataset.named(options["dataset"]), name=name, **settings)
         sample = {name: options[name] for name in ("split", "limit", "order")}
         complete(start_campaign(campaign, **sample, foreground=True))
-        self.stdout.write(
-            f"{campaign} is open, with {campaign.tasks.count():,} items. Its phrases come from "
-            f"{campaign.phrases or 'the noun phrases and names in each text'}."
+        phrases = (
+            "" if campaign.is_judging else f" Its phrases come from {campaign.protocol['phrases']}."
         )
+        self.stdout.write(f"{campaign} is open, with {campaign.tasks.count():,} items.{phrases}")
 
     def import_tags(self, campaign: Campaign, options: dict[str, Any]) -> None:
         with open_file(options["file"]) as file:

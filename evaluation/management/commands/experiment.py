@@ -6,7 +6,7 @@ from corpus.golds.versions import require_gold
 from corpus.models import Dataset
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard.formats import WRITERS
-from evaluation.scores.scopes import ALL_ITEMS, find_scope
+from evaluation.scores.scopes import ALL_ITEMS, Choices, find_scope
 from jobs.foreground import Foreground
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import EXPERIMENT_SYSTEMS, plan_experiment
@@ -25,6 +25,6 @@ class Command(PicturableCommand):
         with Foreground() as foreground:
             for run in plan_experiment(gold):
                 foreground.complete(start_run(run, foreground=True))
-        scope = find_scope(gold.dataset, gold=str(gold), split=ALL_ITEMS)
+        scope = find_scope(gold.dataset, Choices(gold=str(gold), split=ALL_ITEMS))
         board = leaderboard.build(scope, only=EXPERIMENT_SYSTEMS)
         self.stdout.write(WRITERS[options["format"]]([board]), ending="")

@@ -1,9 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from common.commands import PicturableCommand, add_pairs_option
+from common.commands import PicturableCommand, add_pairs_option, positive
 from corpus.golds.versions import find_gold
-from corpus.models import Dataset, Gold
+from corpus.models import Dataset, Gold, Split
+from evaluation.scores.scopes import Choices
+from evaluation.scores.scopes.fitting import why_unscored
 from evaluation.tuning import search as tuning
 from jobs.foreground import Foreground, complete
 from knowledge.stored import find_vocabulary
@@ -14,7 +16,7 @@ from picturable.systems.catalogue import catalogue
 from picturable.text.languages import note_on_missing_models
 from tagging.models import Run
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import plan_runs, unmet_need
+from tagging.runs.plan import Design, plan_runs, unmet_need
 from tagging.runs.steps import run_of
 from tagging.runs.tasks import TASKS
 
@@ -29,6 +31,19 @@ class Command(PicturableCommand):
         parser.add_argument("--dataset", required=True)
         parser.add_argument(
             "--gold", help="sets the profile, and is what systems learn from (default: the newest)"
+        )
+        parser.add_argument("--train-gold", metavar="GOLD", help="learn from this one instead")
+        parser.add_argument("--name", default="", help="for a row of its own on the leaderboard")
+        parser.add_argument(
+            "--seeds",
+            type=positive,
+            default=1,
+            metavar="N",
+            help="for their mean and deviation",
+        )
+        parser.add_argument("--split", choices=Split.values, default="", help="tag only this one")
+        parser.add_argument(
+            "--limit", type=positive, metavar="N", help="tag only the first N items"
         )
         add_pairs_option(parser, "--set", "NAME=VALUE", "a parameter, for each system that has it")
         add_pairs_option(
@@ -49,6 +64,9 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, systems: list[str], **options: Any) -> None:
         dataset = Dataset.named(options["dataset"])
         gold = find_gold(dataset, options["gold"])
+        train_gold = find_gold(dataset, options["train_gold"]) if options["train_gold"] else None
+        chosen = {name: options[name] for name in ("name", "seeds", "split", "limit")}
+        design = Design(**chosen, train_gold=train_gold)
         settings, sources = dict(options["set"]), dict(options["knowledge"])
         if options["vocabulary"]:
             sources[VOCABULARY] = str(find_vocabulary(options["vocabulary"]).pk)
@@ -72,6 +90,7 @@ class Command(PicturableCommand):
                 settings,
                 measure=options["tune_for"],
                 sources=sources,
+                design=design,
                 foreground=True,
             )
             complete(job)
@@ -87,6 +106,7 @@ class Command(PicturableCommand):
             sources=sources,
             folds=options["folds"],
             is_strict=options["strict"],
+            design=design,
         )
         with Foreground() as foreground:
             for run in runs:
@@ -109,12 +129,15 @@ class Command(PicturableCommand):
         starters = "; ".join(run.starter_sources)
         note = f" It used starter knowledge: {starters}." if starters else ""
         verb = TASKS[run.task].past_tense
-        self.stdout.write(f"{run.system} {verb} {run.answers.count():,} items.{note}")
+        seed = f" with seed {run.parameters['seed']}" if run.series else ""
+        self.stdout.write(f"{run.label} {verb} {run.answers.count():,} items{seed}.{note}")
         if cost := run.cost_note():
             self.stdout.write(cost)
         run.refresh_from_db(fields=["unread_languages"])
         if run.language_note:
             self.stderr.write(f"WARNING: {run.language_note}")
+        if run.gold and (reason := why_unscored(run, Choices(split=run.split))):
+            self.stderr.write(f"{run.label} has no row on the default leaderboard. {reason}")
 
     def _report_search(self, run: Run) -> None:
         trials = list(run.search.trials.order_by("-score", "pk"))

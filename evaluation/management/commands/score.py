@@ -11,29 +11,40 @@ from common.commands import (
     add_language_option,
     positive,
 )
+from evaluation.management.options import add_match_option
+from picturable import names
 from picturable.errors import Refusal, Rejection
+from picturable.experiments.releases import load
 from picturable.files import open_file
 from picturable.formats.answer_files import BadFile, read_entries
 from picturable.formats.csv_files import place
 from picturable.formats.lines import decoded_lines
+from picturable.formats.releases.card import scores_table
 from picturable.formats.tag_files.readers import read_answers
-from picturable.measures import semeval
+from picturable.measures import semeval, top_k
 from picturable.measures import tagging as tagging_measures
-from picturable.measures.fractions import add_up
+from picturable.measures.fractions import Counts, add_up
+from picturable.measures.matching import Match
 from picturable.measures.semeval import Result
+from picturable.measures.tagging import Scoring
 from picturable.measures.votes import Tally
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
 
 
 class Command(PicturableCommand):
-    help = "Score a file of answers against a file of gold tags, with no dataset."
+    help = "Score a file of answers against a file of gold tags, or compute a release's table."
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("gold", type=Path, metavar="GOLD", help="JSON Lines, CSV or SemEval")
-        parser.add_argument("answers", type=Path, metavar="ANSWERS", help="the same three")
-        parser.add_argument("--measure", choices=semeval.SEPARATORS, default="best")
+        parser.add_argument(
+            "gold", type=Path, metavar="GOLD", help="JSON Lines, CSV or SemEval, or a release alone"
+        )
+        parser.add_argument(
+            "answers", type=Path, nargs="?", metavar="ANSWERS", help="the same three"
+        )
+        parser.add_argument("--measure", help="best (the default), oot or f1@K, as in f1@10")
+        add_match_option(parser)
         parser.add_argument(
             "--semeval", action="store_true", help="do exactly as the SemEval-2007 scorer does"
         )
@@ -45,16 +56,55 @@ class Command(PicturableCommand):
         add_encoding_option(parser)
         add_format_option(parser, "text", "json")
 
-    def handle(self, *args: Any, gold: Path, answers: Path, measure: str, **options: Any) -> None:
+    def handle(self, *args: Any, gold: Path, answers: Path | None, **options: Any) -> None:
         self.top, self.encoding = options["top"], options["encoding"]
         self.key = Key(options["language"], options["key"])
         self.is_json = options["format"] == "json"
-        score = self._official if options["semeval"] else self._by_key
-        result = score(gold, answers, measure)
+        self.match, measure = Match.named(options["match"]), options["measure"] or "best"
+        if answers is None:
+            if options["measure"] or options["semeval"] or self.top:
+                raise Refusal("Give a file of answers. A release alone takes only --match.")
+            self._release_table(gold)
+            return
+        is_top_k = measure.partition("@")[0] in ("p", "r", "f1") and top_k.cutoff_of(measure)
+        if not is_top_k and measure not in semeval.SEPARATORS:
+            raise names.not_found("measure", measure, ["best", "oot", "f1@K with K up to 1,000"])
+        if options["semeval"] and (is_top_k or self.match is not Match.EXACT):
+            raise Refusal("SemEval's scorer has only best and oot, with exact matching.")
+        self.match.check_reads([self.key.language])
+        if is_top_k:
+            self._top_k(gold, answers, measure)
+            return
+        result = (self._official if options["semeval"] else self._by_key)(gold, answers, measure)
         if self.is_json:
             self.write_json(result._asdict())
         else:
             self.stdout.write("\n".join(result.lines(measure)))
+
+    def _release_table(self, folder: Path) -> None:
+        if folder.is_file() and folder.suffix.casefold() != ".zip":
+            raise Refusal("Give a file of answers after the gold.")
+        release = load(folder)
+        if not release.runs:
+            raise Refusal(f"{folder} has no runs to score.")
+        table = release.table(match=self.match)
+        if self.is_json:
+            self.write_json({"rows": [{"name": name, **row} for name, row in table.items()]})
+        else:
+            self.stdout.write(scores_table(table, release.manifest.measures))
+
+    def _top_k(self, gold_path: Path, answers_path: Path, measure: str) -> None:
+        _, scores = self._scores(gold_path, answers_path, Scoring(self.match).including([measure]))
+        k = top_k.cutoff_of(measure)
+        result = {
+            "precision": scores[f"p@{k}"],
+            "recall": scores[f"r@{k}"],
+            "f1": scores[f"f1@{k}"],
+        }
+        if self.is_json:
+            self.write_json(result)
+        else:
+            self.stdout.write(", ".join(f"{name} = {score:.2f}" for name, score in result.items()))
 
     def _official(self, gold_path: Path, answers_path: Path, measure: str) -> Result:
         gold = semeval.read_gold(self._lines(gold_path), gold_path.name)
@@ -67,7 +117,9 @@ class Command(PicturableCommand):
             (self.stderr if self.is_json else self.stdout).write(warning)
         return semeval.score(gold, answers, measure)
 
-    def _by_key(self, gold_path: Path, answers_path: Path, measure: str) -> Result:
+    def _scores(
+        self, gold_path: Path, answers_path: Path, scoring: Scoring
+    ) -> tuple[Counts, dict[str, float]]:
         gold = self._tallies(gold_path)
         with open_file(answers_path) as file:
             entries, problems = read_entries(file, answers_path.name, self.encoding)
@@ -78,10 +130,15 @@ class Command(PicturableCommand):
             self.stderr.write(f"Ids that the gold lacks: {len(unknown):,}. The first: {first}.")
         answers = {entry.id: entry.guesses[: self.top] for entry in entries}
         totals = add_up(
-            tagging_measures.count(tally, answers.get(item, []), best_guesses=None)
+            tagging_measures.count(tally, answers.get(item, []), scoring)
             for item, tally in gold.items()
         )
-        scores = tagging_measures.scores(totals)
+        return totals, tagging_measures.scores(totals, scoring)
+
+    def _by_key(self, gold_path: Path, answers_path: Path, measure: str) -> Result:
+        totals, scores = self._scores(
+            gold_path, answers_path, Scoring(self.match, best_guesses=None)
+        )
         return Result(
             int(totals["items"]),
             int(totals["attempted"]),

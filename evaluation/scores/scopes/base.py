@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
 from accounts.models import User
-from corpus.models import Dataset, Gold, Item, Split
+from corpus.golds.judgments import NO_SETS
+from corpus.models import Dataset, Gold, Item, JudgmentSet, Split
+from evaluation.scores.scopes.choices import Choices
+from evaluation.scores.series import Series, in_series
 from evaluation.scores.tag_errors import TagErrors
 from picturable import names
 from picturable.errors import NotFound
 from picturable.measures.fractions import Columns, Counts, Fraction
+from picturable.measures.tagging import Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
 from picturable.text.keys import KEY_VERSION
@@ -20,6 +24,7 @@ from tagging.models import Run, Task
 
 ALL_ITEMS = "all"
 MAX_CURVE_K = 20
+OLD_SPLITS = "The splits have changed since, so it may have learnt from these items."
 
 
 class NothingToScore(NotFound):
@@ -41,29 +46,50 @@ class RowCounts:
 
 @dataclass(frozen=True)
 class ScoreScope(ABC):
-    """What runs are scored on: a dataset, a gold, a split, an averaging and a version of the key.
+    """What runs are scored on, and how: a dataset, a gold, a split, a key and a matching.
 
     Two scores are comparable if their scopes have the same signature.
     """
 
     task: ClassVar[Task]
-    measures: ClassVar[list[str]]
-    main_measures: ClassVar[list[str]]
-    """The measures that a run's own page shows."""
 
     dataset: Dataset
     gold: Gold | None
     split: str
     splits: list[str]
     """The splits that have something to score."""
-    averaging: Averaging = Averaging.POOLED
+    scoring: Scoring = Scoring()
     key_version: int = KEY_VERSION
+    k: int | None = None
+    """The K that was asked for, if any."""
+    judgment_sets: tuple[JudgmentSet, ...] = ()
 
     @classmethod
     @abstractmethod
-    def find(
-        cls, dataset: Dataset, gold: str | None, split: str | None, averaging: Averaging
-    ) -> Self: ...
+    def find(cls, dataset: Dataset, choices: Choices) -> Self: ...
+
+    @property
+    def choices(self) -> Choices:
+        """The choices by which `find` gives this scope again, whatever has been added since."""
+        return Choices(
+            task=self.task,
+            gold=str(self.gold) if self.gold else None,
+            split=self.split,
+            averaging=self.scoring.averaging,
+            key=self.key_version,
+            match=self.scoring.match,
+            k=self.k,
+            judged=",".join(map(str, self.judgment_sets)) or NO_SETS,
+        )
+
+    @property
+    @abstractmethod
+    def measures(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def main_measures(self) -> list[str]:
+        """The few measures that are shown first, beginning with the headline."""
 
     @property
     @abstractmethod
@@ -92,8 +118,8 @@ class ScoreScope(ABC):
     def items(self) -> QuerySet[Item]: ...
 
     @abstractmethod
-    def fitting_runs(self) -> QuerySet[Run]:
-        """The finished runs that can fairly be scored on this scope."""
+    def unfit(self) -> dict[str, Q]:
+        """Each reason why a run cannot fairly be scored here, with the runs that it applies to."""
 
     @abstractmethod
     def count_run(self, run: Run) -> RowCounts:
@@ -108,7 +134,8 @@ class ScoreScope(ABC):
 
     def pooled_fractions(self, items: Columns) -> dict[str, Fraction]:
         """Returns the measures with one unit per item, whatever this scope's averaging is."""
-        return replace(self, averaging=Averaging.POOLED).fractions(items)
+        pooled = replace(self.scoring, averaging=Averaging.POOLED)
+        return replace(self, scoring=pooled).fractions(items)
 
     def references(self) -> dict[str, Callable[[], RowCounts]]:
         """Returns a function that counts each reference row, by the row's name."""
@@ -123,8 +150,28 @@ class ScoreScope(ABC):
     def hides_items_from(self, user: User) -> bool:
         return False
 
-    def newest_runs(self) -> list[Run]:
-        return list({run.system: run for run in self.fitting_runs().order_by("pk")}.values())
+    def runs(self) -> QuerySet[Run]:
+        """The task's finished runs, each with `why_unfit`, which is empty if it can be scored."""
+        reasons = (When(runs, then=Value(reason)) for reason, runs in self.unfit().items())
+        runs = Run.objects.finished().filter(dataset=self.dataset, task=self.task)
+        annotated: QuerySet[Run] = runs.annotate(why_unfit=Case(*reasons, default=Value("")))
+        return annotated.select_related("gold", "trained_on")
+
+    def fitting_runs(self) -> QuerySet[Run]:
+        return self.runs().filter(Q(why_unfit=""))
+
+    def newest_series(self) -> list[Series]:
+        """The newest run of each name, with its other seeds."""
+        return list({one.first.label: one for one in in_series(self.fitting_runs())}.values())
+
+    def runs_without_a_row(self) -> list[tuple[Run, str]]:
+        """The first run of each finished series that has no row, newest first, with the reason."""
+        shown = {series.first for series in self.newest_series()}
+        return [
+            (series.first, vars(series.first)["why_unfit"] or "A newer run has the same name.")
+            for series in reversed(in_series(self.runs()))
+            if shown.isdisjoint(series.runs)
+        ]
 
     def in_split(self, path: str = "item__") -> Q:
         included = Q(**{f"{path}is_excluded": False})
@@ -134,14 +181,16 @@ class ScoreScope(ABC):
     def _revision_suffix(self) -> str:
         return f"|revision:{self.dataset.revision}" if self.dataset.revision else ""
 
-    def _runs_of_task(self, answers: QuerySet[Any]) -> QuerySet[Run]:
-        """The finished runs, without those that are unfit for every scope of this split."""
-        runs = Run.objects.finished().filter(dataset=self.dataset, task=self.task)
-        # An upload is kept only if it has answers in this split: answers for dev say nothing of
-        # test.
-        answers_split = Exists(answers.filter(self.in_split(), run=OuterRef("pk")))
-        runs = runs.filter(~Q(training=Run.Training.UPLOAD) | answers_split)
-        return runs.exclude(training=Run.Training.OVERLAP)
+    def _unfit_for_any_gold(self, answers: QuerySet[Any]) -> dict[str, Q]:
+        has_answers = Q(Exists(answers.filter(self.in_split(), run=OuterRef("pk"))))
+        is_partial = Q(training=Run.Training.UPLOAD) | ~Q(split="") | Q(limit__isnull=False)
+        return {
+            "It learnt from another dataset, which shares pictures or texts with this one.": Q(
+                training=Run.Training.OVERLAP
+            ),
+            # Answers for dev say nothing of test.
+            "It has no answers for this split.": is_partial & ~has_answers,
+        }
 
 
 def splits_of(items: QuerySet[Item]) -> list[str]:

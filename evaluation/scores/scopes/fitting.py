@@ -3,33 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evaluation.scores.scopes import NothingToScore, ScoreScope, find_scope
+from evaluation.scores.scopes import Choices, NothingToScore, ScoreScope, find_scope
+from evaluation.scores.series import Series
+from picturable.errors import NotFound, Refusal
 from tagging.models import Run
 
 
-def scope_for(
-    run: Run,
-    gold: str | None = None,
-    split: str | None = None,
-    averaging: str | None = None,
-    key: str | None = None,
-) -> ScoreScope | None:
+def scope_for(run: Run, choices: Choices = Choices()) -> ScoreScope | None:
     """Returns the scope that is asked for, or None if the run does not fit it.
 
     If no gold or no split is named, the first that the run fits is used.
     """
-    golds: Sequence[str | None] = [gold]
-    if not gold and not run.illustrates:
+    golds: Sequence[str | None] = [choices.gold]
+    if not choices.gold and not run.illustrates:
         golds = [str(own) for own in run.dataset.golds.all() if run.profile in (own.profile, "")]
     for name in golds:
         try:
-            scope = find_scope(run.dataset, run.task, name, split, averaging, key)
+            scope = find_scope(run.dataset, choices._replace(task=run.task, gold=name))
         except NothingToScore:
             continue
         fitting = fitting_splits(scope, run)
         if scope.split in fitting:
             return scope
-        if fitting and not split:
+        if fitting and not choices.split:
             return replace(scope, split=fitting[0])
     return None
 
@@ -42,3 +38,23 @@ def fitting_splits(scope: ScoreScope, *runs: Run) -> list[str]:
         for split in scope.splits
         if replace(scope, split=split).fitting_runs().filter(pk__in=wanted).count() == len(runs)
     ]
+
+
+def require_scope(run: Run, choices: Choices) -> ScoreScope:
+    if scope := scope_for(run, choices):
+        return scope
+    raise Refusal(f"{run.label} cannot be scored. {why_unscored(run, choices)}".strip())
+
+
+def why_unscored(run: Run, choices: Choices) -> str:
+    """Says why the run has no row on the leaderboard of these choices, or is empty if it has."""
+    try:
+        scope = find_scope(run.dataset, choices._replace(task=run.task))
+    except NotFound as cause:
+        return str(cause)
+    reasons = {absent.series or absent.pk: reason for absent, reason in scope.runs_without_a_row()}
+    return reasons.get(run.series or run.pk, "")
+
+
+def series_of(run: Run) -> Series:
+    return Series(tuple(run.seeds.finished()))

@@ -11,35 +11,35 @@ from corpus.models import Dataset, Item, Split
 from evaluation.scores.scopes.base import (
     ALL_ITEMS,
     MAX_CURVE_K,
+    OLD_SPLITS,
     NothingToScore,
     RowCounts,
     ScoreScope,
     choose_split,
     splits_of,
 )
+from evaluation.scores.scopes.choices import Choices
 from picturable.measures import illustration
 from picturable.measures.fractions import Columns, Counts, Fraction
-from picturable.measures.top_k import Averaging
 from tagging.models import Illustration, Run, Task
 
 
 @dataclass(frozen=True)
 class IllustrationScope(ScoreScope):
     task = Task.ILLUSTRATION
-    measures = main_measures = illustration.MEASURES
+    measures = illustration.MEASURES
+    main_measures = illustration.MEASURES
     description = "illustration"
     headline = "top1"
     # Top 1 is all or nothing, which would leave the best and the worst items in no order.
     item_measure = "mrr"
 
     @classmethod
-    def find(
-        cls, dataset: Dataset, gold: str | None, split: str | None, averaging: Averaging
-    ) -> Self:
+    def find(cls, dataset: Dataset, choices: Choices) -> Self:
         splits = splits_of(_texts_of(dataset))
         if not splits:
             raise NothingToScore(f"{dataset} has no items outside the train split.")
-        return cls(dataset, None, choose_split(split, splits, dataset), splits)
+        return cls(dataset, None, choose_split(choices.split, splits, dataset), splits)
 
     @cached_property
     def signature(self) -> str:
@@ -55,7 +55,7 @@ class IllustrationScope(ScoreScope):
     def items(self) -> QuerySet[Item]:
         return _texts_of(self.dataset).filter(self.in_split(""))
 
-    def fitting_runs(self) -> QuerySet[Run]:
+    def unfit(self) -> dict[str, Q]:
         """A run must have ranked today's pool, as a score depends on which pictures compete."""
         sizes = self.items.order_by().values_list("split").annotate(Count("pk"))
         has_todays_pool = Q(pk=None)
@@ -64,15 +64,18 @@ class IllustrationScope(ScoreScope):
         answers = Illustration.objects.filter(run=OuterRef("pk"))
         if self.split != ALL_ITEMS:
             answers = answers.filter(item__split=self.split)
-        ranked_todays_pool = ~Exists(answers.exclude(has_todays_pool))
+        ranked_todays_pool = ~Q(Exists(answers.exclude(has_todays_pool)))
         # An upload may answer for only some texts. Any other run has every split of the scope.
         is_upload = Q(training=Run.Training.UPLOAD)
         has_every_split = Q(*(Exists(answers.filter(item__split=split)) for split, _ in sizes))
-        return self._runs_of_task(Illustration.objects.all()).filter(
-            is_upload & Q(revision=self.dataset.revision)
-            | ranked_todays_pool & (is_upload | has_every_split),
-            revision__gte=self.dataset.split_revision,
-        )
+        is_current = is_upload & Q(revision=self.dataset.revision)
+        return self._unfit_for_any_gold(Illustration.objects.all()) | {
+            OLD_SPLITS: Q(revision__lt=self.dataset.split_revision),
+            "The pictures of this split have changed since it ranked them.": ~(
+                is_current | ranked_todays_pool
+            ),
+            "It does not answer for all of this split.": ~(is_upload | has_every_split),
+        }
 
     def count_run(self, run: Run) -> RowCounts:
         answers = run.illustrations.filter(self.in_split()).values_list("item_id", "rank", "pool")

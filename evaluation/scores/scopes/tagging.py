@@ -5,54 +5,82 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
 
-import numpy as np
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from corpus.golds import secrecy
+from corpus.golds.judgments import find_judgment_sets, judgments_by_item
 from corpus.golds.versions import require_gold
 from corpus.models import Dataset, Gold, GoldEntry, Item, Split
 from evaluation.scores.scopes.base import (
     ALL_ITEMS,
     MAX_CURVE_K,
+    OLD_SPLITS,
     NothingToScore,
     RowCounts,
     ScoreScope,
     choose_split,
     splits_of,
 )
+from evaluation.scores.scopes.choices import Choices
 from evaluation.scores.tag_errors import TagErrors, find_tag_errors
-from picturable.measures import best_oot, references, tagging, top_k
+from picturable.measures import best_oot, judged, references, top_k
 from picturable.measures.fractions import Columns, Counts, Fraction
+from picturable.measures.matching import Match
 from picturable.measures.references import MEAN_ANNOTATOR, TEXT_CEILING, UPPER_BOUND
+from picturable.measures.tagging import GoldItem, Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally, Votes
-from picturable.text.keys import KEY_1, Key
+from picturable.systems.store import fingerprint
+from picturable.text.keys import KEY_1, KEY_VERSION, Key, version_named
 from tagging.models import Output, Run, Task
 
 
 @dataclass(frozen=True)
 class TaggingScope(ScoreScope):
     task = Task.TAGGING
-    measures = tagging.MEASURES
-    main_measures = ["p@10", "r@10", "f1@10", "best_r", "oot_r"]
 
     gold: Gold
 
     @classmethod
-    def find(
-        cls, dataset: Dataset, gold: str | None, split: str | None, averaging: Averaging
-    ) -> Self:
-        chosen = require_gold(dataset, gold)
-        splits = splits_of(dataset.items.filter(gold_entries__gold=chosen))
+    def find(cls, dataset: Dataset, choices: Choices) -> Self:
+        gold = require_gold(dataset, choices.gold)
+        splits = splits_of(dataset.items.filter(gold_entries__gold=gold))
         if not splits:
-            raise NothingToScore(f"Every picture of {chosen} is excluded from {dataset}.")
-        return cls(dataset, chosen, choose_split(split, splits, chosen), splits, averaging)
+            raise NothingToScore(f"Every picture of {gold} is excluded from {dataset}.")
+        k = top_k.checked_cutoff(choices.k) if choices.k else top_k.cutoff_of(choices.sort or "")
+        scoring = Scoring(Match.named(choices.match), Averaging.named(choices.averaging))
+        scope = cls(
+            dataset,
+            gold,
+            choose_split(choices.split, splits, gold),
+            splits,
+            scoring.including([f"f1@{k}"]),
+            version_named(choices.key or KEY_VERSION),
+            k,
+            find_judgment_sets(dataset, choices.judged),
+        )
+        scoring.match.check_reads(scope.items.values_list("language", flat=True).iterator())
+        return scope
+
+    @property
+    def measures(self) -> list[str]:
+        unjudged = [] if self.judgment_sets else judged.measures(self.scoring.cutoffs)
+        return [name for name in self.scoring.measures if name not in unjudged]
+
+    @property
+    def main_measures(self) -> list[str]:
+        k = self.k or 10
+        is_captions = self.gold.origin == Gold.Origin.CAPTIONS
+        others = [f"p@{k}", f"r@{k}", "oot_r"] if is_captions else ["best_r", f"f1@{k}", f"p@{k}"]
+        by_judges = [f"judged_p@{k}"] if self.judgment_sets else []
+        return list(dict.fromkeys([self.headline, *others, *by_judges]))
 
     @property
     def headline(self) -> str:
         """As in Leong et al.: F1 against captions, and out-of-ten against people's votes."""
-        return "f1@10" if self.gold.origin == Gold.Origin.CAPTIONS else "oot_r"
+        is_top_k = self.k or self.gold.origin == Gold.Origin.CAPTIONS
+        return f"f1@{self.k or 10}" if is_top_k else "oot_r"
 
     @property
     def item_measure(self) -> str:
@@ -64,45 +92,54 @@ class TaggingScope(ScoreScope):
 
     @property
     def signature(self) -> str:
+        match, sets = self.scoring.match, ",".join(map(str, self.judgment_sets))
         return (
             f"gold:{self.gold}|split:{self.split}|key:{self.key_version}"
-            f"|profile:{self.gold.profile}|averaging:{self.averaging}{self._revision_suffix}"
+            f"|profile:{self.gold.profile}|averaging:{self.scoring.averaging}"
+            + ("" if match is Match.EXACT else f"|match:{match.signature}")
+            + (f"|judged:{sets}" if sets else "")
+            + self._revision_suffix
         )
 
     @property
     def cache_key(self) -> str:
         """The key has the gold's id, because the name of a deleted gold can be used again."""
-        parts = self.gold.pk, self.split, self.key_version, self.averaging, self.dataset.revision
-        return "|".join(map(str, parts))
+        sets = [judgments.pk for judgments in self.judgment_sets]
+        return fingerprint(self.gold.pk, self.signature, self.scoring.cutoffs, sets)
 
     @property
     def items(self) -> QuerySet[Item]:
         return self.dataset.items.filter(self.in_split(""), gold_entries__gold=self.gold)
 
-    def fitting_runs(self) -> QuerySet[Run]:
-        """A run must have the gold's profile, and must not have trained on the scored items."""
-        runs = self._runs_of_task(Output.objects.all())
-        # A run from before the splits last changed may have trained on today's test items.
-        by_splits = [Run.Training.SPLIT, Run.Training.UPLOAD]
-        runs = runs.exclude(training__in=by_splits, revision__lt=self.dataset.split_revision)
+    def unfit(self) -> dict[str, Q]:
+        gold, by_splits = self.gold, [Run.Training.SPLIT, Run.Training.UPLOAD]
+        other_profile = (
+            f"Its tags are not {gold.get_profile_display()}, as those of {gold} are. Run it again "
+            "with this gold; it can still learn from another."
+        )
+        reasons = self._unfit_for_any_gold(Output.objects.all()) | {
+            other_profile: ~Q(training=Run.Training.UPLOAD) & ~Q(profile=gold.profile),
+            OLD_SPLITS: Q(training__in=by_splits, revision__lt=self.dataset.split_revision),
+        }
         if self.split in (Split.TRAIN, ALL_ITEMS) and Split.TRAIN in self.splits:
-            runs = runs.exclude(training=Run.Training.SPLIT)
-        return runs.filter(Q(training=Run.Training.UPLOAD) | Q(profile=self.gold.profile))
+            reasons["It learnt from the train split."] = Q(training=Run.Training.SPLIT)
+        return reasons
 
     def count_run(self, run: Run) -> RowCounts:
-        return self._count_tags(self._tags_of(run))
+        return self._count_tags(self._tags_of(run), self._gold_items)
 
     def count_answer(self, answer: Output) -> Counts:
-        return tagging.count(self._tallies[answer.item_id], answer.tags)
+        return self._count_item(self._gold_items[answer.item_id], answer.tags)
 
     def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]:
-        return tagging.fractions(items, self.averaging, words)
+        return self.scoring.fractions(items, words)
 
     def references(self) -> dict[str, Callable[[], RowCounts]]:
         if self.gold.origin == Gold.Origin.CAPTIONS:
             return {TEXT_CEILING: self._count_text_ceiling}
         # Top K has no meaning if the best voter is chosen for each count, or if the unit is a word.
-        mean_measures = best_oot.MEASURES if self.averaging is Averaging.WORD else self.measures
+        is_by_word = self.scoring.averaging is Averaging.WORD
+        mean_measures = best_oot.MEASURES if is_by_word else self.measures
         return {
             UPPER_BOUND: partial(self._count_voters, references.best_annotator, best_oot.MEASURES),
             MEAN_ANNOTATOR: partial(self._count_voters, references.mean_annotator, mean_measures),
@@ -135,29 +172,42 @@ class TaggingScope(ScoreScope):
     def _tallies(self) -> dict[int, Tally]:
         return {item: Tally(votes, key) for item, (votes, key) in self._votes.items()}
 
+    @cached_property
+    def _gold_items(self) -> dict[int, GoldItem]:
+        judgments = judgments_by_item(self.judgment_sets, self.in_split())
+        texts = self.items.values_list("pk", "title", "text").iterator(200)
+        in_text = {
+            item: top_k.tags_in(f"{title}\n{text}", self._tallies[item])
+            for item, title, text in texts
+            if item in self._tallies
+        }
+        return {
+            item: GoldItem(
+                tally,
+                in_text.get(item, set()),
+                judged.shares_right(judgments[item], tally.key) if self.judgment_sets else None,
+            )
+            for item, tally in self._tallies.items()
+        }
+
+    def _count_item(self, item: GoldItem, tags: Sequence[str]) -> Counts:
+        return self.scoring.count(item, self.scoring.guesses(item.tally, tags))
+
     def _tags_of(self, run: Run) -> dict[int, list[str]]:
         return dict(run.outputs.filter(self.in_split()).values_list("item_id", "tags"))
 
     def _analysed_items(self) -> Iterable[Item]:
         return self.items.exclude(analysis=None).select_related("analysis").iterator()
 
-    def _count_tags(self, tags: Mapping[int, Sequence[str]]) -> RowCounts:
-        answers = {}
-        hits, returned = np.zeros((2, MAX_CURVE_K))
-        for item, tally in self._tallies.items():
-            spellings = tally.key.distinct(tags.get(item, ()), MAX_CURVE_K)
-            answers[item] = tally, list(spellings.values())
-            hits[: len(spellings)] += [key in tally.counts for key in spellings]
-            returned[: len(spellings)] += 1
-        gold_tags = sum(len(tally.counts) for tally in self._tallies.values())
+    def _count_tags(
+        self, tags: Mapping[int, Sequence[str]], items: Mapping[int, GoldItem]
+    ) -> RowCounts:
+        guesses = self.scoring.all_guesses(items, tags)
         return RowCounts(
-            items={item: tagging.count(*answer) for item, answer in answers.items()},
+            items={item: self.scoring.count(items[item], guesses[item]) for item in items},
             measures=self.measures,
-            words=top_k.per_word(answers.values()) if self.averaging is Averaging.WORD else None,
-            curves={
-                "precision": (100 * hits.cumsum() / np.maximum(returned.cumsum(), 1)).tolist(),
-                "recall": (100 * hits.cumsum() / max(gold_tags, 1)).tolist(),
-            },
+            words=self.scoring.count_words(guesses.values()),
+            curves=top_k.curves(list(guesses.values()), MAX_CURVE_K),
         )
 
     def _count_text_ceiling(self) -> RowCounts:
@@ -165,12 +215,15 @@ class TaggingScope(ScoreScope):
         for item in self._analysed_items():
             texts = item.analysis.title, item.analysis.text
             rankings[item.pk] = references.text_ceiling(self._tallies[item.pk], *texts)
-        return self._count_tags(rankings)
+        golds = {item: GoldItem(tally) for item, tally in self._tallies.items()}
+        return self._count_tags(rankings, golds)
 
     def _count_voters(
-        self, count: Callable[[Votes, Key], Counts], measures: Sequence[str]
+        self, count: Callable[[Votes, Key, Scoring], Counts], measures: Sequence[str]
     ) -> RowCounts:
         items = {
-            item: count(votes, key) for item, (votes, key) in self._votes.items() if len(votes) > 1
+            item: count(votes, key, self.scoring)
+            for item, (votes, key) in self._votes.items()
+            if len(votes) > 1
         }
         return RowCounts(items, measures)

@@ -15,6 +15,8 @@ from picturable.formats.datasets.trees import Tree
 from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.photos.folders import photos_among, read_photos
 from picturable.formats.photos.records import read_photo
+from picturable.formats.releases.manifest import folder_of_release, read_manifest
+from picturable.formats.releases.tables import items_table
 
 
 class Layout(NamedTuple):
@@ -29,6 +31,10 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
     plain_folder = Layout("pictures with texts beside or inside them", read_photos, names)
     if options and options.is_plain_folder:
         return plain_folder
+    if (folder := folder_of_release(tree)) is not None:
+        paths = items_table(read_manifest(tree, folder)).paths.values()
+        listed = [posixpath.join(folder, path) for path in paths]
+        return Layout("a release, with its gold and runs", listed_items.read_listings, listed)
 
     def with_suffix(*suffixes: str) -> list[str]:
         return [name for name in names if name.casefold().endswith(suffixes)]

@@ -120,6 +120,11 @@ def is_address(reference: str) -> bool:
     return reference.casefold().startswith(("http://", "https://"))
 
 
+def public_part(address: str) -> str:
+    """Drops any user name and password from an address."""
+    return re.sub(r"(?<=://)[^/?#]*@", "", address, count=1)
+
+
 def record_and_picture(
     row: Mapping[str, Any], mapping: Mapping[str, str]
 ) -> tuple[Record, bytes | None]:

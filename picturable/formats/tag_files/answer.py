@@ -8,12 +8,16 @@ from picturable.text.languages import ENGLISH
 MODEL_PREFIX = "model:"
 COUNTS_PREFIX = "counts:"
 VOTER_PREFIX = "voter:"
+RIGHT, WRONG = "right", "wrong"
+MARKS = (RIGHT, WRONG)
 
 
 class Pick(NamedTuple):
     text: str
     start: int | None = None
     end: int | None = None
+    mark: str = ""
+    """What the annotator said of the tag, such as "right" or "wrong", if they were asked."""
 
 
 @dataclass(frozen=True)

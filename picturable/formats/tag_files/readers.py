@@ -11,7 +11,7 @@ from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
 from picturable.formats.storable import check_storable
 from picturable.formats.tag_files import mturk, semeval
-from picturable.formats.tag_files.answer import COUNTS_PREFIX, Answer, Pick
+from picturable.formats.tag_files.answer import COUNTS_PREFIX, MARKS, Answer, Pick
 
 MAPPABLE_FIELDS = ("id", "annotator", "tags")
 MAX_NAME_LENGTH = 150
@@ -88,19 +88,15 @@ def _from_json(row: dict[str, Any], mapping: Mapping[str, str]) -> Answer:
     return Answer(
         as_text("id", item_id).strip(),
         as_text("annotator", annotator).strip(),
-        [
-            _pick(tag.get("text"), tag.get("start"), tag.get("end"))
-            if isinstance(tag, dict)
-            else _pick(tag, None, None)
-            for tag in tags
-        ],
+        [_pick(tag.get("text"), tag) if isinstance(tag, dict) else _pick(tag, {}) for tag in tags],
     )
 
 
-def _pick(text: Any, start: Any, end: Any) -> Pick:
-    return Pick(
-        as_text("tag", text).strip(), whole_number("start", start), whole_number("end", end)
-    )
+def _pick(text: Any, fields: Mapping[str, Any]) -> Pick:
+    start, end = (whole_number(name, fields.get(name)) for name in ("start", "end"))
+    mark = as_text("mark", fields.get("mark")).strip().casefold()
+    # A file from elsewhere may have a column of this name that means something else.
+    return Pick(as_text("tag", text).strip(), start, end, mark if mark in MARKS else "")
 
 
 def whole_number(name: str, value: Any) -> int | None:
@@ -149,7 +145,7 @@ def _from_tag_rows(
                     raise Refusal("The rank is empty.")
                 if rank in ranked:
                     raise Refusal(f"{names[1]} has two tags of rank {rank} for “{names[0]}”.")
-                pick = _pick(row[tag], row.get("start"), row.get("end"))
+                pick = _pick(row[tag], row)
                 ranked[line if rank is None else rank] = pick
             except Refusal as refusal:
                 yield line, refusal

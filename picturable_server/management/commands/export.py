@@ -8,43 +8,65 @@ from common.commands import PicturableCommand, add_format_option
 from corpus.datasets.exports import exported_items, exported_zip
 from corpus.golds import versions as golds
 from corpus.models import Dataset
+from evaluation.management.options import add_scope_options
+from evaluation.releases.exporting import Export
+from evaluation.scores.exports import item_csv, item_rows
+from evaluation.scores.scopes import Choices
+from evaluation.scores.scopes.fitting import require_scope, series_of
 from picturable import names
-from picturable.files import atomic_write
+from picturable.files import atomic_write, write_folder
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.writers import WRITERS, write
 from tagging.corrections import results as corrections
 from tagging.runs.exports import export_model, exported_csv, exported_outputs, exported_sidecars
-from tagging.runs.plan import newest_run
+from tagging.runs.labels import newest_run
 
 
 class Command(PicturableCommand):
-    help = "Write items, annotations, a gold, a run, a model or corrected tags."
+    help = (
+        "Write a release, or items, annotations, a gold, a run, scores, a model or corrected tags."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
+        release = kinds.add_parser("release", help="items, gold and runs, with a dataset card")
+        release.add_argument("folder", type=Path, help="a new or an empty one")
+        release.add_argument("--split", help="for the table of scores (default: the leaderboard's)")
+        release.add_argument(
+            "--addresses", action="store_true", help="write the pictures' addresses in their place"
+        )
         items = kinds.add_parser("items", help="the import fields, plus width and height")
         items.add_argument("--zip", type=Path, metavar="FILE", help="write a zip with the pictures")
         annotations = kinds.add_parser("annotations", help="people's tags that are not rejected")
         annotations.add_argument("--campaign", help="default: all of the dataset's")
         gold = kinds.add_parser("gold", help="a gold's tags, with voters numbered")
-        gold.add_argument("--gold", help="NAME or NAME@VERSION (default: the newest)")
-        run = kinds.add_parser("run", help="the tags of a system's newest run")
-        run.add_argument("system")
-        add_format_option(run, "jsonl", "csv")
+        for kind in (release, gold):
+            kind.add_argument("--gold", help="NAME or NAME@VERSION (default: the newest)")
+        run = kinds.add_parser("run", help="the tags of a name's newest run")
+        scores = kinds.add_parser("scores", help="a run's scores on each item")
+        add_scope_options(scores)
+        for kind in (run, scores):
+            kind.add_argument("system", help="a system, or the name of a run")
+            add_format_option(kind, "jsonl", "csv")
         tags = kinds.add_parser("tags", help="the suggested tags, as people have corrected them")
         for kind in (run, tags):
             kind.add_argument("--xmp", type=Path, metavar="FILE", help="write a zip with sidecars")
         model = kinds.add_parser("model", help="a trained ranker, for picturable.tag in Python")
         model.add_argument("system")
         model.add_argument("folder", type=Path, help="a new one")
-        for kind in (items, annotations, gold, run, model, tags):
+        for kind in (release, items, annotations, gold, run, scores, model, tags):
             kind.add_argument("--dataset", required=True)
         for kind in (annotations, gold):
             add_format_option(kind, *WRITERS)
 
     def handle(self, *args: Any, kind: str, dataset: str, **options: Any) -> None:
         source = Dataset.named(dataset)
-        if kind == "model":
+        if kind == "release":
+            chosen = options["gold"], options["split"]
+            release = Export(source, *chosen, with_pictures=not options["addresses"])
+            write_folder(options["folder"], release.files())
+            self.stdout.write(release.summary())
+        elif kind == "model":
             export_model(newest_run(source, options["system"]), options["folder"])
         elif path := options.get("zip"):
             with atomic_write(path) as file:
@@ -73,6 +95,10 @@ def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str
         return (
             exported_csv(run) if options["format"] == "csv" else json_lines(exported_outputs(run))
         )
+    if kind == "scores":
+        run = newest_run(dataset, options["system"])
+        scored = require_scope(run, Choices.among(options)), series_of(run)
+        return item_csv(*scored) if options["format"] == "csv" else json_lines(item_rows(*scored))
     if kind == "gold":
         return write(
             golds.answers_of(golds.require_gold(dataset, options["gold"])), options["format"]
@@ -81,5 +107,5 @@ def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str
     if name := options["campaign"]:
         if not campaigns.filter(name=name).exists():
             raise names.not_found(f"campaign on {dataset}", name, map(str, campaigns))
-        campaigns = campaigns.filter(name=name)
-    return write(exports.answers_of(campaigns), options["format"])
+        return exports.tag_file(campaigns.filter(name=name), options["format"])
+    return exports.tag_file(campaigns.filter(judges=[]), options["format"])

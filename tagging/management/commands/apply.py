@@ -5,22 +5,26 @@ from common.commands import PicturableCommand, add_pairs_option
 from corpus.models import Dataset
 from jobs.foreground import complete
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import newest_run, plan_application
+from tagging.runs.labels import newest_run
+from tagging.runs.plan import plan_application
 
 
 class Command(PicturableCommand):
     help = "Tag a dataset with a system as it was trained on another."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("system")
+        parser.add_argument("system", help="a system, or the name of a run")
         parser.add_argument(
             "--trained-on", required=True, metavar="DATASET", help="where it was run"
         )
         parser.add_argument("--dataset", required=True, help="the one to tag; it needs no gold")
+        parser.add_argument("--name", default="", help="for a row beside the dataset's own run")
         add_pairs_option(parser, "--set", "NAME=VALUE", "such as k=10 or threshold=0.3")
 
     def handle(self, *args: Any, system: str, **options: Any) -> None:
         source = newest_run(Dataset.named(options["trained_on"]), system)
-        run = plan_application(source, Dataset.named(options["dataset"]), dict(options["set"]))
+        run = plan_application(
+            source, Dataset.named(options["dataset"]), dict(options["set"]), options["name"]
+        )
         complete(start_run(run, foreground=True))
-        self.stdout.write(f"{run.system} tagged {run.outputs.count():,} items.")
+        self.stdout.write(f"{run.label} tagged {run.outputs.count():,} items.")

@@ -1,31 +1,38 @@
-from typing import Annotated
+"""The routes with which the tagging page fetches work and sends answers."""
+
+from typing import Annotated, Literal
 
 from django.http import HttpResponse, JsonResponse
 from ninja import Field, Router, Schema
 from pydantic import StrictInt
 
 from accounts.access import SignedInRequest
-from annotation.models import MAX_TAGS, Campaign
+from annotation.campaigns.pools import MAX_POOL_SIZE, shuffled
+from annotation.models import Campaign
 from annotation.people import admission
 from annotation.work import answers, claims, completions
 from annotation.work.claims import NoWork
 from annotation.work.spans import Candidates
 from corpus.models import Picture
-from picturable.text.analysis import Span
+from picturable.formats.tag_files.answer import Pick
 
 router = Router(tags=["Annotation"])
 
 RETRY_SECONDS = 15
 
 
-class Pick(Schema):
-    """`text[start:end]`, counted in code points."""
+class GivenTag(Schema):
+    """`start` and `end`, counted in code points. A judge gives `text` and `mark` instead."""
 
-    start: StrictInt
-    end: StrictInt
+    start: StrictInt | None = None
+    end: StrictInt | None = None
+    text: Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")] = ""
+    mark: Literal["", "right", "wrong"] = ""
 
 
-class Candidate(Pick):
+class Candidate(Schema):
+    start: int
+    end: int
     group: int = Field(description="Candidates that are the same tag share a group.")
 
 
@@ -37,13 +44,16 @@ class Work(Schema):
     picture: str = Field(description="The picture's address.")
     words: list[Candidate]
     phrases: list[Candidate]
+    pool: list[str] = Field(default_factory=list, description="In a judging campaign, the tags.")
     min_tags: int
     done: int = Field(description="How many pictures you have tagged in this campaign.")
     cap: int | None
 
 
 class Submission(Schema):
-    tags: Annotated[list[Pick], Field(max_length=MAX_TAGS, description="The best one first.")]
+    tags: Annotated[
+        list[GivenTag], Field(max_length=MAX_POOL_SIZE, description="The best one first.")
+    ]
 
 
 class Skip(Schema):
@@ -88,6 +98,7 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
             "done": claimed.done,
             "cap": campaign.cap,
         }
+        | ({"pool": shuffled(work.pool, claimed.assignment_id)} if work.pool else {})
     )
 
 
@@ -98,7 +109,7 @@ def _candidates_as_json(candidates: Candidates) -> list[dict[str, int]]:
 @router.post("/assignments/{int:assignment_id}/submit", response=Receipt, url_name="submit")
 def submit_tags(request: SignedInRequest, assignment_id: int, body: Submission) -> Receipt:
     """Each tag must be one of the words or phrases on offer. A resend changes nothing."""
-    answers.submit(request.user, assignment_id, [Span(tag.start, tag.end) for tag in body.tags])
+    answers.submit(request.user, assignment_id, [Pick(**tag.model_dump()) for tag in body.tags])
     return Receipt(assignment=assignment_id)
 
 

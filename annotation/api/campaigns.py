@@ -1,0 +1,82 @@
+"""The routes that create, freeze and export a campaign."""
+
+from typing import Annotated, Any, Literal
+
+from django.http import StreamingHttpResponse
+from ninja import Field, Router, Schema, Status
+
+from accounts.access import SignedInRequest, check_role
+from accounts.models import Role
+from annotation.campaigns import freezing
+from annotation.campaigns.preparation import new_campaign, start_campaign
+from annotation.models import Campaign
+from annotation.tag_files.exports import tag_file
+from common.web import download
+from corpus.golds import secrecy
+from corpus.models import Dataset
+from corpus.orders import ITEM_ORDERS
+from picturable import names
+
+router = Router(tags=["Campaigns"])
+
+Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+
+
+class CampaignRequest(Schema):
+    """A setting that is left out has the default of the paper's protocol."""
+
+    name: str
+    split: Literal["", "train", "dev", "test"] = ""
+    limit: int | None = Field(None, le=10**9, description="Only the first so many items.")
+    order: str = ""
+    judges: list[Text] | None = Field(None, description="The runs whose tags people will judge.")
+    pool_depth: int | None = None
+    instructions: Text | None = None
+    annotators_per_item: int | None = None
+    min_tags: int | None = None
+    min_approval: float | None = None
+    min_reviewed: int | None = None
+    lease_minutes: float | None = None
+    cap: int | None = None
+
+
+class OpenedCampaign(Schema):
+    campaign: str
+    job: int = Field(description="The campaign opens when this job is done.")
+
+
+@router.post(
+    "/datasets/{name:name}/campaigns", response={202: OpenedCampaign}, url_name="campaigns"
+)
+def create_campaign(
+    request: SignedInRequest, name: str, body: CampaignRequest
+) -> Status[OpenedCampaign]:
+    check_role(request.user, Role.ADMIN)
+    if body.order and body.order not in ITEM_ORDERS:
+        raise names.not_found("order", body.order, ITEM_ORDERS)
+    settings = body.model_dump(exclude={"split", "limit", "order"}, exclude_none=True)
+    campaign = new_campaign(Dataset.named(name), **settings)
+    sample = body.model_dump(include={"split", "limit", "order"})
+    job = start_campaign(campaign, **sample, owner=request.user)
+    return Status(202, OpenedCampaign(campaign=campaign.name, job=job.pk))
+
+
+@router.post("/campaigns/{name:name}/freeze", url_name="freeze")
+def freeze_campaign(request: SignedInRequest, name: str) -> dict[str, Any]:
+    """Makes a gold, or the judgments of a judging campaign. With no new answers it makes none."""
+    check_role(request.user, Role.ADMIN)
+    campaign = Campaign.named(name)
+    frozen = freezing.freeze(campaign)
+    return {"judgments" if campaign.is_judging else "gold": str(frozen), "items": frozen.size}
+
+
+@router.get("/campaigns/{name:name}/export", url_name="campaign-export")
+def export_campaign(
+    request: SignedInRequest, name: str, format: Literal["jsonl", "csv", "semeval"] = "jsonl"
+) -> StreamingHttpResponse:
+    """The same as `picturable export annotations`."""
+    check_role(request.user, Role.RESEARCHER)
+    campaign = Campaign.named(name)
+    shown = secrecy.shown(campaign.dataset, request.user, "task__item")
+    lines = tag_file(Campaign.objects.filter(pk=campaign.pk), format, shown)
+    return download(lines, f"{name}.{format}")

@@ -1,0 +1,31 @@
+"""The options by which commands choose how runs are scored."""
+
+from argparse import ArgumentParser
+
+from common.commands import add_key_option, positive
+from picturable.measures.matching import Match
+from picturable.measures.top_k import Averaging
+
+
+def add_match_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--match",
+        choices=list(map(str, Match)),
+        help="also credit shared words, or similar meanings (default: exact)",
+    )
+
+
+def add_scope_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--gold", help="NAME or NAME@VERSION (default: the newest)")
+    parser.add_argument(
+        "--split", help="test, dev, train or all (default: test if there is one, else all)"
+    )
+    parser.add_argument(
+        "--averaging", choices=list(map(str, Averaging)), help="of top K (default: pooled)"
+    )
+    add_match_option(parser)
+    parser.add_argument("--k", type=positive, help="a K beside 10, 15 and 20")
+    parser.add_argument(
+        "--judged", metavar="NAME@VERSION,…", help="judgments, or none (default: all the newest)"
+    )
+    add_key_option(parser)

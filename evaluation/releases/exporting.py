@@ -1,0 +1,225 @@
+"""The files of a release. Nothing in them names a person, or describes a hidden item's picture."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from statistics import fmean
+from typing import Any
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from corpus.datasets.groups import group_field
+from corpus.golds import secrecy
+from corpus.golds.versions import Voter, find_gold
+from corpus.models import Dataset, Item, Split
+from corpus.pictures import files as picture_files
+from evaluation.scores import summaries as scoring
+from evaluation.scores.scopes import Choices, ScoreScope, find_scope
+from evaluation.scores.series import Series
+from picturable.errors import Refusal
+from picturable.formats.releases import card, croissant, tables
+from picturable.formats.releases.manifest import (
+    MANIFEST,
+    GoldFacts,
+    JudgmentFacts,
+    Manifest,
+    RunFacts,
+)
+from picturable.measures import agreement
+from picturable.text.keys import KEY_VERSION, Key
+from tagging.runs.tasks import TAGGING
+
+Rows = Iterator[dict[str, Any]]
+Files = Iterator[tuple[str, Iterable[bytes]]]
+
+# These fields of a hidden item say nothing of what its picture shows.
+ALWAYS_SHOWN = ("id", "title", "text", "image_offset", "language", "split", "license")
+
+
+class Export:
+    def __init__(
+        self, dataset: Dataset, gold: str | None, split: str | None, *, with_pictures: bool
+    ) -> None:
+        self._dataset, self._gold = dataset, find_gold(dataset, gold)
+        hides = dataset.hides_test
+        self._shown = Q(item__is_excluded=False) & (
+            Q(item__split__in=secrecy.OPEN_SPLITS) if hides else secrecy.EVERYTHING
+        )
+        self._scope = self._scope_of_table(split)
+        self._series = self._scope.newest_series() if self._scope else []
+        sets = self._scope.judgment_sets if self._scope else ()
+        self._judgment_sets = [one for one in sets if one.entries.filter(self._shown).exists()]
+        self._digests: dict[str, str] = {}
+        self.manifest = self._manifest(with_pictures=with_pictures)
+
+    def files(self) -> Files:
+        """Yields each file's path with its content, which must be read before the next file."""
+        yield from self.data_files()
+        licences = Counter(self._dataset.items.values_list("license", flat=True))
+        stated = filter(None, licences)
+        metadata = croissant.metadata(self.manifest, self._digests, stated, timezone.now().date())
+        yield croissant.CROISSANT, [json.dumps(metadata, indent=1).encode()]
+        summaries = scoring.summaries(self._scope, self._series) if self._scope else {}
+        scores = {series.first.label: summary for series, summary in summaries.items()}
+        findings = card.Findings(self._dataset.languages, licences, self._agreement(), scores)
+        yield card.CARD, [card.card(self.manifest, findings).encode()]
+
+    def data_files(self) -> Files:
+        yield MANIFEST, [self.manifest.model_dump_json(indent=1).encode()]
+        items, *others = tables.tables_of(self.manifest)
+        for split, path in items.paths.items():
+            yield path, self._parquet(path, items, self._items(split))
+        rows = {"votes": self._votes, "runs": self._answers, "judgments": self._judgments}
+        for table in others:
+            [path] = table.paths.values()
+            yield path, self._parquet(path, table, rows[table.name]())
+
+    def summary(self) -> str:
+        manifest = self.manifest
+        gold = f"the gold {self._gold}" if manifest.gold else "no gold"
+        runs = ", ".join(run.name for run in manifest.runs) or "none"
+        lines = [
+            f"The release has {sum(manifest.splits.values()):,} items and {gold}. Runs: {runs}."
+        ]
+        items = self._dataset.items
+        if manifest.has_pictures and (count := items.filter(license="").count()):
+            lines.append(f"{count:,} pictures state no licence. Check that you may publish them.")
+        if not manifest.has_pictures and (count := items.filter(picture_url="").count()):
+            lines.append(f"{count:,} pictures have no known address, so nobody can fetch them.")
+        return "\n".join(lines)
+
+    def _scope_of_table(self, split: str | None) -> ScoreScope | None:
+        """Returns None if none of the gold may be shown."""
+        if self._gold is None or not self._gold.entries.filter(self._shown).exists():
+            return None
+        scope = find_scope(self._dataset, Choices(gold=str(self._gold), split=split))
+        if not self._dataset.hides_test or scope.split in secrecy.OPEN_SPLITS:
+            return scope
+        if split:
+            raise Refusal("The test gold is hidden, so a release has scores for train or dev.")
+        shown = next(name for name in scope.splits if name in secrecy.OPEN_SPLITS)
+        return find_scope(self._dataset, scope.choices._replace(split=shown))
+
+    def _manifest(self, *, with_pictures: bool) -> Manifest:
+        sizes = dict(self._dataset.items.order_by().values_list("split").annotate(Count("pk")))
+        if not sizes:
+            raise Refusal(f"{self._dataset} has no items.")
+        scope = self._scope
+        measures = [
+            shown
+            for name in (scope.main_measures if scope else ())
+            for shown in dict.fromkeys([name, name.replace("judged_p", "judged_coverage")])
+            if self._judgment_sets or not name.startswith("judged")
+        ]
+        return Manifest(
+            dataset=self._dataset.name,
+            version=version("picturable"),
+            splits={
+                split or tables.NO_SPLIT: sizes[split]
+                for split in (*Split.values, "")
+                if split in sizes
+            },
+            has_pictures=with_pictures,
+            has_hidden_items=secrecy.hidden_items(self._dataset).exists(),
+            gold=GoldFacts.model_validate(self._gold, from_attributes=True) if scope else None,
+            runs=list(map(_facts_of, self._series)),
+            judgments=[
+                JudgmentFacts.model_validate(one, from_attributes=True)
+                for one in self._judgment_sets
+            ],
+            split=scope.split if scope else "all",
+            key=KEY_VERSION,
+            measures=measures,
+        )
+
+    def _parquet(self, path: str, table: tables.Table, rows: Rows) -> Iterator[bytes]:
+        digest = hashlib.sha256()
+        for part in tables.parquet_parts(table, rows):
+            digest.update(part)
+            yield part
+        self._digests[path] = digest.hexdigest()
+
+    def _items(self, split: str) -> Rows:
+        items = self._dataset.items.filter(split="" if split == tables.NO_SPLIT else split)
+        for item in items.select_related("picture").iterator(200):
+            own = {
+                "id": item.external_id,
+                "image": item.picture_url,
+                "group": group_field(item.extra),
+            }
+            row = {name: own.get(name, getattr(item, name, None)) for name in tables.ITEM_COLUMNS}
+            if secrecy.is_hidden(item, self._dataset):
+                row = {name: row[name] if name in ALWAYS_SHOWN else "" for name in row}
+            yield row | {"image": _picture_of(item)} if self.manifest.has_pictures else row
+
+    def _entries(self) -> Iterator[tuple[str, str, list[list[str]], list[Voter] | None]]:
+        assert self._gold is not None
+        entries = self._gold.entries.filter(self._shown).order_by("item__position")
+        fields = ("item__external_id", "item__language", "votes", "voters")
+        return entries.values_list(*fields).iterator()
+
+    def _votes(self) -> Rows:
+        numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers) + 1)
+        for item, _, votes, voters in self._entries():
+            for place, tags in enumerate(votes):
+                voter = voters[place] if voters else None
+                spans = voter["spans"] if voter else [(None, None)] * len(tags)
+                yield {
+                    "id": item,
+                    "voter": f"voter-{numbers[voter['id']]}" if voter else None,
+                    "tags": tags,
+                    "starts": [-1 if start is None else start for start, _ in spans],
+                    "ends": [-1 if end is None else end for _, end in spans],
+                }
+
+    def _answers(self) -> Rows:
+        for series, facts in zip(self._series, self.manifest.runs, strict=True):
+            for run, seed in zip(series.runs, facts.seeds, strict=True):
+                for item, tags in TAGGING.guesses(run):
+                    yield {"name": facts.name, "seed": seed, "id": item, "tags": tags}
+
+    def _judgments(self) -> Rows:
+        for judged in self._judgment_sets:
+            entries = judged.entries.filter(self._shown).order_by("item__position")
+            for item, judgments in entries.values_list("item__external_id", "judgments"):
+                for tag, right, wrong in judgments:
+                    yield {
+                        "campaign": judged.name,
+                        "id": item,
+                        "tag": tag,
+                        "right": right,
+                        "wrong": wrong,
+                    }
+
+    def _agreement(self) -> card.Agreement | None:
+        answers = [
+            [frozenset(Key(language).distinct(tags)) for tags in votes]
+            for _, language, votes, _ in (self._entries() if self._scope else ())
+            if len(votes) > 1
+        ]
+        if not answers:
+            return None
+        pairwise = fmean(100 * (agreement.pairwise(of_item) or 0) for of_item in answers)
+        return card.Agreement(len(answers), pairwise, agreement.krippendorff_alpha(answers))
+
+
+def _facts_of(series: Series) -> RunFacts:
+    run = series.first
+    return RunFacts(
+        name=run.label,
+        system=run.system,
+        seeds=[seed.parameters.get("seed", 0) for seed in series.runs],
+        parameters=run.parameters,
+        training=run.get_training_display(),
+        version=run.version,
+        plugin_version=run.plugin_version,
+    )
+
+
+def _picture_of(item: Item) -> dict[str, Any]:
+    """The display rendition has no metadata, which could name a person or give a caption away."""
+    with picture_files.open_rendition(item.picture, "display") as file:
+        return {"bytes": file.read(), "path": None}
