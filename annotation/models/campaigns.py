@@ -1,19 +1,20 @@
+"""A campaign with its settings and its members."""
+
 import math
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
-from django.db.models import F, Q
-from django.db.models.functions import Length
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
 from annotation.campaigns.instructions import DEFAULT_INSTRUCTIONS
-from corpus.models import Dataset, Item
+from annotation.models.annotators import Annotator
+from corpus.models import Dataset
 from jobs.models import Job
 from knowledge.models import Knowledge
 from picturable import names
@@ -30,35 +31,6 @@ def _between(least: float, most: float) -> list[Callable[[float], None]]:
 def validate_finite(value: float) -> None:
     if not math.isfinite(value):
         raise ValidationError("Enter a number.")
-
-
-class Annotator(models.Model):
-    """The author of tags: an account, a crowd participant, a name in a file, or a model.
-
-    An annotator outlives its user, so removing a person keeps their work without their name.
-    """
-
-    class Kind(models.TextChoices):
-        ACCOUNT = "account"
-        CROWD = "crowd"
-        IMPORTED = "imported"
-        # This kind stands in for the unknown voters of a file that holds only vote counts.
-        COUNTS = "counts"
-        MODEL = "model"
-
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
-    kind = models.CharField(max_length=16, choices=Kind, default=Kind.ACCOUNT)
-    # A participant id, or the name in an imported file. Blank for an account, which is shown by its
-    # user name.
-    label = models.CharField(max_length=150, blank=True, db_index=True)
-    # For a crowd participant, the digest of a secret that only the browser they joined in holds.
-    browser = models.CharField(max_length=64, blank=True)
-
-    def __str__(self) -> str:
-        if not self.label:
-            return self.user.username if self.user else f"removed:{self.pk}"
-        # No user name has a colon, so a participant cannot pass for an account.
-        return f"crowd:{self.label}" if self.kind == self.Kind.CROWD else self.label
 
 
 class Campaign(models.Model):
@@ -216,151 +188,3 @@ class Participation(models.Model):
                 name="one_participation_per_session",
             ),
         ]
-
-
-class Task(models.Model):
-    """An item in a campaign, with a seat for each annotator that the item needs.
-
-    An open assignment takes a seat, and so does an answer that has not been rejected.
-    """
-
-    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks")
-    item = models.ForeignKey(Item, models.RESTRICT, related_name="tasks")
-    position = models.BigIntegerField()
-    seats = models.PositiveSmallIntegerField()
-    taken = models.PositiveSmallIntegerField(default=0)
-    is_withdrawn = models.BooleanField(default=False)
-    # Such a task comes back by itself when the dataset brings its item back.
-    is_withdrawn_by_exclusion = models.BooleanField(default=False)
-    # For a check item, which tests annotators, the tags that a careful annotator would pick from.
-    known_tags = models.JSONField(null=True)
-
-    class Meta:
-        ordering = ["position"]
-        indexes = [
-            models.Index(
-                fields=["campaign", "position"],
-                condition=Q(taken__lt=F("seats"), is_withdrawn=False),
-                name="free_tasks",
-            ),
-            models.Index(
-                fields=["campaign", "position"],
-                condition=Q(known_tags__isnull=False),
-                name="check_tasks",
-            ),
-        ]
-        constraints = [
-            models.UniqueConstraint(fields=["item", "campaign"], name="one_task_per_item"),
-            models.CheckConstraint(condition=Q(taken__lte=F("seats")), name="never_overfilled"),
-        ]
-
-
-class Offer(models.Model):
-    """The words and phrases that may be picked in a task, fixed when the campaign opens.
-
-    Both fields have the form of `annotation.work.spans.Candidates`.
-    """
-
-    task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="offer")
-    words = models.JSONField()
-    phrases = models.JSONField()
-    # A judging campaign offers no words or phrases, but these tags of its runs.
-    pool = models.JSONField(default=list)
-
-
-class State(models.TextChoices):
-    OPEN = "open"
-    EXPIRED = "expired"
-    SKIPPED = "skipped"
-    FLAGGED = "flagged"
-    SUBMITTED = "submitted"
-    APPROVED = "approved"
-    REJECTED = "rejected"
-
-
-STANDING = (State.SUBMITTED, State.APPROVED)
-REVIEWED = (State.APPROVED, State.REJECTED)
-ANSWERED = (*STANDING, State.REJECTED)
-
-
-class AssignmentQuerySet(models.QuerySet["Assignment"]):
-    def counted(self) -> "AssignmentQuerySet":
-        """Selects the answers that go into exports and golds."""
-        return self.filter(state__in=STANDING, is_extra=False, task__is_withdrawn=False)
-
-
-class Assignment(models.Model):
-    """One annotator's work on one task, from the claim to the review."""
-
-    # This repeats the task's campaign, so that constraints and indexes can use it.
-    campaign = models.ForeignKey(
-        Campaign, models.CASCADE, db_index=False, related_name="assignments"
-    )
-    task = models.ForeignKey(Task, models.CASCADE, db_index=False, related_name="assignments")
-    annotator = models.ForeignKey(
-        Annotator, models.PROTECT, db_index=False, related_name="assignments"
-    )
-    # A crowd participant's assignment gets its participation when it is answered or skipped.
-    participation = models.ForeignKey(
-        Participation, models.SET_NULL, null=True, related_name="assignments"
-    )
-    state = models.CharField(max_length=16, choices=State, default=State.OPEN)
-    # A check item goes to every annotator. An assignment is extra, and holds no seat, if the task's
-    # seats were already full.
-    is_extra = models.BooleanField(default=False)
-    # Why the assignment was skipped, flagged or rejected.
-    reason = models.TextField(blank=True)
-    claimed_at = models.DateTimeField(null=True)
-    expires_at = models.DateTimeField(null=True)
-    answered_at = models.DateTimeField(null=True)
-    seconds = models.FloatField(null=True)
-    # The last verdict that an imported file gave, which tells a new verdict from a repeated one.
-    imported_verdict = models.CharField(max_length=16, blank=True, db_default="")
-    reviewer = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
-
-    objects = AssignmentQuerySet.as_manager()
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["campaign", "state", "expires_at"]),
-            models.Index(fields=["annotator", "state", "campaign"]),
-        ]
-        constraints = [
-            models.UniqueConstraint(fields=["task", "annotator"], name="once_per_person"),
-            models.UniqueConstraint(
-                fields=["annotator", "campaign"],
-                condition=Q(state="open"),
-                name="one_open_at_a_time",
-            ),
-        ]
-
-
-class Tag(models.Model):
-    assignment = models.ForeignKey(Assignment, models.CASCADE, db_index=False, related_name="tags")
-    rank = models.PositiveSmallIntegerField()
-    text = models.TextField()
-    # `item.text[start:end]` is `text`. Only an imported tag that is not in the text has no span.
-    start = models.PositiveIntegerField(null=True)
-    end = models.PositiveIntegerField(null=True)
-    mark = models.CharField(max_length=8, blank=True, db_default="")
-
-    class Meta:
-        ordering = ["assignment_id", "rank"]
-        constraints = [
-            models.UniqueConstraint(fields=["assignment", "rank"], name="one_tag_per_rank"),
-            models.CheckConstraint(
-                condition=Q(end=F("start") + Length("text")), name="span_fits_its_text"
-            ),
-        ]
-
-
-class StoredFigures(models.Model):
-    """The cached statistics of a large campaign, written by `annotation.statistics.cache`."""
-
-    campaign = models.OneToOneField(Campaign, models.CASCADE, primary_key=True, related_name="+")
-    stamp = models.JSONField()
-    counted_at = models.DateTimeField()
-    dashboard = models.JSONField()
-    records = models.JSONField()
