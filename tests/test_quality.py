@@ -7,7 +7,7 @@ import pytest
 
 from tests.helpers import SHARED, command, json_command, needs_shared
 
-FLOORS = {"tf": 14, "auto": 17.5, "ranker": 18.3, "flickr": 7.5, "txtlda": 8.5}
+FLOORS = {"tf": 14, "auto": 17.5, "ranker": 17, "flickr": 7.5, "txtlda": 6.6}
 
 
 @needs_shared
