@@ -137,7 +137,7 @@ class Item(models.Model):
     # The picture's path in its source, if it had one.
     file_name = models.TextField(blank=True)
     # The address that the picture was fetched from, if it was.
-    picture_url = models.TextField(blank=True, db_default="")
+    picture_url = models.TextField(blank=True, db_default="", default="")
     alt = models.TextField(blank=True)
     source_url = models.TextField(blank=True)
     license = models.TextField(blank=True)

@@ -15,6 +15,7 @@ from picturable.measures import tagging as tagging_measures
 from picturable.measures.references import UPPER_BOUND
 from picturable.measures.significance import LEVEL
 from picturable.measures.summaries import FEW_UNITS
+from picturable.measures.top_k import recalls_by_place
 
 Boards = Sequence[Leaderboard]
 
@@ -129,7 +130,8 @@ WRITERS: dict[str, Callable[[Boards], str]] = {
 
 
 def _row_as_data(board: Leaderboard, row: Row) -> dict[str, Any]:
-    totals, run = row.summary["totals"], row.run
+    totals, run, scores = row.summary["totals"], row.run, _in_order(board, row.scores)
+    by_place = recalls_by_place(board.scope.scoring.cutoffs)
     return {
         "name": row.name,
         "system": run.system if run else row.name,
@@ -144,7 +146,9 @@ def _row_as_data(board: Leaderboard, row: Row) -> dict[str, Any]:
         "sees": (run and run.sees) or None,
         "pool": row.summary["pool"],
         "seconds": run.seconds if run and not run.is_upload else None,
-        "scores": _in_order(board, row.scores),
+        # Programs compare rows on every entry of "scores", and not all rows have these recalls.
+        "scores": {name: scores[name] for name in scores if name not in by_place},
+        "recall_by_place": {name: scores[name] for name in scores if name in by_place},
         "intervals": _in_order(board, row.summary["intervals"]),
         "deviations": _in_order(board, row.deviations),
         "sizes": _in_order(board, row.summary["sizes"]),

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from picturable import names
@@ -82,9 +81,11 @@ class Guesses:
         """
         if self._credits is None:
             return {key: Hit(key, 1) for key in self.keys[:k] if key in self.gold.counts}
+        from scipy.optimize import linear_sum_assignment
+
         credits, tags = self._credits[:k], list(self.gold.counts)
         gains = credits * list(self.gold.counts.values()) if by_votes else credits
-        pairs = zip(*scipy.optimize.linear_sum_assignment(gains, maximize=True), strict=True)
+        pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
         return {
             tags[tag]: Hit(self.keys[guess], float(credits[guess, tag]))
             for guess, tag in pairs

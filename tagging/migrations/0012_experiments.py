@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="name",
-            field=models.CharField(blank=True, db_default="", max_length=64),
+            field=models.CharField(blank=True, db_default="", default="", max_length=64),
         ),
         migrations.AddField(
             model_name="run",
@@ -41,7 +41,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="plugin_version",
-            field=models.TextField(blank=True, db_default=""),
+            field=models.TextField(blank=True, db_default="", default=""),
         ),
         migrations.AddField(
             model_name="run",
@@ -51,7 +51,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="series",
-            field=models.CharField(blank=True, db_default="", max_length=32),
+            field=models.CharField(blank=True, db_default="", default="", max_length=32),
         ),
         migrations.AddField(
             model_name="run",
@@ -60,6 +60,7 @@ class Migration(migrations.Migration):
                 blank=True,
                 choices=[("train", "Train"), ("dev", "Dev"), ("test", "Test")],
                 db_default="",
+                default="",
                 max_length=8,
             ),
         ),
@@ -76,7 +77,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="version",
-            field=models.TextField(blank=True, db_default=""),
+            field=models.TextField(blank=True, db_default="", default=""),
         ),
         migrations.AlterField(
             model_name="run",

@@ -48,13 +48,13 @@ class Run(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     system = models.CharField(max_length=64)
     # A named run has a row of its own on the leaderboard.
-    name = models.CharField(max_length=64, blank=True, db_default="")
+    name = models.CharField(max_length=64, blank=True, db_default="", default="")
     # The owner is null for a run that a command started.
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     # Runs that differ only in their seed share a series, and with it a row.
-    series = models.CharField(max_length=32, blank=True, db_default="")
+    series = models.CharField(max_length=32, blank=True, db_default="", default="")
     seed_count = models.PositiveSmallIntegerField(default=1, db_default=1)
     # The chosen run tags on request, ahead of newer runs.
     is_chosen = models.BooleanField(default=False, db_default=False)
@@ -68,11 +68,11 @@ class Run(models.Model):
     gold = models.ForeignKey(Gold, models.SET_NULL, null=True, related_name="runs")
     test_gold = models.ForeignKey(Gold, models.SET_NULL, null=True, related_name="+")
     # If these are set, the run answers only for one split, or only for so many items.
-    split = models.CharField(max_length=8, choices=Split, blank=True, db_default="")
+    split = models.CharField(max_length=8, choices=Split, blank=True, db_default="", default="")
     limit = models.PositiveIntegerField(null=True)
     # The versions are blank for an upload, and for a run from a release that did not record them.
-    version = models.TextField(blank=True, db_default="")
-    plugin_version = models.TextField(blank=True, db_default="")
+    version = models.TextField(blank=True, db_default="", default="")
+    plugin_version = models.TextField(blank=True, db_default="", default="")
     training = models.CharField(max_length=8, choices=Training)
     # The other dataset that the system was trained on, if any. `gold` then belongs to that dataset.
     trained_on = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")

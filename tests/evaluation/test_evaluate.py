@@ -77,7 +77,8 @@ def test_evaluate_equals_the_leaderboard_on_every_measure(
         **options,
     )
     assert {f"judged_p@{k}", "oot_r"} <= result.scores.keys()
-    assert (result.scores, result.sizes) == (pytest.approx(row["scores"]), row["sizes"])
+    assert result.scores == pytest.approx(row["scores"] | row["recall_by_place"])
+    assert result.sizes == row["sizes"]
     assert result.deviations == pytest.approx(row["deviations"])
     for measure, interval in result.intervals.items():
         assert list(interval) == pytest.approx(row["intervals"][measure])
