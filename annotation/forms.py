@@ -6,75 +6,10 @@ from django.contrib.auth import password_validation
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from accounts.models import digest_of
 from annotation.models import ANSWERED, Assignment, Campaign, State
-from common.forms import MappingField, encoding_field
-from corpus.models import Split
-from corpus.orders import ITEM_ORDERS
-
-RULES = [
-    "annotators_per_item",
-    "min_tags",
-    "min_approval",
-    "min_reviewed",
-    "lease_minutes",
-    "cap",
-    "check_every",
-    "open_to_all",
-]
-CROWD_SETTINGS = ["participant_parameter", "completion_code", "completion_url"]
-
-
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
-    class Meta:
-        model = Campaign
-        fields = [*RULES, "instructions", *CROWD_SETTINGS]
-        widgets = {"instructions": forms.Textarea({"rows": 14})}
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if self.instance.is_judging:
-            del self.fields["min_tags"]
-
-
-class NewCampaignForm(SettingsForm):
-    split = forms.ChoiceField(
-        choices=[("", "all items"), *((split, split) for split in Split.values)], required=False
-    )
-    limit = forms.IntegerField(
-        label="Only the first",
-        min_value=1,
-        max_value=10**9,
-        required=False,
-        help_text="A number of items. Leave empty for all.",
-    )
-
-    order = forms.ChoiceField(
-        label="Take first the items",
-        choices=lambda: [
-            ("", "that come first"),
-            *((name, order.label) for name, order in ITEM_ORDERS.items()),
-        ],
-        required=False,
-        help_text="Any other order is recorded, as its sample is not random.",
-    )
-
-    class Meta(SettingsForm.Meta):
-        fields = ["name", "split", "order", "limit", *RULES, "instructions"]
-        help_texts = {"name": "Its gold will have this name too."}
-
-
-class JudgingCampaignForm(NewCampaignForm):
-    """The instance comes with all the runs that can be judged."""
-
-    judges = forms.MultipleChoiceField(label="Runs to judge", widget=forms.CheckboxSelectMultiple)
-
-    class Meta(NewCampaignForm.Meta):
-        fields = ["name", "judges", "pool_depth", *NewCampaignForm.Meta.fields[1:]]
-        help_texts = {}
-
-    def __init__(self, *args: Any, instance: Campaign) -> None:
-        super().__init__(*args, instance=instance, initial={"judges": []})
-        self.fields["judges"].choices = [(run, run) for run in instance.judges]  # type: ignore[attr-defined]
+from annotation.study.questionnaires import MAX_ANSWER_LENGTH, Question
+from common.forms import LinesField, MappingField, encoding_field
 
 
 class SignUpForm(forms.Form):
@@ -109,6 +44,63 @@ class CheckForm(forms.Form):
         max_length=5000,
         help_text="With commas between. List all that a careful person might pick: "
         "an answer passes if it has two of them.",
+    )
+
+    def clean_known_tags(self) -> list[str]:
+        return re.split(r"\s*[,;]\s*", self.cleaned_data["known_tags"])
+
+
+class PracticeForm(CheckForm):
+    explanation = forms.CharField(
+        max_length=2000,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="People read this, with the known tags, once they have answered.",
+    )
+
+
+class RewardForm(forms.Form):
+    reward = forms.DecimalField(
+        label="The study’s reward",
+        min_value=0,
+        max_digits=9,
+        decimal_places=2,
+        required=False,
+        help_text="Prolific pays this when you approve, so the bonus is the rest.",
+    )
+
+
+class QuestionnaireForm(forms.Form):
+    """Every question may be left open. `asked` shows whether the questions have changed since."""
+
+    asked = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, questions: list[Question], data: QueryDict | None = None) -> None:
+        digest = digest_of(repr(questions))
+        self.is_outdated = data is not None and data.get("asked") != digest
+        super().__init__(None if self.is_outdated else data, initial={"asked": digest})
+        self._questions = {f"question_{n}": question for n, question in enumerate(questions, 1)}
+        for name, (text, choices) in self._questions.items():
+            self.fields[name] = _choice_field(text, choices) if choices else _text_field(text)
+
+    def answers(self) -> dict[str, str]:
+        return {text: self.cleaned_data[name] for name, (text, _) in self._questions.items()}
+
+
+def _choice_field(question: str, choices: list[str]) -> forms.Field:
+    options = [(choice, choice) for choice in choices]
+    return forms.ChoiceField(
+        label=question, choices=options, widget=forms.RadioSelect, required=False
+    )
+
+
+def _text_field(question: str) -> forms.Field:
+    return LinesField(
+        label=question,
+        max_length=MAX_ANSWER_LENGTH,
+        required=False,
+        widget=forms.Textarea({"rows": 3, "dir": "auto"}),
+        help_text=f"Up to {MAX_ANSWER_LENGTH:,} characters.",
     )
 
 

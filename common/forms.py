@@ -27,6 +27,12 @@ class MappingField(forms.CharField):
             raise forms.ValidationError(str(refusal)) from None
 
 
+class LinesField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        # A browser counts a line end as one character, but sends it as two.
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
 class LanguageField(forms.CharField):
     """An optional language, by its code or its name. The cleaned value is the code, or ""."""
 

@@ -56,10 +56,11 @@ def read_leaderboard(
     match: str | None = None,
     k: int | None = None,
     judged: str | None = None,
+    mark: str | None = None,
 ) -> dict[str, Any]:
     """The same as `picturable leaderboard --format json`."""
     check_role(request.user, Role.RESEARCHER)
-    choices = Choices(task, gold, split, averaging, sort, key, match, k, judged)
+    choices = Choices(task, gold, split, averaging, sort, key, match, k, judged, mark)
     return formats.as_data(leaderboard.build_all(Dataset.named(name), choices))
 
 

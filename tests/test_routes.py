@@ -42,6 +42,13 @@ visitor     GET  /api/v1/openapi.json
 participant GET  /
 participant GET  /work/
 participant GET  /campaigns/study/tag/
+participant GET  /campaigns/study/consent/
+participant GET  /campaigns/study/questions/before/
+participant GET  /campaigns/study/questions/after/
+participant GET  /campaigns/study/practice/
+participant GET  /campaigns/study/ended/
+participant GET  /api/v1/campaigns/study/terms
+participant POST /api/v1/campaigns/study/practice/0
 participant GET  /pictures/{picture}.jpeg
 participant GET  /thumbnails/{picture}.jpeg
 participant POST /api/v1/campaigns/study/next
@@ -142,6 +149,14 @@ admin       GET  /campaigns/study/items/
 admin       POST /campaigns/study/items/{task}/
 admin       GET  /campaigns/study/people/
 admin       GET  /campaigns/study/people.csv
+admin       GET  /campaigns/study/payment/
+admin       GET  /campaigns/study/consents.csv
+admin       GET  /campaigns/study/questionnaires.csv
+admin       GET  /campaigns/study/practice-pictures/
+admin       GET  /campaigns/study/preview/
+admin       POST /api/v1/campaigns/study/preview/{task}
+admin       POST /campaigns/study/people/{annotator}/withdraw/
+admin       POST /campaigns/study/people/{annotator}/practise-again/
 admin       POST /campaigns/study/people/{annotator}/link/
 admin       POST /campaigns/study/people/{annotator}/remove/
 admin       POST /campaigns/study/people/{member}/take-off/
@@ -158,8 +173,8 @@ admin       POST /people/{user}/revoke/
 admin       POST /people/{user}/remove/
 """
 TABLE = [line.split() for line in ROUTES.strip().splitlines()]
-# The first is only for participants (see test_joining), and the second only anchors addresses.
-TESTED_ELSEWHERE = {"completion", "api:api-root"}
+# The first three need a person's own work (see tests/annotation), and the last anchors addresses.
+TESTED_ELSEWHERE = {"completion", "practice-feedback", "withdraw", "api:api-root"}
 PAYLOAD = {
     "tags": [],
     "reason": "None fit.",

@@ -1,5 +1,6 @@
 """The routes that create, freeze and export a campaign."""
 
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from django.http import StreamingHttpResponse
@@ -8,13 +9,15 @@ from ninja import Field, Router, Schema, Status
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from annotation.campaigns import freezing
-from annotation.campaigns.preparation import new_campaign, start_campaign
+from annotation.campaigns.preparation import start_campaign
+from annotation.campaigns.settings import new_campaign
 from annotation.models import Campaign
 from annotation.tag_files.exports import tag_file
 from common.web import download
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from corpus.orders import ITEM_ORDERS
+from knowledge.stored import find_vocabulary
 from picturable import names
 
 router = Router(tags=["Campaigns"])
@@ -38,6 +41,20 @@ class CampaignRequest(Schema):
     min_reviewed: int | None = None
     lease_minutes: float | None = None
     cap: int | None = None
+    preset: Literal["paper", "open"] | None = None
+    copy_of: Text | None = Field(None, description="The campaign whose settings are copied.")
+    spans: Literal["offered", "any"] | None = None
+    own_words: bool | None = None
+    vocabulary: Text | None = Field(None, description="The number or name of an added vocabulary.")
+    asks_marks: bool | None = None
+    allows_fewer: bool | None = None
+    consent_text: Text | None = None
+    decline_url: Text | None = None
+    questions_before: Text | None = None
+    questions_after: Text | None = None
+    pass_mark: int | None = None
+    pay_rate: Decimal | None = None
+    pay_unit: Literal["picture", "hour"] | None = None
 
 
 class OpenedCampaign(Schema):
@@ -54,10 +71,13 @@ def create_campaign(
     check_role(request.user, Role.ADMIN)
     if body.order and body.order not in ITEM_ORDERS:
         raise names.not_found("order", body.order, ITEM_ORDERS)
-    settings = body.model_dump(exclude={"split", "limit", "order"}, exclude_none=True)
-    campaign = new_campaign(Dataset.named(name), **settings)
     sample = body.model_dump(include={"split", "limit", "order"})
-    job = start_campaign(campaign, **sample, owner=request.user)
+    settings = body.model_dump(exclude={*sample, "copy_of"}, exclude_none=True)
+    if body.vocabulary is not None:
+        settings["vocabulary"] = find_vocabulary(body.vocabulary)
+    copy = Campaign.named(body.copy_of) if body.copy_of else None
+    campaign = new_campaign(Dataset.named(name), copy=copy, **settings)
+    job = start_campaign(campaign, **sample, copy=copy, owner=request.user)
     return Status(202, OpenedCampaign(campaign=campaign.name, job=job.pk))
 
 

@@ -12,22 +12,24 @@ from annotation.models import Campaign
 from annotation.people import admission
 from annotation.work import answers, claims, completions
 from annotation.work.claims import NoWork
-from annotation.work.spans import Candidates
-from corpus.models import Picture
+from knowledge.stored import open_knowledge
 from picturable.formats.tag_files.answer import Pick
+from picturable.text.indexes.vocabulary import Vocabulary
+from picturable.text.languages import language_code
 
 router = Router(tags=["Annotation"])
 
 RETRY_SECONDS = 15
+TERMS_OFFERED = 5
 
 
 class GivenTag(Schema):
-    """`start` and `end`, counted in code points. A judge gives `text` and `mark` instead."""
+    """`start` and `end`, in code points, or `text` for own words and for a tag that is judged."""
 
     start: StrictInt | None = None
     end: StrictInt | None = None
     text: Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")] = ""
-    mark: Literal["", "right", "wrong"] = ""
+    mark: Literal["", "right", "wrong", "shows", "about"] = ""
 
 
 class Candidate(Schema):
@@ -46,6 +48,12 @@ class Work(Schema):
     phrases: list[Candidate]
     pool: list[str] = Field(default_factory=list, description="In a judging campaign, the tags.")
     min_tags: int
+    spans: Literal["offered", "any"] = Field(
+        description="With any, each run of words may be a tag."
+    )
+    own_words: bool
+    asks_marks: bool = Field(description="Whether each tag needs the mark shows or about.")
+    allows_fewer: bool
     done: int = Field(description="How many pictures you have tagged in this campaign.")
     cap: int | None
 
@@ -54,6 +62,11 @@ class Submission(Schema):
     tags: Annotated[
         list[GivenTag], Field(max_length=MAX_POOL_SIZE, description="The best one first.")
     ]
+    nothing_more_fits: bool = Field(False, description="Allows fewer tags, if the campaign does.")
+
+    @property
+    def picks(self) -> list[Pick]:
+        return [Pick(**tag.model_dump()) for tag in self.tags]
 
 
 class Skip(Schema):
@@ -83,33 +96,32 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
         return response
 
     work = answers.own_assignment(request.user, claimed.assignment_id)
+    pool = {"pool": shuffled(work.pool, claimed.assignment_id)} if work.pool else {}
     # The response bypasses the `Work` schema, because validating hundreds of spans would double the
     # time of a request.
-    return JsonResponse(
-        {
-            "assignment": claimed.assignment_id,
-            "title": work.title,
-            "text": work.text,
-            "language": work.language,
-            "picture": Picture(digest=work.picture).display_url,
-            "words": _candidates_as_json(work.words),
-            "phrases": _candidates_as_json(work.phrases),
-            "min_tags": work.min_tags,
-            "done": claimed.done,
-            "cap": campaign.cap,
-        }
-        | ({"pool": shuffled(work.pool, claimed.assignment_id)} if work.pool else {})
-    )
+    return JsonResponse(work.as_json(claimed.assignment_id, claimed.done, campaign.cap) | pool)
 
 
-def _candidates_as_json(candidates: Candidates) -> list[dict[str, int]]:
-    return [{"start": start, "end": end, "group": group} for start, end, group in candidates]
+@router.get("/campaigns/{name:name}/terms", url_name="terms")
+def matching_terms(
+    request: SignedInRequest, name: str, typed: str = "", language: str = ""
+) -> dict[str, list[str]]:
+    """The terms of the campaign's vocabulary that match what someone is typing."""
+    campaign = Campaign.named(name)
+    admission.check_member(campaign, request.user)
+    if not (campaign.own_words and campaign.vocabulary and typed.strip()):
+        return {"terms": []}
+    vocabulary: Vocabulary = open_knowledge(campaign.vocabulary)
+    terms = vocabulary.for_texts_in(language_code(language or campaign.vocabulary.language))
+    return {"terms": [label for label, _ in terms.matching(typed.strip(), TERMS_OFFERED)]}
 
 
 @router.post("/assignments/{int:assignment_id}/submit", response=Receipt, url_name="submit")
 def submit_tags(request: SignedInRequest, assignment_id: int, body: Submission) -> Receipt:
-    """Each tag must be one of the words or phrases on offer. A resend changes nothing."""
-    answers.submit(request.user, assignment_id, [Pick(**tag.model_dump()) for tag in body.tags])
+    """The tags must keep to the rules that `next` gave. A resend changes nothing."""
+    answers.submit(
+        request.user, assignment_id, body.picks, nothing_more_fits=body.nothing_more_fits
+    )
     return Receipt(assignment=assignment_id)
 
 

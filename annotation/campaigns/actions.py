@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation.models import Campaign
+from annotation.study import consent
 from annotation.work import seats
 from jobs import usage
 from picturable.errors import Refusal
@@ -23,6 +24,8 @@ def set_paused(campaign: Campaign, paused: bool) -> None:
 def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
     fields = list(changed)
     campaign.save(update_fields=fields)
+    if "consent_text" in fields:
+        consent.record_text(campaign)
     if "annotators_per_item" in fields:
         seats.resize(campaign)
 

@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from django.db import transaction
+
 from annotation.models import Annotator, Campaign, Tag
 from corpus.golds.judgments import make_judgment_set
-from corpus.golds.versions import Voter, make_gold
+from corpus.golds.versions import Voter, make_gold, voter_with
 from corpus.models import Gold, JudgmentSet
 from picturable.errors import Refusal
 from picturable.formats.tag_files.answer import RIGHT, WRONG, Pick
@@ -19,11 +21,22 @@ class Vote(NamedTuple):
 
 
 def freeze(campaign: Campaign) -> Gold | JudgmentSet:
+    withdrawals = campaign.enrolments.exclude(withdrawn_at=None)
+    withdrawn_before = withdrawals.count()
     votes = _counted_votes(campaign)
     if not votes:
         raise Refusal(
             f"Nobody has tagged anything in {campaign} yet, so there is nothing to freeze."
         )
+    with transaction.atomic():
+        campaign.dataset.lock()
+        # The votes may have those of someone who withdrew while they were read.
+        if withdrawals.count() == withdrawn_before:
+            return _store(campaign, votes)
+    return freeze(campaign)
+
+
+def _store(campaign: Campaign, votes: dict[int, list[Vote]]) -> Gold | JudgmentSet:
     by_model = campaign.assignments.counted().filter(annotator__kind=Annotator.Kind.MODEL).exists()
     if campaign.is_judging:
         judgments = {item: _judgments(of_item) for item, of_item in votes.items()}
@@ -58,7 +71,8 @@ def _counted_votes(campaign: Campaign) -> dict[int, list[Vote]]:
 
 
 def _voter(vote: Vote) -> Voter:
-    return Voter(id=voter_id(vote.annotator), spans=[(pick.start, pick.end) for pick in vote.picks])
+    spans = [(pick.start, pick.end) for pick in vote.picks]
+    return voter_with(voter_id(vote.annotator), spans, [pick.mark for pick in vote.picks])
 
 
 def _judgments(votes: list[Vote]) -> list[Judgment]:

@@ -1,4 +1,4 @@
-"""The default instructions for annotators, which follow Leong et al., section 3."""
+"""The default instructions for annotators. The first follow Leong et al., section 3."""
 
 DEFAULT_INSTRUCTIONS = """\
 Look at the picture, read the text, and pick the words and phrases that describe the picture best. \
@@ -14,6 +14,21 @@ picture shows “children” and a “field”. It is about “football”, the 
 “celebration”. “Saturday” is in the text, but says nothing of the picture, so leave it out.
 
 If the text has too few words that fit, skip the picture.\
+"""
+
+OPEN_INSTRUCTIONS = """\
+Look at the picture, read the text, and give the tags that describe the picture best. Give the \
+best one first. Take words of the text where they fit, and type your own where the text lacks them.
+
+Mark each tag:
+
+- **Shows**: you can see it in the picture, such as a thing, a person, a place or an action.
+- **Is about**: the picture stands for it, such as an event, a theme or a feeling.
+
+For example, a picture of children kicking a ball *shows* “children” and a “muddy field”. It *is \
+about* “football” and “celebration”.
+
+Do not add poor tags to reach the number. Tick “Nothing more fits” instead.\
 """
 
 JUDGING_INSTRUCTIONS = """\

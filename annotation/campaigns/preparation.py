@@ -1,6 +1,7 @@
 """The job that creates the tasks of a new campaign."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -8,11 +9,12 @@ from django.db import transaction
 
 from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns import pools
-from annotation.campaigns.instructions import JUDGING_INSTRUCTIONS
+from annotation.campaigns.offers import candidates, tags_to_judge
+from annotation.campaigns.settings import check_texts
 from annotation.models import Campaign, Offer, Task
-from annotation.work.review import follow_exclusions
-from annotation.work.spans import group_spans
-from corpus.analyses import analysis_stage, phrases_of
+from annotation.study import consent, practice
+from annotation.work.review import follow_exclusions, set_check
+from corpus.analyses import analysis_stage
 from corpus.golds.versions import CAPTIONS
 from corpus.models import Dataset, Item
 from corpus.orders import ITEM_ORDERS
@@ -20,13 +22,11 @@ from corpus.tag_sources import RUNS, TAG_SOURCES
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from knowledge.models import Knowledge
 from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.names import checked_name
 
 ITEMS_PER_STEP = 100
-JUDGES_PER_ITEM = 3
 
 
 def _chosen_items(job: Job) -> Iterator[list[int]]:
@@ -45,7 +45,10 @@ def _chosen_items(job: Job) -> Iterator[list[int]]:
 def _add_tasks(job: Job, item_ids: list[int]) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     items = list(Item.objects.filter(pk__in=item_ids).select_related("analysis"))
-    offers = _pools(job, campaign, items) if campaign.is_judging else _candidates(campaign, items)
+    if campaign.is_judging:
+        offers = tags_to_judge(campaign, items, job.arguments["runs"])
+    else:
+        offers = candidates(campaign, items)
     seats = campaign.annotators_per_item
     positions = {item: place for place, item in enumerate(job.arguments.get("ranked", ()))}
     with transaction.atomic():
@@ -66,22 +69,21 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
         Offer.objects.bulk_create(offers.values())
 
 
-def _candidates(campaign: Campaign, items: list[Item]) -> dict[Item, Offer]:
-    phrases = phrases_of(items, campaign.phrases)
-    grouped = {item: group_spans(item.analysis.text, phrases[item.pk]) for item in items}
-    return {item: Offer(words=words, phrases=spans) for item, (words, spans) in grouped.items()}
-
-
-def _pools(job: Job, campaign: Campaign, items: list[Item]) -> dict[Item, Offer]:
-    rankings = TAG_SOURCES[RUNS].rankings(job.arguments["runs"], [item.pk for item in items])
-    return {
-        item: Offer(words=[], phrases=[], pool=pool)
-        for item in items
-        if (pool := pools.pooled(rankings[item.pk], campaign.pool_depth, item.key))
-    }
+def _copy_known_tags(source: Campaign, campaign: Campaign) -> None:
+    """Copies the checks and practice pictures whose items and tags the new campaign has."""
+    for check in source.tasks.filter(known_tags__isnull=False):
+        for task in campaign.tasks.filter(item=check.item_id):
+            with suppress(Refusal):
+                set_check(task, check.known_tags or ())
+    for copied in source.practices.filter(task__item__dataset=campaign.dataset):
+        with suppress(Refusal):
+            item_id = copied.task.item.external_id
+            practice.add(campaign, item_id, copied.known_tags, copied.explanation)
 
 
 def _open(job: Job, chunk: None) -> None:
+    if source := Campaign.objects.filter(pk=job.arguments.get("copy")).first():
+        _copy_known_tags(source, Campaign.objects.get(pk=job.arguments["campaign"]))
     # Items may have been excluded while this job was cancelled.
     follow_exclusions(Dataset.of_job(job))
     Campaign.objects.filter(pk=job.arguments["campaign"]).update(is_ready=True)
@@ -97,13 +99,6 @@ PREPARE_CAMPAIGN = JobKind(
 )
 
 
-def new_campaign(dataset: Dataset, **settings: Any) -> Campaign:
-    """Returns an unsaved campaign, with the defaults that suit its dataset and its kind."""
-    defaults = {"phrases": Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)}
-    judging = {"instructions": JUDGING_INSTRUCTIONS, "annotators_per_item": JUDGES_PER_ITEM}
-    return Campaign(dataset=dataset, **(judging if settings.get("judges") else defaults) | settings)
-
-
 @transaction.atomic
 def start_campaign(
     campaign: Campaign,
@@ -111,6 +106,7 @@ def start_campaign(
     split: str = "",
     limit: int | None = None,
     order: str = "",
+    copy: Campaign | None = None,
     **job_fields: Any,
 ) -> Job:
     """Saves a new campaign over the dataset's items, or over the first `limit` of one split."""
@@ -121,6 +117,7 @@ def start_campaign(
         campaign_actions.delete(earlier)
     try:
         campaign.full_clean()
+        check_texts(campaign)
     except ValidationError as error:
         field, messages = next(iter(error.message_dict.items()))
         raise Refusal(f"{field.replace('_', ' ').capitalize()}: {messages[0]}") from error
@@ -137,6 +134,7 @@ def start_campaign(
     ranked = ITEM_ORDERS[order].item_ids(campaign.dataset) if order else []
     campaign.sampled = ITEM_ORDERS[order].label if order else ""
     campaign.save()
+    consent.record_text(campaign)
     campaign.job = lifecycle.start(
         PREPARE_CAMPAIGN,
         title=f"Prepare campaign {campaign}",
@@ -147,6 +145,7 @@ def start_campaign(
             "limit": limit,
             "ranked": ranked,
             "runs": runs,
+            "copy": copy and copy.pk,
         },
         result_url=campaign.get_absolute_url(),
         **job_fields,

@@ -6,8 +6,10 @@ from annotation.models.campaigns import (
     Participation,
     validate_finite,
 )
+from annotation.models.study import Consent, ConsentText, Enrolment, Practice, PracticeAnswer
 from annotation.models.work import (
     ANSWERED,
+    PAID,
     REVIEWED,
     STANDING,
     Assignment,
@@ -21,14 +23,20 @@ from annotation.models.work import (
 __all__ = [
     "ANSWERED",
     "MAX_TAGS",
+    "PAID",
     "REVIEWED",
     "STANDING",
     "Annotator",
     "Assignment",
     "Campaign",
+    "Consent",
+    "ConsentText",
+    "Enrolment",
     "Membership",
     "Offer",
     "Participation",
+    "Practice",
+    "PracticeAnswer",
     "State",
     "StoredFigures",
     "Tag",

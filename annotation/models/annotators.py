@@ -28,4 +28,8 @@ class Annotator(models.Model):
         if not self.label:
             return self.user.username if self.user else f"removed:{self.pk}"
         # No user name has a colon, so a participant cannot pass for an account.
-        return f"crowd:{self.label}" if self.kind == self.Kind.CROWD else self.label
+        return f"crowd:{self.label}" if self.is_crowd else self.label
+
+    @property
+    def is_crowd(self) -> bool:
+        return self.kind == self.Kind.CROWD

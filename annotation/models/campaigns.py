@@ -21,7 +21,14 @@ from picturable import names
 from picturable.errors import NotFound
 
 MAX_TAGS = 100
-PROTOCOL = ("annotators_per_item", "min_tags", "min_approval", "cap", "instructions")
+MAX_TEXT_LENGTH = 20_000
+PROTOCOL = (
+    *("annotators_per_item", "min_tags", "min_approval", "cap", "instructions"),
+    *("spans", "own_words", "asks_marks", "allows_fewer", "pass_mark"),
+)
+QUESTIONS_HELP = (
+    "One a line. Any choices follow their question after bars: Your age? | 18–30 | older"
+)
 
 
 def _between(least: float, most: float) -> list[Callable[[float], None]]:
@@ -35,6 +42,14 @@ def validate_finite(value: float) -> None:
 
 class Campaign(models.Model):
     """The collection of people's tags for a dataset. Defaults follow Leong et al., section 3."""
+
+    class Spans(models.TextChoices):
+        OFFERED = "offered", "single words, and the phrases on offer"
+        ANY = "any", "any run of words"
+
+    class PayUnit(models.TextChoices):
+        PICTURE = "picture", "picture"
+        HOUR = "hour", "hour"
 
     name = models.CharField(max_length=names.MAX_LENGTH, unique=True)
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="campaigns")
@@ -57,7 +72,70 @@ class Campaign(models.Model):
     is_paused = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=20_000)
+    spans = models.CharField("people may pick", max_length=8, choices=Spans, default=Spans.OFFERED)
+    own_words = models.BooleanField(
+        "people may type their own words",
+        default=False,
+        help_text="For what the text does not say.",
+    )
+    vocabulary = models.ForeignKey(
+        Knowledge,
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Its terms are suggested while people type their own words.",
+    )
+    asks_marks = models.BooleanField(
+        "people mark each tag “shows” or “is about”",
+        default=False,
+        help_text="The paper’s denotation and connotation. The leaderboard can score either.",
+    )
+    allows_fewer = models.BooleanField(
+        "people may say “Nothing more fits”",
+        default=False,
+        help_text="Their answer may then have fewer tags than the fewest.",
+    )
+
+    instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=MAX_TEXT_LENGTH)
+    is_markdown = models.BooleanField(
+        "the instructions are Markdown",
+        default=True,
+        help_text="![A heron](item:ID) then shows the picture of the item with that id.",
+    )
+    consent_text = models.TextField(
+        "consent form",
+        blank=True,
+        default="",
+        max_length=MAX_TEXT_LENGTH,
+        help_text="In Markdown. People see no picture until they agree, and are asked again if "
+        "you change it.",
+    )
+    # The version of the newest `ConsentText`, or 0 if there is none.
+    consent_version = models.PositiveIntegerField(default=0)
+    questions_before = models.TextField(
+        "questions before the work", blank=True, default="", help_text=QUESTIONS_HELP
+    )
+    questions_after = models.TextField(
+        "questions after the work", blank=True, default="", help_text=QUESTIONS_HELP
+    )
+    pass_mark = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=_between(1, 100),
+        help_text="The percentage of the practice pictures that a person must pass. Leave empty "
+        "to let everyone go on.",
+    )
+    pay_rate = models.DecimalField(
+        max_digits=9,
+        decimal_places=3,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="In your currency. It applies to all work that is not rejected, past work too.",
+    )
+    pay_unit = models.CharField("for each", max_length=8, choices=PayUnit, default=PayUnit.PICTURE)
+
     annotators_per_item = models.PositiveSmallIntegerField(default=5, validators=_between(1, 100))
     min_tags = models.PositiveSmallIntegerField(
         "fewest tags",
@@ -118,6 +196,14 @@ class Campaign(models.Model):
         validators=[URLValidator(["http", "https"])],
         help_text="If given, a crowd participant who has finished is sent here instead.",
     )
+    decline_url = models.CharField(
+        "return address",
+        max_length=500,
+        blank=True,
+        default="",
+        validators=[URLValidator(["http", "https"])],
+        help_text="For someone who declines, does not pass the practice, or withdraws.",
+    )
 
     class Meta:
         ordering = ["-pk"]
@@ -138,10 +224,12 @@ class Campaign(models.Model):
             raise NotFound(f"There is no campaign named “{name}”.") from None
 
     def annotators(self) -> models.QuerySet[Annotator]:
-        """Returns the campaign's members and everyone who has worked on it."""
+        """Returns the campaign's members and everyone who has begun it."""
         members = Q(pk__in=self.memberships.values("annotator"))
         workers = Q(pk__in=self.assignments.values("annotator"))
-        return Annotator.objects.filter(members | workers).select_related("user").order_by("pk")
+        enrolled = Q(pk__in=self.enrolments.values("annotator"))
+        everyone = Annotator.objects.filter(members | workers | enrolled)
+        return everyone.select_related("user").order_by("pk")
 
     @property
     def is_judging(self) -> bool:
@@ -151,7 +239,20 @@ class Campaign(models.Model):
     def protocol(self) -> dict[str, Any]:
         """The settings that a frozen gold records."""
         phrases = str(self.phrases or "the noun phrases and names in each text")
-        return {name: getattr(self, name) for name in PROTOCOL} | {"phrases": phrases}
+        return {name: getattr(self, name) for name in PROTOCOL} | {
+            "phrases": phrases,
+            "vocabulary": str(self.vocabulary) if self.own_words and self.vocabulary else None,
+            "consent_version": self.consent_version if self.consent_text else None,
+            "practice_pictures": self.practices.count(),
+            "questionnaire": bool(self.questions_before or self.questions_after),
+            "pay": self.pay,
+        }
+
+    @property
+    def pay(self) -> str | None:
+        if self.pay_rate is None:
+            return None
+        return f"{f'{self.pay_rate:.3f}'.removesuffix('0')} for each {self.pay_unit}"
 
     @property
     def lease(self) -> timedelta:

@@ -50,7 +50,7 @@ class Task(models.Model):
 class Offer(models.Model):
     """The words and phrases that may be picked in a task, fixed when the campaign opens.
 
-    Both fields have the form of `annotation.work.spans.Candidates`.
+    Both fields have the form of `annotation.work.details.Candidates`.
     """
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="offer")
@@ -68,17 +68,27 @@ class State(models.TextChoices):
     SUBMITTED = "submitted"
     APPROVED = "approved"
     REJECTED = "rejected"
+    # The author has withdrawn from the study, so the answer has lost its tags.
+    WITHDRAWN = "withdrawn"
 
 
 STANDING = (State.SUBMITTED, State.APPROVED)
 REVIEWED = (State.APPROVED, State.REJECTED)
 ANSWERED = (*STANDING, State.REJECTED)
+PAID = (*STANDING, State.WITHDRAWN)
 
 
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def counted(self) -> "AssignmentQuerySet":
         """Selects the answers that go into exports and golds."""
         return self.filter(state__in=STANDING, is_extra=False, task__is_withdrawn=False)
+
+    def skipped(self) -> "AssignmentQuerySet":
+        return self.filter(state__in=(State.SKIPPED, State.FLAGGED))
+
+    def skipped_checks(self) -> "AssignmentQuerySet":
+        """These count as failed, or skipping would be a way round the checks."""
+        return self.skipped().filter(task__known_tags__isnull=False, task__is_withdrawn=False)
 
 
 class Assignment(models.Model):
@@ -100,6 +110,8 @@ class Assignment(models.Model):
     # A check item goes to every annotator. An assignment is extra, and holds no seat, if the task's
     # seats were already full.
     is_extra = models.BooleanField(default=False)
+    # The answer has fewer tags than the campaign's minimum, because its author found no more.
+    nothing_more_fits = models.BooleanField(default=False, db_default=False)
     # Why the assignment was skipped, flagged or rejected.
     reason = models.TextField(blank=True)
     claimed_at = models.DateTimeField(null=True)
@@ -133,10 +145,11 @@ class Tag(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, db_index=False, related_name="tags")
     rank = models.PositiveSmallIntegerField()
     text = models.TextField()
-    # `item.text[start:end]` is `text`. Only an imported tag that is not in the text has no span.
+    # `item.text[start:end]` is `text`. Own words, and imported tags that are not in the text, have
+    # no span.
     start = models.PositiveIntegerField(null=True)
     end = models.PositiveIntegerField(null=True)
-    mark = models.CharField(max_length=8, blank=True, db_default="")
+    mark = models.CharField(max_length=8, blank=True, db_default="", default="")
 
     class Meta:
         ordering = ["assignment_id", "rank"]

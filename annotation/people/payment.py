@@ -1,14 +1,17 @@
-"""The payment file: a row for each participation, and for each annotator who has none."""
+"""The payment file, and the lists that Prolific's bulk actions take."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
-from annotation.models import Annotator, Campaign, Participation, State
+from annotation.models import Annotator, Assignment, Campaign, Participation, State
 from annotation.people import admission
 from annotation.statistics.annotators import summarise
 from annotation.statistics.answers import load_answers
+from annotation.statistics.costs import PaidWork, amount_for, paid_work
 from picturable.formats.csv_files import Cell
 
 FIGURES = [
@@ -18,21 +21,31 @@ FIGURES = [
 COMPLETION = ["completed", "completed_at", "study_id", "session_id"]
 
 
+class ProlificLists(NamedTuple):
+    study_id: str
+    approvals: str
+    bonuses: str
+
+
 def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
-    """People are paid by this file, so it never uses the cached statistics."""
+    """Yields a row for each participation, and for each annotator who has none.
+
+    People are paid by this file, so it never uses the cached statistics.
+    """
     answers = defaultdict(list)
     for answer in load_answers(campaign):
         answers[answer.annotator, answer.participation].append(answer)
-    skips = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
-    skip_counts = skips.values_list("annotator", "participation").annotate(Count("pk"))
-    skipped = {(annotator, visit): count for annotator, visit, count in skip_counts}
+    skipped = _counts_by_author(campaign.assignments.skipped())
+    skipped_checks = _counts_by_author(campaign.assignments.skipped_checks())
+    withdrawn = _counts_by_author(campaign.assignments.filter(state=State.WITHDRAWN))
+    paid = paid_work(campaign)
     participations: defaultdict[int, list[Participation | None]] = defaultdict(list)
     for participation in campaign.participations.order_by("pk"):
         participations[participation.annotator_id].append(participation)
     annotators = list(campaign.annotators())
     records = admission.records_of(annotators)
 
-    yield ["annotator", "participant_id", *FIGURES, *COMPLETION]
+    yield ["annotator", "participant_id", *FIGURES, *COMPLETION, "withdrawn", "amount"]
     for annotator in annotators:
         visits = participations[annotator.pk]
         # A participant's answers that were imported from a file belong to no participation.
@@ -44,12 +57,40 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
                 "skipped": skipped.get(author, 0),
                 "approval_rate": records[annotator.pk].rate,
             }
+            figures["checks_seen"] += skipped_checks.get(author, 0)
+            amount = amount_for(campaign, paid.get(author, PaidWork()))
             yield [
                 str(annotator),
                 annotator.label if annotator.kind == Annotator.Kind.CROWD else "",
                 *(figure and round(figure, 1) for figure in map(figures.get, FIGURES)),
                 *(_completion_cells(visit) if visit else [""] * len(COMPLETION)),
+                withdrawn.get(author, 0),
+                "" if amount is None else str(amount),
             ]
+
+
+def prolific_lists(campaign: Campaign, reward: Decimal) -> list[ProlificLists]:
+    """Lists, for each study, those who have completed it with some work that is not rejected."""
+    paid = paid_work(campaign)
+    completed = campaign.participations.exclude(completed_at=None).exclude(annotator__label="")
+    bonuses: defaultdict[str, defaultdict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
+    for visit in completed.select_related("annotator").order_by("pk"):
+        if work := paid.get((visit.annotator_id, visit.pk)):
+            rest = (amount_for(campaign, work) or 0) - reward
+            bonuses[visit.study_id][visit.annotator.label] += max(rest, Decimal(0))
+    return [
+        ProlificLists(
+            study,
+            approvals="\n".join(people),
+            bonuses="\n".join(f"{name},{bonus:.2f}" for name, bonus in people.items() if bonus),
+        )
+        for study, people in bonuses.items()
+    ]
+
+
+def _counts_by_author(work: QuerySet[Assignment]) -> dict[tuple[int, int | None], int]:
+    counts = work.values_list("annotator", "participation").annotate(Count("pk"))
+    return {(annotator, visit): count for annotator, visit, count in counts}
 
 
 def _completion_cells(participation: Participation) -> list[Cell]:

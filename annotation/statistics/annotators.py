@@ -5,11 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from django.db.models import Count
+from django.db.models import Count, F, Q
 
-from annotation.models import Annotator, Campaign, State
+from annotation.models import ANSWERED, Annotator, Campaign, Enrolment, State
 from annotation.people import admission
 from annotation.statistics.answers import ScoredAnswer
+
+# One short answer says nothing about its author.
+MIN_SHORT_ANSWERS_SHOWN = 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class AnnotatorFigures:
     """The mean overlap with other annotators, as a percentage."""
     checks_passed: int
     checks_seen: int
+    nothing_more_fits: int
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class AnnotatorRow(AnnotatorFigures):
     """The percentage of the annotator's reviewed answers that were approved."""
     is_barred: bool
     is_member: bool
+    skipped_checks: int
+    enrolment: Enrolment | None
 
 
 def figures_by_annotator(answers: Iterable[ScoredAnswer]) -> dict[int, AnnotatorFigures]:
@@ -49,8 +55,13 @@ def annotator_rows(
 ) -> list[AnnotatorRow]:
     reviews = admission.records_of(annotators)
     members = set(campaign.memberships.values_list("annotator", flat=True))
-    skipped_or_flagged = campaign.assignments.filter(state__in=(State.SKIPPED, State.FLAGGED))
-    skipped = dict(skipped_or_flagged.values_list("annotator").annotate(Count("pk")))
+    skipped, skipped_checks = (
+        dict(skips.values_list("annotator").annotate(Count("pk")))
+        for skips in (campaign.assignments.skipped(), campaign.assignments.skipped_checks())
+    )
+    enrolments = {
+        one.annotator_id: one for one in campaign.enrolments.filter(annotator__in=annotators)
+    }
     return [
         AnnotatorRow(
             **vars(records.get(annotator.pk) or summarise([])),
@@ -59,9 +70,21 @@ def annotator_rows(
             approval_rate=reviews[annotator.pk].rate,
             is_barred=reviews[annotator.pk].bars_from(campaign),
             is_member=annotator.pk in members,
+            skipped_checks=skipped_checks.get(annotator.pk, 0),
+            enrolment=enrolments.get(annotator.pk),
         )
         for annotator in annotators
     ]
+
+
+def often_short(campaign: Campaign) -> list[tuple[Annotator, int, int]]:
+    """Returns those who said "Nothing more fits" in a third of their answers, with both counts."""
+    answers = campaign.assignments.filter(state__in=ANSWERED).values_list("annotator")
+    counts = answers.annotate(short=Count("pk", filter=Q(nothing_more_fits=True)), all=Count("pk"))
+    often = counts.filter(short__gte=MIN_SHORT_ANSWERS_SHOWN, all__lte=3 * F("short"))
+    rows = list(often.order_by("-short"))
+    people = Annotator.objects.select_related("user").in_bulk([row[0] for row in rows])
+    return [(people[pk], short, total) for pk, short, total in rows]
 
 
 def summarise(answers: Sequence[ScoredAnswer]) -> AnnotatorFigures:
@@ -78,4 +101,5 @@ def summarise(answers: Sequence[ScoredAnswer]) -> AnnotatorFigures:
         agreement=100 * fmean(overlaps) if overlaps else None,
         checks_passed=sum(checks),
         checks_seen=len(checks),
+        nothing_more_fits=sum(answer.nothing_more_fits for answer in answers),
     )

@@ -29,6 +29,7 @@ class ScoredAnswer:
     seconds: float | None
     answered_at: datetime | None
     participation: int | None
+    nothing_more_fits: bool
     language: str
     tags: list[str] = field(default_factory=list)
     wrong_tags: list[str] = field(default_factory=list)
@@ -72,6 +73,7 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
         "seconds",
         "answered_at",
         "participation",
+        "nothing_more_fits",
         "task__item__language",
     )
     by_id = {row[0]: ScoredAnswer(*row) for row in rows}

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from annotation.models import ANSWERED, Campaign, StoredFigures
+from annotation.models import ANSWERED, Campaign, State, StoredFigures
 from annotation.statistics.annotators import AnnotatorFigures, figures_by_annotator
 from annotation.statistics.answers import load_answers
 from annotation.statistics.dashboard import Dashboard, dashboard
@@ -39,7 +39,7 @@ def figures_of(campaign: Campaign) -> Figures:
     stored = StoredFigures.objects.filter(campaign=campaign).first()
     if stored is None:
         return Figures(None, {}, job=_start_count(campaign))
-    cached = Dashboard(**stored.dashboard)
+    cached = Dashboard.from_json(stored.dashboard)
     records = {pk: AnnotatorFigures(**record) for pk, record in stored.records}
     if stored.stamp == stamp:
         return Figures(cached, records)
@@ -50,7 +50,7 @@ def figures_of(campaign: Campaign) -> Figures:
 
 def _stamp(campaign: Campaign) -> dict[str, Any]:
     """Returns a value that changes whenever the statistics would. Its queries read only indexes."""
-    answered = campaign.assignments.filter(state__in=ANSWERED).order_by("state")
+    answered = campaign.assignments.filter(state__in=(*ANSWERED, State.WITHDRAWN)).order_by("state")
     by_state = answered.values_list("state").annotate(Count("pk"), Sum("pk"))
     checks = campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags")
     return {

@@ -1,23 +1,27 @@
 """The figures and charts of a campaign's front page."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean, median
+from typing import Any, Self
 
 from django.db.models import Count, Q, Sum
 
 from annotation.models import Annotator, Campaign, State
+from annotation.statistics import costs
 from annotation.statistics.answers import ScoredAnswer, by_task, load_answers, tally_of
 from corpus.models import Item
-from picturable.measures import agreement
+from picturable.measures import agreement, saturation
+from picturable.measures.agreement import Answer
 from picturable.measures.votes import Tally
 
 Series = list[tuple[str, int]]
 
 MAX_DISPUTED_SHOWN = 6
 MAX_DISPUTED_STORED = 1000
+MAX_GROWTH_ANNOTATORS, MAX_GROWTH_ITEMS = 10, 200
 MAX_PACE_COLUMNS = 30
 PACE_STEPS = [
     ("minute", timedelta(minutes=1), "%H:%M"),
@@ -50,6 +54,23 @@ class Dashboard:
     share_with_mode: float | None
     least_agreed: list[tuple[int, float]]
     """Task ids with their pairwise agreement, lowest first."""
+    paid: costs.Totals
+    growth: list[saturation.Stage]
+    growth_items: int
+    """The number of pictures that `growth` rests on."""
+
+    @property
+    def answers_left(self) -> int:
+        return max(self.answers_wanted - self.answers, 0)
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Self:
+        work, pace = fields["paid"]
+        typed = {
+            "paid": costs.Totals(costs.PaidWork(*work), pace),
+            "growth": list(map(saturation.Stage._make, fields["growth"])),
+        }
+        return cls(**{**fields, **typed})
 
 
 def dashboard(campaign: Campaign, all_answers: Sequence[ScoredAnswer]) -> Dashboard:
@@ -76,6 +97,7 @@ def dashboard(campaign: Campaign, all_answers: Sequence[ScoredAnswer]) -> Dashbo
     filled = Counter(min(len(task_answers), target) for task_answers in answers.values())
     filled[0] = size["n"] - len(answers)
     pace_unit, pace = _pace([answer.answered_at for answer in all_answers if answer.answered_at])
+    fullest = _fullest(list(key_sets.values()), target)
     return Dashboard(
         items=size["n"],
         answers=len(work),
@@ -92,7 +114,17 @@ def dashboard(campaign: Campaign, all_answers: Sequence[ScoredAnswer]) -> Dashbo
         alpha=agreement.krippendorff_alpha(key_sets.values()),
         share_with_mode=100 * fmean(modes) if modes else None,
         least_agreed=sorted(overlap.items(), key=lambda pair: pair[1])[:MAX_DISPUTED_STORED],
+        paid=costs.totals_of(costs.paid_work(campaign).values()),
+        growth=saturation.stages(fullest) if fullest else [],
+        growth_items=len(fullest),
     )
+
+
+def _fullest(items: Sequence[list[Answer]], target: int) -> list[list[Answer]]:
+    """Returns the first items that have the most answers so far, if that is two or more."""
+    size = min(max(map(len, items), default=0), target, MAX_GROWTH_ANNOTATORS)
+    full = [answers[:size] for answers in items if len(answers) >= size > 1]
+    return full[:MAX_GROWTH_ITEMS]
 
 
 def disputed(campaign: Campaign, figures: Dashboard, shown: Q) -> list[tuple[Item, float, Tally]]:

@@ -19,9 +19,8 @@ from corpus.models import Item
 from picturable.errors import Refusal, Rejection
 from picturable.formats.tag_files.answer import (
     COUNTS_PREFIX,
+    JUDGES_MARKS,
     MODEL_PREFIX,
-    RIGHT,
-    WRONG,
     Answer,
     Pick,
 )
@@ -44,6 +43,8 @@ class TagImporter:
         self._model_labelled = model_labelled
         self._task_of = dict(campaign.tasks.values_list("item__external_id", "pk"))
         self._annotators = {str(annotator): annotator for annotator in campaign.annotators()}
+        withdrawn = campaign.enrolments.exclude(withdrawn_at=None).select_related("annotator__user")
+        self._withdrawn = {str(enrolment.annotator) for enrolment in withdrawn}
         self._anonymous_answers = defaultdict(list)
         for _, answer in rows:
             if isinstance(answer, Answer) and repeats.is_anonymous(answer):
@@ -82,6 +83,8 @@ class TagImporter:
         if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id, item.key):
             return "unchanged"
         name = self._name_of(answer)
+        if answer.annotator in self._withdrawn:
+            raise Refusal(f"{answer.annotator} has withdrawn from this study.")
         if not self._has_answered(name, task_id) and (
             own := self._of_removed_author(task_id, picks, answer)
         ):
@@ -115,11 +118,14 @@ class TagImporter:
     def _picks(self, answer: Answer, task_id: int, item: Item) -> list[Pick]:
         if self._campaign.is_judging:
             return pools.marked(Offer.objects.get(task=task_id).pool, answer.tags)
-        if any(tag.mark in (RIGHT, WRONG) for tag in answer.tags):
+        if any(tag.mark in JUDGES_MARKS for tag in answer.tags):
             raise Refusal("These tags are marked right or wrong, which is for a judging campaign.")
         picks = locate(item.text, answer.tags, item.key)
-        if not 1 <= len(picks) <= MAX_TAGS:
-            raise Refusal(f"An answer needs from 1 to {MAX_TAGS} tags, and this has {len(picks)}.")
+        fewest = 0 if self._campaign.allows_fewer else 1
+        if not fewest <= len(picks) <= MAX_TAGS:
+            raise Refusal(
+                f"An answer needs from {fewest} to {MAX_TAGS} tags, and this has {len(picks)}."
+            )
         return picks
 
     def _task(self, reference: str) -> int:

@@ -44,4 +44,6 @@ def by_removed_authors(
 
 def has_tags(assignment: Assignment, picks: Sequence[Pick]) -> bool:
     stored = assignment.tags.values_list("text", "mark")
-    return list(stored) == [(pick.text, pick.mark) for pick in picks]
+    # An import respells a person's own words as the text has them.
+    given = [(pick.text.casefold(), pick.mark) for pick in picks]
+    return [(text.casefold(), mark) for text, mark in stored] == given

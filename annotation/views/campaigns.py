@@ -10,11 +10,13 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.campaigns import actions as campaign_actions
-from annotation.campaigns import freezing, preparation
+from annotation.campaigns import freezing, settings
+from annotation.campaigns.forms import JudgingCampaignForm, NewCampaignForm, SettingsForm
 from annotation.campaigns.preparation import start_campaign
-from annotation.forms import JudgingCampaignForm, NewCampaignForm, SettingsForm, TagImportForm
+from annotation.forms import TagImportForm
 from annotation.models import Assignment, Campaign, State, Task
 from annotation.statistics.cache import figures_of
+from annotation.statistics.costs import costs_of
 from annotation.statistics.dashboard import disputed
 from annotation.tag_files.exports import tag_file
 from annotation.tag_files.jobs import start_tag_import
@@ -50,21 +52,27 @@ def _with_progress(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
 @requires(Role.ADMIN)
 def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    is_judging = "judging" in request.GET
+    copy = Campaign.named(request.GET["copy"]) if request.GET.get("copy") else None
+    preset = request.GET.get("preset")
+    is_judging = copy.is_judging if copy else "judging" in request.GET
     runs = list(TAG_SOURCES[RUNS].choices(dataset)) if is_judging else []
-    campaign = preparation.new_campaign(dataset, judges=runs)
-    form_class = JudgingCampaignForm if is_judging else NewCampaignForm
-    form = form_class(post_data(request), instance=campaign)
+    campaign = settings.new_campaign(dataset, preset, copy, judges=runs)
+    form = NewCampaignForm(post_data(request), instance=campaign)
+    if is_judging:
+        ticked = copy.judges if copy else []
+        form = JudgingCampaignForm(post_data(request), instance=campaign, runs=runs, ticked=ticked)
     if form.is_valid():
         with refusals_shown_on(form):
             sample = {name: form.cleaned_data[name] for name in ("split", "limit", "order")}
-            start_campaign(campaign, **sample, owner=request.user)
+            start_campaign(campaign, **sample, copy=copy, owner=request.user)
             return redirect(campaign)
     context = {
         "dataset": dataset,
         "form": form,
         "phrases": campaign.phrases,
         "is_judging": is_judging,
+        "kind": "copy" if copy else "judging" if is_judging else preset or "paper",
+        "copy": copy,
         "runs": runs,
     }
     return render(request, "annotation/new_campaign.html", context)
@@ -84,7 +92,11 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
         "figures": figures,
         "disputed": disputed(campaign, figures, shown) if figures else [],
         "flag_count": flags.count(),
-        "withdrawn_count": campaign.tasks.filter(is_withdrawn=True).count(),
+        "withdrawn_count": campaign.tasks.filter(is_withdrawn=True, practice=None).count(),
+        "costs": figures and costs_of(campaign, figures.paid, figures.answers_left),
+        "withdrawals": campaign.enrolments.exclude(withdrawn_at=None).select_related(
+            "annotator__user"
+        ),
         # An older gold of this name is from a campaign that has been deleted.
         "golds": frozen.filter(name=campaign.name, created_at__gte=campaign.created_at),
     }

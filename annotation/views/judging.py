@@ -6,7 +6,9 @@ from django.shortcuts import redirect, render
 
 from accounts.access import SignedInRequest
 from annotation.campaigns.pools import shuffled
-from annotation.models import Campaign
+from annotation.models import Annotator, Campaign
+from annotation.study import questionnaires
+from annotation.views.study import to_completion
 from annotation.work import answers, claims
 from annotation.work.claims import NoWork
 from common.web import ids_in
@@ -15,7 +17,9 @@ from picturable.errors import Refusal
 from picturable.formats.tag_files.answer import Pick
 
 
-def judging_page(request: SignedInRequest, campaign: Campaign, *, is_crowd: bool) -> HttpResponse:
+def judging_page(
+    request: SignedInRequest, campaign: Campaign, annotator: Annotator
+) -> HttpResponse:
     if request.method == "POST":
         try:
             _save(request)
@@ -23,10 +27,13 @@ def judging_page(request: SignedInRequest, campaign: Campaign, *, is_crowd: bool
             messages.warning(request, str(refusal))
         return redirect("tag", campaign.name)
     claimed = claims.claim(campaign, request.user)
-    context = {"campaign": campaign, "is_crowd": is_crowd}
+    context = {"campaign": campaign, "is_crowd": annotator.is_crowd}
     if isinstance(claimed, NoWork):
-        if is_crowd and claimed in (NoWork.CAPPED, NoWork.FINISHED):
-            return redirect("completion", campaign.name)
+        if claimed in (NoWork.CAPPED, NoWork.FINISHED):
+            if annotator.is_crowd:
+                return to_completion(campaign)
+            if questionnaires.is_due_after(campaign, annotator.pk):
+                return redirect("questions-after", campaign.name)
         return render(request, "annotation/judge.html", context | {"no_work": claimed})
     work = answers.own_assignment(request.user, claimed.assignment_id)
     shown = {

@@ -1,4 +1,4 @@
-"""The pages for a campaign's annotators: members, links to join by, and the payment file."""
+"""The pages for a campaign's annotators: members, links to join by, and what they agreed to."""
 
 from django.contrib import messages
 from django.db import transaction
@@ -14,9 +14,9 @@ from accounts.resending import secret_of_form
 from annotation.forms import MembersForm
 from annotation.models import Annotator, Campaign
 from annotation.people import joining
-from annotation.people.payment import payment_rows
 from annotation.statistics.annotators import annotator_rows
 from annotation.statistics.cache import figures_of
+from annotation.study import consent, practice, questionnaires, withdrawal
 from common.forms import post_data, refusals_shown_on
 from common.web import download, page_of, public_address
 from picturable.formats.csv_files import csv_lines
@@ -97,6 +97,32 @@ def remove_member(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
     return redirect("campaign-people", name)
 
 
+@require_POST
 @requires(Role.ADMIN)
-def payment_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
-    return download(csv_lines(payment_rows(Campaign.named(name))), f"{name}-people.csv")
+def withdraw_annotator(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
+    campaign = Campaign.named(name)
+    annotator = get_object_or_404(campaign.annotators(), pk=pk)
+    frozen = ", ".join(withdrawal.withdraw(campaign, annotator).frozen_in)
+    messages.success(request, f"{annotator} has withdrawn, and their answers are deleted.")
+    if frozen:
+        messages.warning(request, f"Their answers are still in {frozen}. Freeze again.")
+    return redirect("campaign-people", name)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def practise_again(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
+    campaign = Campaign.named(name)
+    practice.allow_another_try(campaign, get_object_or_404(campaign.annotators(), pk=pk).pk)
+    return redirect("campaign-people", name)
+
+
+@requires(Role.ADMIN)
+def consent_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
+    return download(csv_lines(consent.consent_rows(Campaign.named(name))), f"{name}-consents.csv")
+
+
+@requires(Role.ADMIN)
+def questionnaire_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
+    rows = questionnaires.answer_rows(Campaign.named(name))
+    return download(csv_lines(rows), f"{name}-questionnaires.csv")

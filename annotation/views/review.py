@@ -1,10 +1,9 @@
-"""The pages for approving and rejecting work, and for check items and flagged pictures."""
+"""The pages for approving and rejecting work, and for practice, checks and flags."""
 
-import re
 from datetime import UTC, datetime
 
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -12,13 +11,15 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from annotation.forms import CheckForm, ReviewFilter, VerdictForm
+from annotation.forms import CheckForm, PracticeForm, ReviewFilter, VerdictForm
 from annotation.models import Campaign, State
 from annotation.people import admission
+from annotation.statistics.annotators import often_short
 from annotation.statistics.answers import load_answers
+from annotation.study import practice
 from annotation.work import review
 from common.forms import post_data, refusals_shown_on
-from common.web import page_of
+from common.web import ids_in, page_of
 
 
 @requires(Role.ADMIN)
@@ -32,7 +33,8 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
             _apply_verdict(form, review_filter, request)
             return redirect(request.get_full_path())
 
-    page = page_of(request, work.select_related("annotator__user", "task__item__picture"), 40)
+    shown = work.select_related("annotator__user", "task__item__picture").prefetch_related("tags")
+    page = page_of(request, shown, 40)
     task_ids = {assignment.task_id for assignment in page}
     figures = {answer.pk: answer for answer in load_answers(campaign, task_ids)}
     context = {
@@ -41,6 +43,7 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
         "form": form,
         "page": page,
         "rows": [(assignment, figures[assignment.pk]) for assignment in page],
+        "often_short": often_short(campaign) if campaign.allows_fewer else [],
         "ticked": form.cleaned_data.get("ticked", []) if form.is_bound else [],
     }
     return render(request, "annotation/review.html", context)
@@ -87,7 +90,7 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             task = review.find_task(campaign, form.cleaned_data["item"])
-            review.set_check(task, re.split(r"\s*[,;]\s*", form.cleaned_data["known_tags"]))
+            review.set_check(task, form.cleaned_data["known_tags"])
             return redirect("campaign-items", name)
     tasks = campaign.tasks.select_related("item__picture")
     skipped_or_flagged = campaign.assignments.filter(
@@ -97,7 +100,7 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
         "campaign": campaign,
         "form": form,
         "checks": tasks.filter(known_tags__isnull=False),
-        "withdrawn": tasks.filter(is_withdrawn=True),
+        "withdrawn": tasks.filter(is_withdrawn=True, practice=None),
         "page": page_of(request, skipped_or_flagged.order_by("state", "task__position", "pk"), 30),
     }
     return render(request, "annotation/items.html", context)
@@ -112,3 +115,23 @@ def change_task(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
     else:
         review.set_withdrawn(task, "withdraw" in request.POST)
     return redirect("campaign-items", name)
+
+
+@requires(Role.ADMIN)
+def practice_pictures(request: SignedInRequest, name: str) -> HttpResponse:
+    campaign = Campaign.named(name)
+    if "remove" in request.POST:
+        for picture in campaign.practices.filter(pk__in=ids_in([request.POST["remove"]])):
+            practice.remove(picture)
+            messages.success(request, "It stays withdrawn, as people may know its answers.")
+        return redirect("practice-pictures", name)
+    form = PracticeForm(post_data(request))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            practice.add(campaign, *form.cleaned_data.values())
+            return redirect("practice-pictures", name)
+    pictures = campaign.practices.select_related("task__item__picture").annotate(
+        tried=Count("answers"), passed=Count("answers", filter=Q(answers__has_passed=True))
+    )
+    context = {"campaign": campaign, "form": form, "pictures": pictures.order_by("pk")}
+    return render(request, "annotation/practice_pictures.html", context)

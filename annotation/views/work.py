@@ -3,14 +3,19 @@
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.encoding import iri_to_uri
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State
+from annotation.models import ANSWERED, Assignment, State
 from annotation.people import admission
+from annotation.study import questionnaires, steps
+from annotation.study.steps import Step
 from annotation.views.judging import judging_page
+from annotation.views.study import AFTER_A_FORM, campaign_and_annotator
 from annotation.work import claims, completions
+from annotation.work.claims import NoWork
 from picturable.errors import Forbidden
 
 MAX_REJECTIONS_SHOWN = 20
@@ -28,7 +33,13 @@ def my_work(request: SignedInRequest) -> HttpResponse:
     )
     context = {
         "campaigns": [
-            (campaign, done.get(campaign.pk, 0), claims.why_no_work(campaign, annotator))
+            (
+                campaign,
+                done.get(campaign.pk, 0),
+                claims.why_no_work(campaign, annotator),
+                steps.due(campaign, annotator.pk),
+                campaign.pk in done and questionnaires.is_due_after(campaign, annotator.pk),
+            )
             for campaign in admission.campaigns_for(request.user).filter(is_ready=True)
         ],
         "approval_rate": admission.records_of([annotator])[annotator.pk].rate,
@@ -40,26 +51,29 @@ def my_work(request: SignedInRequest) -> HttpResponse:
 @ensure_csrf_cookie
 @requires(Role.PARTICIPANT)
 def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
-    campaign = Campaign.named(name)
-    admission.check_member(campaign, request.user)
-    annotator = admission.annotator_of(request.user)
-    is_crowd = annotator.kind == Annotator.Kind.CROWD
+    campaign, annotator = campaign_and_annotator(request, name)
+    done, step = claims.answered_by(annotator, campaign), steps.due(campaign, annotator.pk)
+    if step and request.method != "POST":
+        # Nobody should go through the steps only to learn that there is no picture for them.
+        is_over = claims.why_no_work(campaign, annotator) in (NoWork.FINISHED, NoWork.CAPPED)
+        if is_over and step is not Step.ENDED:
+            return redirect("completion", name) if annotator.is_crowd else redirect("my-work")
+        return redirect(step, name)
     if campaign.is_judging:
-        return judging_page(request, campaign, is_crowd=is_crowd)
+        return judging_page(request, campaign, annotator)
     context = {
         "campaign": campaign,
-        "is_new_here": not claims.answered_by(annotator, campaign),
-        "is_crowd": is_crowd,
+        "is_new_here": not done and not campaign.practices.exists(),
+        "is_crowd": annotator.is_crowd,
+        "asks_after": questionnaires.is_due_after(campaign, annotator.pk),
     }
     return render(request, "annotation/tag.html", context)
 
 
 @requires(Role.PARTICIPANT)
 def completion(request: SignedInRequest, name: str) -> HttpResponse:
-    campaign = Campaign.named(name)
-    admission.check_member(campaign, request.user)
-    annotator = admission.annotator_of(request.user)
-    if annotator.kind != Annotator.Kind.CROWD:
+    campaign, annotator = campaign_and_annotator(request, name)
+    if not annotator.is_crowd:
         raise Forbidden("Only those who came by the crowd link get a completion code.")
     if not completions.settle_current(campaign, annotator.pk):
         context = {
@@ -68,6 +82,13 @@ def completion(request: SignedInRequest, name: str) -> HttpResponse:
             "why_barred": admission.why_barred(campaign, annotator),
         }
         return render(request, "annotation/not_complete.html", context, status=403)
-    if campaign.completion_url:
+    if claims.answered_by(annotator, campaign) and questionnaires.is_due_after(
+        campaign, annotator.pk
+    ):
+        return redirect("questions-after", name)
+    if campaign.completion_url and AFTER_A_FORM not in request.GET:
         return redirect(campaign.completion_url)
-    return render(request, "annotation/complete.html", {"campaign": campaign})
+    response = render(request, "annotation/complete.html", {"campaign": campaign})
+    if campaign.completion_url:
+        response["Refresh"] = f"0; url={iri_to_uri(campaign.completion_url)}"
+    return response

@@ -7,33 +7,31 @@ from django.db.models import Exists
 from django.utils import timezone
 
 from accounts.models import User
-from annotation.campaigns import pools
-from annotation.models import ANSWERED, MAX_TAGS, STANDING, Annotator, Assignment, State, Task
+from annotation.models import ANSWERED, STANDING, Annotator, Assignment, State, Task
 from annotation.work import claims, completions, queries, seats
-from annotation.work.spans import accept
+from annotation.work.details import WorkDetails
+from annotation.work.picks import accept
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal
 from picturable.formats.tag_files.answer import Pick
 
 FLAGS_TO_WITHDRAW = 2
 
 
-def submit(user: User, assignment_id: int, picked: Sequence[Pick]) -> None:
+def submit(
+    user: User, assignment_id: int, picked: Sequence[Pick], *, nothing_more_fits: bool = False
+) -> None:
     """Stores the picked tags. Sending the same tags again changes nothing."""
     work = own_assignment(user, assignment_id)
     # The minimum may have been raised since these tags were first accepted.
-    min_tags = 0 if work.state in ANSWERED else work.min_tags
-    if work.pool:
-        picks = pools.marked(work.pool, picked)
-    elif len(picked) > MAX_TAGS:
-        raise Refusal(f"Give at most {MAX_TAGS} tags.")
-    else:
-        picks = accept(work.text, [*work.words, *work.phrases], picked, min_tags)
+    rules = work._replace(min_tags=0) if work.state in ANSWERED else work
+    picks = accept(rules, picked, nothing_more_fits=nothing_more_fits)
+    is_short = not work.pool and len(picks) < work.min_tags
     now = timezone.now()
     # Time beyond the lease was spent away from the page.
     seconds = min((now - work.claimed_at).total_seconds(), work.lease) if work.claimed_at else None
     with transaction.atomic():
         annotator, kind = _lock_annotator(user)
-        if not queries.submit_if_open(assignment_id, now, seconds):
+        if not queries.submit_if_open(assignment_id, now, seconds, is_short):
             assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
             if assignment.state in ANSWERED:
                 _check_resend(assignment, picks)
@@ -41,6 +39,7 @@ def submit(user: User, assignment_id: int, picked: Sequence[Pick]) -> None:
             _take_seat_again(assignment)
             assignment.state = State.SUBMITTED
             assignment.answered_at, assignment.seconds = now, seconds
+            assignment.nothing_more_fits = is_short
             assignment.save()
         queries.insert_tags(assignment_id, picks)
         if kind == Annotator.Kind.CROWD:
@@ -69,14 +68,17 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
             and assignment.task.assignments.filter(state=State.FLAGGED).count() >= FLAGS_TO_WITHDRAW
         ):
             # Nobody else should have to see the picture before an admin has. A task with answers is
-            # not withdrawn, because flags must never hide answers.
+            # not withdrawn, because flags must never hide answers, and nor is a check item.
             unanswered = ~Exists(assignment.task.assignments.filter(state__in=STANDING))
-            Task.objects.filter(unanswered, pk=assignment.task_id).update(is_withdrawn=True)
+            flagged = Task.objects.filter(
+                unanswered, pk=assignment.task_id, known_tags__isnull=True
+            )
+            flagged.update(is_withdrawn=True)
         if kind == Annotator.Kind.CROWD:
             completions.credit(assignment_id, annotator)
 
 
-def own_assignment(user: User, assignment_id: int) -> queries.AssignmentDetails:
+def own_assignment(user: User, assignment_id: int) -> WorkDetails:
     work = queries.offered(assignment_id, user.pk)
     if work is None:
         raise NotFound(f"You have no assignment {assignment_id}.")
@@ -97,6 +99,8 @@ def _check_resend(assignment: Assignment, picks: list[Pick]) -> None:
 
 def _take_seat_again(assignment: Assignment) -> None:
     """Takes a seat for an answer that arrives after its lease expired, if there is still room."""
+    if assignment.state == State.WITHDRAWN:
+        raise Conflict("You have withdrawn from this study.")
     if assignment.state != State.EXPIRED:
         raise Conflict("You have already skipped this picture.")
     campaign = assignment.campaign

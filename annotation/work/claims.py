@@ -20,6 +20,7 @@ from annotation.models import (
     State,
 )
 from annotation.people import admission
+from annotation.study import steps
 from annotation.work import queries, seats
 from picturable.errors import Forbidden
 
@@ -50,6 +51,7 @@ def claim(campaign: Campaign, user: User) -> Claim | NoWork:
             admission.annotator_of(user)
             return claim(campaign, user)
         annotator, kind = locked
+        steps.check_none_is_due(campaign, annotator)
         history = queries.history(annotator)
         count_by_state = {state: count for pk, state, count in history if pk == campaign.pk}
         done = sum(count_by_state.get(state, 0) for state in ANSWERED)

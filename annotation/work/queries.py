@@ -8,11 +8,11 @@ second.
 import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import connection
 
-from annotation.work.spans import Candidates
+from annotation.work.details import WorkDetails
 from picturable.formats.tag_files.answer import Pick
 
 # These are conditions for `first_unseen_task`. The first two match the partial indexes of `Task`.
@@ -24,26 +24,10 @@ IS_HELD = """id IN (
 )"""
 
 
-class AssignmentDetails(NamedTuple):
-    """An assignment with everything that its annotator may see."""
-
-    state: str
-    claimed_at: datetime | None
-    lease: float
-    """The time allowed for an answer, in seconds."""
-    min_tags: int
-    title: str
-    text: str
-    language: str
-    picture: str
-    words: Candidates
-    phrases: Candidates
-    pool: list[str]
-
-
-def offered(assignment: int, user: int) -> AssignmentDetails | None:
+def offered(assignment: int, user: int) -> WorkDetails | None:
     rows = _run(
-        """SELECT a.state, a.claimed_at, 60 * c.lease_minutes, c.min_tags,
+        """SELECT a.state, a.claimed_at, 60 * c.lease_minutes,
+            c.min_tags, c.spans, c.own_words, c.asks_marks, c.allows_fewer,
             i.title, i.text, i.language, i.picture_id, o.words, o.phrases, o.pool
         FROM annotation_assignment a
         JOIN annotation_campaign c ON c.id = a.campaign_id
@@ -57,7 +41,7 @@ def offered(assignment: int, user: int) -> AssignmentDetails | None:
     )
     if not rows:
         return None
-    work = AssignmentDetails(*rows[0])
+    work = WorkDetails(*rows[0])
     return work._replace(
         # SQLite returns the time without its time zone.
         claimed_at=work.claimed_at and work.claimed_at.replace(tzinfo=UTC),
@@ -84,6 +68,18 @@ def history(annotator: int) -> list[tuple[int, str, int]]:
         WHERE annotator_id = %(annotator)s GROUP BY state, campaign_id""",
         annotator=annotator,
     )
+
+
+def has_practice_or_withdrawal(campaign: int, annotator: int) -> bool:
+    rows = _run(
+        """SELECT 1 FROM annotation_practice WHERE campaign_id = %(campaign)s
+        UNION ALL SELECT 1 FROM annotation_enrolment
+        WHERE campaign_id = %(campaign)s AND annotator_id = %(annotator)s
+        AND withdrawn_at IS NOT NULL""",
+        campaign=campaign,
+        annotator=annotator,
+    )
+    return bool(rows)
 
 
 def overdue_assignments(campaign: int, now: datetime) -> list[int]:
@@ -143,20 +139,24 @@ def open_assignment(
     return int(pk)
 
 
-def submit_if_open(assignment: int, now: datetime, seconds: float | None) -> bool:
+def submit_if_open(assignment: int, now: datetime, seconds: float | None, is_short: bool) -> bool:
     changed = _run(
         """UPDATE annotation_assignment
-        SET state = 'submitted', answered_at = %(now)s, seconds = %(seconds)s
+        SET state = 'submitted', answered_at = %(now)s, seconds = %(seconds)s,
+            nothing_more_fits = %(is_short)s
         WHERE id = %(assignment)s AND state = 'open' RETURNING id""",
         assignment=assignment,
         now=now,
         seconds=seconds,
+        is_short=is_short,
     )
     return bool(changed)
 
 
 def insert_tags(assignment: int, picks: Sequence[Pick]) -> None:
     rows = [(assignment, rank, *pick) for rank, pick in enumerate(picks)]
+    if not rows:
+        return
     with connection.cursor() as cursor:
         cursor.execute(
             'INSERT INTO annotation_tag (assignment_id, "rank", text, start, "end", mark) VALUES '

@@ -6,11 +6,13 @@ from typing import Any
 from django.db import transaction
 
 from accounts.models import User
-from annotation.models import ANSWERED, STANDING, Assignment, Campaign, State, Task
+from annotation.models import ANSWERED, STANDING, Assignment, Campaign, Practice, State, Task
 from annotation.work import queries, seats
 from corpus.models import Dataset
 from picturable.batches import batched
 from picturable.errors import Conflict, NotFound, Refusal
+from picturable.measures.top_k import tags_in
+from picturable.measures.votes import Tally
 from picturable.text.keys import Key
 
 MATCHES_TO_PASS = 2
@@ -44,6 +46,10 @@ def _judge(pk: int, verdict: State, reason: str, reviewer: User | None) -> bool:
     assignment = work.exclude(state=verdict).first()
     if assignment is None:
         return False
+    enrolment = assignment.campaign.enrolments.filter(annotator=assignment.annotator_id)
+    if enrolment.exclude(withdrawn_at=None).exists():
+        # The tags are gone, so approving a rejected answer only has it paid.
+        return bool(work.update(state=State.WITHDRAWN, reason="", reviewer=reviewer))
     held_a_seat = assignment.state in STANDING
     assignment.state, assignment.reason, assignment.reviewer = verdict, reason, reviewer
     if verdict == State.APPROVED and not held_a_seat:
@@ -64,14 +70,28 @@ def find_task(campaign: Campaign, item_id: str) -> Task:
 
 def set_check(task: Task, known_tags: Iterable[str]) -> None:
     """Makes the task a check item. With no known tags, the task becomes ordinary again."""
-    known = task.item.key.distinct(known_tags)
-    spans = [*task.offer.words, *task.offer.phrases]
-    spellings = [task.item.text[start:end] for start, end, _ in spans]
-    offered = task.item.key.distinct([*spellings, *task.offer.pool])
-    if not_offered := [spelling for key, spelling in known.items() if key not in offered]:
-        raise Refusal(f"Nobody can pick “{not_offered[0]}”: it is no word or phrase of this text.")
-    task.known_tags = list(known.values()) or None
+    _refuse_if_practice(task)
+    task.known_tags = pickable(task, known_tags) or None
     task.save(update_fields=["known_tags"])
+
+
+def pickable(task: Task, known_tags: Iterable[str]) -> list[str]:
+    """Returns the distinct tags, and refuses one that the campaign's rules let nobody give."""
+    item, campaign = task.item, task.campaign
+    known = item.key.distinct(known_tags)
+    spellings = (item.text[start:end] for start, end, _ in (*task.offer.words, *task.offer.phrases))
+    offered = set(item.key.distinct([*spellings, *task.offer.pool]))
+    if campaign.spans == Campaign.Spans.ANY:
+        offered |= tags_in(item.text, Tally([list(known.values())], item.key))
+    not_offered = [spelling for key, spelling in known.items() if key not in offered]
+    if not_offered and not campaign.own_words:
+        raise Refusal(f"Nobody can pick “{not_offered[0]}”: it is no word or phrase of this text.")
+    return list(known.values())
+
+
+def _refuse_if_practice(task: Task) -> None:
+    if Practice.objects.filter(task=task).exists():
+        raise Conflict("This picture is for practice, so people know its answers.")
 
 
 def passes_check(tags: Iterable[str], known_tags: Iterable[str], key: Key) -> bool:
@@ -84,6 +104,7 @@ def set_withdrawn(task: Task, withdrawn: bool) -> None:
     """A withdrawn item is offered to nobody, and its tags stay out of exports and golds."""
     dataset = task.campaign.dataset
     dataset.lock()
+    _refuse_if_practice(task)
     if not withdrawn:
         if not dataset.items.filter(pk=task.item_id).exists():
             raise Conflict(f"{dataset} excludes this picture. Bring it back in its gallery first.")

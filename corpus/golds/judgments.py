@@ -24,7 +24,7 @@ def make_judgment_set(
     digest = hashlib.sha256(content.encode()).hexdigest()
     dataset.lock()
     newest = dataset.judgment_sets.filter(name=name).last()
-    if newest and newest.digest == digest:
+    if newest and newest.digest == digest and not newest.holds_withdrawn:
         return newest
     made = dataset.judgment_sets.create(
         name=name,

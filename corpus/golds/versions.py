@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any, TypedDict
+from itertools import chain
+from typing import Any, NotRequired, TypedDict
 
 from django.db import transaction
 from django.db.models import Q
@@ -13,6 +14,7 @@ from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis, PhotoMetadata
 from picturable import names
 from picturable.errors import NotFound
 from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
+from picturable.formats.tag_files.writers import write
 from picturable.measures.votes import Votes
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
@@ -30,6 +32,12 @@ class Voter(TypedDict):
     id: str
     """This is the same for all of one person's votes. No export shows it."""
     spans: list[tuple[int | None, int | None]]
+    marks: NotRequired[list[str]]
+    """For each tag, "shows", "about" or nothing. This is absent if no tag has a mark."""
+
+
+def voter_with(name: str, spans: list[tuple[int | None, int | None]], marks: list[str]) -> Voter:
+    return Voter(id=name, spans=spans, marks=marks) if any(marks) else Voter(id=name, spans=spans)
 
 
 @transaction.atomic
@@ -48,11 +56,17 @@ def make_gold(
 
     If the newest version has the same content, that version is returned instead.
     """
-    content = json.dumps([origin, profile, sorted(votes.items())])
+    voters = voters or {}
+    marks = {
+        item: [voter.get("marks", []) for voter in own]
+        for item, own in voters.items()
+        if any("marks" in voter for voter in own)
+    }
+    content = json.dumps([origin, profile, sorted(votes.items()), *sorted(marks.items())])
     digest = hashlib.sha256(content.encode()).hexdigest()
     dataset.lock()
     newest = dataset.golds.filter(name=name).first()
-    if newest and newest.digest == digest:
+    if newest and newest.digest == digest and not newest.holds_withdrawn:
         return newest
     undone = dataset.last_undone_version if origin in Gold.IMPORTED else 0
     gold = dataset.golds.create(
@@ -63,12 +77,18 @@ def make_gold(
         size=len(votes),
         sampled=sampled,
         protocol=protocol or {},
+        has_marks=bool(marks),
         digest=digest,
     )
-    voters = voters or {}
     GoldEntry.objects.bulk_create(
         (
-            GoldEntry(gold=gold, item_id=item_id, votes=item_votes, voters=voters.get(item_id))
+            GoldEntry(
+                gold=gold,
+                item_id=item_id,
+                votes=item_votes,
+                voters=voters.get(item_id),
+                marks=" ".join(sorted({*chain(*marks.get(item_id, ()))} - {""})),
+            )
             for item_id, item_votes in votes.items()
         ),
         batch_size=1000,
@@ -111,11 +131,20 @@ def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
     """
     prefix = VOTER_PREFIXES.get(gold.origin, VOTER_PREFIX)
     entries = gold.entries.filter(shown, item__is_excluded=False).order_by("item__position")
-    rows = entries.values_list("item__external_id", "item__language", "votes")
-    for external_id, language, votes in rows.iterator():
-        for number, tags in enumerate(votes, start=1):
-            picks = [Pick(tag) for tag in tags]
+    rows = entries.values_list("item__external_id", "item__language", "votes", "voters")
+    for external_id, language, votes, voters in rows.iterator():
+        for number, picks in enumerate(marked_votes(votes, voters), start=1):
             yield Answer(external_id, f"{prefix}{number}", picks, language=language)
+
+
+def marked_votes(votes: Votes, voters: list[Voter] | None) -> Iterator[list[Pick]]:
+    for place, tags in enumerate(votes):
+        marks = (voters and voters[place].get("marks")) or [""] * len(tags)
+        yield [Pick(tag, mark=mark) for tag, mark in zip(tags, marks, strict=True)]
+
+
+def tag_file(gold: Gold, file_format: str, shown: Q = EVERYTHING) -> Iterator[str]:
+    return write(answers_of(gold, shown), file_format, has_marks=gold.has_marks)
 
 
 def find_gold(dataset: Dataset, reference: str | None) -> Gold | None:

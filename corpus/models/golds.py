@@ -34,6 +34,9 @@ class Gold(models.Model):
     sampled = models.TextField(blank=True)
     # The settings and instructions of the campaign that the gold was frozen from, if any.
     protocol = models.JSONField(default=dict)
+    has_marks = models.BooleanField(default=False)
+    # A voter has since withdrawn from the study. The gold stays as it is, but is not released.
+    holds_withdrawn = models.BooleanField(default=False)
     digest = models.CharField(max_length=64)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -57,6 +60,8 @@ class GoldEntry(models.Model):
     votes = models.JSONField()
     # A `corpus.golds.versions.Voter` for each of those lists, or null if voters are not known.
     voters = models.JSONField(null=True)
+    # The marks that any of the entry's tags has, with spaces between, for filtering.
+    marks = models.CharField(max_length=16, blank=True, default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["gold", "item"], name="one_entry_per_item")]
@@ -69,6 +74,7 @@ class JudgmentSet(models.Model):
     name = models.CharField(max_length=names.MAX_LENGTH)
     version = models.PositiveIntegerField()
     is_model_labelled = models.BooleanField()
+    holds_withdrawn = models.BooleanField(default=False)
     digest = models.CharField(max_length=64)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -5,9 +5,8 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.web import download, page_of
 from corpus.golds import secrecy
-from corpus.golds.versions import answers_of
+from corpus.golds.versions import tag_file
 from corpus.models import Dataset, Gold
-from picturable.formats.tag_files.writers import write
 from picturable.measures.votes import Tally
 
 ENTRIES_PER_PAGE = 24
@@ -42,5 +41,5 @@ def gold_detail(request: SignedInRequest, pk: int) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def export_gold(request: SignedInRequest, pk: int, extension: str) -> StreamingHttpResponse:
     gold = get_object_or_404(Gold, pk=pk)
-    answers = answers_of(gold, secrecy.shown(gold.dataset, request.user))
-    return download(write(answers, extension), f"{gold.name}-{gold.version}.{extension}")
+    lines = tag_file(gold, extension, secrecy.shown(gold.dataset, request.user))
+    return download(lines, f"{gold.name}-{gold.version}.{extension}")

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 
 from common.commands import add_key_option, positive
+from picturable.formats.tag_files.answer import MEANING_MARKS
 from picturable.measures.matching import Match
 from picturable.measures.top_k import Averaging
 
@@ -27,5 +28,8 @@ def add_scope_options(parser: ArgumentParser) -> None:
     parser.add_argument("--k", type=positive, help="a K beside 10, 15 and 20")
     parser.add_argument(
         "--judged", metavar="NAME@VERSION,…", help="judgments, or none (default: all the newest)"
+    )
+    parser.add_argument(
+        "--mark", choices=MEANING_MARKS, help="only the gold tags that people marked so"
     )
     add_key_option(parser)

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from corpus.datasets.groups import group_field
 from corpus.golds import secrecy
-from corpus.golds.versions import Voter, find_gold
+from corpus.golds.versions import Voter, find_gold, marked_votes
 from corpus.models import Dataset, Item, Split
 from corpus.pictures import files as picture_files
 from evaluation.scores import summaries as scoring
@@ -57,6 +57,15 @@ class Export:
 
     def files(self) -> Files:
         """Yields each file's path with its content, which must be read before the next file."""
+        for frozen in (self._gold, *self._judgment_sets):
+            if frozen and frozen.holds_withdrawn:
+                raise Refusal(
+                    f"{frozen} holds answers of someone who has withdrawn from the study. "
+                    "Freeze the campaign again, and release the new version."
+                )
+        return self._all_files()
+
+    def _all_files(self) -> Files:
         yield from self.data_files()
         licences = Counter(self._dataset.items.values_list("license", flat=True))
         stated = filter(None, licences)
@@ -164,13 +173,14 @@ class Export:
     def _votes(self) -> Rows:
         numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers) + 1)
         for item, _, votes, voters in self._entries():
-            for place, tags in enumerate(votes):
+            for place, picks in enumerate(marked_votes(votes, voters)):
                 voter = voters[place] if voters else None
-                spans = voter["spans"] if voter else [(None, None)] * len(tags)
+                spans = voter["spans"] if voter else [(None, None)] * len(picks)
                 yield {
                     "id": item,
                     "voter": f"voter-{numbers[voter['id']]}" if voter else None,
-                    "tags": tags,
+                    "tags": [pick.text for pick in picks],
+                    "marks": [pick.mark for pick in picks],
                     "starts": [-1 if start is None else start for start, _ in spans],
                     "ends": [-1 if end is None else end for _, end in spans],
                 }

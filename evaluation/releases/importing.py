@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from corpus.golds.judgments import make_judgment_set
-from corpus.golds.versions import Voter, make_gold
+from corpus.golds.versions import make_gold, voter_with
 from corpus.ingest import sources
 from corpus.models import Dataset, Gold, Import
 from evaluation.models import Submission
@@ -63,7 +63,7 @@ def _import_gold(dataset: Dataset, facts: GoldFacts, rows: Rows) -> None:
         if row["voter"]:
             ends = zip(row["starts"], row["ends"], strict=True)
             spans = [(None, None) if start < 0 else (start, end) for start, end in ends]
-            voters[row["item"]].append(Voter(id=row["voter"], spans=spans))
+            voters[row["item"]].append(voter_with(row["voter"], spans, row["marks"]))
     if votes:
         described = Gold.Origin(facts.origin), facts.profile, facts.sampled
         make_gold(dataset, facts.name, votes, *described, voters=voters, protocol=facts.protocol)

@@ -23,12 +23,16 @@ class Tally:
 
     @property
     def mode(self) -> str | None:
-        """The key with the most votes, or None if there is a tie."""
-        leaders = self.counts.most_common(2)
-        if not leaders or (len(leaders) == 2 and leaders[0][1] == leaders[1][1]):
-            return None
-        return leaders[0][0]
+        return mode_of(self.counts)
 
     def ranked(self) -> list[tuple[str, int]]:
         """Returns the spellings with their counts, most frequent first, for display."""
         return [(self.spellings[key], count) for key, count in self.counts.most_common()]
+
+
+def mode_of(counts: Counter[str]) -> str | None:
+    """Returns the key with the most votes, or None if there is a tie."""
+    leaders = counts.most_common(2)
+    if not leaders or (len(leaders) == 2 and leaders[0][1] == leaders[1][1]):
+        return None
+    return leaders[0][0]

@@ -4,7 +4,7 @@ const MARKS = { r: "right", w: "wrong" };
 
 const form = document.getElementById("marks");
 const rows = [...form.querySelectorAll(".judged")];
-const draftKey = `picturable-marks-${form.assignment.value}`;
+const draftKey = `picturable-marks-${form.assignment.value}${location.search}`;
 const markOf = (row) => row.querySelector(":checked")?.value;
 
 function focusRow(row) {

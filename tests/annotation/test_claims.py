@@ -115,7 +115,8 @@ def test_more_annotators_per_item_reopens_finished_items(make_campaign, person, 
     make_campaign(annotators_per_item=1)
     first = person().tag()
     form = admin.get("/campaigns/study/settings/").context["form"].initial
-    admin.post("/campaigns/study/settings/", form | {"annotators_per_item": 2, "cap": ""})
+    filled = {name: value for name, value in form.items() if value is not None}
+    admin.post("/campaigns/study/settings/", filled | {"annotators_per_item": 2})
     assert person().tag()["title"] == first["title"]
 
 

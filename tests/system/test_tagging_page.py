@@ -39,6 +39,7 @@ def crowd_link(site, browser):
         admin = context.new_page()
         admin.goto(sign_in_link(site))
         admin.goto("/campaigns/study/settings/")
+        admin.get_by_text("Crowd and pay").click()
         admin.get_by_label("Completion code").fill("C0DE")
         press(admin, "Save")
         admin.goto("/campaigns/study/people/")
@@ -104,7 +105,7 @@ def test_six_clicks_tag_a_picture_and_the_next_comes_without_a_page_load(start, 
     assert saved() == [picks]
 
 
-def test_every_occurrence_lights_up_and_any_of_them_drops_the_tag(start):
+def test_every_occurrence_lights_up_and_another_form_does_not_drop_the_tag(start):
     page = start()
     expect(page.locator("#text")).to_contain_text("<b>opened</b>")
     expect(page.locator(".phrases button")).to_have_text(
@@ -115,7 +116,16 @@ def test_every_occurrence_lights_up_and_any_of_them_drops_the_tag(start):
     page.get_by_role("button", name="Submit").click(force=True)
     expect(page.get_by_role("alert")).to_have_text("Pick 4 more, or skip this picture.")
     word(page, "train").click()
+    expect(page.get_by_role("alert")).to_contain_text("“train” counts as “Trains”")
+    word(page, "Trains").click()
     expect(page.locator(".word.picked")).to_have_count(0)
+
+
+def test_a_double_click_picks_a_word(start):
+    page = start()
+    word(page, "river").dblclick()
+    word(page, "bridge").click()
+    expect(chosen(page)).to_have_text(["river", "bridge"])
 
 
 def test_by_keyboard_alone_to_the_completion_code(start, saved):
@@ -198,9 +208,9 @@ def test_no_code_comes_before_any_work(start):
     expect(page.get_by_role("heading")).to_have_text("Not finished yet")
 
 
-def test_the_page_loads_under_100_kb_of_javascript(start):
+def test_the_page_loads_under_50_kb_of_javascript(start):
     sizes = start().evaluate(
         """performance.getEntriesByType("resource")
             .filter((entry) => entry.name.endsWith(".js")).map((entry) => entry.decodedBodySize)"""
     )
-    assert 0 < sum(sizes) < 100_000
+    assert 0 < sum(sizes) < 50_000

@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +7,8 @@ from django.template.defaultfilters import pluralize
 
 from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns import freezing
-from annotation.campaigns.preparation import new_campaign, start_campaign
+from annotation.campaigns.preparation import start_campaign
+from annotation.campaigns.settings import PRESETS, new_campaign
 from annotation.models import Campaign
 from annotation.tag_files.jobs import start_tag_import
 from common.commands import (
@@ -15,10 +16,12 @@ from common.commands import (
     add_encoding_option,
     add_format_option,
     add_pairs_option,
+    text_from,
 )
 from corpus.models import Dataset, Split
 from corpus.orders import ITEM_ORDERS
 from jobs.foreground import complete
+from knowledge.stored import find_vocabulary
 from picturable.files import open_file
 
 SETTING_TYPES = {
@@ -29,6 +32,19 @@ SETTING_TYPES = {
     "lease_minutes": float,
     "cap": int,
     "pool_depth": int,
+    "pass_mark": int,
+    "pay_rate": str,
+}
+SWITCHES = {
+    "own_words": "people may type tags that are not in the text",
+    "asks_marks": "people mark each tag “shows” or “is about”",
+    "allows_fewer": "people may say that nothing more fits",
+}
+TEXTS = {
+    "instructions": "in Markdown",
+    "consent_text": "in Markdown; people must agree before they see a picture",
+    "questions_before": "one a line, with any choices after bars",
+    "questions_after": "likewise",
 }
 
 
@@ -57,15 +73,7 @@ class Command(PicturableCommand):
             metavar="RUN",
             help="have people mark these runs' tags right or wrong",
         )
-        for name, value_type in SETTING_TYPES.items():
-            default = getattr(Campaign(), name)
-            flag = f"--{name.replace('_', '-')}"
-            create.add_argument(
-                flag,
-                type=value_type,
-                metavar="N",
-                help=f"default: {default or 'none'}",
-            )
+        _add_settings(create)
         action("pause", "hand out no more work")
         action("resume", "hand out work again")
         action("freeze", "make a gold of the same name from all tags that are not rejected")
@@ -97,15 +105,24 @@ class Command(PicturableCommand):
             self.stdout.write(f"{campaign} is {'paused' if campaign.is_paused else 'open'}.")
 
     def create(self, name: str, options: dict[str, Any]) -> None:
-        given = (setting for setting in (*SETTING_TYPES, "judges") if options[setting] is not None)
-        settings = {setting: options[setting] for setting in given}
-        campaign = new_campaign(Dataset.named(options["dataset"]), name=name, **settings)
+        plain = (*SETTING_TYPES, *SWITCHES, "judges", "preset", "spans", "pay_unit", "decline_url")
+        settings = {setting: options[setting] for setting in plain if options[setting] is not None}
+        for setting in TEXTS:
+            if file := options[setting]:
+                settings[setting] = "\n".join(
+                    text_from(file, options["encoding"]).splitlines()
+                ).strip()
+        if options["vocabulary"]:
+            settings["vocabulary"] = find_vocabulary(options["vocabulary"])
+        copy = Campaign.named(options["copy"]) if options["copy"] else None
+        campaign = new_campaign(Dataset.named(options["dataset"]), copy=copy, name=name, **settings)
         sample = {name: options[name] for name in ("split", "limit", "order")}
-        complete(start_campaign(campaign, **sample, foreground=True))
+        complete(start_campaign(campaign, **sample, copy=copy, foreground=True))
         phrases = (
             "" if campaign.is_judging else f" Its phrases come from {campaign.protocol['phrases']}."
         )
-        self.stdout.write(f"{campaign} is open, with {campaign.tasks.count():,} items.{phrases}")
+        size = campaign.tasks.filter(practice=None).count()
+        self.stdout.write(f"{campaign} is open, with {size:,} items.{phrases}")
 
     def import_tags(self, campaign: Campaign, options: dict[str, Any]) -> None:
         with open_file(options["file"]) as file:
@@ -119,3 +136,23 @@ class Command(PicturableCommand):
             )
         complete(job)
         self.write_report(job.report, options["format"])
+
+
+def _add_settings(parser: ArgumentParser) -> None:
+    def add(setting: str, **options: Any) -> None:
+        parser.add_argument(f"--{setting.replace('_', '-')}", **options)
+
+    add("preset", choices=PRESETS, help="the paper's protocol (the default), or open tagging")
+    add("copy", metavar="CAMPAIGN", help="take its settings, checks and practice pictures")
+    add("spans", choices=Campaign.Spans.values, help="what people may pick (default: offered)")
+    add("vocabulary", help="the number or name of an added one, suggested for own words")
+    for setting, description in SWITCHES.items():
+        add(setting, action=BooleanOptionalAction, help=description)
+    for setting, description in TEXTS.items():
+        add(setting, metavar="FILE", help=description)
+    add_encoding_option(parser)
+    add("decline_url", metavar="URL", help="where those go who do not take part")
+    for setting, value_type in SETTING_TYPES.items():
+        default = getattr(Campaign(), setting)
+        add(setting, type=value_type, metavar="N", help=f"default: {default or 'none'}")
+    add("pay_unit", choices=Campaign.PayUnit.values, help="default: picture")

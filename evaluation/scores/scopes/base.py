@@ -63,6 +63,8 @@ class ScoreScope(ABC):
     k: int | None = None
     """The K that was asked for, if any."""
     judgment_sets: tuple[JudgmentSet, ...] = ()
+    mark: str = ""
+    """If given, only the gold tags with this mark count."""
 
     @classmethod
     @abstractmethod
@@ -80,6 +82,7 @@ class ScoreScope(ABC):
             match=self.scoring.match,
             k=self.k,
             judged=",".join(map(str, self.judgment_sets)) or NO_SETS,
+            mark=self.mark,
         )
 
     @property

@@ -16,6 +16,7 @@ class Choices(NamedTuple):
     match: str | None = None
     k: str | int | None = None
     judged: str | None = None
+    mark: str | None = None
 
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> Self:

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from accounts.models import User
 from corpus.golds import secrecy
 from corpus.golds.judgments import find_judgment_sets, judgments_by_item
-from corpus.golds.versions import require_gold
+from corpus.golds.versions import Voter, marked_votes, require_gold
 from corpus.models import Dataset, Gold, GoldEntry, Item, Split
 from evaluation.scores.scopes.base import (
     ALL_ITEMS,
@@ -24,6 +24,8 @@ from evaluation.scores.scopes.base import (
 )
 from evaluation.scores.scopes.choices import Choices
 from evaluation.scores.tag_errors import TagErrors, find_tag_errors
+from picturable import names
+from picturable.formats.tag_files.answer import MEANING_MARKS
 from picturable.measures import best_oot, judged, references, top_k
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.matching import Match
@@ -45,7 +47,12 @@ class TaggingScope(ScoreScope):
     @classmethod
     def find(cls, dataset: Dataset, choices: Choices) -> Self:
         gold = require_gold(dataset, choices.gold)
-        splits = splits_of(dataset.items.filter(gold_entries__gold=gold))
+        mark = choices.mark or ""
+        if mark not in ("", *MEANING_MARKS):
+            raise names.not_found("mark", mark, MEANING_MARKS)
+        splits = splits_of(dataset.items.filter(_is_in(gold, mark)))
+        if mark and not splits:
+            raise NothingToScore(f"No tag of {gold} is marked “{mark}”.")
         if not splits:
             raise NothingToScore(f"Every picture of {gold} is excluded from {dataset}.")
         k = top_k.checked_cutoff(choices.k) if choices.k else top_k.cutoff_of(choices.sort or "")
@@ -59,6 +66,7 @@ class TaggingScope(ScoreScope):
             version_named(choices.key or KEY_VERSION),
             k,
             find_judgment_sets(dataset, choices.judged),
+            mark,
         )
         scoring.match.check_reads(scope.items.values_list("language", flat=True).iterator())
         return scope
@@ -88,7 +96,8 @@ class TaggingScope(ScoreScope):
 
     @property
     def description(self) -> str:
-        return f"gold {self.gold} ({self.gold.get_origin_display()})"
+        part = f", tags marked “{self.mark}”" if self.mark else ""
+        return f"gold {self.gold} ({self.gold.get_origin_display()}{part})"
 
     @property
     def signature(self) -> str:
@@ -97,6 +106,7 @@ class TaggingScope(ScoreScope):
             f"gold:{self.gold}|split:{self.split}|key:{self.key_version}"
             f"|profile:{self.gold.profile}|averaging:{self.scoring.averaging}"
             + ("" if match is Match.EXACT else f"|match:{match.signature}")
+            + (f"|mark:{self.mark}" if self.mark else "")
             + (f"|judged:{sets}" if sets else "")
             + self._revision_suffix
         )
@@ -109,7 +119,7 @@ class TaggingScope(ScoreScope):
 
     @property
     def items(self) -> QuerySet[Item]:
-        return self.dataset.items.filter(self.in_split(""), gold_entries__gold=self.gold)
+        return self.dataset.items.filter(self.in_split(""), _is_in(self.gold, self.mark))
 
     def unfit(self) -> dict[str, Q]:
         gold, by_splits = self.gold, [Run.Training.SPLIT, Run.Training.UPLOAD]
@@ -159,10 +169,23 @@ class TaggingScope(ScoreScope):
 
     def _votes_of(self, entries: QuerySet[GoldEntry]) -> dict[int, tuple[Votes, Key]]:
         """Returns each item's votes, with the key by which its tags are compared."""
+        fields = ["item_id", "item__language", "votes"]
+        if self.mark:
+            marked = entries.filter(marks__contains=self.mark).values_list(*fields, "voters")
+            rows = [(*start, self._part_of(votes, voters)) for *start, votes, voters in marked]
+        else:
+            rows = list(entries.values_list(*fields))
         return {
             item: (votes, KEY_1 if self.key_version == 1 else Key(language, self.key_version))
-            for item, votes, language in entries.values_list("item_id", "votes", "item__language")
+            for item, language, votes in rows
         }
+
+    def _part_of(self, votes: Votes, voters: list[Voter]) -> Votes:
+        parts = (
+            [pick.text for pick in picks if pick.mark == self.mark]
+            for picks in marked_votes(votes, voters)
+        )
+        return list(filter(None, parts))
 
     @cached_property
     def _votes(self) -> dict[int, tuple[Votes, Key]]:
@@ -227,3 +250,8 @@ class TaggingScope(ScoreScope):
             if len(votes) > 1
         }
         return RowCounts(items, measures)
+
+
+def _is_in(gold: Gold, mark: str) -> Q:
+    has_mark = Q(gold_entries__marks__contains=mark) if mark else Q()
+    return Q(gold_entries__gold=gold) & has_mark

@@ -53,6 +53,7 @@ VOTES = Table(
         "tags": Column(TEXT, "The voter's tags, best first", is_list=True),
         "starts": Column(NUMBER, "Where each tag starts in the text, or -1", is_list=True),
         "ends": Column(NUMBER, "Where each tag ends in the text, or -1", is_list=True),
+        "marks": Column(TEXT, "For each tag: shows, about or empty", is_list=True),
     },
     {NO_SPLIT: "votes.parquet"},
 )

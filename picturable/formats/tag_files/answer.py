@@ -9,7 +9,9 @@ MODEL_PREFIX = "model:"
 COUNTS_PREFIX = "counts:"
 VOTER_PREFIX = "voter:"
 RIGHT, WRONG = "right", "wrong"
-MARKS = (RIGHT, WRONG)
+SHOWS, ABOUT = "shows", "about"
+JUDGES_MARKS, MEANING_MARKS = (RIGHT, WRONG), (SHOWS, ABOUT)
+MARKS = (*JUDGES_MARKS, *MEANING_MARKS)
 
 
 class Pick(NamedTuple):
@@ -17,7 +19,7 @@ class Pick(NamedTuple):
     start: int | None = None
     end: int | None = None
     mark: str = ""
-    """What the annotator said of the tag, such as "right" or "wrong", if they were asked."""
+    """What the annotator said of the tag, such as "right" or "shows", if they were asked."""
 
 
 @dataclass(frozen=True)

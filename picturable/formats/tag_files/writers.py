@@ -40,8 +40,8 @@ def as_semeval_gold(answers: Iterable[Answer]) -> Iterator[str]:
     """Yields a gold line for each item. The answers to one item must be adjacent."""
     for (item_id, language), group in groupby(answers, lambda answer: (answer.id, answer.language)):
         votes = [[tag.text for tag in answer.tags if tag.mark != WRONG] for answer in group]
-        tally = Tally(votes, Key(language))
-        yield semeval.gold_line(item_id, tally.ranked())
+        if counts := Tally(votes, Key(language)).ranked():
+            yield semeval.gold_line(item_id, counts)
 
 
 WRITERS: dict[str, Callable[[Iterable[Answer]], Iterator[str]]] = {

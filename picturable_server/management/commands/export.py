@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from annotation.study import consent, questionnaires
 from annotation.tag_files import exports
 from common.commands import PicturableCommand, add_format_option
 from corpus.datasets.exports import exported_items, exported_zip
@@ -15,11 +16,17 @@ from evaluation.scores.scopes import Choices
 from evaluation.scores.scopes.fitting import require_scope, series_of
 from picturable import names
 from picturable.files import atomic_write, write_folder
+from picturable.formats.csv_files import csv_lines
 from picturable.formats.jsonl import json_lines
-from picturable.formats.tag_files.writers import WRITERS, write
+from picturable.formats.tag_files.writers import WRITERS
 from tagging.corrections import results as corrections
 from tagging.runs.exports import export_model, exported_csv, exported_outputs, exported_sidecars
 from tagging.runs.labels import newest_run
+
+STUDY_FILES = {
+    "consents": ("a campaign's record of consent, as CSV", consent.consent_rows),
+    "questionnaires": ("the answers to a campaign's questions, as CSV", questionnaires.answer_rows),
+}
 
 
 class Command(PicturableCommand):
@@ -54,7 +61,9 @@ class Command(PicturableCommand):
         model = kinds.add_parser("model", help="a trained ranker, for picturable.tag in Python")
         model.add_argument("system")
         model.add_argument("folder", type=Path, help="a new one")
-        for kind in (release, items, annotations, gold, run, scores, model, tags):
+        for name, (description, _) in STUDY_FILES.items():
+            kinds.add_parser(name, help=description).add_argument("--campaign", required=True)
+        for kind in kinds.choices.values():
             kind.add_argument("--dataset", required=True)
         for kind in (annotations, gold):
             add_format_option(kind, *WRITERS)
@@ -100,12 +109,12 @@ def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str
         scored = require_scope(run, Choices.among(options)), series_of(run)
         return item_csv(*scored) if options["format"] == "csv" else json_lines(item_rows(*scored))
     if kind == "gold":
-        return write(
-            golds.answers_of(golds.require_gold(dataset, options["gold"])), options["format"]
-        )
+        return golds.tag_file(golds.require_gold(dataset, options["gold"]), options["format"])
     campaigns = dataset.campaigns.all()
     if name := options["campaign"]:
         if not campaigns.filter(name=name).exists():
             raise names.not_found(f"campaign on {dataset}", name, map(str, campaigns))
+        if kind in STUDY_FILES:
+            return csv_lines(STUDY_FILES[kind][1](campaigns.get(name=name)))
         return exports.tag_file(campaigns.filter(name=name), options["format"])
     return exports.tag_file(campaigns.filter(judges=[]), options["format"])

@@ -1,4 +1,4 @@
-// The three API calls of the tagging page: next, submit and skip.
+// The API calls of the tagging page.
 
 const TIMEOUT_MS = 20_000;
 const FIRST_PAUSE_MS = 1000;
@@ -13,13 +13,13 @@ export class Refusal extends Error {
 }
 
 export class Api {
-  constructor({ api, campaign, csrf }) {
-    Object.assign(this, { root: api, campaign, csrf });
+  constructor({ api, campaign, csrf, submit, terms }) {
+    Object.assign(this, { root: api, campaign, csrf, submitAddress: submit, termsAddress: terms });
   }
 
   /** Returns `{ work }`, or `{ reason, retrySeconds }` when there is no work. */
   async next() {
-    const response = await this.#post(`campaigns/${encodeURIComponent(this.campaign)}/next`);
+    const response = await this.#post(`${this.root}campaigns/${encodeURIComponent(this.campaign)}/next`);
     if (response.status !== 204) return { work: await response.json() };
     return {
       reason: response.headers.get("Picturable-Reason"),
@@ -27,17 +27,28 @@ export class Api {
     };
   }
 
-  submit(assignment, spans) {
-    const tags = spans.map(({ start, end }) => ({ start, end }));
-    return this.#post(`assignments/${assignment}/submit`, { tags });
+  submit(assignment, picks, nothingMoreFits) {
+    const tags = picks.map(({ start, end, spelling, mark }) =>
+      start === undefined ? { text: spelling, mark } : { start, end, mark },
+    );
+    const address = this.submitAddress ?? `${this.root}assignments/${assignment}/submit`;
+    return this.#post(address, { tags, nothing_more_fits: nothingMoreFits });
   }
 
   skip(assignment, reason, flag) {
-    return this.#post(`assignments/${assignment}/skip`, { reason, flag });
+    return this.#post(`${this.root}assignments/${assignment}/skip`, { reason, flag });
   }
 
-  async #post(path, body = {}) {
-    const response = await fetch(this.root + path, {
+  /** The vocabulary's terms that match. They are only a help, so a failure gives none. */
+  async terms(typed, language) {
+    if (!this.termsAddress) return [];
+    const query = new URLSearchParams({ typed, language });
+    const response = await fetch(`${this.termsAddress}?${query}`).catch(() => null);
+    return response?.ok ? (await response.json()).terms : [];
+  }
+
+  async #post(address, body = {}) {
+    const response = await fetch(address, {
       method: "POST",
       headers: { "Content-Type": "application/json", "X-CSRFToken": this.csrf },
       body: JSON.stringify(body),

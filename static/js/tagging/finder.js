@@ -1,4 +1,4 @@
-// Picking by keyboard: a combobox over the text's words and phrases.
+// Picking by keyboard: a combobox over the text's words and phrases, and over own words.
 
 import { element } from "./dom.js";
 import { distinct } from "./sheet.js";
@@ -18,8 +18,8 @@ export class Finder {
   #matches = [];
   #active = 0;
 
-  constructor(input, list, { onPreview, onNoMatch }) {
-    Object.assign(this, { input, list, onPreview, onNoMatch });
+  constructor(input, list, { onPreview, onNoMatch, findTerms }) {
+    Object.assign(this, { input, list, onPreview, onNoMatch, findTerms });
     input.addEventListener("input", () => this.#search());
     input.addEventListener("focus", () => this.#search());
     input.addEventListener("blur", () => this.#show([]));
@@ -41,13 +41,41 @@ export class Finder {
     const query = plain(this.input.value);
     if (!query) return this.#show([]);
     const found = this.entries.filter((entry) => contains(entry.plain, query));
+    if (this.sheet.work.spans === "any") found.push(...this.#runsFor(query));
     // The shortest match that starts with the query comes first, so a whole word picks itself.
     const isInside = (entry) => !entry.plain.startsWith(query);
     found.sort((a, b) => isInside(a) - isInside(b) || a.plain.length - b.plain.length);
-    this.#show(distinct(found).slice(0, MAX_MATCHES));
+    const matches = distinct(found).slice(0, MAX_MATCHES);
+    if (this.sheet.work.own_words) this.#showWithOwnWords(matches, query);
+    else this.#show(matches);
   }
 
-  #show(matches) {
+  /** The shortest runs of two or more words that begin with the query. */
+  *#runsFor(query) {
+    const count = this.sheet.words.length;
+    for (let first = 0; first < count; first++) {
+      const start = this.entries[first].plain;
+      if (!start || start === query || !query.startsWith(start)) continue;
+      for (let last = first + 1, run; last < count && (run = this.sheet.run(first, last)); last++) {
+        const entry = { ...run, plain: plain(run.spelling) };
+        if (entry.plain.startsWith(query)) yield entry;
+        if (entry.plain === query || !query.startsWith(entry.plain)) break;
+      }
+    }
+  }
+
+  async #showWithOwnWords(matches, query) {
+    const typed = this.input.value;
+    const isNew = (spelling) => matches.every((match) => plain(match.spelling) !== plain(spelling));
+    const own = (spelling, note) => ({ ...this.sheet.ownWords(spelling), note });
+    if (isNew(query)) matches.push(own(typed, "your own words"));
+    this.#show(matches);
+    const terms = (await this.findTerms(typed)).filter(isNew).map((term) => own(term, "suggested"));
+    // The terms go last, so that what Enter would pick does not change under a quick typist.
+    if (terms.length && this.#matches === matches) this.#show([...matches, ...terms], this.#active);
+  }
+
+  #show(matches, active = 0) {
     this.#matches = matches;
     this.list.replaceChildren(
       ...matches.map((match, index) =>
@@ -55,13 +83,13 @@ export class Finder {
           "li",
           { id: `match-${index}`, role: "option", dir: "auto", onclick: () => this.#pick(match) },
           match.spelling,
-          this.sheet.has(match) ? " (picked)" : "",
+          this.sheet.has(match) ? " (picked)" : match.note ? ` (${match.note})` : "",
         ),
       ),
     );
     this.list.hidden = !matches.length;
     this.input.ariaExpanded = Boolean(matches.length);
-    this.#activate(0);
+    this.#activate(active);
   }
 
   #activate(index) {

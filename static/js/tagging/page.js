@@ -1,10 +1,12 @@
 // The tagging page's loop: fetch a picture, let the annotator pick, send, fetch the next.
 
 import { Api, withRetries } from "./api.js";
-import { byId, element } from "./dom.js";
+import { byId } from "./dom.js";
 import { Finder } from "./finder.js";
+import { RunPicker } from "./runs.js";
 import { Sheet } from "./sheet.js";
 import { TextView } from "./text.js";
+import { firstUnmarked, showChosen } from "./tray.js";
 import { enableZoom } from "./zoom.js";
 
 const NO_WORK = {
@@ -19,10 +21,15 @@ const NO_WORK = {
 
 const workbench = byId("workbench");
 const api = new Api(workbench.dataset);
+// A practice picture, or a picture of a preview, comes with the page and leads to another page.
+const ownWork = byId("work") && JSON.parse(byId("work").textContent);
+const runPicker = new RunPicker(byId("text"), byId("choose-run"));
+const nothingMoreFits = byId("fewer").control;
 let sheet, textView;
 
 const finder = new Finder(byId("finder"), byId("matches"), {
   onPreview: (candidate) => textView.preview(candidate),
+  findTerms: (typed) => api.terms(typed, sheet.work.language),
   onNoMatch: (query, isInText) =>
     showProblem(
       isInText
@@ -44,6 +51,7 @@ async function fetchNext() {
       () => showInterlude("The server cannot be reached", "What you sent is saved. Trying again…"),
     );
     if (work) return showWork(work);
+    if (workbench.dataset.questions && !retrySeconds) return location.assign(workbench.dataset.questions);
     if (workbench.dataset.completion) {
       if (!retrySeconds) return location.assign(workbench.dataset.completion);
       byId("finish").hidden = reason === "paused";
@@ -51,6 +59,8 @@ async function fetchNext() {
     showInterlude(...NO_WORK[reason]);
     if (retrySeconds) setTimeout(fetchNext, 1000 * retrySeconds);
   } catch (refusal) {
+    // A step may have come due meanwhile, such as a new consent form, and the page leads there.
+    if (refusal.status === 403 && sheet) return location.reload();
     // A participant may have earned the code before they were shut out.
     if (workbench.dataset.completion) byId("finish").hidden = refusal.status !== 403;
     showInterlude("You cannot tag here now", refusal.message);
@@ -77,7 +87,10 @@ function showWork(work) {
     const verb = sheet.has(candidate) ? "Picked" : "Dropped";
     announce(`${verb} ${candidate.spelling}. ${byId("counter").textContent}.`);
   });
+  sheet.addEventListener("refusal", ({ detail: reason }) => showProblem(reason));
   textView = new TextView(byId("text"), sheet);
+  runPicker.use(sheet, textView);
+  nothingMoreFits.checked = false;
   finder.use(sheet);
   // The source is cleared first, or the last picture would stay beside this text until the new
   // picture has loaded.
@@ -85,7 +98,8 @@ function showWork(work) {
   byId("picture").src = work.picture;
   byId("title").textContent = work.title || "Untitled";
   for (const id of ["title", "text", "chosen", "matches"]) byId(id).lang = work.language;
-  byId("done").textContent = `· picture ${work.done + 1}${work.cap ? ` of ${work.cap}` : ""}`;
+  const kind = "practice" in workbench.dataset ? "practice" : "picture";
+  byId("done").textContent = `· ${kind} ${work.done + 1}${work.cap ? ` of ${work.cap}` : ""}`;
   byId("move-on").hidden = true;
   showPicks();
   byId("interlude").hidden = true;
@@ -98,13 +112,11 @@ function showWork(work) {
 
 function showPicks() {
   const { picks, missing } = sheet;
-  const hadFocus = byId("chosen").contains(document.activeElement);
-  byId("chosen").replaceChildren(...picks.map(chip));
-  byId("chosen").scrollTop = byId("chosen").scrollHeight;
-  if (hadFocus) (byId("chosen").querySelector("button") ?? byId("submit")).focus();
+  showChosen(byId("chosen"), sheet, byId("submit"));
   byId("counter").textContent = counterText(picks.length, sheet.work.min_tags);
   byId("counter").classList.toggle("enough", !missing);
-  byId("submit").ariaDisabled = Boolean(missing);
+  byId("fewer").hidden = !sheet.work.allows_fewer;
+  byId("submit").ariaDisabled = Boolean(missing) && !nothingMoreFits.checked;
   showProblem("");
   textView.paint();
 }
@@ -112,11 +124,6 @@ function showPicks() {
 // The minimum is left out once it is exceeded, because "7 of 5" would read as two too many.
 function counterText(picked, minTags) {
   return picked > minTags ? `${picked} tags` : `${picked} of ${minTags} tags`;
-}
-
-function chip(pick) {
-  const properties = { ariaLabel: `Drop ${pick.spelling}`, onclick: () => sheet.toggle(pick) };
-  return element("li", {}, element("button", { type: "button", dir: "auto", ...properties }, pick.spelling));
 }
 
 /** Sends an answer. The draft is kept until the server accepts it, and a resend does no harm. */
@@ -134,19 +141,39 @@ async function send(request) {
     return;
   }
   sheet.discardDraft();
-  await fetchNext();
+  await goOn();
+}
+
+function goOn() {
+  if (!ownWork) return fetchNext();
+  const address = new URL(workbench.dataset.next, location);
+  // A preview stores nothing, so its feedback is told the tags.
+  if ("preview" in workbench.dataset) {
+    for (const { spelling } of sheet.picks) address.searchParams.append("tag", spelling);
+  }
+  location.assign(address);
 }
 
 function submit() {
-  if (sheet.missing) showProblem(`Pick ${sheet.missing} more, or skip this picture.`);
-  else send(() => api.submit(sheet.work.assignment, sheet.picks));
+  const unmarked = firstUnmarked(byId("chosen"));
+  if (sheet.missing && !nothingMoreFits.checked) {
+    const wayOut = sheet.work.allows_fewer ? ", or tick “Nothing more fits”" : byId("pass").hidden ? "" : ", or skip this picture";
+    showProblem(`Pick ${sheet.missing} more${wayOut}.`);
+  } else if (unmarked) {
+    showProblem("Mark each tag “Shows” or “Is about”.");
+    unmarked.focus();
+  } else {
+    send(() => api.submit(sheet.work.assignment, sheet.picks, nothingMoreFits.checked));
+  }
 }
 
 byId("submit").addEventListener("click", ({ detail: clicks }) => {
   // The second half of a double click would land on the next picture.
   if (clicks < 2) submit();
 });
-byId("move-on").addEventListener("click", fetchNext);
+nothingMoreFits.addEventListener("change", showPicks);
+byId("chosen").addEventListener("change", () => firstUnmarked(byId("chosen")) || showProblem(""));
+byId("move-on").addEventListener("click", () => (ownWork ? location.reload() : fetchNext()));
 byId("pass").addEventListener("click", () => {
   byId("skip").querySelector("form").reset();
   byId("skip").showModal();
@@ -157,7 +184,8 @@ byId("skip").addEventListener("submit", (event) => {
   const choice = event.target.querySelector(":checked");
   const reason = `${choice.value} ${byId("note").value}`;
   byId("skip").close();
-  send(() => api.skip(sheet.work.assignment, reason, "flag" in choice.dataset));
+  if (ownWork) goOn();
+  else send(() => api.skip(sheet.work.assignment, reason, "flag" in choice.dataset));
 });
 byId("picture").addEventListener("error", () =>
   showProblem("The picture did not load. Reload the page, or skip it and flag it as broken."),
@@ -174,4 +202,5 @@ document.addEventListener("keydown", (event) => {
 });
 
 enableZoom(byId("zoom-in"), byId("zoom"), byId("magnify"));
-fetchNext();
+if (ownWork) showWork(ownWork);
+else fetchNext();

@@ -1,8 +1,12 @@
 // The state of one assignment: its candidates, its picks, and the draft that survives a reload.
 
+const MAX_TAG_LENGTH = 200;
+
 export class Sheet extends EventTarget {
   /** Each group's pick, in the order of picking. A group is all spans that are the same tag. */
   #picks = new Map();
+  /** The group of each phrase on offer, by the groups of its words. */
+  #phraseGroups;
 
   constructor(work, user) {
     super();
@@ -36,9 +40,63 @@ export class Sheet extends EventTarget {
 
   toggle(candidate) {
     if (this.isFrozen) return;
-    if (!this.#picks.delete(candidate.group)) this.#picks.set(candidate.group, candidate);
+    const picked = this.#picks.get(candidate.group);
+    // Someone who picks "trains" after "train" means to add a tag, and not to lose one.
+    if (picked && picked.spelling.toLowerCase() !== candidate.spelling.toLowerCase()) {
+      return this.#refuse(`“${candidate.spelling}” counts as “${picked.spelling}”, which you have picked.`);
+    }
+    if (!this.#picks.delete(candidate.group)) this.#picks.set(candidate.group, { ...candidate });
+    this.#saveDraft();
     this.dispatchEvent(new CustomEvent("change", { detail: candidate }));
-    localStorage.setItem(this.draftName, JSON.stringify(this.picks.map((p) => [p.start, p.end])));
+  }
+
+  /** Picks the run between two words, which are given by their indexes in either order. */
+  pickRun(one, other) {
+    const run = this.run(Math.min(one, other), Math.max(one, other));
+    if (!run) this.#refuse(`A tag stays in one paragraph, and has at most ${MAX_TAG_LENGTH} characters.`);
+    else if (this.has(run)) this.#refuse(`You have picked “${run.spelling}” already.`);
+    else this.toggle(run);
+  }
+
+  /** The candidate for the words from `first` to `last`, unless they cannot be one tag. */
+  run(first, last) {
+    if (first === last) return this.words[first];
+    const [{ start }, { end }] = [this.words[first], this.words[last]];
+    if (end - start > MAX_TAG_LENGTH) return undefined;
+    const spelling = this.slice(start, end);
+    if (spelling.includes("\n")) return undefined;
+    this.#phraseGroups ??= new Map(this.phrases.map((phrase) => [this.#wordGroups(phrase), phrase.group]));
+    const groups = this.#wordGroups({ start, end });
+    return { start, end, spelling, group: this.#phraseGroups.get(groups) ?? groups };
+  }
+
+  ownWords(typed) {
+    const spelling = typed.trim().replace(/\s+/g, " ");
+    return { spelling, group: `own ${spelling.toLowerCase()}` };
+  }
+
+  mark(pick, mark) {
+    pick.mark = mark;
+    this.#saveDraft();
+  }
+
+  /** The indexes of the words that a span covers. */
+  *indexesIn({ start, end }) {
+    this.wordAt ??= new Map(this.words.map((word, index) => [word.start, index]));
+    for (let index = this.wordAt.get(start); this.words[index]?.end <= end; index++) yield index;
+  }
+
+  #wordGroups(span) {
+    return Array.from(this.indexesIn(span), (index) => this.words[index].group).join(" ");
+  }
+
+  #refuse(reason) {
+    this.dispatchEvent(new CustomEvent("refusal", { detail: reason }));
+  }
+
+  #saveDraft() {
+    const draft = this.picks.map(({ start, end, mark, spelling }) => [start, end, mark, spelling]);
+    localStorage.setItem(this.draftName, JSON.stringify(draft));
   }
 
   discardDraft() {
@@ -46,10 +104,16 @@ export class Sheet extends EventTarget {
   }
 
   #restoreDraft() {
-    for (const [start, end] of JSON.parse(localStorage.getItem(this.draftName)) ?? []) {
-      const candidate = this.candidates.find((span) => span.start === start && span.end === end);
-      if (candidate) this.#picks.set(candidate.group, candidate);
+    for (const [start, end, mark, spelling] of JSON.parse(localStorage.getItem(this.draftName)) ?? []) {
+      const candidate = start === null ? this.work.own_words && this.ownWords(spelling) : this.#at(start, end);
+      if (candidate) this.#picks.set(candidate.group, { ...candidate, mark: mark ?? undefined });
     }
+  }
+
+  #at(start, end) {
+    const offered = this.candidates.find((span) => span.start === start && span.end === end);
+    const indexes = [...this.indexesIn({ start, end })];
+    return offered ?? (this.work.spans === "any" && indexes.length && this.run(indexes[0], indexes.at(-1)));
   }
 }
 

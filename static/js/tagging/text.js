@@ -8,11 +8,14 @@ export class TextView {
   /** For each group, the word elements of all its occurrences. */
   #occurrences = new Map();
   #buttons = [];
+  /** The element of each of the sheet's words. */
+  words = [];
 
   constructor(container, sheet) {
     this.container = container;
     this.sheet = sheet;
     container.replaceChildren();
+    container.classList.toggle("takes-runs", sheet.work.spans === "any");
     for (const paragraph of paragraphs(sheet)) this.#addParagraph(paragraph);
     this.paint();
   }
@@ -28,30 +31,33 @@ export class TextView {
 
   #mark(name, candidates) {
     for (const word of this.container.querySelectorAll(`.${name}`)) word.classList.remove(name);
-    for (const { group } of candidates) {
-      for (const word of this.#occurrences.get(group)) word.classList.add(name);
+    for (const candidate of candidates) {
+      const words = this.#occurrences.get(candidate.group) ?? this.#wordsOf(candidate);
+      for (const word of words) word.classList.add(name);
     }
+  }
+
+  #wordsOf(span) {
+    return Array.from(this.sheet.indexesIn(span), (index) => this.words[index]);
   }
 
   #addParagraph({ start, end, words, phrases }) {
     const paragraph = element("p", { dir: "auto" });
-    const elements = [];
-    const indexAt = new Map();
     let written = start;
     for (const word of words) {
       const span = this.#control(element("span", { className: "word" }, word.spelling), word);
       paragraph.append(this.sheet.slice(written, word.start), span);
       written = word.end;
-      indexAt.set(word.start, elements.push(span) - 1);
+      this.words.push(span);
       this.#addOccurrence(word, span);
     }
     paragraph.append(this.sheet.slice(written, end));
     this.container.append(paragraph);
 
     for (const phrase of phrases) {
-      for (let index = indexAt.get(phrase.start); words[index]?.end <= phrase.end; index++) {
-        elements[index].classList.add("in-phrase");
-        this.#addOccurrence(phrase, elements[index]);
+      for (const word of this.#wordsOf(phrase).filter(Boolean)) {
+        word.classList.add("in-phrase");
+        this.#addOccurrence(phrase, word);
       }
     }
     if (phrases.length) this.#addPhrases(distinct(phrases));
@@ -74,7 +80,8 @@ export class TextView {
 
   #control(target, candidate) {
     return Object.assign(target, {
-      onclick: () => this.sheet.toggle(candidate),
+      // The second half of a double click would drop the word again.
+      onclick: ({ detail: clicks }) => clicks < 2 && this.sheet.toggle(candidate),
       // Only a mouse previews, because a tap would leave its preview behind.
       onpointerenter: (event) => event.pointerType === "mouse" && this.preview(candidate),
       onpointerleave: () => this.preview(null),

@@ -1,0 +1,80 @@
+"""Where a new campaign's settings come from, and the checks that they must pass."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from annotation.campaigns import markdown
+from annotation.campaigns.instructions import JUDGING_INSTRUCTIONS, OPEN_INSTRUCTIONS
+from annotation.models import Campaign
+from annotation.study.questionnaires import questions_in
+from corpus.models import Dataset
+from knowledge.models import Knowledge
+from picturable import names
+from picturable.errors import Refusal
+
+TAG_RULES = ["min_tags", "spans", "own_words", "vocabulary", "asks_marks", "allows_fewer"]
+# The settings, in the groups in which the forms fold them away.
+GROUPS = {
+    "What counts as a tag": TAG_RULES,
+    "Instructions": ["instructions", "is_markdown"],
+    "Consent and questions": ["consent_text", "questions_before", "questions_after"],
+    "Quality": ["min_approval", "min_reviewed", "check_every", "pass_mark", "lease_minutes"],
+    "Crowd and pay": [
+        *("cap", "pay_rate", "pay_unit", "open_to_all"),
+        *("participant_parameter", "completion_code", "completion_url", "decline_url"),
+    ],
+}
+SETTINGS = ["annotators_per_item", *(name for group in GROUPS.values() for name in group)]
+# These belong to one study on the crowd platform, and a pilot's participants know them.
+NOT_COPIED = ("completion_code", "completion_url", "decline_url")
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "open": {
+        "spans": Campaign.Spans.ANY,
+        "own_words": True,
+        "asks_marks": True,
+        "allows_fewer": True,
+        "instructions": OPEN_INSTRUCTIONS,
+    },
+}
+JUDGING = {"instructions": JUDGING_INSTRUCTIONS, "annotators_per_item": 3}
+
+
+def new_campaign(
+    dataset: Dataset, preset: str | None = None, copy: Campaign | None = None, **given: Any
+) -> Campaign:
+    """Returns an unsaved campaign. The given settings come before the preset's and the copy's."""
+    if preset and preset not in PRESETS:
+        raise names.not_found("preset", preset, PRESETS)
+    copied = [*(name for name in SETTINGS if name not in NOT_COPIED), "judges", "pool_depth"]
+    chosen = {name: getattr(copy, name) for name in copied if copy} | PRESETS[preset or "paper"]
+    if given.get("judges") or chosen.get("judges"):
+        no_rules = {name: getattr(Campaign(), name) for name in TAG_RULES}
+        return Campaign(dataset=dataset, **JUDGING | chosen | given | no_rules)
+    phrases = Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)
+    if copy and copy.dataset.main_language == dataset.main_language:
+        phrases = copy.phrases
+    return Campaign(dataset=dataset, phrases=phrases, **chosen | given)
+
+
+def check_texts(campaign: Campaign) -> None:
+    """Raises a `ValidationError` for the fields whose text could not be shown as it is meant."""
+    checks: dict[str, Callable[[str], object]] = {
+        "instructions": lambda text: (
+            campaign.is_markdown and markdown.check(text, campaign.dataset)
+        ),
+        "consent_text": lambda text: markdown.check(text, None),
+        "questions_before": questions_in,
+        "questions_after": questions_in,
+    }
+    errors = {}
+    for name, check in checks.items():
+        try:
+            check(getattr(campaign, name))
+        except Refusal as refusal:
+            errors[name] = str(refusal)
+    if errors:
+        raise ValidationError(errors)

@@ -1,0 +1,76 @@
+"""What comes before and after the tagging: consent, practice and questionnaires."""
+
+from django.db import models
+
+from annotation.models.annotators import Annotator
+from annotation.models.campaigns import Campaign
+from annotation.models.work import Task
+
+
+class Enrolment(models.Model):
+    """How far one person has come through a campaign's steps."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="enrolments")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="enrolments")
+    # The version of the consent form that the person has agreed to, or 0.
+    consent_version = models.PositiveIntegerField(default=0)
+    has_declined = models.BooleanField(default=False)
+    # The verdict is stored, so that a later change of the pass mark does not alter it.
+    passed_practice = models.BooleanField(null=True)
+    # Each is a list of [question, answer], or null until the questionnaire is sent.
+    answers_before = models.JSONField(null=True)
+    answers_after = models.JSONField(null=True)
+    withdrawn_at = models.DateTimeField(null=True)
+    # The golds or judgments that held the person's answers when they withdrew.
+    frozen_in = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "annotator"], name="enrolled_once"),
+        ]
+
+
+class ConsentText(models.Model):
+    """One version of a campaign's consent form. It never changes."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="consent_texts")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "version"], name="one_consent_version"),
+        ]
+
+
+class Consent(models.Model):
+    """One decision of one person. A later decision adds a row."""
+
+    enrolment = models.ForeignKey(Enrolment, models.CASCADE, related_name="consents")
+    form = models.ForeignKey(ConsentText, models.CASCADE, related_name="+")
+    is_given = models.BooleanField()
+    decided_at = models.DateTimeField(auto_now_add=True)
+
+
+class Practice(models.Model):
+    """A picture that people tag first, to be told how they did. Its task is withdrawn."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="practices")
+    task = models.OneToOneField(Task, models.CASCADE, related_name="practice")
+    known_tags = models.JSONField()
+    explanation = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class PracticeAnswer(models.Model):
+    enrolment = models.ForeignKey(Enrolment, models.CASCADE, related_name="practice_answers")
+    practice = models.ForeignKey(Practice, models.CASCADE, related_name="answers")
+    tags = models.JSONField()
+    has_passed = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["enrolment", "practice"], name="practised_once"),
+        ]

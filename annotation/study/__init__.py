@@ -1,0 +1,1 @@
+"""The steps around the tagging: consent, practice, questionnaires and withdrawal."""

@@ -1,0 +1,84 @@
+"""Checking the tags that someone picked against the rules of the campaign."""
+
+import unicodedata
+from collections.abc import Container, Hashable, Sequence
+
+from annotation.campaigns import pools
+from annotation.models import MAX_TAGS
+from annotation.work.details import WorkDetails
+from picturable.errors import Refusal
+from picturable.formats.tag_files.answer import MEANING_MARKS, Pick
+from picturable.formats.tag_files.readers import MAX_TAG_LENGTH
+from picturable.text.keys import Key
+
+
+def accept(
+    work: WorkDetails, picked: Sequence[Pick], *, nothing_more_fits: bool = False
+) -> list[Pick]:
+    """Returns the tags as they are stored: in order, and without repeats."""
+    if work.pool:
+        return pools.marked(work.pool, picked)
+    if len(picked) > MAX_TAGS:
+        raise Refusal(f"Give at most {MAX_TAGS} tags.")
+    group_of: dict[tuple[int | None, int | None], int] = {
+        (start, end): group for start, end, group in (*work.words, *work.phrases)
+    }
+    is_free = work.takes_any_span or work.own_words
+    firsts: dict[Hashable, Pick] = {}
+    repeat = ""
+    for given in picked:
+        pick = _with_mark(work, _spelt_out(work, given, group_of), given.mark)
+        # The groups spare the paper's protocol the time that keys take to load.
+        tag = Key(work.language)(pick.text) if is_free else group_of[pick.start, pick.end]
+        if tag == "":
+            raise Refusal(f"“{pick.text}” has no letter or digit.")
+        if (first := firsts.setdefault(tag, pick)).text != pick.text:
+            repeat = f" “{first.text}” and “{pick.text}” count as one."
+    if len(firsts) < work.min_tags and not (nothing_more_fits and work.allows_fewer):
+        raise Refusal(
+            f"Pick at least {work.min_tags} different tags. You have {len(firsts)}.{repeat}"
+        )
+    return list(firsts.values())
+
+
+def _spelt_out(work: WorkDetails, pick: Pick, offered: Container[object]) -> Pick:
+    if pick.start is None and pick.end is None and pick.text:
+        return _own_words(work, pick.text)
+    if pick.start is None or pick.end is None:
+        raise Refusal(f"Each tag needs a start and an end{', or a text' * work.own_words}.")
+    if not 0 <= pick.start < pick.end <= len(work.text):
+        raise Refusal(f"The span from {pick.start} to {pick.end} is not inside the text.")
+    spelling = work.text[pick.start : pick.end]
+    if (pick.start, pick.end) not in offered:
+        if not work.takes_any_span:
+            raise Refusal(
+                f"“{spelling[:80]}” is neither a word of the text nor one of the phrases on offer."
+            )
+        starts, ends, _ = zip(*work.words, strict=True) if work.words else ((), (), ())
+        if pick.start not in starts or pick.end not in ends or "\n" in spelling:
+            raise Refusal(f"“{spelling[:80]}” is not a run of whole words in one paragraph.")
+        _check_length(spelling)
+    return Pick(spelling, pick.start, pick.end)
+
+
+def _own_words(work: WorkDetails, typed: str) -> Pick:
+    if not work.own_words:
+        raise Refusal("This campaign takes only words of the text, each with a start and an end.")
+    spelling = unicodedata.normalize("NFC", " ".join(typed.split()))
+    _check_length(spelling)
+    if any(unicodedata.category(character) == "Cc" for character in spelling):
+        raise Refusal("A tag cannot have a control character.")
+    return Pick(spelling)
+
+
+def _check_length(spelling: str) -> None:
+    if len(spelling) > MAX_TAG_LENGTH:
+        raise Refusal(f"A tag has at most {MAX_TAG_LENGTH} characters.")
+
+
+def _with_mark(work: WorkDetails, pick: Pick, mark: str) -> Pick:
+    if not work.asks_marks:
+        return pick
+    if mark not in MEANING_MARKS:
+        raise Refusal(f"Mark each tag “shows” or “about”. “{pick.text[:80]}” has no such mark.")
+    return pick._replace(mark=mark)

@@ -1,0 +1,210 @@
+"""A participant's whole path in a browser, with a reload at each step."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import row, write_source
+from tests.installations import installation
+from tests.system.conftest import assert_accessible, follow, press, sign_in_link, word
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+OWN_WORDS = "<b>slow</b> travel"
+TEXTS = {
+    "instructions": "Look **closely**:\n\n- first\n- second\n\n![An example](item:item-2)",
+    "consent-text": "# About this study\n\nWe store your tags.",
+    "questions-before": "Your age? | under 30 | older",
+    "questions-after": "Any remarks?",
+}
+
+pytestmark = pytest.mark.any_database
+
+
+@pytest.fixture(scope="module")
+def site():
+    with installation() as made:
+        made.run("import", write_source(made.folder, list(map(row, range(3)))), "--dataset=sample")
+        (made.folder / "terms.txt").write_text("Locomotive\nSailing boat\n")
+        made.run("knowledge", "add", "vocabulary", "terms.txt")
+        for name, text in TEXTS.items():
+            (made.folder / name).write_text(text)
+        options = ["--preset=open", "--vocabulary=terms.txt", "--cap=1", "--pass-mark=100"]
+        texts = (f"--{name}={name}" for name in TEXTS)
+        made.run("campaign", "create", "study", "--dataset=sample", *options, *texts)
+        made.serve("--no-worker")
+        yield made
+
+
+@pytest.fixture(scope="module")
+def study(site, browser):
+    """The crowd link, and the admin's cookies."""
+    with browser.new_context(base_url=site.url) as context:
+        admin = context.new_page()
+        admin.goto(sign_in_link(site))
+        admin.goto("/campaigns/study/settings/")
+        admin.get_by_text("Crowd and pay").click()
+        admin.get_by_label("Completion code").fill("C0DE")
+        press(admin, "Save")
+        follow(admin, "Practice")
+        admin.get_by_label("Item id").fill("item-0")
+        admin.get_by_label("Known tags").fill("river, crossed a stone, snow")
+        press(admin, "Add")
+        admin.goto("/campaigns/study/people/")
+        press(admin, "Make a crowd link")
+        return admin.locator(".secret code").inner_text(), context.storage_state()
+
+
+class Mouse:
+    options = {}
+
+    def __init__(self, page):
+        self.page = page
+
+    def use(self, control):
+        control.click()
+
+    def activate(self, role, name):
+        self.use(self.page.get_by_role(role, name=name, exact=True))
+
+    def type(self, field, text):
+        self.use(field)
+        self.page.keyboard.type(text)
+
+    def pick(self, spelling):
+        self.use(word(self.page, spelling))
+
+    def pick_run(self, first, *between, last):
+        word(self.page, first).drag_to(word(self.page, last))
+
+    def add_own(self, typed, shown):
+        self.type(self.page.locator("#finder"), typed)
+        self.use(self.page.get_by_role("option", name=shown))
+
+    def mark(self, marks):
+        for group, mark in zip(self.page.get_by_role("radiogroup").all(), marks, strict=True):
+            self.use(group.get_by_label({"s": "Shows", "a": "Is about"}[mark]))
+
+
+class Finger(Mouse):
+    options = PHONE | {"color_scheme": "dark"}
+
+    def use(self, control):
+        control.tap()
+
+    def pick_run(self, first, *between, last):
+        self.activate("button", "Pick a run of words")
+        self.pick(first)
+        self.pick(last)
+
+
+class Keyboard(Mouse):
+    def reach(self, control):
+        for _ in range(40):
+            if control.evaluate("node => node === document.activeElement"):
+                return
+            self.page.keyboard.press("Tab")
+        pytest.fail(f"Tab never reaches {control}")
+
+    def use(self, control):
+        self.reach(control)
+        is_box = control.get_attribute("type") in ("radio", "checkbox")
+        self.page.keyboard.press("Space" if is_box else "Enter")
+
+    def type(self, field, text):
+        self.reach(field)
+        self.page.keyboard.type(text)
+
+    def pick(self, spelling):
+        self.page.keyboard.type(f"{spelling}\n")
+
+    def pick_run(self, first, *between, last):
+        self.pick(" ".join([first, *between, last[:2]]))
+
+    def add_own(self, typed, shown):
+        self.page.keyboard.type(typed)
+        option = self.page.get_by_role("option", name=shown)
+        while option.get_attribute("aria-selected") != "true":
+            self.page.keyboard.press("ArrowDown")
+        self.page.keyboard.press("Enter")
+
+    def mark(self, marks):
+        self.reach(self.page.get_by_role("radio").first)
+        self.page.keyboard.type(marks)
+
+
+def arrive(page, heading):
+    expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+    page.reload()
+    expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+    assert_accessible(page)
+
+
+def tag(person, title):
+    page = person.page
+    arrive(page, title)
+    person.pick("river")
+    person.pick_run("crossed", "a", last="stone")
+    person.add_own(OWN_WORDS, "your own words")
+    person.add_own("loco", "Locomotive (suggested)")
+    person.mark("saas")
+    arrive(page, title)
+    picks = ["river", "crossed a stone", OWN_WORDS, "Locomotive"]
+    expect(page.locator("#chosen button")).to_have_text(picks)
+    person.activate("checkbox", "Nothing more fits")
+    person.activate("button", "Submit")
+
+
+def take_part(person):
+    page = person.page
+    arrive(page, "Tag pictures")
+    person.activate("button", "Start")
+    arrive(page, "Consent to take part")
+    expect(page.locator("main img")).to_have_count(0)
+    person.activate("button", "I agree")
+    arrive(page, "Before you start")
+    person.activate("radio", "under 30")
+    person.activate("button", "Go on")
+    expect(page.get_by_alt_text("An example")).to_be_visible()
+    tag(person, "Railway journey 0")
+    arrive(page, "Well done")
+    person.activate("link", "Go on")
+    tag(person, "Railway journey 1")
+
+
+def finish(person):
+    arrive(person.page, "Before you go")
+    person.type(person.page.get_by_label("Any remarks?"), OWN_WORDS)
+    person.activate("button", "Go on")
+    arrive(person.page, "Thank you")
+    expect(person.page.get_by_text("C0DE", exact=True)).to_be_visible()
+
+
+@pytest.mark.parametrize("kind", [Mouse, Keyboard, Finger], ids=lambda kind: kind.__name__)
+def test_from_the_crowd_link_to_the_code_and_out_again(site, study, open_page, kind):
+    link = study[0].replace("{{%PROLIFIC_PID%}}", kind.__name__)
+    person = kind(open_page(link, **kind.options))
+    take_part(person)
+    finish(person)
+    [answer] = site.export("annotations", "--dataset=sample")
+    assert [list(tag.values()) for tag in answer["tags"]] == [
+        ["river", 50, 55, "shows"],
+        ["crossed a stone", 17, 32, "about"],
+        [OWN_WORDS, None, None, "about"],
+        ["Locomotive", None, None, "shows"],
+    ]
+    answers = site.run("export", "questionnaires", "--dataset=sample", "--campaign=study")
+    assert f"crowd:{kind.__name__},after,Any remarks?,{OWN_WORDS}" in answers
+
+    person.activate("link", "withdraw from the study")
+    arrive(person.page, "Withdraw from this study?")
+    person.activate("button", "Withdraw and delete my answers")
+    arrive(person.page, "Thank you for your time")
+    assert site.export("annotations", "--dataset=sample") == []
+
+
+def test_an_admin_previews_the_same_path(site, study, open_page):
+    page = open_page("/campaigns/study/", storage_state=study[1])
+    follow(page, "Preview")
+    take_part(Mouse(page))
+    finish(Mouse(page))
+    assert "admin" not in site.run("export", "consents", "--dataset=sample", "--campaign=study")
+    assert site.export("annotations", "--dataset=sample") == []
