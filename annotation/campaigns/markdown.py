@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -27,7 +27,7 @@ def render(text: str, dataset: Dataset | None = None) -> SafeString:
             token.attrs["src"] = item.picture.display_url
         elif token.type == "image":
             token.type = "text"
-    return mark_safe(_parser.renderer.render(tokens, _parser.options, {}))
+    return SafeString(_parser.renderer.render(tokens, _parser.options, {}))
 
 
 def check(text: str, dataset: Dataset | None) -> None:

@@ -63,13 +63,12 @@ def new_campaign(
 def check_texts(campaign: Campaign) -> None:
     """Raises a `ValidationError` for the fields whose text could not be shown as it is meant."""
     checks: dict[str, Callable[[str], object]] = {
-        "instructions": lambda text: (
-            campaign.is_markdown and markdown.check(text, campaign.dataset)
-        ),
         "consent_text": lambda text: markdown.check(text, None),
         "questions_before": questions_in,
         "questions_after": questions_in,
     }
+    if campaign.is_markdown:
+        checks["instructions"] = lambda text: markdown.check(text, campaign.dataset)
     errors = {}
     for name, check in checks.items():
         try:

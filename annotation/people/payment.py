@@ -53,11 +53,12 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
             visits.append(None)
         for visit in visits:
             author = annotator.pk, visit.pk if visit else None
-            figures = vars(summarise(answers[author])) | {
+            summary = summarise(answers[author])
+            figures = vars(summary) | {
+                "checks_seen": summary.checks_seen + skipped_checks.get(author, 0),
                 "skipped": skipped.get(author, 0),
                 "approval_rate": records[annotator.pk].rate,
             }
-            figures["checks_seen"] += skipped_checks.get(author, 0)
             amount = amount_for(campaign, paid.get(author, PaidWork()))
             yield [
                 str(annotator),

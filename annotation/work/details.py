@@ -36,12 +36,13 @@ class WorkDetails(NamedTuple):
         """Describes a task for practice or a preview, which take no seat."""
         campaign, item, offer = task.campaign, task.item, task.offer
         return cls(
-            State.OPEN,
-            None,
-            campaign.lease.total_seconds(),
-            *(getattr(campaign, name) for name in RULES),
-            *(item.title, item.text, item.language, item.picture_id),
-            *(offer.words, offer.phrases, offer.pool),
+            state=State.OPEN,
+            claimed_at=None,
+            lease=campaign.lease.total_seconds(),
+            picture=item.picture_id,
+            **{name: getattr(campaign, name) for name in RULES},
+            **{name: getattr(item, name) for name in ("title", "text", "language")},
+            **{name: getattr(offer, name) for name in ("words", "phrases", "pool")},
         )
 
     @property

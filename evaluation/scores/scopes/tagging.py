@@ -172,7 +172,7 @@ class TaggingScope(ScoreScope):
         fields = ["item_id", "item__language", "votes"]
         if self.mark:
             marked = entries.filter(marks__contains=self.mark).values_list(*fields, "voters")
-            rows = [(*start, self._part_of(votes, voters)) for *start, votes, voters in marked]
+            rows = [(item, language, self._part_of(*votes)) for item, language, *votes in marked]
         else:
             rows = list(entries.values_list(*fields))
         return {
