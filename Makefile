@@ -21,7 +21,7 @@ install-vision: .venv/installed-vision
 install-extras: .venv/installed-extras
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Picturable needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Picturable needs Python 3.11 to 3.14, not %d.%d. Try: make run PYTHON=python3.13" % sys.version_info[:2])'
 	@$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip

@@ -14,6 +14,11 @@ _LINK = re.compile(r"\[\[(?P<target>[^\[\]|]*)(?:\|(?P<label>[^\[\]]*))?\]\](?P<
 # This matches "File:Dog.jpg" and "fr:Chien", but not "Star Trek: Voyager".
 _OUTSIDE_ARTICLES = re.compile(r"\s*:?(?:[\w -]+:\S|(?:file|image|category)\s*:)", re.IGNORECASE)
 _MARKUP = re.compile(r"'{2,}|<[^<>]*>")
+_UNREAD = re.compile(
+    r"<!--.*?(?:-->|$)|<(ref|math|nowiki)\b[^<>]*(?<!/)>.*?(?:</\1>|$)", re.DOTALL | re.IGNORECASE
+)
+# These are addresses, the attributes of tables, and the options of pictures whose captions have links.
+_LAYOUT = re.compile(r'https?://[^\s\]]+|\b\w+ ?= ?"[^"\n]*"|\[\[(?:[^\[\]|]*\|)+')
 
 
 class Page(NamedTuple):
@@ -56,9 +61,30 @@ def _page_elements(file: IO[bytes], name: str) -> Iterator[Element]:
 
 
 def plain_text(wikitext: str) -> str:
-    from gensim.corpora.wikicorpus import filter_wiki
+    """Returns an article's words, which are only counted, so some punctuation of the markup stays.
 
-    return str(filter_wiki(wikitext))
+    A full parser would take hours over a dump.
+    """
+    text = _without_templates(_UNREAD.sub(" ", wikitext))
+    text = _LINK.sub(_shown_text, text)
+    return html.unescape(_MARKUP.sub("", _LAYOUT.sub(" ", text)))
+
+
+def _without_templates(wikitext: str) -> str:
+    kept, depth = [], 0
+    for piece in re.split(r"(\{\{|\}\})", wikitext):
+        if piece in ("{{", "}}"):
+            depth = max(0, depth + (1 if piece == "{{" else -1))
+        elif not depth:
+            kept.append(piece)
+    return " ".join(kept)
+
+
+def _shown_text(link: re.Match[str]) -> str:
+    # A picture's caption is the last of its options.
+    label = (link["label"] or "").rpartition("|")[2]
+    target = "" if _OUTSIDE_ARTICLES.match(link["target"]) else link["target"]
+    return (label or target) + link["trail"]
 
 
 def surface_forms(wikitext: str) -> Iterator[str]:

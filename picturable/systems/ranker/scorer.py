@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from picturable.errors import Refusal
 from picturable.systems.ranker.text_features import Column
 
 ROUNDS = 300
@@ -44,8 +45,7 @@ class Scorer(NamedTuple):
         checkpoint: Callable[[], None],
     ) -> Self:
         """A target is the share of the voters who gave the candidate."""
-        import xgboost
-
+        xgboost = _xgboost()
         kept, weights = _subsample_negatives(targets, np.random.default_rng(seed))
         matrix = xgboost.DMatrix(
             _inputs(rows[kept], priors[kept]),
@@ -80,26 +80,20 @@ class Scorer(NamedTuple):
 
 
 def load_trees(folder: Path) -> Any:
-    import xgboost
-
-    return xgboost.Booster({"nthread": 1}, model_file=folder / "trees.ubj")
+    return _xgboost().Booster({"nthread": 1}, model_file=folder / "trees.ubj")
 
 
 def contributions_to(trees: Any, inputs: Column) -> Column:
     """Returns what each input adds to each row's log odds."""
-    import xgboost
-
-    matrix = xgboost.DMatrix(inputs, nthread=1)
+    matrix = _xgboost().DMatrix(inputs, nthread=1)
     return np.asarray(trees.predict(matrix, pred_contribs=True, approx_contribs=True)[:, :-1])
 
 
 def _useful_rounds(parameters: dict[str, Any], matrix: Any) -> int:
     """The rows are in the order of their items, so a fold of consecutive rows has whole items."""
-    import xgboost
-
     rows = np.arange(matrix.num_row())
     folds = [(np.setdiff1d(rows, held), held) for held in np.array_split(rows, VALIDATION_FOLDS)]
-    losses = xgboost.cv(
+    losses = _xgboost().cv(
         parameters,
         matrix,
         ROUNDS,
@@ -121,3 +115,12 @@ def _subsample_negatives(targets: Column, random: np.random.Generator) -> tuple[
     share = min(1, wanted / max((~is_tag).sum(), 1))
     kept = np.flatnonzero(is_tag | (random.random(len(targets)) < share))
     return kept, np.where(is_tag[kept], 1, 1 / share)
+
+
+def _xgboost() -> Any:
+    """Imports xgboost, whose wheel for macOS does not bring the OpenMP library that it needs."""
+    try:
+        import xgboost
+    except ValueError as error:
+        raise Refusal("xgboost cannot be loaded. On macOS, run: brew install libomp") from error
+    return xgboost

@@ -8,6 +8,7 @@ on its batch.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -16,6 +17,7 @@ import numpy as np
 import scipy
 from pydantic import Field
 
+from picturable.errors import Refusal
 from picturable.systems.base import Setup
 from picturable.systems.store import fingerprint
 from picturable.systems.topic_models.sizes import Passes, Topics, topic_count
@@ -124,6 +126,11 @@ def gensim_model(
     seed: int,
     checkpoint: Callable[[], None],
 ) -> Any:
+    if not find_spec("gensim"):
+        raise Refusal(
+            "The variational engine needs gensim, which has no build for Python 3.14. "
+            "Use --set engine=gibbs, or Python 3.13."
+        )
     from gensim.models import LdaModel
     from gensim.utils import FakeDict
 
