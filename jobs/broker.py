@@ -7,10 +7,10 @@ it is. A job therefore spreads over all idle workers, and takes turns with other
 import logging
 from functools import partial
 
-from celery import current_app
 from django.db import transaction
 
 from jobs.models import Job
+from picturable.celery import app
 
 TASK_NAME = "picturable.work_on_job"
 
@@ -24,6 +24,7 @@ def call_worker(job: Job) -> None:
 
 def _send(job_id: int, queue: str) -> None:
     try:
-        current_app.send_task(TASK_NAME, args=[job_id], queue=queue)
+        # In a spawned process, Celery's current app is a copy that lacks the settings.
+        app.send_task(TASK_NAME, args=[job_id], queue=queue)
     except Exception as error:  # Each broker transport raises its own exception classes.
         logger.warning("Job %s waits until the broker can be reached: %s", job_id, error)
