@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from botocore.config import Config
 from django.core.files import File
 from smart_open import s3
 from storages.backends.s3 import S3Storage
@@ -14,6 +15,14 @@ from common.outages import StorageOutage
 
 
 class Bucket(S3Storage):  # type: ignore[misc]
+    def get_default_settings(self) -> dict[str, Any]:
+        """Some stores refuse the checksums that boto3 otherwise adds to every request."""
+        checksums = Config(
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        return {**super().get_default_settings(), "client_config": checksums}
+
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         """Opens a file so that only the parts that are read are fetched.
 

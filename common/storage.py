@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from picturable.files import build_folder_once
@@ -35,9 +36,13 @@ def is_remote() -> bool:
 
 
 def check() -> None:
-    """Contacts the bucket, so that wrong settings fail at start-up and not at the first import."""
+    """Tries the bucket, so that wrong settings fail at start-up and not at the first import."""
     if is_remote():
         default_storage.listdir("")
+        name = default_storage.save(f".{uuid4().hex}", ContentFile(b"This is a test."))
+        with default_storage.open(name) as file:
+            file.read()
+        default_storage.delete(name)
 
 
 def address_of(name: str) -> str:

@@ -30,3 +30,12 @@ def test_a_bucket_that_fails_is_not_taken_for_a_bad_picture(bucket, tmp_path):
         with pytest.raises(outages.StorageOutage) as raised:
             archive.read("images/0.png", "The picture")
     assert outages.cause_of(raised.value).startswith("The file storage cannot be used")
+
+
+def test_a_store_that_refuses_checksums_can_be_written_to(bucket):
+    sent = []
+    events = bucket.connection.meta.client.meta.events
+    events.register("before-send.s3", lambda request, **_: sent.extend(request.headers))
+    bucket.save("a.txt", ContentFile(b"text"))
+    assert "Authorization" in sent
+    assert not [name for name in sent if "checksum" in name.lower() or "trailer" in name.lower()]
