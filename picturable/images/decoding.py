@@ -9,19 +9,25 @@ from itertools import islice
 from typing import IO
 
 from pi_heif import register_heif_opener
-from PIL import ExifTags, Image, ImageSequence, ImageStat, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, ImageSequence, ImageStat, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 
 from picturable.errors import Refusal
+from picturable.images import depth
 
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "TIFF", "BMP", "HEIF")
+PICTURE_SUFFIXES = tuple(
+    ".jpg .jpeg .png .webp .gif .avif .tif .tiff .bmp .heic .heif .jfif".split()
+)
 MAX_PIXELS = 80_000_000
 # A picture is blank if no channel varies by more than this. JPEG makes a flat colour a little
 # uneven.
 MAX_BLANK_RANGE = 3
 MAX_FRAMES_TRIED = 10
+MIN_WHITE = 224
+JPEG_END, FILLER, JPEG_ROW_PIXELS = b"\xff\xd9", bytes(range(255)) * 8, 18
 DISPLAY_SIZE = (1600, 1600)
 THUMBNAIL_SIZE = (400, 400)
 # Pillow's `exif_transpose` is not used, because it also rewrites the EXIF data and fails on unusual
@@ -56,7 +62,7 @@ def digest_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> Image.Image:
-    """Returns the picture upright, in 8-bit RGB, with transparent areas filled in white."""
+    """Returns the picture upright, in 8-bit RGB, with transparent areas filled in."""
     return _decode_with_format(data)[0]
 
 
@@ -98,12 +104,17 @@ def opened(file: IO[bytes]) -> Iterator[ImageFile]:
 
 
 def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
-    with opened(io.BytesIO(data)) as picture:
-        picture.load()
+    with opened(io.BytesIO(data)) as header:
+        is_deep_colour = header.mode == "RGB" and any(
+            ";16" in str(tile.args) for tile in header.tile
+        )
+        picture = _loaded(header, data)
         transpose = TRANSPOSE_BY_ORIENTATION.get(
             picture.getexif().get(ExifTags.Base.Orientation, 1)
         )
         rgb = _to_rgb(picture)
+        if is_deep_colour:
+            rgb = depth.rescaled_colour(rgb, data)
         # An animation may begin with an empty frame.
         if _is_blank(rgb):
             for frame in islice(ImageSequence.Iterator(picture), 1, MAX_FRAMES_TRIED):
@@ -116,20 +127,44 @@ def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
         return rgb if transpose is None else rgb.transpose(transpose), picture.format or ""
 
 
+def _loaded(picture: ImageFile, data: bytes) -> ImageFile:
+    """A JPEG may lack its last bytes, if they affect no more than its last row of blocks."""
+    try:
+        picture.load()
+    except OSError:
+        if picture.format != "JPEG":
+            raise
+        # The decoder fills in whatever is missing, so two endings show how much that is.
+        picture, other = (Image.open(io.BytesIO(data + end + JPEG_END)) for end in (b"", FILLER))
+        differing = ImageChops.difference(picture, other).getbbox()
+        if differing and differing[1] < picture.height - min(JPEG_ROW_PIXELS, picture.height // 2):
+            raise
+    return picture
+
+
 def _is_blank(picture: Image.Image) -> bool:
     return all(high - low <= MAX_BLANK_RANGE for low, high in ImageStat.Stat(picture).extrema)
 
 
 def _to_rgb(picture: Image.Image) -> Image.Image:
-    if picture.mode.startswith("I"):
-        # Pillow would clip 16-bit greys to white instead of scaling them.
-        picture = picture.convert("I").point(lambda value: value / 257)
+    if picture.mode.startswith(("I", "F")):
+        picture = depth.rescaled_grey(picture)
     if picture.has_transparency_data:
-        background = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(background, picture.convert("RGBA"))
+        picture = picture.convert("RGBA")
+        background = Image.new("RGBA", picture.size, _background_for(picture))
+        picture = Image.alpha_composite(background, picture)
     rgb = picture.convert("RGB")
     rgb.info.clear()
     return rgb
+
+
+def _background_for(picture: Image.Image) -> str:
+    """A white drawing on a transparent ground would vanish on white."""
+    alpha = picture.getchannel("A")
+    if not 0 < ImageStat.Stat(alpha).mean[0] / 255 < 1:
+        return "white"
+    darkest, _ = ImageStat.Stat(picture.convert("L"), alpha).extrema[0]
+    return "dimgray" if darkest > MIN_WHITE else "white"
 
 
 def _shrink_to_jpeg(picture: Image.Image, size: tuple[int, int], quality: int) -> bytes:
