@@ -26,12 +26,14 @@ def locate(text: str, picks: Iterable[Pick], key: Key) -> list[Pick]:
     for pick in picks:
         if pick.start is None or pick.end is None:
             pick = _first_occurrence(text, pick.text, key.language)._replace(mark=pick.mark)
-        elif (found := text[pick.start : pick.end]) != pick.text or (
-            pick.end != pick.start + len(found)
-        ):
+        elif (found := text[pick.start : pick.end]).strip() != pick.text or pick.end > len(text):
             raise Refusal(
                 f"From {pick.start} to {pick.end} the text has “{found[:80]}”, not “{pick.text}”."
             )
+        else:
+            # A selection often takes in the space beside a word.
+            start = pick.start + found.index(pick.text)
+            pick = pick._replace(start=start, end=start + len(pick.text))
         first_picks.setdefault(key(pick.text), pick)
     first_picks.pop("", None)
     return list(first_picks.values())

@@ -1,4 +1,4 @@
-"""Files of a system's answers: JSON Lines, CSV, or SemEval's `word.pos id :: one;two`."""
+"""Files of a system's answers: JSON, CSV, or SemEval's `word.pos id :: one;two`."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +7,7 @@ from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
 from picturable.errors import Refusal, Rejection
+from picturable.formats import tag_lists
 from picturable.formats.csv_files import csv_rows, loose_name, place, unit_of
 from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
@@ -51,8 +52,10 @@ def read_entries(file: IO[bytes], name: str, encoding: str) -> tuple[list[Entry]
     The extension of `name` decides the format.
     """
     suffix = PurePath(name).suffix.casefold()
-    if suffix in (*JSONL_SUFFIXES, ".json"):
+    if suffix in JSONL_SUFFIXES:
         parsed_lines = _from_json(json_rows(file, name, encoding))
+    elif suffix == ".json":
+        parsed_lines = _from_json(tag_lists.rows_of_json(file, name, encoding))
     elif suffix in (".csv", ".tsv"):
         parsed_lines = _from_csv("".join(decoded_lines(file, name, encoding)))
     else:
@@ -96,13 +99,9 @@ def _from_json(rows: Iterable[tuple[int, dict[str, Any] | Refusal]]) -> ParsedLi
                 raise row
             fields = {loose_name(name): value for name, value in row.items()}
             list_fields = [name for name in TASK_BY_LIST_FIELD if name in fields]
-            if (
-                "id" not in fields
-                or len(list_fields) != 1
-                or not isinstance(fields[list_fields[0]], list)
-            ):
+            if "id" not in fields or len(list_fields) != 1:
                 raise Refusal('A row needs an "id", and a list of either "tags" or "pictures".')
-            guesses = [as_text(list_fields[0][:-1], guess) for guess in fields[list_fields[0]]]
+            guesses = tag_lists.tags_in_json(fields[list_fields[0]], list_fields[0][:-1])
             yield _entry(
                 line, as_text("id", fields["id"]), guesses, TASK_BY_LIST_FIELD[list_fields[0]]
             )
@@ -120,18 +119,20 @@ def _from_csv(text: str) -> ParsedLines:
         else:
             rows.append((line, row))
     column = next((name for _, row in rows for name in columns if name in row), None)
-    if column in TASK_BY_SINGLE_FIELD:
+    if column is None:
+        return
+    cells = [row[column] for _, row in rows]
+    has_row_per_id = len({row["id"] for _, row in rows}) == len(rows) and "rank" not in rows[0][1]
+    if column in TASK_BY_SINGLE_FIELD and not (has_row_per_id and tag_lists.hold_lists(cells)):
         yield from _from_single_rows(rows, column)
-    elif column:
-        # If any list has a semicolon, semicolons are the separator and commas belong to the tags.
-        separator = ";" if any(";" in row[column] for _, row in rows) else ","
-        for line, row in rows:
-            if row[column].lstrip().startswith(("['", '["')):
-                yield line, f"Write the {column} as one;two;three, or use JSON Lines for lists."
-            else:
-                yield _entry(
-                    line, row["id"], row[column].split(separator), TASK_BY_LIST_FIELD[column]
-                )
+        return
+    separator = tag_lists.separator_of(cells)
+    for line, row in rows:
+        try:
+            guesses = tag_lists.tags_in_cell(row[column], separator)
+            yield _entry(line, row["id"], guesses, columns[column])
+        except Refusal as refusal:
+            yield line, str(refusal)
 
 
 def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -> ParsedLines:
@@ -158,12 +159,17 @@ def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -
 
 
 def _from_semeval(lines: Iterable[str]) -> ParsedLines:
+    """A file that does not begin as SemEval's is in another format, so one message is enough."""
+    has_answers = False
     for number, line in enumerate(map(str.strip, lines), start=1):
         if parts := _SEMEVAL_LINE.fullmatch(line):
+            has_answers = True
             guesses = map(unquote, parts["guesses"].split(";"))
             entry = _entry(number, unquote(parts["id"]), guesses, None)
             has_nul = "\0" in "".join([entry.id, *entry.guesses])
             yield (number, "%00 is not a character of text.") if has_nul else entry
         elif line:
-            advice = "Other formats must end in .jsonl, .csv or .tsv."
+            advice = "Other formats must end in .jsonl, .json, .csv or .tsv."
             yield number, f"A SemEval answer looks like “picture.n 7 :: dog;pet”. {advice}"
+            if not has_answers:
+                return

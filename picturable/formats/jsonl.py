@@ -1,14 +1,15 @@
-"""Reading and writing JSON Lines."""
+"""Reading JSON and JSON Lines, and writing JSON Lines."""
 
 import json
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from picturable.errors import Refusal
-from picturable.formats.lines import numbered_lines
+from picturable.formats.lines import decoded_lines, numbered_lines
 from picturable.formats.storable import check_storable
 
 JSONL_SUFFIXES = (".jsonl", ".ndjson")
+MAX_JSON_BYTES = 200_000_000
 
 
 def json_lines(rows: Iterable[object]) -> Iterator[str]:
@@ -28,6 +29,40 @@ def json_rows(
                 yield number, _json_object(line)
             except Refusal as refusal:
                 yield number, refusal
+
+
+def json_document(file: IO[bytes], name: str, encoding: str) -> Any:
+    """Parses a whole file. If it holds JSON Lines, this rewinds it and returns None."""
+    lines: list[str] = []
+    size = 0
+    for line in decoded_lines(file, name, encoding, longest=MAX_JSON_BYTES):
+        if (size := size + len(line)) > MAX_JSON_BYTES:
+            raise Refusal(f"{name} is over {MAX_JSON_BYTES // 10**6} MB. Save it as JSON Lines.")
+        lines.append(line)
+        if lines[1:2] and line.strip() and _is_one_object(lines[0]):
+            break
+    else:
+        try:
+            # A file that holds only "null" must not pass for JSON Lines.
+            return parse_json("".join(lines), name_line=True) or []
+        except Refusal as refusal:
+            raise Refusal(f"{name}: {refusal}") from None
+    file.seek(0)
+    return None
+
+
+def storable_object(row: Any) -> dict[str, Any] | Refusal:
+    if not isinstance(row, dict):
+        return Refusal('Each entry must be an object, such as {"id": "1", ...}.')
+    try:
+        check_storable(row)
+    except Refusal as refusal:
+        return refusal
+    return row
+
+
+def _is_one_object(line: str) -> bool:
+    return line.startswith("{") and line.rstrip().endswith("}")
 
 
 def parse_json(text: str, *, name_line: bool = False) -> Any:

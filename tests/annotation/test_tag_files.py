@@ -106,7 +106,7 @@ def test_bad_answers_are_reported_by_line_and_good_ones_go_in(load):
             line(annotator="b", tags=[{"text": "dog", "start": 4, "end": 9}]),
             "has “steam”, not “dog”",
         ),
-        (line(annotator="b", tags="river"), "must be a list"),
+        (line(annotator="b", tags=5), "must be a list"),
         (line(annotator=""), "annotator is empty"),
         ('{"id": "item-0"}', "no 'annotator' field"),
     ]

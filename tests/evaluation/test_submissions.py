@@ -69,7 +69,7 @@ def test_missing_items_cost_recall_and_a_repeated_tag_counts_once(submit):
 
 
 def test_a_bad_file_names_each_line_and_stores_nothing(submit):
-    bad = [{"id": "7", "tags": []}, {"id": "NA", "tags": []}, {"id": "d", "tags": "dog"}]
+    bad = [{"id": "7", "tags": []}, {"id": "NA", "tags": []}, {"id": "d", "tags": 5}]
     with pytest.raises(CommandError) as refusal:
         submit(GOOD + "\n".join(map(json.dumps, [*bad, {"id": "d", "pictures": []}])))
     assert str(refusal.value).splitlines() == [

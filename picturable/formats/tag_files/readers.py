@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import IO, Any, TypeVar
 
 from picturable.errors import Refusal, Rejection
+from picturable.formats import tag_lists
 from picturable.formats.csv_files import csv_rows, loose_name, place
 from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
@@ -35,9 +36,10 @@ def read_answers(
             f"“{unknown.pop()}” cannot be mapped. These can: {', '.join(MAPPABLE_FIELDS)}."
         )
     suffix = PurePath(name).suffix.casefold()
-    if suffix in JSONL_SUFFIXES:
+    if suffix in (*JSONL_SUFFIXES, ".json"):
+        read = tag_lists.rows_of_json if suffix == ".json" else json_rows
         parsed_lines = _convert_rows(
-            json_rows(file, name, encoding), partial(_from_json, mapping=mapping)
+            read(file, name, encoding), partial(_from_json, mapping=mapping)
         )
     elif suffix in (".csv", ".tsv"):
         parsed_lines = _from_csv("".join(decoded_lines(file, name, encoding)), mapping)
@@ -45,7 +47,7 @@ def read_answers(
         parsed_lines = _from_semeval(decoded_lines(file, name, encoding))
     else:
         raise Refusal(
-            f"{name} must end in .jsonl, .csv, .tsv or, for SemEval gold, .semeval or .gold."
+            f"{name} must end in .jsonl, .json, .csv, .tsv or, for SemEval gold, .semeval or .gold."
         )
     for line, answer in _convert_rows(parsed_lines, _checked):
         if isinstance(answer, Refusal):
@@ -83,20 +85,23 @@ def _from_json(row: dict[str, Any], mapping: Mapping[str, str]) -> Answer:
         )
     except KeyError as missing:
         raise Refusal(f"There is no {missing} field. The row has: {', '.join(row)}.") from None
-    if not isinstance(tags, list):
-        raise Refusal("The tags must be a list.")
+    texts = tag_lists.tags_in_json(tags)
+    entries = tags if isinstance(tags, list) else texts
     return Answer(
         as_text("id", item_id).strip(),
         as_text("annotator", annotator).strip(),
-        [_pick(tag.get("text"), tag) if isinstance(tag, dict) else _pick(tag, {}) for tag in tags],
+        [
+            _pick(text, entry if isinstance(entry, dict) else {})
+            for text, entry in zip(texts, entries, strict=True)
+        ],
     )
 
 
-def _pick(text: Any, fields: Mapping[str, Any]) -> Pick:
+def _pick(text: str, fields: Mapping[str, Any]) -> Pick:
     start, end = (whole_number(name, fields.get(name)) for name in ("start", "end"))
     mark = as_text("mark", fields.get("mark")).strip().casefold()
     # A file from elsewhere may have a column of this name that means something else.
-    return Pick(as_text("tag", text).strip(), start, end, mark if mark in MARKS else "")
+    return Pick(text.strip(), start, end, mark if mark in MARKS else "")
 
 
 def whole_number(name: str, value: Any) -> int | None:
@@ -110,16 +115,32 @@ def whole_number(name: str, value: Any) -> int | None:
 def _from_csv(text: str, mapping: Mapping[str, str]) -> ParsedLines:
     defaults = {"id": "id", "annotator": "annotator", "tags": "tag"}
     columns = [loose_name(mapping.get(name, default)) for name, default in defaults.items()]
-    rows = list(
-        csv_rows(
-            text,
-            lambda header: mturk.WORKER in header or set(columns) <= set(header),
-            wanted=f"{', '.join(columns)} (name yours with --map), or a batch's WorkerId",
-        )
-    )
-    if any(isinstance(row, dict) and mturk.WORKER in row for _, row in rows):
+    item, annotator, tag = columns
+    tag_columns = [tag] if "tags" in mapping else [tag, "tags"]
+
+    def is_header(header: list[str]) -> bool:
+        has_tags = not set(tag_columns).isdisjoint(header)
+        return mturk.WORKER in header or (has_tags and {item, annotator} <= set(header))
+
+    wanted = f"{', '.join(columns)} (name yours with --map), or a batch's WorkerId"
+    rows = list(csv_rows(text, is_header, wanted))
+    read = [row for _, row in rows if isinstance(row, dict)]
+    if read and mturk.WORKER in read[0]:
         return _convert_rows(rows, partial(mturk.to_answer, mapping=mapping))
-    return _from_tag_rows(rows, *columns)
+    tag = next((name for name in tag_columns if read and name in read[0]), tag)
+    cells = [row[tag] for row in read]
+    has_row_per_answer = len({(row[item], row[annotator]) for row in read}) == len(read)
+    is_of_one_tag = any(row.get("rank") or row.get("start") for row in read)
+    is_plural = tag.endswith("s") or tag_lists.hold_lists(cells)
+    if has_row_per_answer and is_plural and not is_of_one_tag:
+        separator = tag_lists.separator_of(cells)
+
+        def as_answer(row: dict[str, str]) -> Answer:
+            picks = list(map(Pick, tag_lists.tags_in_cell(row[tag], separator)))
+            return Answer(row[item].strip(), row[annotator].strip(), picks)
+
+        return _convert_rows(rows, as_answer)
+    return _from_tag_rows(rows, item, annotator, tag)
 
 
 def _from_tag_rows(

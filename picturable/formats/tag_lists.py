@@ -1,0 +1,88 @@
+"""A list of tags, as people and libraries write one into a cell or into JSON."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
+
+from picturable.errors import Refusal
+from picturable.formats.datasets.records import as_text
+from picturable.formats.jsonl import json_document, json_rows, parse_json, storable_object
+from picturable.formats.storable import check_storable
+
+# Where one of these is used in a file, those after it belong to the tags.
+SEPARATORS = (";", "|", "\n", ",")
+TEXT_FIELDS = ("text", "tag", "word", "keyword", "label")
+
+_PRINTED_LIST = re.compile(
+    r"""\s*(?:[\[(]\s*){1,2}(?:np\.str_\(|[\d.]+,\s*)?['"{]|\s*\[\s*\]\s*$"""
+)
+_QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
+
+
+def separator_of(cells: Sequence[str]) -> str:
+    plain = [cell.strip() for cell in cells if not _PRINTED_LIST.match(cell)]
+    return next((sign for sign in SEPARATORS if any(sign in cell for cell in plain)), ",")
+
+
+def hold_lists(cells: Sequence[str]) -> bool:
+    """Whether a column that should have one tag a cell clearly has several."""
+    return any(_PRINTED_LIST.match(cell) or re.search(r"[;|]|, .*, ", cell) for cell in cells)
+
+
+def tags_in_cell(cell: str, separator: str) -> list[str]:
+    """Reads tags between separators, or a list as Python, NumPy or JSON prints one."""
+    if not _PRINTED_LIST.match(cell):
+        # The comma of "1,000 years" parts nothing.
+        between = (
+            r"(?<!\d),|,(?!\d{3}(?:,\d{3})* [^\W\d])" if separator == "," else re.escape(separator)
+        )
+        tags = re.split(between, cell)
+    elif "{" in _QUOTED.sub("", cell):
+        tags = tags_in_json(parse_json(cell))
+    else:
+        try:
+            tags = [ast.literal_eval(quoted) for quoted in _QUOTED.findall(cell)]
+        except (SyntaxError, ValueError):
+            raise Refusal(f"“{cell[:80]}” is not a list of tags.") from None
+    check_storable(tags)
+    return list(filter(None, map(str.strip, tags)))
+
+
+def tags_in_json(value: Any, name: str = "tag") -> list[str]:
+    if isinstance(value, str):
+        return tags_in_cell(value, separator_of([value]))
+    if not isinstance(value, list):
+        raise Refusal(f"The {name}s must be a list.")
+    return [text_of_tag(entry, name) for entry in value]
+
+
+def text_of_tag(entry: Any, name: str = "tag") -> str:
+    """A tag may come with its score, as from KeyBERT and YAKE. Their lists are best first."""
+    if isinstance(entry, dict):
+        entry = next((entry[field] for field in TEXT_FIELDS if field in entry), entry)
+    elif isinstance(entry, list) and len(entry) == 2:
+        words = [part for part in entry if not isinstance(part, int | float)]
+        entry = words[0] if len(words) == 1 else entry
+    return as_text(name, entry)
+
+
+def rows_of_json(
+    file: IO[bytes], name: str, encoding: str
+) -> Iterator[tuple[int, dict[str, Any] | Refusal]]:
+    """Reads a .json file: a list of rows, one row, JSON Lines, or the tags of each id."""
+    document = json_document(file, name, encoding)
+    if document is None:
+        return json_rows(file, name, encoding)
+    if isinstance(document, dict):
+        is_one_row = not all(isinstance(value, list | dict) for value in document.values())
+        document = (
+            [document]
+            if is_one_row
+            else [
+                {"id": item, **(value if isinstance(value, dict) else {"tags": value})}
+                for item, value in document.items()
+            ]
+        )
+    rows = document if isinstance(document, list) else [document]
+    return enumerate(map(storable_object, rows), start=1)
