@@ -1,25 +1,23 @@
 """A page's title, main text and pictures. trafilatura finds the text, and drops boilerplate."""
 
 import re
-import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import IntEnum
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
 
 from picturable.errors import Refusal
-from picturable.formats.pages import pictures
-from picturable.formats.pages.pictures import text_of
+from picturable.formats.pages.addresses import picture_key
+from picturable.formats.pages.head import read_head
+from picturable.formats.pages.markup import parse_html, remove_text, text_of, tidy
+from picturable.formats.pages.pictures import IMAGE_TAGS, Shown, looks_like_furniture, pictures_of
 from picturable.formats.pages.sites import resolve_url
 
-MAX_ELEMENTS = 200_000
-BOILERPLATE_XPATH = (
-    "ancestor::nav | ancestor::aside | ancestor::footer | ancestor::header[parent::body]"
-)
 # MediaWiki's footnote marks, edit links, notes and boxes stand inside the article.
 WIKI_CLUTTER_CLASSES = (
     "reference",
@@ -41,6 +39,8 @@ LABEL_CLASSES = (
     "entry-meta",
 )
 MAX_LABEL_LENGTH = 500
+# A picture this far into the second half of a text illustrates a detail.
+LATE_OFFSET = 3000
 WIKI_BOX_CLASSES = ("infobox", "sidebar")
 LICENCE_LINKS_XPATH = (
     "//*[self::link or self::a][contains(@rel, 'license')]/@href"
@@ -51,13 +51,34 @@ LICENCE_LINKS_XPATH = (
 _MARKUP = re.compile(r"^[|\s]*(?:- )?|[|\s]+$")
 
 
+class Standing(IntEnum):
+    """How likely a picture is to be the article's own, the likeliest first."""
+
+    OWN = 0
+    STATED = 1
+    """The page names it as its picture, but does not show it."""
+    DOUBTFUL = 2
+    FURNITURE = 3
+    """It is a logo, an avatar, an advertisement or a teaser for another page."""
+
+
 class PagePicture(NamedTuple):
-    address: str
-    alt: str
-    caption: str
-    offset: int | None
+    addresses: list[str]
+    alt: str = ""
+    caption: str = ""
+    credit: str = ""
+    offset: int | None = None
     """The picture's offset in the text, or None if the picture is outside the main content."""
-    is_furniture: bool
+    standing: Standing = Standing.OWN
+    is_stated: bool = False
+
+    @property
+    def address(self) -> str:
+        return self.addresses[0]
+
+    @property
+    def is_furniture(self) -> bool:
+        return self.standing is Standing.FURNITURE
 
 
 class Page(NamedTuple):
@@ -65,6 +86,23 @@ class Page(NamedTuple):
     text: str
     license: str
     pictures: list[PagePicture]
+    canonical: str
+
+    def likeliest_pictures(self) -> list[PagePicture]:
+        return sorted((one for one in self.pictures if not one.is_furniture), key=self._rank)
+
+    def _rank(self, picture: PagePicture) -> tuple[int, bool, bool, bool]:
+        """The lead picture is the one above the text, or else the one that the page states."""
+        is_late = not picture.is_stated and (picture.offset or 0) > max(
+            len(self.text) / 2, LATE_OFFSET
+        )
+        standing = max(picture.standing, Standing.STATED) if is_late else picture.standing
+        return (
+            standing,
+            is_late and standing is Standing.STATED,
+            picture.offset != 0,
+            not picture.is_stated,
+        )
 
 
 def parse_page(html: str, address: str, *, without: str = "") -> Page:
@@ -73,57 +111,93 @@ def parse_page(html: str, address: str, *, without: str = "") -> Page:
     Captions are removed from the text. `without` is a caption known from another source, which is
     removed too.
     """
-    root = _parse_html(html)
-    for base in root.xpath("//base/@href")[:1]:
+    root = parse_html(html)
+    head = read_head(root)
+    tidy(root)
+    for base in _resolved(address, root.xpath("//base/@href")[:1]):
         # A saved page's pictures lie beside it, wherever it came from.
-        address = address if address.startswith("file:") else resolve_url(address, base)
+        address = address if address.startswith("file:") else base
     title, licence = _title(root), _licence(root, address)
     for element in _wiki_elements(root, WIKI_CLUTTER_CLASSES):
         element.drop_tree()
-    images = {
-        image: (source, " ".join(image.get("alt", "").split()), pictures.caption_of(image))
-        for image in root.iter("img")
-        if (source := pictures.source_of(image)) and not pictures.is_icon(image)
-    }
-    furniture = {image for image in images if image.xpath(BOILERPLATE_XPATH)}
-    in_main = {image for image in images if image.xpath("ancestor::main | ancestor::article")}
-    for element in root.xpath(pictures.CAPTIONS) + _wiki_elements(root, WIKI_BOX_CLASSES):
-        _remove_text(element)
-    for element in root.xpath("//a[contains(concat(' ', @rel, ' '), ' tag ')]") + _labels(root):
-        _remove_text(element)
+    shown, caption_boxes = pictures_of(root, head.authors)
+    tag_links = root.xpath("//a[contains(concat(' ', @rel, ' '), ' tag ')]")
+    for element in (
+        caption_boxes + _wiki_elements(root, WIKI_BOX_CLASSES) + tag_links + _labels(root)
+    ):
+        remove_text(element)
     letters, places = _letters_and_places(root)
 
-    described = (phrase for _, alt, caption in images.values() for phrase in (alt, caption))
+    described = (phrase for picture in shown for phrase in (picture.alt, picture.caption.text))
     unwanted = set(map(_letters, (without, *described)))
     lines = [line for line in _main_lines(root) if _letters(line) not in unwanted]
     lines = lines[1:] if lines and _letters(lines[0]) == _letters(title) else lines
     text = "\n\n".join(lines)
     in_page, in_text = _alignment(lines, letters)
 
+    stated = _resolved(address, head.pictures)
+    stated = [one for one in stated if not looks_like_furniture(one)]
+    stated_keys = set(map(picture_key, stated))
     listed: dict[str, PagePicture] = {}
-    for image, (source, alt, caption) in images.items():
-        after = bisect_left(in_page, places[image])
-        is_inside = image not in furniture and (image in in_main or 0 < after < len(in_page))
-        offset = (in_text[after] if after < len(in_text) else len(text)) if is_inside else None
+    for picture in shown:
+        if not (addresses := _resolved(address, picture.addresses)):
+            continue
+        after = bisect_left(in_page, places[picture.element])
+        is_stated = not stated_keys.isdisjoint(map(picture_key, addresses))
+        standing = _standing(picture, after, len(in_page), is_stated=is_stated)
+        is_placed = standing is Standing.OWN or (
+            standing is Standing.DOUBTFUL and 0 < after < len(in_page)
+        )
+        offset = (in_text[after] if after < len(in_text) else len(text)) if is_placed else None
+        found = PagePicture(addresses, picture.alt, *picture.caption, offset, standing, is_stated)
+        if _merit(found) < _merit(listed.setdefault(addresses[0], found)):
+            listed[addresses[0]] = found
+    only_stated = [PagePicture(stated, standing=Standing.STATED)] if stated else []
+    is_shown = any(one.is_stated and one.standing is Standing.OWN for one in listed.values())
+    pictures = [*listed.values(), *([] if is_shown else only_stated)]
+    return Page(title, text, licence, pictures, _canonical(address, head.canonical))
+
+
+def _standing(picture: Shown, words_before: int, words: int, *, is_stated: bool) -> Standing:
+    is_furniture = picture.is_in_boilerplate or picture.is_named_as_furniture
+    if is_stated:
+        is_minor = picture.link or picture.is_shown_small
+        return Standing.FURNITURE if is_minor and is_furniture else Standing.OWN
+    if picture.is_shown_small or is_furniture:
+        return Standing.FURNITURE
+    is_in_text, has_caption = 0 < words_before < words, bool(picture.caption.text)
+    is_in_article = is_in_text or picture.is_in("main", "article")
+    if picture.link:
+        if picture.is_in("li") or not is_in_article:
+            return Standing.FURNITURE
+        # A blog links a picture to its source, but a teaser is linked in just the same way.
+        return Standing.OWN if has_caption and is_in_text else Standing.DOUBTFUL
+    is_above_text = not words_before and (has_caption or picture.is_in("figure"))
+    is_own = (is_in_article or is_above_text) and not picture.is_bare
+    return Standing.OWN if is_own else Standing.DOUBTFUL
+
+
+def _merit(picture: PagePicture) -> tuple[int, bool]:
+    """Of two showings of one picture, the one that sorts first counts."""
+    return picture.standing, not picture.caption
+
+
+def _resolved(base: str, references: Iterable[str]) -> list[str]:
+    addresses = []
+    for reference in references:
         with suppress(Refusal):
-            url = resolve_url(address, source)
-            listed.setdefault(url, PagePicture(url, alt, caption, offset, image in furniture))
-    return Page(title, text, licence, list(listed.values()))
+            addresses.append(resolve_url(base, reference))
+    return list(dict.fromkeys(addresses))
 
 
-def _parse_html(html: str) -> HtmlElement:
-    parser = lxml.html.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    content = unicodedata.normalize("NFC", html.replace("\0", "")).encode(errors="replace")
-    try:
-        root = lxml.html.document_fromstring(content, parser)
-    except etree.ParserError:
-        raise Refusal("The page is empty.") from None
-    if root.xpath("count(//*)") > MAX_ELEMENTS:
-        raise Refusal(f"The page has over {MAX_ELEMENTS:,} elements.")
-    etree.strip_elements(root, "script", "style", "template", "svg", with_tail=False)
-    return root
+def _canonical(address: str, stated: str) -> str:
+    """Some sites name their front page as every page's canonical address."""
+    for canonical in _resolved(address, [stated] if stated else []):
+        with suppress(ValueError):
+            parts = urlsplit(canonical)
+            if parts.path.strip("/") or parts.query:
+                return canonical
+    return address
 
 
 def _title(root: HtmlElement) -> str:
@@ -159,19 +233,11 @@ def _labels(root: HtmlElement) -> list[HtmlElement]:
     return [element for element in found if len(text_of(element)) < MAX_LABEL_LENGTH]
 
 
-def _remove_text(element: HtmlElement) -> None:
-    """Removes an element's text, but keeps its pictures, whose offsets are still needed."""
-    for node in element.iter():
-        node.text = None
-        if node is not element:
-            node.tail = None
-
-
 def _letters_and_places(root: HtmlElement) -> tuple[str, dict[HtmlElement, int]]:
     """Returns the page's letters and digits, and how many of them precede each picture."""
     parts, count, places = [], 0, {}
     for event, element in etree.iterwalk(root, events=("start", "end")):
-        if element.tag == "img":
+        if element.tag in IMAGE_TAGS:
             places[element] = count
         if element.tag != "title":
             parts.append(_letters((element.text if event == "start" else element.tail) or ""))

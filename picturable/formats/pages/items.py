@@ -1,21 +1,23 @@
 """Turning a page into an item: choosing its picture, and the filter of Leong et al., section 3."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import PAPER, Asset, Options, PageLink
-from picturable.formats.datasets.records import Record, to_record
+from picturable.formats.datasets.records import Record, is_address, to_record
 from picturable.formats.lines import DEFAULT_ENCODING
-from picturable.formats.pages.extraction import Page, PagePicture, parse_page
-from picturable.formats.pages.sites import Site
+from picturable.formats.pages.addresses import page_key, picture_key
+from picturable.formats.pages.extraction import Page, PagePicture, Standing, parse_page
+from picturable.formats.pages.sites import Site, id_of
 from picturable.images import decoding
 
 PAPER_SIDES = range(275, 1001)
 PAPER_WORDS = 10
 MIN_SIDE_PIXELS = 100
-MAX_PICTURES = 40
+MAX_PICTURES, MAX_ADDRESSES = 100, 20
 SIZE_RULE = f"of {PAPER_SIDES[0]} to {PAPER_SIDES[-1]:,} pixels each way"
 
 
@@ -30,6 +32,25 @@ class LeadImage(NamedTuple):
         return self.file_name in unquote(address.partition("?")[0]).split("/")
 
 
+class Loaded(NamedTuple):
+    picture: PagePicture
+    address: str
+    data: bytes
+    size: tuple[int, int] = (0, 0)
+
+    @property
+    def marks(self) -> list[object]:
+        """Two showings of one picture share one of these, even in different sizes."""
+        return [self.data, (picture_key(self.address), self.picture.alt, self.picture.caption)]
+
+
+class PageItem(NamedTuple):
+    record: Record
+    picture: bytes
+    page_key: str
+    """This is the same for all addresses of one page."""
+
+
 def read_page(asset: Asset, options: Options, *, without: str = "") -> Page:
     from w3lib.encoding import html_to_unicode
 
@@ -42,32 +63,37 @@ def read_page(asset: Asset, options: Options, *, without: str = "") -> Page:
     return page
 
 
-def item_of_page(
+def items_of_page(
     link: PageLink, site: Site, options: Options, lead: LeadImage | None = None
-) -> tuple[Record, bytes]:
+) -> list[PageItem]:
+    """Returns the item of the page's lead picture, and then any others that are asked for."""
     asset = site.page(link.page)
     page = read_page(asset, options, without=link.caption)
     _check_text(page, options)
     if link.picture:
-        chosen = PagePicture(link.picture, "", link.caption, None, False)
         data = site.picture(link.picture, asset.address)
         check_rule(page.text, data, options)
+        chosen = [Loaded(PagePicture([link.picture], caption=link.caption), link.picture, data)]
     else:
-        chosen, data = _choose(page, asset.address, site, options, lead)
-    is_lead = lead is not None and lead.names(chosen.address)
-    fields = {
-        "id": link.id,
-        "image": chosen.address[:200],
-        "title": page.title,
-        "text": page.text,
-        "caption": chosen.caption,
-        "alt": chosen.alt,
-        "image_offset": chosen.offset,
-        "source_url": "" if asset.address.startswith("file:") else asset.address,
-        "license": (lead and is_lead and lead.license) or page.license,
-        "credit": lead.credit if lead and is_lead else "",
-    }
-    return to_record(fields, {}), data
+        chosen = _choose(page, Loader(site, asset.address), options, lead)
+    items = []
+    for number, (picture, address, data, _) in enumerate(chosen, start=1):
+        fields = {
+            "id": link.id if number == 1 else id_of(f"{link.id}#{number}"),
+            "image": address if is_address(address) else address[:200],
+            "title": page.title,
+            "text": page.text,
+            "caption": picture.caption,
+            "alt": picture.alt,
+            "image_offset": picture.offset,
+            "source_url": "" if asset.address.startswith("file:") else asset.address,
+            "license": (lead and lead.license) or page.license,
+            "credit": (lead and lead.credit) or picture.credit,
+        }
+        # The pictures of the BBC layout are given, and may share an article.
+        key = "" if link.picture else page_key(page.canonical)
+        items.append(PageItem(to_record(fields, {}), data, key))
+    return items
 
 
 def check_rule(text: str, picture: bytes, options: Options) -> None:
@@ -95,51 +121,66 @@ def _fits_the_paper(size: tuple[int, int]) -> bool:
     return all(side in PAPER_SIDES for side in size)
 
 
-def _choose(
-    page: Page, address: str, site: Site, options: Options, lead: LeadImage | None
-) -> tuple[PagePicture, bytes]:
-    errors: list[str] = []
+class Loader:
+    """Loads a page's pictures, each from the first of its addresses that has it."""
 
-    def loaded(pictures: list[PagePicture]) -> Iterator[tuple[PagePicture, bytes, tuple[int, int]]]:
-        for picture in pictures[:MAX_PICTURES]:
+    def __init__(self, site: Site, page: str) -> None:
+        self._site, self._page = site, page
+        self.errors: list[str] = []
+
+    def each(self, pictures: Sequence[PagePicture]) -> Iterator[Loaded]:
+        return filter(None, map(self._load, pictures[:MAX_PICTURES]))
+
+    def _load(self, picture: PagePicture) -> Loaded | None:
+        for address in picture.addresses[:MAX_ADDRESSES]:
             try:
-                data = _bytes_of(picture.address, address, site)
-                yield picture, data, decoding.decode(data).size
+                data = self._bytes_at(address)
+                if min(size := decoding.decode(data).size) >= MIN_SIDE_PIXELS:
+                    return Loaded(picture, address, data, size)
             except Refusal as refusal:
-                errors.append(str(refusal))
+                self.errors.append(str(refusal))
+        return None
 
+    def _bytes_at(self, address: str) -> bytes:
+        from w3lib.url import parse_data_uri
+
+        if not address.startswith("data:"):
+            return self._site.picture(address, self._page)
+        try:
+            return parse_data_uri(address).data
+        except ValueError:
+            raise Refusal("A picture that is written into the page is broken.") from None
+
+
+def _choose(page: Page, loader: Loader, options: Options, lead: LeadImage | None) -> list[Loaded]:
+    wanted = f"no picture of {MIN_SIDE_PIXELS} pixels or more each way"
     if options.filter == PAPER:
-        fitting = (
-            (picture, data, size)
-            for picture, data, size in loaded(page.pictures)
-            if _fits_the_paper(size)
-        )
-        found, wanted = next(fitting, None), SIZE_RULE
-        if found and next(fitting, None):
+        shown = [picture for picture in page.pictures if picture.standing is not Standing.STATED]
+        fitting = (one for one in loader.each(shown) if _fits_the_paper(one.size))
+        chosen, wanted = list(islice(fitting, 2)), f"no picture {SIZE_RULE}"
+        if len(chosen) > 1:
             raise Refusal(f"The page has more than one picture {SIZE_RULE}.")
+        if lead and chosen and not lead.names(chosen[0].address):
+            raise Refusal(f"The page's one picture {SIZE_RULE} is not its free page image.")
+    elif lead:
+        # Only this picture is known to be free, and the licence is its own.
+        own = [picture for picture in page.pictures if any(map(lead.names, picture.addresses))]
+        chosen, wanted = list(islice(loader.each(own), 1)), f"no usable copy of {lead.file_name}"
     else:
-        content = [picture for picture in page.pictures if not picture.is_furniture]
-        content.sort(
-            key=lambda picture: (not (lead and lead.names(picture.address)), picture.offset is None)
-        )
-        large_enough = (
-            (picture, data, size)
-            for picture, data, size in loaded(content)
-            if min(size) >= MIN_SIDE_PIXELS
-        )
-        found = next(large_enough, None)
-        wanted = f"of {MIN_SIDE_PIXELS} pixels or more each way"
-    if found is None:
-        raise Refusal(" ".join([f"The page has no picture {wanted}.", *errors[:1]]))
-    return found[:2]
+        likeliest = page.likeliest_pictures()
+        chosen = list(islice(loader.each(likeliest), 1))
+        if chosen and options.all_pictures:
+            chosen += _others(page, chosen[0], loader)
+    if not chosen:
+        raise Refusal(" ".join([f"The page has {wanted}.", *loader.errors[:1]]))
+    return chosen
 
 
-def _bytes_of(address: str, page: str, site: Site) -> bytes:
-    from w3lib.url import parse_data_uri
-
-    if not address.startswith("data:"):
-        return site.picture(address, page)
-    try:
-        return parse_data_uri(address).data
-    except ValueError:
-        raise Refusal("A picture that is written into the page is broken.") from None
+def _others(page: Page, first: Loaded, loader: Loader) -> Iterator[Loaded]:
+    """Yields the article's other pictures, without those that it shows twice."""
+    own = [one for one in page.pictures if one.standing is Standing.OWN and one != first.picture]
+    seen = set(first.marks)
+    for loaded in loader.each(own):
+        if seen.isdisjoint(loaded.marks):
+            seen.update(loaded.marks)
+            yield loaded

@@ -1,98 +1,179 @@
-"""Finding the address and the caption of a page's `img` elements."""
+"""A page's pictures, with the signs of whether each belongs to its article."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 
-SRCSET_ATTRIBUTES = ("data-srcset", "data-lazy-srcset", "srcset")
-SRC_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "src")
-# Where a picture comes in several sizes, the largest that the paper's filter admits is taken.
-MAX_WIDTH_PIXELS = 1000
-ICON_PIXELS = 50
-MAX_CAPTION_ANCESTORS = 4
-# A class such as “has-captions” may be on a whole article, so a caption must also be short.
-CAPTIONS = (
-    ".//figcaption | .//*[contains(@class, 'caption') or contains(@class, 'gallerytext')]"
-    "[not(self::body or self::main or self::article or descendant-or-self::img)]"
-    "[string-length(normalize-space()) < 1000]"
+from picturable.formats.pages import captions
+from picturable.formats.pages.addresses import addresses_of, file_name_in, names_a_picture, pixels
+from picturable.formats.pages.captions import Caption
+from picturable.formats.pages.markup import names_of, text_of, words_in
+
+IMAGE_TAGS = ("img", "amp-img")
+ICON_PIXELS, SMALL_PIXELS = 50, 100
+MAX_CAPTION_ANCESTORS, MAX_NAMED_ANCESTORS = 4, 4
+WHOLE_PARTS = ("html", "body", "main", "article")
+BOILERPLATE = ("nav", "aside", "footer")
+
+_FURNITURE_NAMES = re.compile(
+    r"\b(?:avatar|gravatar|logo|byline|author|headshot|profile|bio|sponsor(?:ed)?|ads?|advert\w*"
+    r"|badge|emoji|related\w*|teaser|promo|recommend\w*|recirc\w*|outbrain|taboola|newsletter"
+    r"|comments?|sidebar|spinner)\b"
+)
+_FURNITURE_FILES = re.compile(
+    r"\b(?:avatar|gravatar|logo|icons?|spinner|spin|placeholder|sprite)\b"
 )
 
-# An address may hold commas, but no space.
-_SRCSET_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)([wx]))?")
+
+@dataclass
+class Shown:
+    """A picture as the page shows it."""
+
+    element: HtmlElement
+    addresses: list[str]
+    caption: Caption = Caption()
+
+    @property
+    def alt(self) -> str:
+        return " ".join(self.element.get("alt", "").split())
+
+    @property
+    def link(self) -> str:
+        """Where a click leads, unless that is a larger picture or a place on this page."""
+        anchor = next(self.element.iterancestors("a"), None)
+        address = "" if anchor is None else anchor.get("href", "").strip()
+        is_own_file = address.count("/") > 3 and self.addresses[0].startswith(address)
+        is_itself = names_a_picture(address) or is_own_file
+        return "" if is_itself or address.startswith(("#", "javascript:")) else address
+
+    def is_in(self, *tags: str) -> bool:
+        return next(self.element.iterancestors(*tags), None) is not None
+
+    @property
+    def is_in_boilerplate(self) -> bool:
+        is_masthead = self.is_in("header") and not self.is_in("main", "article", "figure")
+        return self.is_in(*BOILERPLATE) or is_masthead
+
+    @property
+    def is_named_as_furniture(self) -> bool:
+        """An article about a logo shows that logo, but then with a caption."""
+        inner = takewhile(lambda box: box.tag not in WHOLE_PARTS, self.element.iterancestors())
+        boxes = [self.element, *islice(inner, MAX_NAMED_ANCESTORS)]
+        # A wrapper of the whole text may have a class such as "has-sidebar" or "author-jo".
+        small_boxes = takewhile(lambda box: len(list(islice(box.iter("p"), 3))) < 3, boxes)
+        if any(_FURNITURE_NAMES.search(names_of(box)) for box in small_boxes):
+            return True
+        return not self.caption.text and looks_like_furniture(self.addresses[0])
+
+    @property
+    def is_shown_small(self) -> bool:
+        return _is_under(self.element, SMALL_PIXELS)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has none of the marks of a real picture, as a counter of visits has none."""
+        has_marks = self.alt or self.caption.text or pixels(self.element, "width")
+        address = self.addresses[0]
+        is_file = names_a_picture(address) or address.startswith("data:") or self.addresses[1:]
+        return not (has_marks or is_file or self.is_in("figure"))
 
 
-def source_of(image: HtmlElement) -> str | None:
-    """Returns the picture's address.
-
-    Lazy-loading attributes are preferred, because `src` then holds a placeholder.
-    """
-    holder = next(image.iterancestors("picture"), None)
-    sources = [] if holder is None else holder.xpath(".//source[not(contains(@type, 'svg'))]")
-    plain = next(filter(None, (image.get(name, "").strip() for name in SRC_ATTRIBUTES)), None)
-    width = _pixels(image, "width") or MAX_WIDTH_PIXELS / 2
-    for element in (image, *sources):
-        for name in SRCSET_ATTRIBUTES:
-            sizes = dict(_candidates(element.get(name, ""), width))
-            if fitting := [size for size in sizes if size <= MAX_WIDTH_PIXELS]:
-                return sizes[max(fitting)]
-            if sizes:
-                # In a srcset of pixel densities, `src` is the implicit 1x candidate.
-                is_dense = (
-                    plain and not plain.startswith("data:") and "w" not in _units(element, name)
-                )
-                return plain if is_dense else sizes[min(sizes)]
-    return plain
+def looks_like_furniture(address: str) -> bool:
+    return "/ads/" in address or bool(_FURNITURE_FILES.search(words_in(file_name_in(address))))
 
 
-def is_icon(image: HtmlElement) -> bool:
-    """Whether the picture's stated size is tiny.
+def pictures_of(
+    root: HtmlElement, authors: Collection[str]
+) -> tuple[list[Shown], list[HtmlElement]]:
+    """Returns the pictures that are no icons, and all boxes of captions and credits."""
+    shown = _distinct(image for image in root.iter(*IMAGE_TAGS) if not _is_icon(image))
+    counts = Counter(box for picture in shown for box in picture.element.iterancestors())
+    boxes = _text_boxes(root, counts)
+    by_owner = defaultdict(list)
+    for box in boxes:
+        by_owner[_owner_of(box, counts)].append(box)
+    read: dict[HtmlElement | None, Caption] = {None: Caption()}
+    for picture in shown:
+        owner = _box_with_caption(picture.element, by_owner, counts)
+        if owner not in read:
+            read[owner] = captions.read_caption(by_owner[owner], authors)
+        picture.caption = captions.completed(read[owner], picture.element, authors)
+    in_use = {box for owner in read if owner is not None for box in by_owner[owner]}
+    return shown, [box for box in boxes if captions.is_caption_box(box) or box in in_use]
 
-    A lazily loaded picture never counts as an icon, because it may state its placeholder's size.
-    """
+
+def _distinct(images: Iterable[HtmlElement]) -> list[Shown]:
+    """A picture in <noscript> is the real one behind the placeholders that stand beside it."""
+    shown: list[Shown] = []
+    for image in images:
+        picture = Shown(image, addresses_of(image))
+        fallback = next(image.iterancestors("noscript", "amp-img"), None)
+        while fallback is not None and shown and _stands_in_for(shown[-1], fallback):
+            picture.addresses += shown.pop().addresses
+        if picture.addresses:
+            shown.append(picture)
+    return shown
+
+
+def _stands_in_for(earlier: Shown, fallback: HtmlElement) -> bool:
+    box = fallback.getparent()
+    if box is None or earlier.is_in("noscript"):
+        return False
+    is_beside = earlier.element is fallback.getprevious() or earlier.element is box
+    is_in_box = box.tag not in WHOLE_PARTS and box in earlier.element.iterancestors()
+    return is_beside or (is_in_box and len(box) < 5 and not text_of(box))
+
+
+def _is_icon(image: HtmlElement) -> bool:
+    return _is_under(image, ICON_PIXELS)
+
+
+def _is_under(image: HtmlElement, limit: int) -> bool:
+    """A lazily loaded picture may state the size of its placeholder, and AMP states proportions."""
     is_lazy = any(name.startswith("data-") and "src" in name for name in image.attrib)
-    return not is_lazy and any(
-        0 < _pixels(image, side) < ICON_PIXELS for side in ("width", "height")
-    )
+    is_stated = not is_lazy and image.get("layout") != "responsive"
+    return is_stated and any(0 < pixels(image, side) < limit for side in ("width", "height"))
 
 
-def caption_of(image: HtmlElement) -> str:
-    """Returns the caption in the picture's nearest ancestor that has one.
+def _text_boxes(root: HtmlElement, counts: Mapping[HtmlElement, int]) -> list[HtmlElement]:
+    """Returns the outermost boxes of captions and credits that have no picture themselves."""
+    boxes, waiting = [], [root]
+    while waiting:
+        element = waiting.pop()
+        may_be_box = element not in counts and element.tag not in (*WHOLE_PARTS, *IMAGE_TAGS)
+        is_named = captions.is_caption_box(element) or captions.is_credit_box(element)
+        if may_be_box and is_named and _is_short(element):
+            boxes.append(element)
+        else:
+            waiting += reversed(element)
+    return boxes
 
-    A caption that belongs to another picture is ignored.
-    """
-    for box in islice(image.iterancestors(), MAX_CAPTION_ANCESTORS):
-        others = {source_of(other) for other in box.iter("img") if not is_icon(other)}
-        if box.tag in ("body", "main", "article") or (len(others) > 2 and box.tag != "figure"):
+
+def _is_short(box: HtmlElement) -> bool:
+    return box.tag == "figcaption" or len(text_of(box)) < captions.MAX_CAPTION_LENGTH
+
+
+def _owner_of(box: HtmlElement, counts: Mapping[HtmlElement, int]) -> HtmlElement | None:
+    previous = box.getprevious()
+    if box.tag == "figcaption" and previous is not None and previous.tag == "figure":
+        return previous
+    return next((ancestor for ancestor in box.iterancestors() if ancestor in counts), None)
+
+
+def _box_with_caption(
+    image: HtmlElement, owners: Collection[HtmlElement | None], counts: Mapping[HtmlElement, int]
+) -> HtmlElement | None:
+    figure = next(image.iterancestors("figure"), None)
+    for depth, box in enumerate(image.iterancestors()):
+        is_too_far = figure is None and depth >= MAX_CAPTION_ANCESTORS
+        if is_too_far or box.tag in WHOLE_PARTS or (counts[box] > 2 and box.tag != "figure"):
             break
-        for caption in box.xpath(CAPTIONS):
-            owner = next(
-                ancestor for ancestor in caption.iterancestors() if ancestor.xpath(".//img")
-            )
-            if owner is box and (text := text_of(caption)):
-                return text
-        if box.tag == "figure":
+        if box in owners:
+            return box
+        if box is figure:
             break
-    return ""
-
-
-def text_of(element: HtmlElement) -> str:
-    return " ".join(element.text_content().split())
-
-
-def _candidates(srcset: str, width: float) -> Iterator[tuple[float, str]]:
-    for address, number, unit in _SRCSET_CANDIDATE.findall(srcset):
-        with suppress(ValueError):
-            if not address.startswith("data:"):
-                yield float(number or 1) * (1 if unit == "w" else width), address
-
-
-def _units(element: HtmlElement, name: str) -> set[str]:
-    return {unit for _, _, unit in _SRCSET_CANDIDATE.findall(element.get(name, ""))}
-
-
-def _pixels(image: HtmlElement, side: str) -> int:
-    stated = image.get(side, "").strip().removesuffix("px")
-    return int(stated) if stated.isdecimal() and len(stated) < 6 else 0
+    return None

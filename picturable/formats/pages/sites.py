@@ -36,14 +36,20 @@ class SavedSite:
         """Finds a picture among the saved files.
 
         The site's root may be any folder above the page, and wget adds a folder named for the host.
+        A browser keeps pictures in a folder named for the page.
         """
         path, host = _path(address), urlsplit(address).netloc
         folders = _path(page).split("/")[:-1]
-        for depth in range(len(folders) + 1):
-            for tail in (path, posixpath.join(_path(f"/{host}"), path)):
-                candidate = posixpath.join(*folders[:depth], tail)
-                with suppress(OSError, ValueError), self._tree.open(candidate):
-                    return self._tree.read(candidate, "The picture")
+        tails = (path, posixpath.join(_path(f"/{host}"), path))
+        candidates = [
+            posixpath.join(*folders[:depth], tail)
+            for depth in range(len(folders) + 1)
+            for tail in tails
+        ]
+        own_folder = f"{posixpath.splitext(_path(page))[0]}_files"
+        for candidate in (*candidates, posixpath.join(own_folder, posixpath.basename(path))):
+            with suppress(OSError, ValueError), self._tree.open(candidate):
+                return self._tree.read(candidate, "The picture")
         raise Refusal(f"The picture {unquote(address).removeprefix('file://')} was not saved.")
 
 
