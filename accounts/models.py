@@ -116,3 +116,9 @@ class SentForm(models.Model):
     # The address that the browser was sent on to. It is blank if the form's page showed a secret.
     location = models.TextField(blank=True)
     sent_at = models.DateTimeField(auto_now=True)
+
+
+class Contact(models.Model):
+    """A single row with the address that crawls and downloads give to other sites."""
+
+    address = models.CharField(max_length=200)

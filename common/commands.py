@@ -105,6 +105,10 @@ def add_encoding_option(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", default=DEFAULT_ENCODING, help="default: UTF-8")
 
 
+def add_contact_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--contact", help="an email address or page to give to sites, from now on")
+
+
 def add_key_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--key",

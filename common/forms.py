@@ -60,6 +60,15 @@ def encoding_field() -> forms.Field:
     return forms.TypedChoiceField(choices=choices, required=False, empty_value=DEFAULT_ENCODING)
 
 
+def contact_field() -> forms.Field:
+    return forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="An email address or a web page, which sites are told from now on. "
+        "Wikipedia insists on one.",
+    )
+
+
 def post_data(request: HttpRequest) -> QueryDict | None:
     """Returns the data to bind a form to, or None if the request is not a POST.
 

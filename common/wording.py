@@ -16,6 +16,7 @@ class Advice(NamedTuple):
 
 ADVICE = [
     Advice(r"with --encoding", "under “Encoding”", "in the field “encoding”"),
+    Advice(r"with --contact", "under “Contact”", "in the field “contact”"),
     Advice(r"with --markup (\w+)", "with “Texts are written in” set to it", r"with markup=\1"),
     Advice(r"with --map (\w+)=\.", r"by choosing none for “\1” in the preview.", r"with map=\1=."),
     Advice(

@@ -16,6 +16,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts import contact
 from common import locks, storage, uploads
 from jobs import lifecycle
 from jobs.execution import report_progress
@@ -177,6 +178,7 @@ def start_build(
     With no sources, related tags come from Flickr's API.
     """
     check_encoding(encoding)
+    contact.check_given_for(*(spec.get("url", "") for spec in specs))
     if not specs and list(kinds) != [Knowledge.Kind.RELATED_TAGS]:
         raise Refusal("Flickr has only related tags. Give a file or an address for other kinds.")
     name = " + ".join(source["name"] for source in specs) or "Flickr's API"

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.core.validators import URLValidator
 
-from common.forms import LanguageField, encoding_field
+from common.forms import LanguageField, contact_field, encoding_field
 from knowledge.models import Knowledge
 
 
@@ -15,6 +15,7 @@ class KnowledgeForm(forms.Form):
     )
     language = LanguageField(help_text="It serves texts of this language. Empty means English.")
     encoding = encoding_field()
+    contact = contact_field()
 
     def clean(self) -> dict[str, Any]:
         cleaned = self.cleaned_data

@@ -3,9 +3,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from accounts import contact
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
-from common.forms import post_data
+from common.forms import post_data, refusals_shown_on
 from knowledge import builds
 from knowledge import stored as stored_knowledge
 from knowledge.forms import KnowledgeForm
@@ -24,12 +25,15 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
         file, address = cleaned["file"], cleaned["address"]
         source = builds.from_upload(file) if file else builds.from_address(address)
         reading = cleaned["encoding"], cleaned["language"] or ENGLISH
-        builds.start_build([cleaned["kind"]], [source], *reading, owner=request.user)
-        return redirect("knowledge")
+        with refusals_shown_on(form):
+            contact.remember(cleaned["contact"])
+            builds.start_build([cleaned["kind"]], [source], *reading, owner=request.user)
+            return redirect("knowledge")
     added = list(Knowledge.objects.select_related("job"))
     context = {
         "form": form,
         "added": added,
+        "has_contact": bool(contact.current()),
         "defaults": {kind.name: _in_use(kind) for kind in Knowledge.Kind},
         "languages": sorted(LANGUAGES, key=name_of),
         "is_live": any(knowledge.job and knowledge.job.is_active for knowledge in added),
@@ -41,6 +45,7 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
 @requires(Role.ADMIN)
 def add_wikipedia(request: SignedInRequest) -> HttpResponse:
     language = language_code(request.POST.get("language", ENGLISH))
+    contact.remember(request.POST.get("contact"))
     dump = builds.from_wikimedia(builds.wiki_of(language))
     builds.start_build(
         builds.WIKIPEDIA_KINDS, [dump], DEFAULT_ENCODING, language, owner=request.user

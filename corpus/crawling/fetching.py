@@ -19,6 +19,10 @@ ANY_HOST = "*"
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
+class Unreachable(Refusal):
+    """The connection failed or broke, which another try may mend."""
+
+
 class Reply(NamedTuple):
     status: int
     headers: Mapping[str, str]
@@ -36,8 +40,18 @@ def parts_of(address: str) -> SplitResult:
     raise Refusal(f"“{address[:200]}” is not an address that starts with http:// or https://.")
 
 
-def fetch(address: str, max_bytes: int, user_agent: str, private_hosts: Collection[str]) -> Reply:
-    """Makes one GET request. Redirects are not followed, so that the caller checks every hop."""
+def fetch(
+    address: str,
+    max_bytes: int,
+    user_agent: str,
+    private_hosts: Collection[str],
+    *,
+    may_cut: bool = False,
+) -> Reply:
+    """Makes one GET request. Redirects are not followed, so that the caller checks every hop.
+
+    With `may_cut`, a longer body is cut at its last whole line, and not refused.
+    """
     from urllib3.connection import HTTPConnection, HTTPSConnection
     from urllib3.exceptions import HTTPError
 
@@ -72,15 +86,17 @@ def fetch(address: str, max_bytes: int, user_agent: str, private_hosts: Collecti
                 target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
                 connection.request("GET", target, headers=headers, preload_content=False)
                 with connection.getresponse() as response:
-                    too_long = (response.length_remaining or 0) > max_bytes
+                    too_long = (response.length_remaining or 0) > max_bytes and not may_cut
                     content = b"" if too_long else response.read(max_bytes + 1)
             finally:
                 deadline_timer.cancel()
     except (OSError, HTTPError, http.client.HTTPException, ValueError) as error:
         if not is_late.is_set():
-            raise Refusal(f"{address} could not be fetched ({type(error).__name__}).") from None
+            raise Unreachable(f"{address} could not be fetched ({type(error).__name__}).") from None
     if is_late.is_set():
         raise Refusal(f"{address} took over {DEADLINE_SECONDS} seconds.")
+    if may_cut and len(content) > max_bytes:
+        content = content[:max_bytes].rpartition(b"\n")[0]
     if too_long or len(content) > max_bytes:
         raise Refusal(f"{address} is over {max_bytes / 10**6:g} MB.")
     return Reply(response.status, response.headers, content)

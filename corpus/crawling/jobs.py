@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from accounts import contact
 from corpus.analyses import analysis_stage
 from corpus.crawling import searches, steps
 from corpus.crawling.plan import PAPER_SIZE, Plan
@@ -49,6 +50,7 @@ def start_crawl(
     if words and not plan.search:
         raise Refusal("Words are only for a search.")
     check_storable([*addresses, *words, asdict(plan)])
+    contact.check_given_for(*addresses, plan.sitemap, plan.search_address)
     if plan.search:
         limit = plan.limit or PAPER_SIZE
         plan = replace(plan, limit=limit)

@@ -11,6 +11,7 @@ from picturable.errors import Refusal
 from picturable.formats.pages.items import LeadImage
 
 MAX_RESULTS = 20
+COMMON_WORD = "house"
 # The commonest words are nearly all function words, for which a search finds nothing particular.
 COMMONEST_WORDS_SKIPPED = 200
 
@@ -81,14 +82,15 @@ def searxng(get: Get, address: str, word: str) -> list[SearchResult]:
 
     The SearXNG instance must list `json` under `search.formats`.
     """
-    parameters = {
-        "q": word,
-        "categories": "images",
-        "format": "json",
-        "language": "en",
-        "safesearch": 2,
-    }
-    reply = _get_json(get, f"{address.rstrip('/').removesuffix('/search')}/search", parameters)
+    route = f"{address.rstrip('/').removesuffix('/search')}/search"
+    parameters = {"categories": "images", "format": "json", "language": "en", "safesearch": 2}
+    reply = _get_json(get, route, {"q": word} | parameters)
+    # Suspended engines give an empty answer with the status 200. Some engine nearly always fails,
+    # so a word that any working engine finds tells an outage from a rare word.
+    failing = [] if reply["results"] else reply.get("unresponsive_engines")
+    if failing and not _get_json(get, route, {"q": COMMON_WORD} | parameters)["results"]:
+        causes = ", ".join(f"{engine} ({cause})" for engine, cause, *_ in failing[:5])
+        raise Refusal(f"The engines of {address} do not answer: {causes}. Resume the crawl later.")
     pages = list(dict.fromkeys(result["url"] for result in reply["results"]))
     return [SearchResult(page) for page in pages[:MAX_RESULTS]]
 

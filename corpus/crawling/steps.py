@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from django.conf import settings
-
 from corpus.crawling import searches
 from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
 from corpus.crawling.web import Web
@@ -16,17 +14,14 @@ from corpus.pictures import files as picture_files
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
-from picturable.errors import Refusal
+from picturable.errors import Refusal, Rejection
 from picturable.formats import sitemaps
 from picturable.formats.datasets.entries import PageLink
-from picturable.formats.datasets.records import Record
-from picturable.formats.pages.items import item_of_page
+from picturable.formats.pages.items import PageItem, items_of_page
 from picturable.formats.pages.sites import MAX_PAGE_BYTES, id_of
 
 ROWS_PER_STEP = 5
 MAX_HITS_TRIED = 8
-# Wikimedia allows a client that gives no contact ten API calls a minute.
-PAUSES_WITHOUT_CONTACT = 7
 
 
 class SearchFailed(Exception):
@@ -48,13 +43,18 @@ def sitemaps_to_read(job: Job) -> list[str]:
 
 def read_sitemap(job: Job, address: str) -> None:
     web = Web(partial(stop_if_ended, job))
-    found = sitemaps.pages_of(address, lambda url: web.get(url, sitemaps.MAX_BYTES).content)
-    pages = unique_lines(page.replace("\0", "") for page in islice(found, MAX_PAGES))
+    listed = sitemaps.pages_of(address, lambda url: web.get(url, sitemaps.MAX_BYTES).content)
+    found = list(islice(listed, MAX_PAGES))
+    failures = [one for one in found if isinstance(one, Rejection)]
+    pages = unique_lines(one.replace("\0", "") for one in found if isinstance(one, str))
     if not pages:
-        raise Refusal(f"{address} lists no pages.")
+        raise Refusal(
+            " ".join([f"{address} lists no pages.", *(one.reason for one in failures[:1])])
+        )
     batch = Import.of_job(job)
     batch.rows.all().delete()
     add_rows(batch, "page", pages)
+    ImportRow.objects.bulk_create(ImportRow(batch=batch, **one._asdict()) for one in failures)
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
@@ -74,7 +74,7 @@ def crawl(job: Job, row_ids: list[int]) -> None:
             for row in pending.rows():
                 try:
                     if fetched := _fetch(batch, plan, row, web):
-                        pending.add(row, *fetched)
+                        pending.add_page(row, fetched)
                 except Refusal as refusal:
                     pending.reject(row, refusal)
                 except SearchFailed as failure:
@@ -82,21 +82,19 @@ def crawl(job: Job, row_ids: list[int]) -> None:
             pending.save(limit=plan.limit)
 
 
-def _fetch(batch: Import, plan: Plan, row: ImportRow, web: Web) -> tuple[Record, bytes] | None:
-    """Fetches a row's record and picture. Returns None if the dataset already has the page."""
+def _fetch(batch: Import, plan: Plan, row: ImportRow, web: Web) -> list[PageItem]:
+    """Fetches a row's items. Returns none if the dataset already has the page."""
     if "search" in row.record:
         return _random_qualifying_hit(batch, plan, row.record["search"], web)
     link = PageLink(row.where, row.record["page"], id_of(row.record["page"]))
-    return None if _is_in_dataset(batch, link) else item_of_page(link, web, batch.reading)
+    return [] if _is_in_dataset(batch, link) else items_of_page(link, web, batch.reading)
 
 
-def _random_qualifying_hit(batch: Import, plan: Plan, word: str, web: Web) -> tuple[Record, bytes]:
+def _random_qualifying_hit(batch: Import, plan: Plan, word: str, web: Web) -> list[PageItem]:
     """Searches for the word and takes a random page that qualifies, as Leong et al. did."""
 
     def get(address: str) -> bytes:
-        lacks_contact = ".wikipedia.org/" in address and not settings.CONTACT
-        pauses = PAUSES_WITHOUT_CONTACT if lacks_contact else 1
-        return web.get(address, MAX_PAGE_BYTES, pauses=pauses, is_api=True).content
+        return web.get(address, MAX_PAGE_BYTES, is_api=True).content
 
     try:
         hits = searches.search(plan.search, get, plan.search_address, word)
@@ -108,7 +106,7 @@ def _random_qualifying_hit(batch: Import, plan: Plan, word: str, web: Web) -> tu
     new_links = ((link, lead) for link, lead in links if not _is_in_dataset(batch, link))
     for link, lead in islice(new_links, MAX_HITS_TRIED):
         try:
-            return item_of_page(link, web, batch.reading, lead)
+            return items_of_page(link, web, batch.reading, lead)
         except Refusal as refusal:
             reason = f"No result would do. The last one: {refusal}"
     raise Refusal(reason)
@@ -116,8 +114,11 @@ def _random_qualifying_hit(batch: Import, plan: Plan, word: str, web: Web) -> tu
 
 def _is_in_dataset(batch: Import, link: PageLink) -> bool:
     """A page whose picture has lost a file does not count, so that crawling again repairs it."""
-    item = batch.dataset.all_items.filter(external_id=link.id).only("picture").first()
-    return item is not None and picture_files.is_complete(item.picture)
+    item = batch.dataset.all_items.filter(external_id=link.id).first()
+    if item is None or not picture_files.is_complete(item.picture):
+        return False
+    has_all_pictures = item.batch is not None and item.batch.reading.all_pictures
+    return has_all_pictures or not batch.reading.all_pictures
 
 
 def _plan(batch: Import) -> Plan:

@@ -7,13 +7,14 @@ import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from email.utils import mktime_tz, parsedate_tz
-from importlib.metadata import version
+from functools import cached_property, partial
 
 from django.conf import settings
 from django.utils import timezone
 from protego import Protego
 
-from corpus.crawling.fetching import Reply, fetch, parts_of
+from accounts import contact
+from corpus.crawling.fetching import Reply, Unreachable, fetch, parts_of
 from corpus.models import Host
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Asset
@@ -28,7 +29,8 @@ MAX_ATTEMPTS = 4
 # A browser fetches all of a page's pictures at once, so hosts expect them closer together.
 PICTURES_PER_PAUSE = 4
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
-BUSY_STATUSES = (429, 503)
+# These are from a server that is busy, or from a gateway whose server is restarting.
+BUSY_STATUSES = (429, 502, 503, 504)
 
 
 class Web:
@@ -39,7 +41,7 @@ class Web:
 
     def page(self, address: str) -> Asset:
         asset = self.get(address, MAX_PAGE_BYTES)
-        if asset.content_type and "html" not in asset.content_type:
+        if asset.content_type and "html" not in asset.content_type.casefold():
             raise Refusal(f"{address} is not a web page, but {asset.content_type[:80]}.")
         return asset
 
@@ -54,35 +56,55 @@ class Web:
         With `is_api`, robots.txt is ignored: it governs crawling, not a search API that the admin
         named.
         """
-        address, reply = self._follow_redirects(address, max_bytes, pauses, heeds_robots=not is_api)
+        address, reply = self._follow_redirects(address, max_bytes, pauses, is_api=is_api)
         if reply.status != 200:
-            raise Refusal(f"{address} answered with the status {reply.status}.")
+            advice = f" {contact.ADVICE}" if contact.is_lacking_for(address) else ""
+            raise Refusal(f"{address} answered with the status {reply.status}.{advice}")
         return Asset(address, reply.headers.get("Content-Type", ""), reply.content)
 
     def _follow_redirects(
-        self, address: str, max_bytes: int, pauses: float, *, heeds_robots: bool
+        self,
+        address: str,
+        max_bytes: int,
+        pauses: float,
+        *,
+        is_api: bool = False,
+        is_robots: bool = False,
     ) -> tuple[str, Reply]:
         for _ in range(MAX_REDIRECTS + 1):
             parts = parts_of(address)
             origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
             pause = pauses * settings.CRAWL_PAUSE
-            if heeds_robots:
+            if not (is_api or is_robots):
                 robots = self._robots_of(origin)
                 if not robots.can_fetch(parts.geturl(), ROBOT_NAME):
                     raise Refusal(f"The site's robots.txt does not allow {address}.")
                 pause = max(pause, robots.crawl_delay(ROBOT_NAME) or 0)
-            reply = self._fetch_with_retries(origin, address, max_bytes, pause)
+            request = partial(
+                fetch, address, max_bytes, self._agent, settings.PRIVATE_HOSTS, may_cut=is_robots
+            )
+            reply = self._with_retries(request, origin, pause, is_api=is_api)
             if reply.status not in REDIRECT_STATUSES or "Location" not in reply.headers:
                 return parts._replace(fragment="").geturl(), reply
             address = resolve_url(address, reply.headers["Location"])
         raise Refusal(f"{address} redirects more than {MAX_REDIRECTS} times.")
 
-    def _fetch_with_retries(self, origin: str, address: str, max_bytes: int, pause: float) -> Reply:
-        contact = settings.CONTACT
-        agent = f"{ROBOT_NAME}/{version('picturable')}" + (f" ({contact})" if contact else "")
+    @cached_property
+    def _agent(self) -> str:
+        return contact.user_agent()
+
+    def _with_retries(
+        self, request: Callable[[], Reply], origin: str, pause: float, *, is_api: bool
+    ) -> Reply:
+        """A search's failure stops the whole crawl, so its broken connections are retried too."""
         for attempt in range(MAX_ATTEMPTS):
             self._take_turn(origin, pause)
-            reply = fetch(address, max_bytes, agent, settings.PRIVATE_HOSTS)
+            try:
+                reply = request()
+            except Unreachable:
+                if not is_api or attempt == MAX_ATTEMPTS - 1:
+                    raise
+                continue
             # An overloaded MediaWiki answers with the status 200, and reports the lag in a header.
             if (
                 reply.status not in BUSY_STATUSES
@@ -132,7 +154,7 @@ class Web:
         if (known := fresh.values_list("robots", flat=True).first()) is not None:
             return known
         _, reply = self._follow_redirects(
-            f"{origin}/robots.txt", MAX_ROBOTS_BYTES, 1, heeds_robots=False
+            f"{origin}/robots.txt", MAX_ROBOTS_BYTES, 1, is_robots=True
         )
         if reply.status >= 500 or reply.status in BUSY_STATUSES:
             raise Refusal(

@@ -1,7 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from common.commands import PicturableCommand, add_encoding_option, add_language_option
+from accounts import contact
+from common.commands import (
+    PicturableCommand,
+    add_contact_option,
+    add_encoding_option,
+    add_language_option,
+)
 from jobs.foreground import complete
 from knowledge import builds
 from knowledge.models import Knowledge
@@ -23,14 +29,17 @@ class Command(PicturableCommand):
         )
         add_language_option(add, "of the texts that it is for (default: en)", ENGLISH)
         add_encoding_option(add)
+        add_contact_option(add)
         fetch = actions.add_parser("wikipedia", help="fetch a dump, and build concepts and phrases")
         fetch.add_argument("--wiki", help="default: the language's own, or simplewiki for English")
         add_language_option(fetch, "default: the wiki's own, or else en")
+        add_contact_option(fetch)
         actions.add_parser("list", help="show what has been added")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         shown = Knowledge.objects.exclude(ready_at=None)
         if action != "list":
+            contact.remember(options["contact"])
             language = options["language"] or builds.language_of(options.get("wiki") or "")
             if action == "wikipedia":
                 kinds: Any = builds.WIKIPEDIA_KINDS
