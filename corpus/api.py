@@ -3,6 +3,7 @@ from typing import Any, Literal
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
+from accounts import contact
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from common import wording
@@ -19,6 +20,7 @@ from picturable.formats.lines import DEFAULT_ENCODING
 router = Router(tags=["Datasets"])
 
 LANGUAGE_DESCRIPTION = "An ISO 639-1 code, for items that state none. By default it is detected."
+ALL_PICTURES_DESCRIPTION = "Makes an item of every picture in a web page's article."
 
 
 class ImportFields(Schema):
@@ -27,6 +29,7 @@ class ImportFields(Schema):
     filter: Literal["", "paper"] = ""
     language: str = Field("", description=LANGUAGE_DESCRIPTION)
     markup: Literal["", "html", "markdown"] = ""
+    all_pictures: bool = Field(False, description=ALL_PICTURES_DESCRIPTION)
 
 
 class CrawlRequest(Schema):
@@ -41,6 +44,8 @@ class CrawlRequest(Schema):
     seed: int = 0
     filter: Literal["", "paper"] = ""
     language: str = Field("", description=LANGUAGE_DESCRIPTION)
+    all_pictures: bool = Field(False, description=ALL_PICTURES_DESCRIPTION)
+    contact: str = Field("", description="An email address or page to give to sites, from now on.")
 
 
 class Started(Schema):
@@ -63,7 +68,12 @@ def queue_import(
 ) -> Status[Started]:
     check_role(request.user, Role.ADMIN)
     options = Options(
-        pairs_in(fields.map), fields.encoding, fields.filter, fields.language, fields.markup
+        pairs_in(fields.map),
+        fields.encoding,
+        fields.filter,
+        fields.language,
+        fields.markup,
+        all_pictures=fields.all_pictures,
     )
     return _started(import_upload(file, name, options, request.user))
 
@@ -75,7 +85,8 @@ def queue_crawl(request: SignedInRequest, name: str, body: CrawlRequest) -> Stat
         body.search, body.search_address, sitemap=body.sitemap, limit=body.limit, seed=body.seed
     )
     lists = {"addresses": unique_lines(body.addresses), "words": unique_lines(body.words)}
-    options = Options(filter=body.filter, language=body.language)
+    options = Options(filter=body.filter, language=body.language, all_pictures=body.all_pictures)
+    contact.remember(body.contact)
     return _started(start_crawl(name, plan, options, **lists, owner=request.user))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import Q, QuerySet
 
-from common.forms import LanguageField, MappingField, encoding_field
+from common.forms import LanguageField, MappingField, contact_field, encoding_field
 from corpus.crawling.jobs import search_plan
 from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
 from corpus.datasets import search
@@ -43,6 +43,14 @@ def _filter_field() -> forms.Field:
     )
 
 
+def _all_pictures_field() -> forms.Field:
+    return forms.BooleanField(
+        label="Take every picture of a web page’s article",
+        required=False,
+        help_text="Otherwise a page gives only its lead picture.",
+    )
+
+
 class ImportForm(forms.Form):
     file = forms.FileField(help_text="A zip or a tar, or a single file that needs no others.")
     dataset = _dataset_field(required=False)
@@ -51,9 +59,10 @@ class ImportForm(forms.Form):
     encoding = encoding_field()
     language = _language_field()
     markup = _markup_field()
+    all_pictures = _all_pictures_field()
 
     def options(self) -> Options:
-        names = ("mapping", "encoding", "language", "markup")
+        names = ("mapping", "encoding", "language", "markup", "all_pictures")
         return Options(**{name: self.cleaned_data[name] for name in names})
 
 
@@ -63,6 +72,7 @@ class PreviewForm(forms.Form):
     language = _language_field()
     markup = _markup_field()
     filter = _filter_field()
+    all_pictures = _all_pictures_field()
 
     def has_mapping_for(self, columns: list[str]) -> bool:
         """Whether the form's choices are among these columns, which another encoding changes."""
@@ -82,6 +92,7 @@ class PreviewForm(forms.Form):
             PAPER if self.cleaned_data.get("filter") else "",
             self.cleaned_data.get("language", ""),
             self.cleaned_data.get("markup", ""),
+            all_pictures=self.cleaned_data.get("all_pictures", False),
         )
 
     def offer(self, columns: list[str], mapping: Mapping[str, str]) -> None:
@@ -97,7 +108,7 @@ class CrawlForm(forms.Form):
     way = forms.ChoiceField(
         choices=[
             ("addresses", "A list of addresses"),
-            ("sitemap", "A sitemap"),
+            ("sitemap", "A sitemap or a feed"),
             ("mediawiki", "A search of Wikipedia, or of another MediaWiki"),
             ("searxng", "A search of the web, through your SearXNG"),
         ],
@@ -128,6 +139,8 @@ class CrawlForm(forms.Form):
     )
     language = _language_field()
     filter = _filter_field()
+    all_pictures = _all_pictures_field()
+    contact = contact_field()
 
     def clean(self) -> None:
         way = self.cleaned_data.get("way")
@@ -151,7 +164,11 @@ class CrawlForm(forms.Form):
 
     def options(self) -> Options:
         cleaned = self.cleaned_data
-        return Options(filter=PAPER if cleaned["filter"] else "", language=cleaned["language"])
+        return Options(
+            filter=PAPER if cleaned["filter"] else "",
+            language=cleaned["language"],
+            all_pictures=cleaned["all_pictures"],
+        )
 
 
 class Filters(forms.Form):

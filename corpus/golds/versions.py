@@ -13,6 +13,7 @@ from corpus.golds.secrecy import EVERYTHING
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis, PhotoMetadata
 from picturable import names
 from picturable.errors import NotFound
+from picturable.formats.datasets.records import captions_in
 from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
 from picturable.formats.tag_files.writers import write
 from picturable.measures.votes import Votes
@@ -103,16 +104,24 @@ def make_caption_gold(dataset: Dataset) -> Gold | None:
     in the gold too, ready for when they are brought back.
     """
     captions = ItemAnalysis.objects.filter(item__dataset=dataset).values_list(
-        "item_id", "item__caption", "item__language", "caption_tokens"
+        "item_id", "item__caption", "item__extra", "item__language", "caption_tokens"
     )
     votes: dict[int, Votes] = {}
-    for item_id, text, language, tokens in captions.iterator():
-        caption = Analysis.from_json(text, tokens, language)
-        if words := caption.key.distinct(Profile.CONTENT_WORDS.spellings(caption)):
-            votes[item_id] = [list(words.values())]
+    for item_id, text, extra, language, tokens in captions.iterator():
+        analysis = Analysis.from_json(text, tokens, language)
+        if voters := list(filter(None, _content_words(analysis, captions_in(text, extra)))):
+            votes[item_id] = voters
     if not votes:
         return None
     return make_gold(dataset, CAPTIONS, votes, Gold.Origin.CAPTIONS, Profile.CONTENT_WORDS)
+
+
+def _content_words(joined: Analysis, captions: list[str]) -> Iterator[list[str]]:
+    words, start = Profile.CONTENT_WORDS.candidates(joined), 0
+    for caption in captions:
+        own = (word for word in words if start <= word.start < start + len(caption))
+        yield list(joined.key.distinct(map(joined.spelling, own)).values())
+        start += len(caption) + 1
 
 
 def make_keyword_gold(dataset: Dataset) -> Gold | None:

@@ -4,17 +4,20 @@ import posixpath
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
+from typing import Any
 
 from corpus.crawling.web import Web
 from corpus.ingest import sources
+from corpus.ingest.items import PendingItems
 from corpus.models import Import, ImportRow
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Options, PageLink, Photo
 from picturable.formats.datasets.layouts import layout_of
+from picturable.formats.datasets.picture_paths import PictureFinder
 from picturable.formats.datasets.records import Record, is_address
 from picturable.formats.datasets.spool import read_spooled
 from picturable.formats.datasets.trees import Tree
-from picturable.formats.pages.items import check_rule, item_of_page
+from picturable.formats.pages.items import check_rule, items_of_page
 from picturable.formats.pages.sites import ArchivedSite, SavedSite
 from picturable.formats.photos.records import WHERE_TEXT_IS, PhotoContents, read_photo
 
@@ -31,14 +34,18 @@ class RowContents(ExitStack):
         self._batch = batch
         self._web = Web(checkpoint)
 
-    def read(self, row: ImportRow) -> tuple[Record, bytes] | tuple[Record, bytes, PhotoContents]:
-        fields = dict(row.record)
+    def add_to(self, pending: PendingItems, row: ImportRow) -> None:
+        fields, options = dict(row.record), self._batch.reading
         if "article" in fields:
-            return item_of_photo(self._source, Photo(**fields), self._batch.reading)
-        if "page" in fields:
+            pending.add(row, *item_of_photo(self._source, Photo(**fields), options))
+        elif "page" in fields:
             is_saved = fields["page"].startswith("file:")
             site = SavedSite(self._source) if is_saved else ArchivedSite(self._spool)
-            return item_of_page(PageLink(**fields), site, self._batch.reading)
+            pending.add_page(row, items_of_page(PageLink(**fields), site, options))
+        else:
+            pending.add(row, *self._listed(fields))
+
+    def _listed(self, fields: dict[str, Any]) -> tuple[Record, bytes]:
         spooled_name, folder = fields.pop("spooled", None), fields.pop("folder", None)
         record = Record(**fields)
         if spooled_name:
@@ -47,7 +54,7 @@ class RowContents(ExitStack):
             picture = self._web.picture(record.image)
         else:
             folder = self._listing_folder if folder is None else folder
-            picture = picture_at(self._source, folder, record.image)
+            picture = self._finder.read(folder, record.image)
         check_rule(record.text, picture, self._batch.reading)
         return record, picture
 
@@ -55,6 +62,10 @@ class RowContents(ExitStack):
     def _source(self) -> Tree:
         batch = self._batch
         return self.enter_context(sources.opened(batch.location, is_stored=batch.is_upload))
+
+    @cached_property
+    def _finder(self) -> PictureFinder:
+        return self.enter_context(PictureFinder(self._source))
 
     @cached_property
     def _spool(self) -> Tree:
@@ -78,8 +89,3 @@ def item_of_photo(
     picture = tree.read(photo.picture, "The picture")
     check_rule(contents.record.text, picture, options)
     return contents.record, picture, contents
-
-
-def picture_at(tree: Tree, folder: str, reference: str) -> bytes:
-    path = posixpath.join(folder, reference.replace("\\", "/"))
-    return tree.read(path, f"The picture “{reference}”")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import Self
 
 from django.db import transaction
@@ -14,13 +15,22 @@ from corpus.pictures.cleanup import wait_for_cleanup
 from jobs.execution import Stopped
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record, is_address, public_part
+from picturable.formats.pages.items import PageItem
 from picturable.formats.photos.records import PhotoContents
 from picturable.text.detection import detect_languages
 from picturable.text.languages import language_code
 
 # These fields are set by the import or changed by an admin, so a difference in them does not mean
 # that the source has changed.
-UNCOMPARED_FIELDS = {"id", "position", "batch", "is_excluded", "file_name", "picture_url"}
+UNCOMPARED_FIELDS = {
+    "id",
+    "position",
+    "batch",
+    "is_excluded",
+    "file_name",
+    "picture_url",
+    "page_key",
+}
 
 
 class PendingItems:
@@ -31,8 +41,10 @@ class PendingItems:
 
     def __init__(self, batch: Import, row_ids: Sequence[int]) -> None:
         self._batch = batch
-        self._row_ids = row_ids
+        self._row_ids = list(row_ids)
         self._items: dict[int, Item] = {}
+        # By row id, the items of a page's further pictures.
+        self._further: dict[int, list[Item]] = {}
         self._reasons: dict[int, str] = {}
         self._photos: dict[int, PhotoContents] = {}
 
@@ -56,6 +68,17 @@ class PendingItems:
         if photo:
             self._items[row.pk].file_name, self._photos[row.pk] = record.image, photo
 
+    def add_page(self, row: ImportRow, found: Sequence[PageItem]) -> None:
+        items = []
+        for record, picture, page_key in found:
+            try:
+                items.append(_make_item(self._batch, row, record, picture))
+            except Refusal:
+                if not items:
+                    raise
+            items[-1].page_key = page_key
+        self._items[row.pk], *self._further[row.pk] = items
+
     def reject(self, row: ImportRow, refusal: Refusal) -> None:
         self._reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
 
@@ -64,7 +87,7 @@ class PendingItems:
 
         No item is added once the dataset has `limit` items.
         """
-        unstated = [item for item in self._items.values() if not item.language]
+        unstated = [item for item in self._all_items() if not item.language]
         _detect_languages(unstated, self._batch.dataset)
         self._save(limit, {item.external_id for item in unstated})
 
@@ -76,8 +99,12 @@ class PendingItems:
         # The rows are read again under the lock, because a worker that was presumed dead may have
         # saved them first.
         waiting = set(self.rows().values_list("pk", flat=True))
-        if limit is None or batch.dataset.items.count() < limit:
+        room = None if limit is None else limit - batch.dataset.items.count()
+        if room is None or room > 0:
             items = {pk: item for pk, item in self._items.items() if pk in waiting}
+            further = self._with_rows(list(items), None if room is None else room - len(items))
+            waiting |= further.keys()
+            items = _without_known_pages(batch.dataset, items, further)
             added, clashes = _add_new_items(batch, items, detected)
             reasons |= clashes
             self._save_metadata(items.keys() & self._photos.keys())
@@ -88,6 +115,18 @@ class PendingItems:
         for pk, reason in reasons.items():
             self.rows().filter(pk=pk).update(reason=reason, record=None)
         self.rows().delete()
+
+    def _all_items(self) -> list[Item]:
+        return [*self._items.values(), *chain(*self._further.values())]
+
+    def _with_rows(self, row_ids: list[int], most: int | None) -> dict[int, Item]:
+        """Gives each further picture a row, for a position of its own and a place in the report."""
+        items = [item for pk in row_ids for item in self._further.get(pk, ())][:most]
+        rows = (ImportRow(batch=self._batch, where=item.external_id) for item in items)
+        for item, row in zip(items, ImportRow.objects.bulk_create(rows), strict=True):
+            item.position = row.pk
+            self._row_ids.append(row.pk)
+        return {item.position: item for item in items}
 
     def _save_metadata(self, row_ids: set[int]) -> None:
         """A stored item takes its picture's newer metadata, so that no download undoes an edit.
@@ -113,7 +152,7 @@ class PendingItems:
 
     def _save_pictures(self) -> None:
         # The order is fixed, so that two imports that share some pictures cannot deadlock.
-        pictures = {item.picture_id: item.picture for item in self._items.values()}
+        pictures = {item.picture_id: item.picture for item in self._all_items()}
         Picture.objects.bulk_create(
             map(pictures.__getitem__, sorted(pictures)), ignore_conflicts=True
         )
@@ -148,6 +187,30 @@ def _detect_languages(items: Sequence[Item], dataset: Dataset) -> None:
             items, detect_languages(texts, dataset.main_language), strict=True
         ):
             item.language = language
+
+
+def _without_known_pages(
+    dataset: Dataset, leads: dict[int, Item], further: dict[int, Item]
+) -> dict[int, Item]:
+    """Leaves out what the dataset has from another address of the same page.
+
+    A wrong canonical link may join different articles, so their content must agree too.
+    """
+    keys = {item.page_key for item in leads.values()} - {""}
+    known = list(dataset.all_items.filter(page_key__in=keys).exclude(page_key=""))
+    kept = {}
+    for pk, item in (leads | further).items():
+        same_page = [
+            one for one in known if (one.page_key, one.title) == (item.page_key, item.title)
+        ]
+        is_stored = any(one.external_id == item.external_id for one in same_page)
+        if is_stored or not any(
+            one.picture_id == item.picture_id or (pk in leads and one.text == item.text)
+            for one in same_page
+        ):
+            kept[pk] = item
+            known += [item] if item.page_key else []
+    return kept
 
 
 def _add_new_items(

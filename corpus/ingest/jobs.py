@@ -65,7 +65,7 @@ def add_items(job: Job, row_ids: list[int]) -> None:
             with PendingItems(batch, ids) as pending:
                 for row in pending.rows():
                     try:
-                        pending.add(row, *contents.read(row))
+                        contents.add_to(pending, row)
                     except Refusal as refusal:
                         pending.reject(row, refusal)
                 pending.save()

@@ -13,13 +13,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from corpus.ingest import sources
-from corpus.ingest.contents import item_of_photo, picture_at
+from corpus.ingest.contents import item_of_photo
 from corpus.ingest.warnings import warnings_about
 from corpus.models import Import, Item, Upload
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Asset, Options, PageLink, Photo, Row
 from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.markup import without_markup
+from picturable.formats.datasets.picture_paths import PictureFinder
 from picturable.formats.datasets.records import (
     REQUIRED_FIELDS,
     Record,
@@ -27,9 +28,10 @@ from picturable.formats.datasets.records import (
     guess_mapping,
     is_address,
     record_and_picture,
+    with_inner_fields,
 )
 from picturable.formats.datasets.trees import Tree
-from picturable.formats.pages.items import check_rule, item_of_page
+from picturable.formats.pages.items import check_rule, items_of_page
 from picturable.formats.pages.sites import SavedSite
 from picturable.images import decoding
 from picturable.text.detection import detect_languages
@@ -37,7 +39,7 @@ from picturable.text.detection import detect_languages
 PREVIEW_ROWS = 6
 MAX_ENTRIES_SCANNED = 500
 # One undecodable byte or stray quote anywhere fails such a file.
-READ_WHOLE = (".csv", ".tsv", ".json")
+READ_WHOLE = (".csv", ".tsv", ".txt", ".json")
 UPLOAD_LIFETIME = timedelta(days=1)
 
 
@@ -69,7 +71,7 @@ class Start:
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        return [entry.fields for entry in self.entries if isinstance(entry, Row)]
+        return [with_inner_fields(one.fields) for one in self.entries if isinstance(one, Row)]
 
     @property
     def columns(self) -> list[str]:
@@ -157,11 +159,12 @@ def _preview_row(
             sample.record, picture = record_and_picture(entry.fields, options.mapping)
             sample.record = without_markup(sample.record, options.markup)
             if picture is None and not is_address(sample.record.image):
-                picture = picture_at(tree, entry.folder, sample.record.image)
+                with PictureFinder(tree) as finder:
+                    picture = finder.read(entry.folder, sample.record.image)
         elif isinstance(entry, Photo):
             sample.record, picture, _ = item_of_photo(tree, entry, options)
         elif entry.page.startswith("file:"):
-            sample.record, picture = item_of_page(entry, SavedSite(tree), options)
+            sample.record, picture, _ = items_of_page(entry, SavedSite(tree), options)[0]
         if sample.record and picture is not None:
             thumbnail = base64.b64encode(decoding.render(picture).thumbnail).decode()
             sample.thumbnail = f"data:image/jpeg;base64,{thumbnail}"

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 
 from common.commands import (
     PicturableCommand,
+    add_contact_option,
     add_encoding_option,
     add_format_option,
     add_language_option,
@@ -25,6 +26,12 @@ class IngestCommand(PicturableCommand):
             default="",
             help=f"exactly one picture {SIZE_RULE}, and more than {PAPER_WORDS} words",
         )
+        parser.add_argument(
+            "--all-pictures",
+            action="store_true",
+            help="an item for each picture of a page's article",
+        )
+        add_contact_option(parser)
         add_language_option(parser, "of the items that state none (default: detected for each)")
         add_encoding_option(parser)
         add_format_option(parser, "table", "json")

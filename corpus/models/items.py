@@ -138,6 +138,8 @@ class Item(models.Model):
     file_name = models.TextField(blank=True)
     # The address that the picture was fetched from, if it was.
     picture_url = models.TextField(blank=True, db_default="", default="")
+    # For an item from a web page, a digest that all the page's addresses share.
+    page_key = models.CharField(max_length=32, blank=True, db_default="", default="")
     alt = models.TextField(blank=True)
     source_url = models.TextField(blank=True)
     license = models.TextField(blank=True)
@@ -155,6 +157,7 @@ class Item(models.Model):
             models.Index(fields=["dataset", "position"]),
             models.Index(fields=["dataset", "split"]),
             models.Index(fields=["dataset", "language", "is_excluded"]),
+            models.Index(fields=["page_key"], condition=~Q(page_key=""), name="items_of_pages"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["dataset", "external_id"], name="one_item_per_id"),

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -14,6 +13,7 @@ from django.urls import reverse
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
+from accounts import contact
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common import wording
@@ -98,21 +98,24 @@ def crawl(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             name = form.cleaned_data["dataset"]
+            contact.remember(form.cleaned_data["contact"])
             start_crawl(name, form.plan(), form.options(), **form.lists(), owner=request.user)
             return redirect("dataset", name)
     return render(
-        request, "corpus/crawl.html", {"form": form, "has_contact": bool(settings.CONTACT)}
+        request, "corpus/crawl.html", {"form": form, "has_contact": bool(contact.current())}
     )
 
 
 @require_POST
 @requires(Role.ADMIN)
 def crawl_wikipedia(request: SignedInRequest) -> HttpResponse:
+    plan = search_plan("mediawiki", None)
+    if contact.is_lacking_for(plan.search_address):
+        messages.info(request, "Wikipedia wants to know who crawls it. Give a contact, and start.")
+        return redirect(reverse("crawl", query={"way": "mediawiki", "dataset": WIKIPEDIA_DATASET}))
     known = Dataset.objects.filter(name=WIKIPEDIA_DATASET).first()
     if not (known and known.jobs.active().exists()):
-        start_crawl(
-            WIKIPEDIA_DATASET, search_plan("mediawiki", None), Options(), owner=request.user
-        )
+        start_crawl(WIKIPEDIA_DATASET, plan, Options(), owner=request.user)
     return redirect("dataset", WIKIPEDIA_DATASET)
 
 

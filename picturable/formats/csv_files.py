@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 
@@ -68,7 +69,7 @@ def under_header(
     Empty rows, repeats of the header, and columns without a heading are skipped.
     """
     header_number, header = heading[0], list(map(loose_name, heading[1]))
-    if repeated := [name for name in header if name and header.count(name) > 1]:
+    if repeated := [name for name, uses in Counter(header).items() if name and uses > 1]:
         raise Refusal(f"Row {header_number} has the heading “{repeated[0]}” twice.")
     names = header if loose else [cell.strip() for cell in heading[1]]
     for number, cells in rows:
@@ -86,6 +87,8 @@ def under_header(
 
 def unit_of(name: str) -> str:
     """People find a place in a CSV file by its row, because one cell may take many lines."""
+    if name.casefold().endswith(".json"):
+        return "entry"
     return "row" if name.casefold().endswith((".csv", ".tsv")) else "line"
 
 

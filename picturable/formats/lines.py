@@ -1,7 +1,7 @@
 """Decoding a file into lines of text."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import IO
 
 from picturable.errors import Refusal
@@ -21,7 +21,7 @@ def check_encoding(encoding: str) -> None:
 
 def numbered_lines(
     file: IO[bytes], name: str, encoding: str, longest: int = MAX_LINE_LENGTH
-) -> Iterator[tuple[int, str | Refusal]]:
+) -> Generator[tuple[int, str | Refusal], None, None]:
     """Yields each line's number and text, including the line end.
 
     A line that cannot be decoded yields a `Refusal` in place of its text.

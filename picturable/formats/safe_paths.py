@@ -3,6 +3,8 @@
 import re
 from pathlib import PurePosixPath, PureWindowsPath
 
+from picturable.images.decoding import PICTURE_SUFFIXES
+
 # Windows forbids these characters in a file's name.
 _NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"|?*]')
 MAX_NAME_LENGTH = 120
@@ -15,10 +17,7 @@ def safe_path(wanted: str, extension: str, taken: set[str]) -> str:
     """
     parts = [_NOT_IN_NAMES.sub("_", part).strip(". ") for part in re.split(r"[/\\]", wanted)]
     path = PurePosixPath(*[part[-MAX_NAME_LENGTH:] for part in parts if part] or ["picture"])
-    has_ending = re.fullmatch(
-        r"\.(jpe?g|jfif|png|gif|webp|avif|tiff?|bmp|hei[cf])", path.suffix, re.IGNORECASE
-    )
-    if has_ending:
+    if path.suffix.casefold() in PICTURE_SUFFIXES:
         base, ending = str(path.with_suffix("")), path.suffix
     else:
         base, ending = str(path), f".{extension}"

@@ -12,7 +12,7 @@ from knowledge.stored import phrase_finder
 from picturable import names
 from picturable.errors import NoModel, Refusal
 from picturable.formats.datasets.entries import Options, PageLink
-from picturable.formats.pages.items import item_of_page
+from picturable.formats.pages.items import items_of_page
 from picturable.images import decoding
 from picturable.systems.auto.tagger import Auto
 from picturable.systems.auto.vision import AutoVision
@@ -63,7 +63,7 @@ def ready(dataset: Dataset | None = None, language: str = ENGLISH) -> dict[str, 
 
 
 def of_page(address: str, language: str | None = None) -> tuple[Document, bytes]:
-    record, picture = item_of_page(PageLink(address, address, "page"), Web(), Options())
+    [(record, picture, _)] = items_of_page(PageLink(address, address, "page"), Web(), Options())
     texts = record.text, record.title, record.image_offset
     return document_of(decoding.decode(picture), *texts, language), picture
 

@@ -8,12 +8,15 @@ from itertools import pairwise
 
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 
+from accounts import contact
 from corpus.crawling import fetching
 from corpus.crawling.web import Web
 from corpus.models import Dataset, Import, Item
 from jobs import lifecycle
 from jobs.execution import run_next_step
+from jobs.models import Job
 from picturable.errors import Refusal
 from tests.helpers import (
     SHARED,
@@ -270,3 +273,75 @@ def test_real_pages_give_the_same_items_from_a_folder_and_from_a_crawl(site):
     assert list(saved.values_list(*fields)) == list(crawled.values_list(*fields))
     assert {item.external_id for item in saved.all()} == set(filter(qualifies.get, qualifies))
     assert Import.objects.first().rejected.count() == 15
+
+
+def test_one_page_under_several_addresses_is_one_item(site):
+    site.routes["/old"] = (301, {"Location": "/0.html"}, "")
+    site.routes["/print"] = article(
+        figure("/0.png"), "Tower 0", head='<link rel="canonical" href="/0.html">'
+    )
+    paths = ["/0.html", "/0.html#top", "/0.html?utm_source=feed", "/old", "/print"]
+    assert crawl(*(site.url + path for path in paths))["rejected"] == []
+    assert Item.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        "<rss><channel><link>{0}/7.html</link><item><link>{0}/0.html</link></item></channel></rss>",
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/7.html"/>'
+        '<link href="{0}/0.html"/></entry></feed>',
+    ],
+)
+def test_a_feed_serves_as_a_sitemap_and_a_bad_child_loses_no_other(site, feed):
+    children = "".join(
+        f"<sitemap><loc>{site.url}/{name}</loc></sitemap>" for name in ("no", "feed")
+    )
+    site.routes |= {
+        "/map": f"<sitemapindex>{children}</sitemapindex>",
+        "/feed": feed.format(site.url),
+    }
+    report = crawl("--sitemap", f"{site.url}/map")
+    assert [row["where"] for row in report["rejected"]] == [f"{site.url}/no"]
+    assert [item.title for item in Item.objects.all()] == ["Tower 0"]
+
+
+def test_a_huge_robots_txt_is_read_up_to_a_limit(site):
+    site.routes["/robots.txt"] = "User-agent: *\nDisallow: /1.html\n" + "# Filler\n" * 200_000
+    [reason] = reasons(site, "/1.html")
+    assert "does not allow" in reason
+
+
+def test_one_bad_gateway_does_not_stop_a_search(site):
+    replies = [(502, {}, ""), json.dumps({"results": [{"url": f"{site.url}/0.html"}]})]
+    site.routes["/search"] = lambda request: replies.pop(0)
+    assert crawl("--search", "searxng", "--search-address", site.url, "--limit", 1)["added"] == 1
+
+
+def test_suspended_engines_are_an_outage(site):
+    failing = [["bing images", "Suspended: too many requests"]]
+    site.routes["/search"] = json.dumps({"results": [], "unresponsive_engines": failing})
+    with pytest.raises(CommandError, match=r"bing images \(Suspended"):
+        crawl("--search", "searxng", "--search-address", site.url)
+
+
+def test_no_other_picture_takes_the_place_and_licence_of_a_wikis_page_image(site, tmp_path):
+    site.routes["/w/api.php"] = wiki_api(site, lags=[])
+    site.routes["/0.html"] = article(figure("/Big_tower0.png") + figure("/7.png"))
+    (tmp_path / "words.txt").write_text("tower")
+    with pytest.raises(CommandError):
+        crawl("--search", "mediawiki", "--words", tmp_path / "words.txt")
+    assert not Item.objects.exists()
+    assert "/7.png" not in site.paths()
+
+
+def test_wikimedia_is_not_crawled_without_a_contact(admin, settings):
+    """No job is run here, so nothing is fetched."""
+    settings.WIKIPEDIA_API_URL = "https://en.wikipedia.org/w/api.php"
+    assert "way=mediawiki" in admin.post("/imports/crawl/wikipedia/").url
+    form = {"way": "mediawiki", "dataset": "d"}
+    assert "under “Contact”" in admin.post("/imports/crawl/", form).text
+    assert "under “Contact”" in admin.post(reverse("add-wikipedia")).text
+    assert not Job.objects.exists()
+    admin.post("/imports/crawl/", form | {"contact": "lab@example.org"})
+    assert (Job.objects.count(), contact.user_agent()[-17:]) == (1, "(lab@example.org)")

@@ -1,24 +1,18 @@
 """Every layout and format, as people save them, gives the same items."""
 
-import csv
-import io
 import json
 import tarfile
 import zipfile
 from pathlib import Path
 
-import openpyxl
-import pyarrow
 import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
-from pyarrow import parquet
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
-from corpus.models import Dataset, Item
+from corpus.models import Dataset
 from picturable.images.decoding import digest_of
-from tests.helpers import json_command, picture, zipped
+from tests.corpus.sources import as_csv, as_parquet, as_tar, as_warc, as_xlsx, items
+from tests.helpers import json_command, picture
 from tests.pages import FIRST, SECOND, article, figure
 
 pytestmark = pytest.mark.django_db
@@ -48,82 +42,6 @@ UNTIDY = [
     ["", "", ""],
     TABLE[2],
 ]
-
-
-def as_csv(rows, **dialect):
-    file = io.StringIO()
-    csv.writer(file, **dialect).writerows(rows)
-    return file.getvalue()
-
-
-def as_xlsx(rows):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["Notes on this workbook"])
-    sheet = book.create_sheet()
-    for row in rows:
-        sheet.append(row)
-    for cell in (cell for cells in sheet for cell in cells):
-        if cell.value == "007":
-            cell.value, cell.number_format = 7, "000"
-        elif cell.value == "=1+1":
-            cell.data_type = "s"
-    book.save(file)
-    return file.getvalue()
-
-
-def as_parquet(rows):
-    file = io.BytesIO()
-    parquet.write_table(pyarrow.Table.from_pylist(rows), file)
-    return file.getvalue()
-
-
-def as_tar(files, mode="w"):
-    file = io.BytesIO()
-    with tarfile.open(fileobj=file, mode=mode) as archive:
-        for name, content in files.items():
-            content = content.encode() if isinstance(content, str) else content
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return file.getvalue()
-
-
-def as_warc(responses):
-    file = io.BytesIO()
-    writer = WARCWriter(file)
-    for address, (status, headers, content) in responses.items():
-        headers = StatusAndHeaders(status, list(headers.items()), protocol="HTTP/1.1")
-        made = writer.create_warc_record(
-            address, "response", io.BytesIO(content), http_headers=headers
-        )
-        writer.write_record(made)
-    return file.getvalue()
-
-
-@pytest.fixture
-def take(tmp_path):
-    """Writes the files, packs them if asked, and imports them."""
-
-    def take(files, *options, packed=None, dataset="d"):
-        source = tmp_path / dataset
-        for name, content in files.items():
-            (source / name).parent.mkdir(parents=True, exist_ok=True)
-            (source / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        if packed:
-            source = tmp_path / f"{dataset}.{packed}"
-            inside = {f"./top/{name}": content for name, content in files.items()}
-            inside["__MACOSX/top/._items.csv"] = "\0"
-            content = as_tar(inside, "w:gz")
-            source.write_bytes(
-                zipped(tmp_path / dataset, "top/").read() if packed == "zip" else content
-            )
-        return json_command("import", source, "--dataset", dataset, *options)
-
-    return take
-
-
-def items(*fields):
-    return list(Item.objects.values_list(*fields))
 
 
 LISTINGS = {
@@ -342,7 +260,7 @@ def test_an_archive_that_claims_to_be_huge_is_refused_before_it_is_read(tmp_path
         ({"a.warc": "text"}, "not a WARC file"),
         ({"a.tar": "text"}, "not a tar"),
         ({"a.xls": "text"}, "Save a.xls as xlsx or CSV"),
-        ({"a.json": '{"id": {"0": "a"}}'}, "orient='records'"),
+        ({"a.json": '{"a": 1, "b": [2]}'}, "one list of objects, or an object for each id"),
         ({"a.json": "[\n{,}]"}, "at line 2, column 2"),
         ({"a.csv": "", "b.csv": ""}, r"several listings \(a.csv, b.csv\)"),
     ],

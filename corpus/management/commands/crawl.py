@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from accounts import contact
 from common.commands import positive
 from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.crawling.plan import unique_lines
@@ -18,7 +19,9 @@ class Command(IngestCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("addresses", nargs="*", metavar="ADDRESS")
         parser.add_argument("--urls", type=Path, metavar="FILE", help="an address on each line")
-        parser.add_argument("--sitemap", default="", metavar="ADDRESS")
+        parser.add_argument(
+            "--sitemap", default="", metavar="ADDRESS", help="or an RSS or Atom feed"
+        )
         parser.add_argument("--search", choices=SEARCHES, default="")
         parser.add_argument(
             "--search-address",
@@ -38,11 +41,12 @@ class Command(IngestCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, dataset: str, encoding: str, **options: Any) -> None:
+        contact.remember(options["contact"])
         fields = {name: options[name] for name in ("sitemap", "limit", "seed")}
         job = start_crawl(
             dataset,
             search_plan(options["search"], options["search_address"], **fields),
-            Options(filter=options["filter"], language=options["language"]),
+            Options(**{name: options[name] for name in ("filter", "language", "all_pictures")}),
             addresses=unique_lines([*options["addresses"], *_lines(options["urls"], encoding)]),
             words=unique_lines(_lines(options["words"], encoding)),
             foreground=True,

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from accounts import contact
 from common.commands import add_pairs_option
 from corpus.ingest.jobs import import_path
 from corpus.management.base import IngestCommand
@@ -29,6 +30,8 @@ class Command(IngestCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, source: Path, dataset: str, **options: Any) -> None:
-        reading = {name: options[name] for name in ("encoding", "filter", "language", "markup")}
+        contact.remember(options["contact"])
+        names = ("encoding", "filter", "language", "markup", "all_pictures")
+        reading = {name: options[name] for name in names}
         import_options = Options(dict(options["map"]), **reading, is_plain_folder=options["photos"])
         self.complete(import_path(source, dataset, import_options), options["format"])

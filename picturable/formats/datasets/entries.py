@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from picturable import names
-from picturable.errors import Rejection
+from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.markup import MARKUPS
 from picturable.formats.datasets.records import check_mapping
 from picturable.formats.lines import DEFAULT_ENCODING, check_encoding
@@ -25,12 +25,16 @@ class Options:
     markup: str = ""
     is_plain_folder: bool = False
     """Whether the source is read as photographs, whatever listings or pages are among them."""
+    all_pictures: bool = False
+    """Whether each picture of a page's article is an item, and not only its lead picture."""
 
     def __post_init__(self) -> None:
         check_mapping(self.mapping)
         check_encoding(self.encoding)
         if self.filter not in ("", PAPER):
             raise names.not_found("filter", self.filter, [PAPER])
+        if self.filter and self.all_pictures:
+            raise Refusal("The paper's filter takes pages with one picture, so not all pictures.")
         if self.markup not in ("", *MARKUPS):
             raise names.not_found("markup", self.markup, MARKUPS)
         if self.language:

@@ -15,21 +15,8 @@ from picturable.formats.jsonl import parse_json
 from picturable.formats.lines import decoded_lines
 from picturable.formats.pages.sites import address_of
 from picturable.formats.storable import check_storable
+from picturable.images.decoding import PICTURE_SUFFIXES
 
-PICTURES = (
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".webp",
-    ".gif",
-    ".avif",
-    ".tif",
-    ".tiff",
-    ".bmp",
-    ".heic",
-    ".heif",
-    ".jfif",
-)
 PAGES = (".html", ".htm", ".xhtml")
 NOTES = (".json", ".txt")
 
@@ -51,7 +38,7 @@ def first_of(sample: Sample, endings: Sequence[str]) -> str | None:
 
 def read_folders(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
     for stem, sample in by_stem(paths).items():
-        if picture := first_of(sample, PICTURES):
+        if picture := first_of(sample, PICTURE_SUFFIXES):
             try:
                 notes = {
                     ending: tree.read(sample[ending], f"Its {ending} file")
@@ -77,7 +64,10 @@ def read_shards(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
             for stem, group in groupby(files, lambda file: file[0]):
                 where = f"{tree.short(path)}, {stem}"
                 parts = {ending.casefold(): content for _, ending, content in group}
-                endings = [*PICTURES, *(ending for ending in parts if ending.endswith(PICTURES))]
+                endings = [
+                    *PICTURE_SUFFIXES,
+                    *(ending for ending in parts if ending.endswith(PICTURE_SUFFIXES)),
+                ]
                 picture = next((parts[ending] for ending in endings if ending in parts), None)
                 try:
                     if picture is None:
@@ -91,7 +81,7 @@ def read_bbc(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
     """Reads the BBC layout: an article (.html), its picture (.jpg) and its caption (.txt)."""
     for stem, sample in by_stem(paths).items():
         if page := first_of(sample, PAGES):
-            where, picture = tree.short(page), first_of(sample, PICTURES)
+            where, picture = tree.short(page), first_of(sample, PICTURE_SUFFIXES)
             try:
                 if picture is None:
                     raise Refusal("There is no picture of the same name.")

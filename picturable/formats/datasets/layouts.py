@@ -9,14 +9,15 @@ from typing import NamedTuple
 from picturable.errors import Refusal
 from picturable.formats.datasets import file_groups, listed_items, web_archives
 from picturable.formats.datasets.entries import Entries, Options, Photo
-from picturable.formats.datasets.file_groups import NOTES, PAGES, PICTURES, by_stem, first_of
+from picturable.formats.datasets.file_groups import NOTES, PAGES, by_stem, first_of
 from picturable.formats.datasets.listings import READERS
-from picturable.formats.datasets.trees import Tree
+from picturable.formats.datasets.trees import Archive, Tree
 from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.photos.folders import photos_among, read_photos
 from picturable.formats.photos.records import read_photo
 from picturable.formats.releases.manifest import folder_of_release, read_manifest
 from picturable.formats.releases.tables import items_table
+from picturable.images.decoding import PICTURE_SUFFIXES
 
 
 class Layout(NamedTuple):
@@ -45,12 +46,14 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
     ]
     json_lines, pages = with_suffix(*JSONL_SUFFIXES), with_suffix(*PAGES)
     samples_with_picture = [
-        sample for sample in by_stem(names).values() if first_of(sample, PICTURES)
+        sample for sample in by_stem(names).values() if first_of(sample, PICTURE_SUFFIXES)
     ]
 
     def with_stem(stem: str, among: list[str]) -> list[str]:
         return [name for name in among if PurePosixPath(name).stem.casefold() == stem]
 
+    if with_stem("datapackage", listings) and (warcs := with_suffix(*web_archives.WARC_SUFFIXES)):
+        return Layout("a web archive (WACZ)", web_archives.read_warcs, warcs)
     top = [name for name in json_lines if "/" not in tree.short(name)]
     named = (
         with_stem("items", top)
@@ -88,12 +91,21 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
         return Layout("saved web pages", web_archives.read_saved_pages, pages)
     if not listings and (workbooks := with_suffix(".xls", ".ods", ".numbers")):
         raise Refusal(f"Save {tree.short(workbooks[0])} as xlsx or CSV.")
-    if chosen := sheets or listings or (names if tree.is_one_file else []):
+    # COCO keeps its captions among files of other annotations.
+    coco = [name for name in listings if posixpath.basename(name).startswith("captions_")]
+    texts = with_suffix(".txt")
+    tables = [name for stem in ("items", "captions", "metadata") for name in with_stem(stem, texts)]
+    if chosen := sheets or coco or listings or tables or (names if _is_one_listing(tree) else []):
         return _listed(tree, chosen)
     raise Refusal(
         f"{tree.description} has no .jsonl file or other listing ({', '.join(list(READERS)[2:])}), "
         "no pictures with texts beside or inside them, no web pages and no WARC file."
     )
+
+
+def _is_one_listing(tree: Tree) -> bool:
+    """An uploaded file arrives as an archive of one."""
+    return tree.is_one_file or (isinstance(tree, Archive) and len(tree.names) == 1)
 
 
 def _is_plain_folder(tree: Tree, pages: list[str], listings: list[str]) -> bool:

@@ -10,11 +10,12 @@ from typing import Any
 from picturable.errors import Refusal, Rejection
 from picturable.formats.csv_files import loose_name
 from picturable.formats.datasets.entries import Entries, Options, Row
-from picturable.formats.datasets.listings import listing_rows
-from picturable.formats.datasets.records import SPLITS, USUAL_NAMES, caption_as_text
+from picturable.formats.datasets.listings import Rows, listing_rows
+from picturable.formats.datasets.records import SPLITS, USUAL_NAMES, caption_as_text, columns_for
 from picturable.formats.datasets.trees import Tree
 
-SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
+IMG2DATASET_COLUMNS = {"key", "status", "error_message"}
 # Hugging Face also uses these two names for the test split.
 _SPLIT_WORDS = SPLITS | {"eval": "test", "evaluation": "test"}
 
@@ -33,8 +34,11 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
         is_sheet = name.casefold().endswith(SHEET_SUFFIXES)
         try:
             with tree.open(path) as file:
-                rows = listing_rows(file, name, options.encoding, is_header)
+                listed = listing_rows(file, name, options.encoding, is_header)
+                rows = _with_captions_together(listed, options)
                 for number, (where, fields) in enumerate(rows, start=1):
+                    if isinstance(fields, dict) and fields.keys() >= IMG2DATASET_COLUMNS:
+                        fields = _apply_img2dataset_conventions(fields, options)
                     if isinstance(fields, Refusal):
                         yield Rejection(where, str(fields))
                         continue
@@ -68,6 +72,46 @@ def split_named_in(path: str) -> str:
     """
     words = re.split(r"[^a-z]+", "/".join(PurePosixPath(path).parts[-2:]).casefold())
     return next(filter(None, map(_SPLIT_WORDS.get, reversed(words))), "")
+
+
+def _with_captions_together(rows: Rows, options: Options) -> Rows:
+    """A caption set such as Flickr8k has no texts, and has a row or an entry for each caption."""
+    captioned: dict[str, tuple[str, dict[str, Any]]] = {}
+    for where, fields in rows:
+        columns = columns_for(fields, options.mapping) if isinstance(fields, dict) else {}
+        if isinstance(fields, Refusal) or not _has_only_captions(fields, columns, options):
+            yield where, fields
+            continue
+        picture, caption = fields[columns["image"]], fields[columns["caption"]]
+        item_id = fields[columns["id"]] if "id" in columns else picture
+        named = fields | {columns.get("id", "id"): item_id, columns["caption"]: []}
+        _, row = captioned.setdefault(f"{item_id} {picture}", (where, named))
+        row[columns["caption"]] += caption if isinstance(caption, list) else [caption]
+    for where, row in captioned.values():
+        yield where, caption_as_text(row, options.mapping)
+
+
+def _has_only_captions(fields: dict[str, Any], columns: dict[str, str], options: Options) -> bool:
+    is_named = columns.keys() >= {"image", "caption"} and isinstance(fields[columns["image"]], str)
+    if not is_named or options.mapping.get("text", "text") != "text":
+        return False
+    has_text = not set(map(loose_name, fields)).isdisjoint(USUAL_NAMES["text"])
+    # A single caption beside an id more likely belongs to a text under an unusual name.
+    return not has_text and ("id" not in columns or isinstance(fields[columns["caption"]], list))
+
+
+def _apply_img2dataset_conventions(
+    fields: dict[str, Any], options: Options
+) -> dict[str, Any] | Refusal:
+    """img2dataset names the picture's column after its format, and keeps failed downloads."""
+    column = next((name for name in ("jpg", "png", "webp") if name in fields), None)
+    if column is None or column in options.mapping.values():
+        return fields
+    if not fields[column]:
+        return Refusal(f"img2dataset got no picture: {fields['error_message']}")
+    renamed = {column: "image", "key": "id", "url": "source_url"}
+    kept = {*options.mapping.values(), *(old for old, new in renamed.items() if new in fields)}
+    return {name if name in kept else renamed.get(name, name): fields[name] for name in fields}
 
 
 def _with_id(where: str, fields: dict[str, Any], id_column: str) -> str:

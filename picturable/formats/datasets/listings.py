@@ -4,7 +4,7 @@ import json
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import PurePosixPath
@@ -13,12 +13,12 @@ from typing import IO, Any
 
 from picturable.errors import Refusal
 from picturable.formats.csv_files import HEADER_SEARCH_ROWS, csv_rows, under_header, widest_heading
+from picturable.formats.datasets import json_layouts
 from picturable.formats.datasets.trees import check_size
-from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows, parse_json
-from picturable.formats.lines import decoded_lines
-from picturable.formats.storable import check_storable
+from picturable.formats.jsonl import JSONL_SUFFIXES, json_document, json_rows, storable_object
+from picturable.formats.lines import decoded_lines, numbered_lines
 
-MAX_JSON_BYTES = 200_000_000
+TEXT_SUFFIXES = (".txt", ".tab", "")
 PARQUET_BATCH_ROWS = 64
 
 Rows = Iterator[tuple[str, dict[str, Any] | Refusal]]
@@ -27,8 +27,7 @@ IsHeader = Callable[[list[str]], bool]
 
 
 def listing_rows(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    """Reads a listing by its extension. A file with an unknown extension is read as JSON Lines."""
-    read = READERS.get(PurePosixPath(name).suffix.casefold(), _json_lines)
+    read = READERS.get(PurePosixPath(name).suffix.casefold(), _by_content)
     for place, fields in read(file, name, encoding, is_header):
         yield f"{name}, {place}", fields
 
@@ -38,41 +37,29 @@ def _json_lines(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) 
 
 
 def _json(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    """Reads a .json file.
+    parsed = json_document(file, name, encoding)
+    if parsed is None:
+        yield from _json_lines(file, name, encoding, is_header)
+        return
+    for number, row in enumerate(json_layouts.rows_in(parsed, name, is_header), start=1):
+        yield f"entry {number}", storable_object(row)
 
-    The file may hold a list of objects, an object with one such list, or JSON Lines.
-    """
-    lines, size = [], 0
-    for line in decoded_lines(file, name, encoding, longest=MAX_JSON_BYTES):
-        lines.append(line)
-        if (
-            lines[0].startswith("{")
-            and lines[0].rstrip().endswith("}")
-            and line.strip()
-            and lines[1:]
-        ):
-            file.seek(0)
-            yield from _json_lines(file, name, encoding, is_header)
-            return
-        if (size := size + len(line)) > MAX_JSON_BYTES:
-            raise Refusal(f"{name} is over {MAX_JSON_BYTES // 10**6} MB. Save it as JSON Lines.")
-    try:
-        parsed = parse_json("".join(lines), name_line=True)
-    except Refusal as refusal:
-        raise Refusal(f"{name}: {refusal}") from None
-    if isinstance(parsed, dict):
-        lists = [v for v in parsed.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        is_one_row = any(isinstance(v, str) for v in parsed.values()) and is_header(list(parsed))
-        if is_one_row:
-            parsed = [parsed]
-        elif len(lists) == 1:
-            parsed = lists[0]
-    if not isinstance(parsed, list):
+
+def _by_content(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
+    """Reads a file whose ending names no format: JSON, or in a text file also a table."""
+    is_text = PurePosixPath(name).suffix.casefold() in TEXT_SUFFIXES
+    with closing(numbered_lines(file, name, encoding)) as lines:
+        starts = (line.lstrip()[:1] if isinstance(line, str) else "?" for _, line in lines)
+        start = next(filter(None, starts), "{")
+    file.seek(0)
+    if start in "{[":
+        return (_json_lines if start == "{" else _json)(file, name, encoding, is_header)
+    if not is_text:
         raise Refusal(
-            f"{name} must hold one list of objects. From pandas, save it with orient='records'."
+            f"{name} is in no format that can be imported. A listing ends in "
+            f"{', '.join(READERS)} or .txt, and an archive in .zip, .tar, .warc or .wacz."
         )
-    for number, row in enumerate(parsed, start=1):
-        yield f"entry {number}", _storable(row)
+    return _csv(file, name, encoding, is_header)
 
 
 def _csv(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
@@ -98,7 +85,10 @@ def _xlsx(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Row
         headed = ((row, sheet) for sheet in sheets for row in sheet[0] if is_header(row[1]))
         heading, (first_rows, rest) = next(headed, (widest_heading(sheets[0][0]), sheets[0]))
         for number, fields in under_header(heading, chain(first_rows, rest), loose=False):
-            yield f"row {number}", fields if isinstance(fields, Refusal) else _storable(fields)
+            yield (
+                f"row {number}",
+                fields if isinstance(fields, Refusal) else storable_object(fields),
+            )
 
 
 def _cell_text(cell: Any) -> str:
@@ -133,7 +123,7 @@ def _parquet(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> 
                     row[column] = value["bytes"] or value["path"]
             pictures = {column: value for column, value in row.items() if isinstance(value, bytes)}
             plain = json.dumps(row | dict.fromkeys(pictures), default=str)
-            fields = _storable(json.loads(plain, parse_constant=lambda _: None))
+            fields = storable_object(json.loads(plain, parse_constant=lambda _: None))
             yield f"row {number}", fields if isinstance(fields, Refusal) else fields | pictures
 
 
@@ -153,16 +143,6 @@ def _seekable(file: IO[bytes], name: str, kind: str) -> Iterator[IO[bytes]]:
             raise
         except Exception as error:  # The parsers raise almost any exception on a damaged file.
             raise Refusal(f"{name} is not {kind}, or is damaged: {error}") from None
-
-
-def _storable(row: Any) -> dict[str, Any] | Refusal:
-    if not isinstance(row, dict):
-        return Refusal('Each entry must be an object, such as {"id": "1", ...}.')
-    try:
-        check_storable(row)
-    except Refusal as refusal:
-        return refusal
-    return row
 
 
 READERS: dict[str, Callable[[IO[bytes], str, str, IsHeader], Rows]] = {

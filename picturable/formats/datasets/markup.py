@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from picturable.errors import Refusal
-from picturable.formats.datasets.records import Record
+from picturable.formats.datasets.records import CAPTIONS, Record, captions_in
 
 HTML, MARKDOWN = "html", "markdown"
 MARKUPS = {HTML: "HTML", MARKDOWN: "Markdown"}
@@ -15,10 +15,10 @@ _SIGNS = {
     ),
     MARKDOWN: re.compile(r"\]\([^()\s]{1,500}\)|\*\*\w[^*\n]{0,200}\*\*|^#{1,6} \w", re.MULTILINE),
 }
-_BLOCKS = (
+BLOCKS = (
     "address article aside blockquote br caption dd div dt figcaption figure footer h1 h2 h3 h4 h5 "
     "h6 header hr li p pre section table td th tr"
-)
+).split()
 # This marks the ends of blocks, because a line break in HTML's source is only a space.
 _BLOCK_END = "\N{PARAGRAPH SEPARATOR}"
 
@@ -37,8 +37,13 @@ def without_markup(record: Record, markup: str) -> Record:
         raise Refusal("The text has nothing but markup.")
     if offset is not None:
         offset = min(len(_plain(record.text[:offset], markup)), len(text))
-    title, caption = (_plain(line, markup, is_line=True) for line in (record.title, record.caption))
-    return replace(record, text=text, image_offset=offset, title=title, caption=caption)
+    title, *captions = (
+        _plain(line, markup, is_line=True)
+        for line in (record.title, *captions_in(record.caption, record.extra))
+    )
+    extra = record.extra | ({CAPTIONS: captions} if captions[1:] else {})
+    converted = replace(record, text=text, image_offset=offset, title=title)
+    return replace(converted, caption="\n".join(captions), extra=extra)
 
 
 def _plain(source: str, markup: str, *, is_line: bool = False) -> str:
@@ -53,7 +58,7 @@ def _plain(source: str, markup: str, *, is_line: bool = False) -> str:
     root = html.document_fromstring(f"<html>{source}".encode(), html.HTMLParser(encoding="utf-8"))
     for hidden in list(root.iter("title", "script", "style", "template")):
         hidden.drop_tree()
-    for block in root.iter(*_BLOCKS.split()):
+    for block in root.iter(*BLOCKS):
         block.text, block.tail = _BLOCK_END + (block.text or ""), _BLOCK_END + (block.tail or "")
     paragraphs = (" ".join(part.split()) for part in root.text_content().split(_BLOCK_END))
     return (" " if is_line else "\n\n").join(filter(None, paragraphs))

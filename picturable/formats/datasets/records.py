@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from picturable.errors import Refusal
 from picturable.formats.csv_files import loose_name
+from picturable.images.decoding import PICTURE_SUFFIXES
 from picturable.text.languages import language_code
 
 MAX_ID_LENGTH = 255
@@ -17,6 +19,8 @@ SPLITS = {
     "train": "train",
     "training": "train",
     "dev": "dev",
+    # Karpathy's splits call the training pictures that COCO had for validation "restval".
+    "restval": "train",
     "development": "dev",
     "val": "dev",
     "valid": "dev",
@@ -43,6 +47,8 @@ USUAL_NAMES = {
         "credit": "author photographer creator artist attribution",
     }.items()
 }
+# This other field has the several captions of an item, whose `caption` has them a line each.
+CAPTIONS = "captions"
 EMBEDDED = "The picture in the file"
 # An export has these columns. An import ignores them and measures the picture again.
 MEASURED_COLUMNS = ("width", "height")
@@ -108,12 +114,43 @@ def caption_as_text(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str
     """Uses the caption as the text, in a row that has a caption but no text.
 
     The row then has no caption, because a caption that served as both input and gold standard would
-    give the answers away.
+    give the answers away. Of several captions, only the first becomes the text.
     """
     columns = set(map(loose_name, row))
     if mapping.get("text", "text") != "text" or not columns.isdisjoint(USUAL_NAMES["text"]):
         return row
-    return {"text" if loose_name(name) == "caption" else name: value for name, value in row.items()}
+    column = next((name for name in row if loose_name(name) == "caption"), None)
+    if column and isinstance(row[column], list):
+        return row | {"text": next(iter(row[column]), ""), column: row[column][1:]}
+    return {"text" if name == column else name: value for name, value in row.items()}
+
+
+def captions_in(caption: str, extra: Mapping[str, Any]) -> list[str]:
+    listed = extra.get(CAPTIONS)
+    is_list = isinstance(listed, list) and all(isinstance(one, str) for one in listed)
+    return list(listed) if listed and is_list and "\n".join(listed) == caption else [caption]
+
+
+def with_inner_fields(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Adds the fields of the row's objects, under names such as `data.text`."""
+    inner = {
+        f"{name}.{part}": value
+        for name, fields in row.items()
+        if isinstance(fields, dict)
+        for part, value in with_inner_fields(fields).items()
+    }
+    return {**row, **inner}
+
+
+def _at_path(row: Any, path: str) -> Any:
+    """Follows a path such as `data.images.0`. A path that leads nowhere raises `LookupError`."""
+    for step in path.split("."):
+        if isinstance(row, list):
+            row = {str(index): value for index, value in enumerate(row)}
+        if not isinstance(row, dict):
+            raise LookupError(step)
+        row = row[step]
+    return row
 
 
 def is_address(reference: str) -> bool:
@@ -132,6 +169,10 @@ def record_and_picture(
 
     Bytes in any other column are dropped.
     """
+    row = dict(row)
+    for path in set(mapping.values()) - row.keys():
+        with suppress(LookupError):
+            row[path] = _at_path(row, path)
     column = _columns(row, mapping)["image"]
     plain = {name: None if isinstance(value, bytes) else value for name, value in row.items()}
     if isinstance(row[column], bytes):
@@ -143,6 +184,11 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
     columns = _columns(row, mapping)
     values = {name: row[column] for name, column in columns.items()}
     offset = values.pop("image_offset", None)
+    captions = []
+    if isinstance(values.get("caption"), list):
+        stripped = (_unix_lines(as_text("caption", one).strip()) for one in values["caption"])
+        captions = list(filter(None, stripped))
+        values["caption"] = "\n".join(captions)
     texts = {name: as_text(name, value) for name, value in values.items()}
     for name in REQUIRED_FIELDS:
         if not texts[name].strip():
@@ -154,10 +200,11 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
     clean["split"] = _split(clean.get("split", ""))
     clean["language"] = _language(clean.get("language", ""))
     unmapped = row.keys() - {*columns.values(), *MEASURED_COLUMNS}
+    extra = {column: value for column, value in row.items() if column in unmapped}
     return Record(
         **clean,
         image_offset=_offset(offset, texts["text"]),
-        extra={column: value for column, value in row.items() if column in unmapped},
+        extra=extra | ({CAPTIONS: captions} if captions[1:] else {}),
     )
 
 
@@ -180,15 +227,15 @@ def _columns(row: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, st
         if name not in columns:
             raise Refusal(
                 f"There is no “{mapping.get(name) or name}” field. "
-                f"The row has: {', '.join(row) or 'nothing'}. "
+                f"The row has: {', '.join(with_inner_fields(row))[:500] or 'nothing'}. "
                 f"If one of those is the {name}, say so with --map {name}=FIELD."
             )
     return columns
 
 
 def _is_like_a_picture(value: Any) -> bool:
-    ending = r"\.(?:jpe?g|png|gif|webp|avif|tiff?|bmp)(?:\?.*)?$"
-    return isinstance(value, bytes) or bool(re.search(ending, str(value), re.IGNORECASE))
+    path = value.partition("?")[0] if isinstance(value, str) else ""
+    return isinstance(value, bytes) or path.casefold().endswith(PICTURE_SUFFIXES)
 
 
 def as_text(name: str, value: Any) -> str:

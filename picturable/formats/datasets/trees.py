@@ -1,6 +1,7 @@
 """A source's files, in a folder or in a zip. No file is ever extracted under its own name."""
 
 import lzma
+import os
 import posixpath
 import shutil
 import tarfile
@@ -8,7 +9,7 @@ import unicodedata
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +40,13 @@ class Tree(ABC):
     @abstractmethod
     def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
         """Opens a file for reading, or raises OSError."""
+
+    @abstractmethod
+    def has(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def children(self, folder: str) -> Collection[str]:
+        """The names of the files and folders in a folder. A missing folder has none."""
 
     def short(self, path: str) -> str:
         """Returns the path as it is shown to users."""
@@ -86,6 +94,15 @@ class Folder(Tree):
     def open(self, path: str) -> IO[bytes]:
         return (self._root / path).open("rb")
 
+    def has(self, path: str) -> bool:
+        return os.path.isfile(self._root / path)  # noqa: PTH113 (Path.is_file raises on long names)
+
+    def children(self, folder: str) -> Collection[str]:
+        try:
+            return [path.name for path in (self._root / folder).iterdir()]
+        except OSError:
+            return []
+
 
 class Archive(Tree):
     description = "The archive"
@@ -115,6 +132,14 @@ class Archive(Tree):
         except _DAMAGED_ARCHIVE_ERRORS as error:
             cause = "it needs a password" if member.flag_bits & 1 else error
             raise Refusal(f"“{self.short(path)}” cannot be unpacked: {cause}.") from None
+
+    def has(self, path: str) -> bool:
+        return normalise_path(path) in self._members
+
+    def children(self, folder: str) -> Collection[str]:
+        start = f"{folder}/" if folder else ""
+        inside = (name.removeprefix(start) for name in self.names if name.startswith(start))
+        return {name.partition("/")[0] for name in inside}
 
     def short(self, path: str) -> str:
         return path.removeprefix(self._top_folder)

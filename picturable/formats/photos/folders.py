@@ -2,16 +2,17 @@
 
 import posixpath
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from picturable.errors import Rejection
 from picturable.formats.datasets.entries import Entries, Options, Photo
-from picturable.formats.datasets.file_groups import PAGES, PICTURES
+from picturable.formats.datasets.file_groups import PAGES
+from picturable.formats.datasets.picture_paths import folded
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.storable import UNSTORABLE
+from picturable.images.decoding import PICTURE_SUFFIXES
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 ARTICLES = (".txt", *MARKDOWN_SUFFIXES, *PAGES)
@@ -23,7 +24,7 @@ _SERIAL_NUMBER = re.compile(r"[-_ ](?:[0-9]+|\([0-9]+\))$")
 
 
 def photos_among(tree: Tree, paths: Sequence[str]) -> list[Photo]:
-    by_name = {_folded(path): path for path in paths}
+    by_name = {folded(path): path for path in paths}
     pictures = [path for path in paths if _is_picture(path) and not UNSTORABLE.search(path)]
     stems = [posixpath.splitext(path)[0] for path in pictures]
     uses = Counter(stems)
@@ -36,7 +37,7 @@ def photos_among(tree: Tree, paths: Sequence[str]) -> list[Photo]:
 def photo_at(path: Path) -> Photo:
     """Returns one picture, whatever its ending, with its files among those beside it."""
     siblings = [other.name for other in path.parent.iterdir()]
-    return _photo(path.name, {_folded(name): name for name in siblings}, path.name, path.stem)
+    return _photo(path.name, {folded(name): name for name in siblings}, path.name, path.stem)
 
 
 def read_photos(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
@@ -52,17 +53,13 @@ def read_photos(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
 def _photo(path: str, by_name: Mapping[str, str], where: str, item_id: str) -> Photo:
     stem = posixpath.splitext(path)[0]
     bases = (path, stem, _SERIAL_NUMBER.sub("", stem))
-    articles = (by_name.get(_folded(base + ending)) for base in bases for ending in ARTICLES)
-    sidecars = (by_name.get(_folded(base + SIDECAR)) for base in dict.fromkeys([path, stem]))
+    articles = (by_name.get(folded(base + ending)) for base in bases for ending in ARTICLES)
+    sidecars = (by_name.get(folded(base + SIDECAR)) for base in dict.fromkeys([path, stem]))
     return Photo(where, item_id, path, next(filter(None, articles), ""), [*filter(None, sidecars)])
 
 
 def _is_picture(path: str) -> bool:
-    return path.casefold().endswith(PICTURES)
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+    return path.casefold().endswith(PICTURE_SUFFIXES)
 
 
 def _why_unused(path: str) -> str:

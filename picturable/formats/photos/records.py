@@ -5,7 +5,6 @@ import posixpath
 import re
 from dataclasses import replace
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Options, Photo
@@ -14,6 +13,7 @@ from picturable.formats.datasets.markup import MARKDOWN, without_markup
 from picturable.formats.datasets.records import Record, to_record
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.lines import decoded_lines
+from picturable.formats.pages.addresses import file_name_in
 from picturable.formats.pages.extraction import PagePicture
 from picturable.formats.pages.items import read_page
 from picturable.formats.pages.sites import SavedSite, address_of
@@ -94,11 +94,12 @@ def _of_article(tree: Tree, photo: Photo, options: Options) -> Record | None:
 def _of_page(tree: Tree, photo: Photo, options: Options) -> Record | None:
     page = read_page(SavedSite(tree).page(address_of(photo.article)), options)
     name = posixpath.basename(photo.picture)
-    own = (one for one in page.pictures if posixpath.basename(unquote(one.address)) == name)
-    shown = next(own, PagePicture("", "", "", None, False))
+    own = (one for one in page.pictures if name in map(file_name_in, one.addresses))
+    shown = next(own, PagePicture([]))
     if page.text:
         record = _record(photo, page.text, title=page.title)
-        return replace(record, caption=shown.caption, alt=shown.alt, image_offset=shown.offset)
+        record = replace(record, caption=shown.caption, alt=shown.alt, credit=shown.credit)
+        return replace(record, image_offset=shown.offset)
     text = shown.caption or shown.alt or page.title
     return _record(photo, text, title=page.title) if text else None
 
