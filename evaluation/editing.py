@@ -51,13 +51,21 @@ def remove(run: Run, user: User | None = None) -> None:
 
 
 @transaction.atomic
-def set_chosen(run: Run, *, is_chosen: bool) -> None:
-    """Makes the run the one that tags on request, or leaves that to the newest run again."""
+def set_chosen(run: Run, *, is_chosen: bool) -> str:
+    """Makes the run the one that tags on request, or leaves that to the newest run again.
+
+    Returns a sentence for the user. An installation has only one chosen run.
+    """
     if not can_be_chosen(run):
         raise Refusal("Choose a finished run of a tagger that learnt from its own dataset.")
-    if is_chosen:
-        Run.objects.filter(is_chosen=True).update(is_chosen=False)
+    earlier = Run.objects.filter(is_chosen=True).exclude(pk=run.pk).first()
     Run.objects.filter(pk=run.pk).update(is_chosen=is_chosen)
+    if not is_chosen:
+        return f"{run.label} is no longer chosen."
+    if not earlier:
+        return f"{run.label} now tags on request."
+    Run.objects.filter(pk=earlier.pk).update(is_chosen=False)
+    return f"{run.label} now tags on request, in place of {earlier.label} of {earlier.dataset}."
 
 
 def can_be_chosen(run: Run) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from annotation.campaigns.settings import TAG_RULES
 from annotation.models import Campaign
 from annotation.study import consent
-from annotation.work import seats
+from annotation.work import review, seats
 from jobs import usage
 from picturable.errors import Refusal
 
@@ -23,11 +24,28 @@ def set_paused(campaign: Campaign, paused: bool) -> None:
 @transaction.atomic
 def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
     fields = list(changed)
-    campaign.save(update_fields=fields)
+    rules = [name for name in fields if name in TAG_RULES]
+    if rules and campaign.assignments.counted().exists():
+        stored = Campaign.objects.get(pk=campaign.pk)
+        for name in rules:
+            campaign.earlier_rules.setdefault(name, []).append(str(getattr(stored, name)))
+    campaign.save(update_fields=[*fields, "earlier_rules"])
+    if rules:
+        _check_known_tags(campaign)
     if "consent_text" in fields:
         consent.record_text(campaign)
     if "annotators_per_item" in fields:
         seats.resize(campaign)
+
+
+def _check_known_tags(campaign: Campaign) -> None:
+    checks = [(task, task.known_tags) for task in campaign.tasks.filter(known_tags__isnull=False)]
+    for task, known in [*checks, *((one.task, one.known_tags) for one in campaign.practices.all())]:
+        try:
+            review.pickable(task, known or ())
+        except Refusal as refusal:
+            item = task.item.external_id
+            raise Refusal(f"First change the known tags of “{item}”. {refusal}") from None
 
 
 def delete(campaign: Campaign) -> None:

@@ -10,7 +10,7 @@ from django.db import transaction
 from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns import pools
 from annotation.campaigns.offers import candidates, tags_to_judge
-from annotation.campaigns.settings import check_texts
+from annotation.campaigns.settings import check_texts, tidy_texts
 from annotation.models import Campaign, Offer, Task
 from annotation.study import consent, practice
 from annotation.work.review import follow_exclusions, set_check
@@ -72,10 +72,10 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
 def _copy_known_tags(source: Campaign, campaign: Campaign) -> None:
     """Copies the checks and practice pictures whose items and tags the new campaign has."""
     for check in source.tasks.filter(known_tags__isnull=False):
-        for task in campaign.tasks.filter(item=check.item_id):
+        for task in campaign.tasks.filter(item__external_id=check.item.external_id):
             with suppress(Refusal):
                 set_check(task, check.known_tags or ())
-    for copied in source.practices.filter(task__item__dataset=campaign.dataset):
+    for copied in source.practices.all():
         with suppress(Refusal):
             item_id = copied.task.item.external_id
             practice.add(campaign, item_id, copied.known_tags, copied.explanation)
@@ -116,6 +116,7 @@ def start_campaign(
         # The earlier campaign's preparation was interrupted, so it holds nobody's work.
         campaign_actions.delete(earlier)
     try:
+        tidy_texts(campaign)
         campaign.full_clean()
         check_texts(campaign)
     except ValidationError as error:

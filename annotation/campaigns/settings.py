@@ -6,8 +6,13 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from annotation.campaigns import markdown
-from annotation.campaigns.instructions import JUDGING_INSTRUCTIONS, OPEN_INSTRUCTIONS
+from annotation.campaigns.instructions import (
+    DEFAULT_INSTRUCTIONS,
+    JUDGING_INSTRUCTIONS,
+    OPEN_INSTRUCTIONS,
+)
 from annotation.models import Campaign
+from annotation.models.campaigns import MAX_TEXT_LENGTH
 from annotation.study.questionnaires import questions_in
 from corpus.models import Dataset
 from knowledge.models import Knowledge
@@ -31,7 +36,13 @@ SETTINGS = ["annotators_per_item", *(name for group in GROUPS.values() for name 
 NOT_COPIED = ("completion_code", "completion_url", "decline_url")
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {},
+    "paper": {
+        "spans": Campaign.Spans.OFFERED,
+        "own_words": False,
+        "asks_marks": False,
+        "allows_fewer": False,
+        "instructions": DEFAULT_INSTRUCTIONS,
+    },
     "open": {
         "spans": Campaign.Spans.ANY,
         "own_words": True,
@@ -40,7 +51,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "instructions": OPEN_INSTRUCTIONS,
     },
 }
-JUDGING = {"instructions": JUDGING_INSTRUCTIONS, "annotators_per_item": 3}
+JUDGING = {"instructions": JUDGING_INSTRUCTIONS, "annotators_per_item": 3, "pass_mark": None}
 
 
 def new_campaign(
@@ -50,14 +61,24 @@ def new_campaign(
     if preset and preset not in PRESETS:
         raise names.not_found("preset", preset, PRESETS)
     copied = [*(name for name in SETTINGS if name not in NOT_COPIED), "judges", "pool_depth"]
-    chosen = {name: getattr(copy, name) for name in copied if copy} | PRESETS[preset or "paper"]
+    chosen = {name: getattr(copy, name) for name in copied if copy} | PRESETS.get(preset or "", {})
     if given.get("judges") or chosen.get("judges"):
         no_rules = {name: getattr(Campaign(), name) for name in TAG_RULES}
-        return Campaign(dataset=dataset, **JUDGING | chosen | given | no_rules)
+        judging = {} if copy and copy.is_judging else JUDGING
+        return Campaign(dataset=dataset, **chosen | judging | given | no_rules)
     phrases = Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)
     if copy and copy.dataset.main_language == dataset.main_language:
         phrases = copy.phrases
     return Campaign(dataset=dataset, phrases=phrases, **chosen | given)
+
+
+def tidy_texts(campaign: Campaign) -> None:
+    """Makes the texts what the form would make them, so that saving the form changes none."""
+    for name in ("instructions", "consent_text", "questions_before", "questions_after"):
+        text = getattr(campaign, name).replace("\r\n", "\n").strip()
+        if len(text) > MAX_TEXT_LENGTH:
+            raise ValidationError({name: f"It has over {MAX_TEXT_LENGTH:,} characters."})
+        setattr(campaign, name, text)
 
 
 def check_texts(campaign: Campaign) -> None:

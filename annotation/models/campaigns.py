@@ -8,7 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -96,6 +96,9 @@ class Campaign(models.Model):
         default=False,
         help_text="Their answer may then have fewer tags than the fewest.",
     )
+
+    # For each rule that was changed after answers had come in, its earlier values.
+    earlier_rules = models.JSONField(default=dict, blank=True)
 
     instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=MAX_TEXT_LENGTH)
     is_markdown = models.BooleanField(
@@ -242,11 +245,25 @@ class Campaign(models.Model):
         return {name: getattr(self, name) for name in PROTOCOL} | {
             "phrases": phrases,
             "vocabulary": str(self.vocabulary) if self.own_words and self.vocabulary else None,
-            "consent_version": self.consent_version if self.consent_text else None,
+            "consent_version": self._agreed_versions(),
             "practice_pictures": self.practices.count(),
             "questionnaire": bool(self.questions_before or self.questions_after),
             "pay": self.pay,
+            **{f"earlier_{name}": ", ".join(values) for name, values in self.earlier_rules.items()},
         }
+
+    def _agreed_versions(self) -> int | str | None:
+        """The versions of the consent form that those with answers agreed to last."""
+        voters = self.enrolments.filter(
+            annotator__in=self.assignments.counted().values("annotator")
+        )
+        agreed = voters.filter(consents__is_given=True).annotate(
+            last=Max("consents__form__version")
+        )
+        versions = sorted(set(agreed.values_list("last", flat=True)))
+        if not versions:
+            return self.consent_version if self.consent_text else None
+        return ", ".join(map(str, versions)) if versions[1:] else versions[0]
 
     @property
     def pay(self) -> str | None:

@@ -23,6 +23,8 @@ class Enrolment(models.Model):
     withdrawn_at = models.DateTimeField(null=True)
     # The golds or judgments that held the person's answers when they withdrew.
     frozen_in = models.JSONField(default=list)
+    # After a withdrawal, this recognises the person's name in a file, even once the name is erased.
+    name_digest = models.CharField(max_length=64, blank=True, default="")
 
     class Meta:
         constraints = [

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
-from annotation.models import REVIEWED, Annotator, Assignment, Campaign, State
+from annotation.models import REVIEWED, Annotator, Assignment, Campaign, Enrolment, State
 from picturable.errors import Forbidden
 
 
@@ -59,7 +59,13 @@ def records_of(annotators: Collection[Annotator]) -> dict[int, Record]:
     person_of: dict[int, int | str] = {annotator.pk: annotator.pk for annotator in annotators}
     person_of |= dict(returning.exclude(label="").values_list("pk", "label"))
 
-    reviewed = Assignment.objects.filter(annotator__in=person_of, state__in=REVIEWED)
+    # A withdrawal deletes a study's approvals, so its rejections do not count either.
+    withdrawal = Enrolment.objects.exclude(withdrawn_at=None).filter(
+        campaign=OuterRef("campaign"), annotator=OuterRef("annotator")
+    )
+    reviewed = Assignment.objects.filter(
+        ~Exists(withdrawal), annotator__in=person_of, state__in=REVIEWED
+    )
     verdicts: defaultdict[int | str, Counter[str]] = defaultdict(Counter)
     for pk, state, count in reviewed.values_list("annotator", "state").annotate(Count("pk")):
         verdicts[person_of[pk]][state] += count

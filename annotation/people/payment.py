@@ -89,6 +89,18 @@ def prolific_lists(campaign: Campaign, reward: Decimal) -> list[ProlificLists]:
     ]
 
 
+def owed_to_withdrawn(campaign: Campaign) -> list[tuple[Annotator, int, Decimal | None]]:
+    """Returns each person who has withdrawn, with their number of answers and their amount."""
+    withdrawn = campaign.enrolments.exclude(withdrawn_at=None).values("annotator")
+    people = Annotator.objects.filter(pk__in=withdrawn).select_related("user").in_bulk()
+    paid = paid_work(campaign) if people else {}
+    return [
+        (people[pk], work.answers, amount_for(campaign, work))
+        for (pk, _), work in paid.items()
+        if pk in people
+    ]
+
+
 def _counts_by_author(work: QuerySet[Assignment]) -> dict[tuple[int, int | None], int]:
     counts = work.values_list("annotator", "participation").annotate(Count("pk"))
     return {(annotator, visit): count for annotator, visit, count in counts}

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
-from annotation.models import Campaign, Consent
+from annotation.models import Campaign, Consent, State
 from annotation.study import steps
+from annotation.work import claims
 from picturable.errors import Conflict
 from picturable.formats.csv_files import Cell
 
@@ -30,6 +31,10 @@ def decide(campaign: Campaign, annotator: int, shown_version: str, *, agrees: bo
         enrolment.consents.create(form=form, is_given=agrees)
     enrolment.consent_version, enrolment.has_declined = form.version if agrees else 0, not agrees
     enrolment.save()
+    if not agrees:
+        held = campaign.assignments.filter(annotator=annotator, state=State.OPEN)
+        for assignment in held.select_for_update():
+            claims.expire(assignment)
 
 
 def consent_rows(campaign: Campaign) -> Iterator[list[Cell]]:

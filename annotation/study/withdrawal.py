@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from annotation.campaigns.freezing import voter_id
 from annotation.models import ANSWERED, STANDING, Annotator, Campaign, Enrolment, State, Tag
@@ -26,8 +27,13 @@ def withdraw(campaign: Campaign, annotator: Annotator) -> Enrolment:
     enrolment.practice_answers.all().delete()
     enrolment.answers_before = enrolment.answers_after = None
     enrolment.withdrawn_at, enrolment.frozen_in = timezone.now(), list(map(str, frozen))
+    enrolment.name_digest = digest_of_name(str(annotator))
     enrolment.save()
     return enrolment
+
+
+def digest_of_name(name: str) -> str:
+    return salted_hmac("withdrawal", name, algorithm="sha256").hexdigest()
 
 
 def _delete_work(campaign: Campaign, annotator: Annotator) -> None:

@@ -12,6 +12,7 @@ from accounts.models import User
 from annotation.campaigns import pools
 from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, Offer, State, Tag
 from annotation.people import admission
+from annotation.study.withdrawal import digest_of_name
 from annotation.tag_files import repeats
 from annotation.work import review, seats
 from annotation.work.spans import locate
@@ -43,8 +44,8 @@ class TagImporter:
         self._model_labelled = model_labelled
         self._task_of = dict(campaign.tasks.values_list("item__external_id", "pk"))
         self._annotators = {str(annotator): annotator for annotator in campaign.annotators()}
-        withdrawn = campaign.enrolments.exclude(withdrawn_at=None).select_related("annotator__user")
-        self._withdrawn = {str(enrolment.annotator) for enrolment in withdrawn}
+        withdrawn = campaign.enrolments.exclude(withdrawn_at=None)
+        self._withdrawn = set(withdrawn.values_list("name_digest", flat=True))
         self._anonymous_answers = defaultdict(list)
         for _, answer in rows:
             if isinstance(answer, Answer) and repeats.is_anonymous(answer):
@@ -83,7 +84,7 @@ class TagImporter:
         if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id, item.key):
             return "unchanged"
         name = self._name_of(answer)
-        if answer.annotator in self._withdrawn:
+        if digest_of_name(answer.annotator) in self._withdrawn:
             raise Refusal(f"{answer.annotator} has withdrawn from this study.")
         if not self._has_answered(name, task_id) and (
             own := self._of_removed_author(task_id, picks, answer)

@@ -108,9 +108,10 @@ def campaign_settings(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     form = SettingsForm(post_data(request), instance=campaign)
     if form.is_valid():
-        campaign_actions.save_settings(campaign, form.changed_data)
-        messages.success(request, "The settings are saved.")
-        return redirect(campaign)
+        with refusals_shown_on(form):
+            campaign_actions.save_settings(campaign, form.changed_data)
+            messages.success(request, "The settings are saved.")
+            return redirect(campaign)
     return render(request, "annotation/settings.html", {"campaign": campaign, "form": form})
 
 

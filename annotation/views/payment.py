@@ -9,7 +9,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.forms import RewardForm
 from annotation.models import Campaign, State
-from annotation.people.payment import payment_rows, prolific_lists
+from annotation.people.payment import owed_to_withdrawn, payment_rows, prolific_lists
 from common.web import download
 from picturable.formats.csv_files import csv_lines
 
@@ -23,6 +23,7 @@ def payment_page(request: SignedInRequest, name: str) -> HttpResponse:
         "form": form,
         "has_reward": reward is not None,
         "studies": prolific_lists(campaign, reward or Decimal(0)),
+        "withdrawn": owed_to_withdrawn(campaign),
         "unreviewed": campaign.assignments.filter(state=State.SUBMITTED).count(),
     }
     return render(request, "annotation/payment.html", context)

@@ -145,4 +145,6 @@ def ended_page(request: SignedInRequest, name: str) -> HttpResponse:
     enrolment = steps.enrolment_of(campaign, annotator.pk)
     if not enrolment.has_declined and steps.due(campaign, annotator.pk) is not Step.ENDED:
         return redirect("tag", name)
-    return render(request, "annotation/ended.html", {"campaign": campaign, "enrolment": enrolment})
+    has_answers = campaign.assignments.counted().filter(annotator=annotator).exists()
+    context = {"campaign": campaign, "enrolment": enrolment, "has_answers": has_answers}
+    return render(request, "annotation/ended.html", context)

@@ -76,6 +76,8 @@ def completion(request: SignedInRequest, name: str) -> HttpResponse:
     if not annotator.is_crowd:
         raise Forbidden("Only those who came by the crowd link get a completion code.")
     if not completions.settle_current(campaign, annotator.pk):
+        if steps.due(campaign, annotator.pk) is Step.ENDED:
+            return redirect(Step.ENDED, name)
         context = {
             "campaign": campaign,
             "no_work": claims.why_no_work(campaign, annotator),

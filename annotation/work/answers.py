@@ -104,6 +104,8 @@ def _take_seat_again(assignment: Assignment) -> None:
     if assignment.state != State.EXPIRED:
         raise Conflict("You have already skipped this picture.")
     campaign = assignment.campaign
+    if campaign.enrolments.filter(annotator=assignment.annotator, has_declined=True).exists():
+        raise Conflict("You have declined to take part, so these tags are not stored.")
     still_open = assignment.annotator.assignments.filter(campaign=campaign, state=State.OPEN)
     taken = claims.answered_by(assignment.annotator, campaign) + still_open.count()
     if claims.is_capped(campaign, taken):

@@ -112,10 +112,10 @@ def _expire_leases(campaign: Campaign, sparing: User) -> None:
             still_overdue = campaign.assignments.filter(pk=pk, state=State.OPEN, expires_at__lt=now)
             assignment = still_overdue.select_for_update().first()
             if assignment and assignment.annotator.user_id != sparing.pk:
-                _expire(assignment)
+                expire(assignment)
 
 
-def _expire(assignment: Assignment) -> None:
+def expire(assignment: Assignment) -> None:
     assignment.state = State.EXPIRED
     assignment.save(update_fields=["state"])
     seats.give_up(assignment)
@@ -128,7 +128,7 @@ def _renew(campaign: Campaign, annotator: int, done: int) -> Claim | None:
         return None
     assignment = held.select_related("task").get()
     if assignment.task.is_withdrawn:
-        _expire(assignment)
+        expire(assignment)
         return None
     return Claim(assignment.pk, done)
 

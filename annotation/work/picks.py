@@ -34,6 +34,9 @@ def accept(
             raise Refusal(f"“{pick.text}” has no letter or digit.")
         if (first := firsts.setdefault(tag, pick)).text != pick.text:
             repeat = f" “{first.text}” and “{pick.text}” count as one."
+            # The page cannot know that own words repeat a tag, so nothing is dropped unseen.
+            if None in (first.start, pick.start):
+                raise Refusal(f"{repeat.strip()} Drop one of them.")
     if len(firsts) < work.min_tags and not (nothing_more_fits and work.allows_fewer):
         raise Refusal(
             f"Pick at least {work.min_tags} different tags. You have {len(firsts)}.{repeat}"
@@ -80,5 +83,8 @@ def _with_mark(work: WorkDetails, pick: Pick, mark: str) -> Pick:
     if not work.asks_marks:
         return pick
     if mark not in MEANING_MARKS:
-        raise Refusal(f"Mark each tag “shows” or “about”. “{pick.text[:80]}” has no such mark.")
+        raise Refusal(
+            f"Mark each tag “shows” or “about”. “{pick.text[:80]}” has no such mark. "
+            "If the page offers no marks, reload it."
+        )
     return pick._replace(mark=mark)

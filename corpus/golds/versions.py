@@ -12,7 +12,7 @@ from django.db.models import Q
 from corpus.golds.secrecy import EVERYTHING
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis, PhotoMetadata
 from picturable import names
-from picturable.errors import NotFound
+from picturable.errors import NotFound, Refusal
 from picturable.formats.datasets.records import captions_in
 from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
 from picturable.formats.tag_files.writers import write
@@ -153,7 +153,16 @@ def marked_votes(votes: Votes, voters: list[Voter] | None) -> Iterator[list[Pick
 
 
 def tag_file(gold: Gold, file_format: str, shown: Q = EVERYTHING) -> Iterator[str]:
+    check_none_withdrew(gold)
     return write(answers_of(gold, shown), file_format, has_marks=gold.has_marks)
+
+
+def check_none_withdrew(gold: Gold) -> None:
+    if gold.holds_withdrawn:
+        raise Refusal(
+            f"{gold} holds answers of someone who has withdrawn from the study. "
+            "Freeze the campaign again, and use the new version."
+        )
 
 
 def find_gold(dataset: Dataset, reference: str | None) -> Gold | None:

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from corpus.datasets.groups import group_field
 from corpus.golds import secrecy
-from corpus.golds.versions import Voter, find_gold, marked_votes
+from corpus.golds.versions import Voter, check_none_withdrew, find_gold, marked_votes
 from corpus.models import Dataset, Item, Split
 from corpus.pictures import files as picture_files
 from evaluation.scores import summaries as scoring
@@ -51,18 +51,16 @@ class Export:
         self._scope = self._scope_of_table(split)
         self._series = self._scope.newest_series() if self._scope else []
         sets = self._scope.judgment_sets if self._scope else ()
+        self._withdrawn = [str(one) for one in sets if one.holds_withdrawn]
+        sets = () if self._withdrawn else sets
         self._judgment_sets = [one for one in sets if one.entries.filter(self._shown).exists()]
         self._digests: dict[str, str] = {}
         self.manifest = self._manifest(with_pictures=with_pictures)
 
     def files(self) -> Files:
         """Yields each file's path with its content, which must be read before the next file."""
-        for frozen in (self._gold, *self._judgment_sets):
-            if frozen and frozen.holds_withdrawn:
-                raise Refusal(
-                    f"{frozen} holds answers of someone who has withdrawn from the study. "
-                    "Freeze the campaign again, and release the new version."
-                )
+        if self._gold:
+            check_none_withdrew(self._gold)
         return self._all_files()
 
     def _all_files(self) -> Files:
@@ -98,6 +96,17 @@ class Export:
             lines.append(f"{count:,} pictures state no licence. Check that you may publish them.")
         if not manifest.has_pictures and (count := items.filter(picture_url="").count()):
             lines.append(f"{count:,} pictures have no known address, so nobody can fetch them.")
+        uncredited = secrecy.hidden_items(self._dataset).exclude(credit="")
+        if manifest.has_pictures and (count := uncredited.count()):
+            lines.append(
+                f"{count:,} hidden pictures lack their credit, which could give the gold away. "
+                "If their licence asks for one, release no pictures."
+            )
+        if self._withdrawn:
+            lines.append(
+                f"Judgments are left out, as {self._withdrawn[0]} holds those of someone who has "
+                "withdrawn. Freeze that campaign again."
+            )
         return "\n".join(lines)
 
     def _scope_of_table(self, split: str | None) -> ScoreScope | None:
@@ -178,7 +187,7 @@ class Export:
                 spans = voter["spans"] if voter else [(None, None)] * len(picks)
                 yield {
                     "id": item,
-                    "voter": f"voter-{numbers[voter['id']]}" if voter else None,
+                    "voter": f"{tables.VOTER_PREFIX}{numbers[voter['id']]}" if voter else None,
                     "tags": [pick.text for pick in picks],
                     "marks": [pick.mark for pick in picks],
                     "starts": [-1 if start is None else start for start, _ in spans],

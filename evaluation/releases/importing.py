@@ -12,12 +12,13 @@ from django.utils import timezone
 from corpus.golds.judgments import make_judgment_set
 from corpus.golds.versions import make_gold, voter_with
 from corpus.ingest import sources
-from corpus.models import Dataset, Gold, Import
+from corpus.models import Dataset, Gold, GoldEntry, Import
 from evaluation.models import Submission
 from picturable.formats.releases import tables
 from picturable.formats.releases.manifest import (
     GoldFacts,
     JudgmentFacts,
+    Manifest,
     RunFacts,
     folder_of_release,
     read_manifest,
@@ -38,6 +39,13 @@ def import_results(batch: Import, **signal: Any) -> None:
         if (folder := folder_of_release(tree)) is None:
             return
         manifest, dataset = read_manifest(tree, folder), batch.dataset
+        if clash := _made_here(dataset, manifest):
+            warning = (
+                f"The release's gold and runs were left out, as {dataset} has its own {clash}."
+            )
+            batch.warnings = list(dict.fromkeys([*batch.warnings, warning]))
+            batch.save(update_fields=["warnings"])
+            return
         read = partial(_rows_of_items, dataset, partial(tables.read_rows, tree, folder))
         if manifest.gold:
             _import_gold(dataset, manifest.gold, read(tables.VOTES))
@@ -45,6 +53,17 @@ def import_results(batch: Import, **signal: Any) -> None:
             _import_judgments(dataset, judged, read(tables.JUDGMENTS))
         for run in manifest.runs:
             _import_run(batch, run, read(tables.RUNS))
+
+
+def _made_here(dataset: Dataset, manifest: Manifest) -> str | None:
+    """Names a gold or a run that the release's would hide, as when it comes from this dataset."""
+    if manifest.gold and manifest.gold.origin not in Gold.IMPORTED:
+        entries = GoldEntry.objects.filter(gold__dataset=dataset, gold__name=manifest.gold.name)
+        voters = entries.exclude(voters=None).values_list("voters", flat=True).first()
+        if voters and not voters[0]["id"].startswith(tables.VOTER_PREFIX):
+            return f"gold {manifest.gold.name}"
+    own = {run.label for run in dataset.runs.exclude(training=Run.Training.UPLOAD)}
+    return next((f"run {run.name}" for run in manifest.runs if run.name in own), None)
 
 
 def _rows_of_items(

@@ -33,5 +33,5 @@ def remove_run(request: SignedInRequest, pk: int) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def choose_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    editing.set_chosen(run, is_chosen="undo" not in request.POST)
+    messages.success(request, editing.set_chosen(run, is_chosen="undo" not in request.POST))
     return redirect(run)

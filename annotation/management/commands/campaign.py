@@ -123,6 +123,12 @@ class Command(PicturableCommand):
         )
         size = campaign.tasks.filter(practice=None).count()
         self.stdout.write(f"{campaign} is open, with {size:,} items.{phrases}")
+        if copy and (lost := _known_count(copy) - _known_count(campaign)):
+            self.stderr.write(
+                f"Not copied: {lost} of the practice pictures and checks, as this campaign lacks "
+                "their items or does not allow their tags.",
+                str,
+            )
 
     def import_tags(self, campaign: Campaign, options: dict[str, Any]) -> None:
         with open_file(options["file"]) as file:
@@ -136,6 +142,10 @@ class Command(PicturableCommand):
             )
         complete(job)
         self.write_report(job.report, options["format"])
+
+
+def _known_count(campaign: Campaign) -> int:
+    return campaign.practices.count() + campaign.tasks.filter(known_tags__isnull=False).count()
 
 
 def _add_settings(parser: ArgumentParser) -> None:

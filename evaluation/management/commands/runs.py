@@ -41,9 +41,7 @@ class Command(PicturableCommand):
             editing.remove(run)
             self.stdout.write(f"Removed {run.label}.")
         else:
-            editing.set_chosen(run, is_chosen=not options["undo"])
-            outcome = "is no longer chosen" if options["undo"] else "now tags on request"
-            self.stdout.write(f"{run.label} {outcome}.")
+            self.stdout.write(editing.set_chosen(run, is_chosen=not options["undo"]))
 
     def _list(self, dataset: Dataset, output_format: str) -> None:
         runs = [run.as_data() for run in dataset.runs.select_related("job", "gold", "test_gold")]

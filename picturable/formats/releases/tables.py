@@ -13,6 +13,7 @@ from picturable.formats.zips import Pipe
 
 # Hugging Face keeps the name "all" for itself.
 NO_SPLIT = "unsplit"
+VOTER_PREFIX = "voter-"
 TEXT, NUMBER, PICTURE = "string", "int64", "picture"
 PICTURES_PER_GROUP, ROWS_PER_GROUP = 100, 5000
 

@@ -42,7 +42,8 @@ def test_the_articles_picture_beats_one_that_comes_before_it(other):
         ("", '<meta property="og:image" content="/own.jpg">'),
         (
             "",
-            '<script type="application/ld+json">{"@type": "NewsArticle", "image": {"url": "/own.jpg"}}</script>',
+            '<script type="application/ld+json">{"@type": "NewsArticle", '
+            '"image": {"url": "/own.jpg"}}</script>',
         ),
         ('<amp-img src="/own.jpg" width="4" height="3" layout="responsive"></amp-img>', ""),
         (figure("/own.jpg"), '<meta property="og:image" content="/logo.png">'),
@@ -87,9 +88,10 @@ def test_addresses_of_one_page_share_a_key():
 
 PIECES = [
     "<div>", "</div>", "<figure>", "</figure>", "<figcaption>", "</figcaption>", "<noscript>",
-    "</noscript>", "<picture>", '<source srcset="b.jpg 2x, , c.jpg 9.9.9w">', '<a href="#">', "</a>",
+    "</noscript>", "<picture>", '<source srcset="b.jpg 2x, , c.jpg 9.9.9w">',
+    '<a href="#">', "</a>", '<p class="caption credit">',
     '<img src="a.jpg">', '<img src="//[" srcset="x.jpg 300w">', "<img>", '<amp-img src="d.jpg">',
-    '<img src="blank.gif" data-src="e.jpg" data-caption="<b>Photo: ">', '<p class="caption credit">',
+    '<img src="blank.gif" data-src="e.jpg" data-caption="<b>Photo: ">',
     "<sup>1</sup>", "<span>Then</span>", "🌊 ", "\0", '<base href="http://[">', f"<p>{SECOND}</p>",
     '<script type="application/ld+json">[{"@type": [1], "image": [[]]}]</script>',
 ]  # fmt: skip
