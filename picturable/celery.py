@@ -5,6 +5,13 @@ from django.conf import settings
 
 app = Celery("picturable")
 
+# Kombu only hides a message that has been delivered, and each poll would scan them all.
+_TIDYING = (
+    "DELETE FROM kombu_message WHERE NOT visible",
+    """CREATE TRIGGER IF NOT EXISTS delete_delivered AFTER UPDATE OF visible ON kombu_message
+    WHEN NOT NEW.visible BEGIN DELETE FROM kombu_message WHERE id = NEW.id; END""",
+)
+
 
 @app.add_defaults
 def _configuration() -> dict[str, Any]:
@@ -30,13 +37,16 @@ def _configuration() -> dict[str, Any]:
 
 
 def prepare_embedded_broker() -> None:
-    """Creates the SQLite broker's tables.
+    """Creates the SQLite broker's tables, and has it delete delivered messages.
 
     Workers that start together would otherwise race to create them, and one would fail.
     """
     if settings.CELERY_BROKER_URL.startswith("sqla+"):
         with app.connection_for_write() as connection:
-            connection.default_channel.session.close()  # type: ignore[attr-defined]
+            session = connection.default_channel.session  # type: ignore[attr-defined]
+            with session, session.begin():
+                for statement in _TIDYING if "sqlite" in settings.CELERY_BROKER_URL else ():
+                    session.connection().exec_driver_sql(statement)
 
 
 def _embedded_broker() -> dict[str, Any]:

@@ -14,7 +14,9 @@ env = environ.Env()
 
 def _process_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    value = os.environ.get("PICTURABLE_PROCESSES") or str(cores or 1)
+    # With more, the processes of `serve` could pass PostgreSQL's default of 100 connections.
+    default = min(cores or 1, 12) if os.environ.get("DATABASE_URL") else cores or 1
+    value = os.environ.get("PICTURABLE_PROCESSES") or str(default)
     if not value.isdecimal() or int(value) < 1:
         raise ImproperlyConfigured(f"PICTURABLE_PROCESSES must be 1 or more, not “{value}”.")
     return int(value)
@@ -137,6 +139,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "common.middleware.ErrorPageMiddleware",
 ]
+# A form has room for the longest text: a million characters of four bytes, percent-encoded.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 13_000_000
 ROOT_URLCONF = "picturable_server.urls"
 
 AUTH_USER_MODEL = "accounts.User"

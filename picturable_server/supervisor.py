@@ -1,15 +1,17 @@
 """Supervises the web server and the workers, so that they start and stop together."""
 
 import logging
+import os
 import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.client import HTTPConnection, HTTPException
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
@@ -18,25 +20,28 @@ from django.conf import settings
 from jobs.queues import QUEUES
 from picturable.celery import prepare_embedded_broker
 from picturable.errors import Refusal
+from picturable_server.web import limits
 
 STOP_GRACE_SECONDS = 10
 POLL_SECONDS = 0.2
-MAX_WEB_PROCESSES = 4
-WEB_THREADS = 4
+# Annotators get the processor first, then people at other pages, and then everything else.
+PAGES_NICENESS, BACKGROUND_NICENESS = 10, 19
 RESTART_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 
 
 class Child:
-    def __init__(self, module: str, *arguments: str, **options: Any) -> None:
+    def __init__(self, module: str, *arguments: str, niceness: int = 0, **options: Any) -> None:
         # -P keeps a user's own `jobs.py` or `corpus/` in the current folder from shadowing ours.
         command = [sys.executable, "-P", "-m", module, *arguments]
-        # If this process is killed outright, no orphan stays behind to hold the port.
-        die_with_parent = partial(set_pdeathsig, "SIGKILL")
-        self._start = partial(
-            subprocess.Popen[bytes], command, preexec_fn=die_with_parent, **options
-        )
+
+        def prepare() -> None:
+            # If this process is killed outright, no orphan stays behind to hold the port.
+            set_pdeathsig("SIGKILL")
+            os.nice(niceness)
+
+        self._start = partial(subprocess.Popen[bytes], command, preexec_fn=prepare, **options)
         self.process = self._start()
 
     def restart(self) -> None:
@@ -62,17 +67,22 @@ def running(listener: socket.socket | None, *, with_worker: bool) -> Iterator[Ch
         signal.signal(stop_signal, signal.default_int_handler)
     prepare_embedded_broker()
     children: Children = {}
-    try:
+    with TemporaryDirectory(prefix="picturable-") as sockets, ExitStack() as stack:
+        stack.callback(_stop, children)
         if listener:
-            children["web server"] = _start_web_server(listener)
+            _start_web_servers(children, listener, sockets)
         # Each queue has its own worker, or training could occupy every process for hours.
         for queue in QUEUES if with_worker else ():
             # A worker logs to standard error. Its standard output has only messages about Ctrl-C.
-            worker = Child("picturable", "worker", f"--queue={queue}", stdout=subprocess.DEVNULL)
+            worker = Child(
+                "picturable",
+                "worker",
+                f"--queue={queue}",
+                niceness=BACKGROUND_NICENESS if listener else 0,
+                stdout=subprocess.DEVNULL,
+            )
             children[f"{queue} worker"] = worker
         yield children
-    finally:
-        _stop(children)
 
 
 def wait_until_ready(listener: socket.socket, children: Children) -> None:
@@ -104,20 +114,46 @@ def watch(children: Children) -> None:
                 child.restart()
 
 
-def _start_web_server(listener: socket.socket) -> Child:
+def _start_web_servers(children: Children, listener: socket.socket, folder: str) -> None:
+    paths = {limits.socket_variable(lane): f"{folder}/{lane}" for lane in ("PAGES", "MODELS")}
+    children["web server"] = _gunicorn(
+        f"fd://{listener.fileno()}",
+        "picturable_server.web.front:runner",
+        "--worker-class=aiohttp.GunicornWebWorker",
+        f"--workers={min(settings.PROCESSES, limits.MAX_FRONT_PROCESSES)}",
+        env=os.environ | paths,
+        pass_fds=[listener.fileno()],
+    )
+    half = max(settings.PROCESSES // 2, 1)
+    children["server of pages"] = _gunicorn(
+        f"unix:{folder}/PAGES",
+        "picturable.wsgi",
+        f"--workers={min(half, limits.MAX_PAGE_PROCESSES)}",
+        f"--threads={limits.PAGE_THREADS}",
+        niceness=PAGES_NICENESS,
+    )
+    # Each of its processes takes one request at a time, which bounds their memory.
+    children["server of models"] = _gunicorn(
+        f"unix:{folder}/MODELS",
+        "picturable_server.web.on_demand",
+        f"--workers={min(half, limits.MAX_MODEL_PROCESSES)}",
+        "--timeout=0",
+        niceness=BACKGROUND_NICENESS,
+    )
+
+
+def _gunicorn(address: str, *arguments: str, **options: Any) -> Child:
     return Child(
         "gunicorn",
-        "picturable.wsgi",
-        f"--bind=fd://{listener.fileno()}",
-        f"--workers={min(settings.PROCESSES, MAX_WEB_PROCESSES)}",
-        f"--threads={WEB_THREADS}",
-        "--config=python:picturable_server.gunicorn_hooks",
+        *arguments,
+        f"--bind={address}",
+        "--config=python:picturable_server.web.gunicorn_hooks",
         "--graceful-timeout=8",
         "--log-level=warning",
         "--no-control-socket",
         "--preload",
-        pass_fds=[listener.fileno()],
         cwd=settings.HOME,
+        **options,
     )
 
 

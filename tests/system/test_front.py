@@ -1,0 +1,163 @@
+"""The web server's front, against clients that are slow, large or many."""
+
+import asyncio
+import json
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing, contextmanager
+from http.client import HTTPConnection
+from io import BytesIO
+from urllib.parse import urlsplit
+from zipfile import ZipFile
+
+import aiohttp
+import psutil
+import pytest
+import requests
+from django.urls import get_resolver
+from kombu import Connection
+
+from benchmarks.installation import wait_for
+from picturable_server.web import lanes, limits
+from picturable_server.web.backlog import Backlog
+from tests.helpers import picture, row, write_source
+from tests.installations import installation
+
+pytestmark = pytest.mark.any_database
+
+
+@pytest.fixture(scope="module")
+def site():
+    with installation() as site:
+        site.run("import", write_source(site.folder / "in", [row(0), row(1)]), "--dataset", "d")
+        site.run("campaign", "create", "study", "--dataset", "d")
+        site.headers = {"Authorization": f"Bearer {site.tokens('admin', role='admin')[0]}"}
+        site.serve("--no-tour", "--no-worker")
+        yield site
+
+
+def call(site, method, path, **options):
+    address = f"{site.url}/api/v1/{path}"
+    return requests.request(method, address, headers=site.headers, timeout=120, **options)
+
+
+@contextmanager
+def begun(site, path, length):
+    """Sends a request's head, and none of its body."""
+    with closing(HTTPConnection(urlsplit(site.url).netloc, timeout=60)) as connection:
+        connection.request(
+            "POST", f"/api/v1/{path}", headers=site.headers | {"Content-Length": length}
+        )
+        yield connection
+
+
+@contextmanager
+def models_stopped(site):
+    [master] = [
+        child
+        for child in psutil.Process(site.server.pid).children()
+        if "on_demand" in " ".join(child.cmdline())
+    ]
+    [worker] = wait_for(master.children)
+    worker.suspend()
+    try:
+        yield
+    finally:
+        worker.resume()
+
+
+def test_stalled_uploads_hold_up_nobody(site):
+    with ExitStack() as stack:
+        for path in ["datasets/d/imports", "tag", "assignments/1/submit"] * 15:
+            stack.enter_context(begun(site, path, 1000))
+        assert call(site, "POST", "campaigns/study/next").status_code == 200
+        assert call(site, "GET", "datasets").json()[0]["name"] == "d"
+
+
+@pytest.mark.parametrize(
+    ("path", "length", "limit"),
+    [
+        ("datasets/d/imports", 11 * 10**9, "10 GB"),
+        ("tag", 10**8, "63 MB"),
+        ("campaigns/study/next", 10**7, "2.5 MB"),
+    ],
+)
+def test_a_request_past_its_limit_is_refused_before_it_arrives(site, path, length, limit):
+    with begun(site, path, length) as connection:
+        reply = connection.getresponse()
+        assert (reply.status, json.load(reply)) == (
+            413,
+            {"detail": f"This request is over {limit}."},
+        )
+
+
+def test_a_body_of_unstated_length_is_counted(site):
+    blocks = (bytes(10**6) for _ in range(3))
+    assert call(site, "POST", "campaigns/study/next", data=blocks).status_code == 413
+
+
+def test_the_longest_text_fits_in_a_form(site):
+    reply = call(site, "POST", "tag", data={"text": "鷺" * 900_000})
+    assert "Send a form with a file called image" in reply.json()["detail"]
+
+
+def test_while_the_models_are_taken_annotators_work_and_the_queue_is_bounded(site):
+    def tag(number):
+        return call(
+            site,
+            "POST",
+            "tag",
+            data={"system": "lead", "text": row(0)["text"]},
+            files={"image": picture()},
+        )
+
+    count = limits.WAITING_MODELS + 1
+    with ThreadPoolExecutor(count) as pool:
+        with models_stopped(site):
+            replies = as_completed([pool.submit(tag, number) for number in range(count)])
+            busy = next(replies).result()
+            assert (busy.status_code, busy.headers["Retry-After"]) == (503, "5")
+            assert "busy" in busy.json()["detail"]
+            assert call(site, "POST", "campaigns/study/next").status_code == 200
+        assert {reply.result().status_code for reply in replies} == {200}
+
+
+def test_a_download_arrives_whole_through_the_front(site):
+    archive = ZipFile(BytesIO(call(site, "GET", "datasets/d/inputs/all").content))
+    assert (archive.testzip(), len(archive.namelist())) == (None, 3)
+
+
+def test_every_view_that_the_lanes_name_exists():
+    api = get_resolver().namespace_dict["api"][1]
+    known = {*get_resolver().reverse_dict, *(f"api:{name}" for name in api.reverse_dict)}
+    named = {*lanes.WORK_VIEWS, *lanes.ANNOTATORS_VIEWS, *lanes.MODEL_VIEWS, *lanes.MODEL_POSTS}
+    assert named | set(lanes.FILE_LIMITS) <= known
+
+
+def test_a_backlog_takes_all_that_nobody_reads_and_tells_a_broken_end():
+    async def blocks():
+        for number in range(40):
+            yield bytes([number]) * 10**5
+        raise aiohttp.ClientPayloadError
+
+    async def fill_and_then_read():
+        with Backlog() as backlog:
+            await backlog.fill(blocks())
+            content = b""
+            while block := await backlog.take():
+                content += block
+            return content, backlog.is_whole
+
+    expected = b"".join(bytes([number]) * 10**5 for number in range(40))
+    assert asyncio.run(fill_and_then_read()) == (expected, False)
+
+
+def test_the_embedded_broker_keeps_no_delivered_message(site):
+    with Connection(site.broker_url) as broker, broker.SimpleQueue("probe") as queue:
+        queue.put("delivered")
+        queue.put("waiting")
+        queue.get_nowait().ack()
+    with closing(sqlite3.connect(site.folder / "home/broker.sqlite3")) as database:
+        assert database.execute(
+            "SELECT SUM(visible), SUM(NOT visible) FROM kombu_message"
+        ).fetchone() == (1, 0)
