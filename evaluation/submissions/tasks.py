@@ -39,7 +39,10 @@ class UploadTask(ABC):
     def distinct_guesses(self, entry: Entry, item: KnownItem) -> list[str]: ...
 
     @abstractmethod
-    def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None: ...
+    def answers(
+        self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]
+    ) -> Sequence[Output | Illustration]:
+        """Returns unsaved rows. Making them takes seconds, and needs no lock."""
 
 
 class TagUpload(UploadTask):
@@ -49,13 +52,14 @@ class TagUpload(UploadTask):
     def distinct_guesses(self, entry: Entry, item: KnownItem) -> list[str]:
         return list(Key(item.language).distinct(entry.guesses, MAX_GUESSES_KEPT).values())
 
-    def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
+    def answers(
+        self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]
+    ) -> list[Output]:
         pairs = ((entry, known[entry.id]) for entry in entries)
-        outputs = (
+        return [
             Output.of(run, item.pk, self.distinct_guesses(entry, item), Key(item.language))
             for entry, item in pairs
-        )
-        Output.objects.bulk_create(outputs, batch_size=1000)
+        ]
 
 
 class PictureUpload(UploadTask):
@@ -74,7 +78,9 @@ class PictureUpload(UploadTask):
     def distinct_guesses(self, entry: Entry, item: KnownItem) -> list[str]:
         return list(dict.fromkeys(entry.guesses))
 
-    def save(self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
+    def answers(
+        self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]
+    ) -> list[Illustration]:
         pool_sizes = Counter(item.split for item in known.values())
         illustrations = []
         for entry in entries:
@@ -90,7 +96,7 @@ class PictureUpload(UploadTask):
                     pool=pool_sizes[item.split],
                 )
             )
-        Illustration.objects.bulk_create(illustrations, batch_size=200)
+        return illustrations
 
 
 UPLOAD_TASKS: dict[str, UploadTask] = {

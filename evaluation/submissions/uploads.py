@@ -66,6 +66,16 @@ def submit(
     splits = {known[entry.id].split for entry in entries}
     is_on_hidden_test = dataset.hides_test and not splits <= set(secrecy.OPEN_SPLITS)
     warnings = [*_missing(entries, known, file_name), *_repeats(entries, known, upload, file_name)]
+    run = Run(
+        dataset=dataset,
+        system=name,
+        owner=owner,
+        task=task,
+        sees=(sees or "") if upload.has_pool else "",
+        parameters={},
+        training=Run.Training.UPLOAD,
+    )
+    answers = upload.answers(run, entries, known)
     with transaction.atomic():
         dataset.lock()
         check_label(dataset, name, owner)
@@ -73,17 +83,9 @@ def submit(
             _check_quota(dataset, owner)
             if upload.reveals_gold:
                 _check_coverage(entries, known)
-        run = dataset.runs.create(
-            system=name,
-            owner=owner,
-            task=task,
-            sees=(sees or "") if upload.has_pool else "",
-            parameters={},
-            revision=dataset.revision,
-            training=Run.Training.UPLOAD,
-            finished_at=timezone.now(),
-        )
-        upload.save(run, entries, known)
+        run.revision, run.finished_at = dataset.revision, timezone.now()
+        run.save()
+        run.answers.bulk_create(answers, batch_size=200)
         return Submission.objects.create(
             run=run,
             owner=owner,

@@ -24,7 +24,7 @@ from tagging.runs.steps import run_of
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
 
-MAX_TRIALS = 200
+MAX_TRIALS, MAX_PARAMETERS = 200, 50
 
 
 def values_of(text: str) -> list[str]:
@@ -49,6 +49,8 @@ def start_search(
         raise Refusal("Tune with one seed, and then run the best values with several.")
     if not grid or not all(grid.values()):
         raise Refusal("Give values to try for at least one parameter, such as 100, 300, 1000.")
+    if len(grid) > MAX_PARAMETERS:
+        raise Refusal(f"A search takes at most {MAX_PARAMETERS} parameters.")
     if (trials := math.prod(map(len, grid.values()))) > MAX_TRIALS:
         raise Refusal(f"That makes {trials:,} combinations, and a search takes {MAX_TRIALS}.")
     for split in (Split.TRAIN, Split.DEV):
