@@ -7,6 +7,7 @@ from django.db.models.functions import Length
 
 from annotation.models.annotators import Annotator
 from annotation.models.campaigns import Campaign, Participation
+from common.fields import PackedJSONField
 from corpus.models import Item
 
 
@@ -54,8 +55,8 @@ class Offer(models.Model):
     """
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="offer")
-    words = models.JSONField()
-    phrases = models.JSONField()
+    words = PackedJSONField()
+    phrases = PackedJSONField()
     # A judging campaign offers no words or phrases, but these tags of its runs.
     pool = models.JSONField(default=list)
 

@@ -3,6 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
+from common.fields import PackedJSONField
 from corpus.models.items import Dataset, Item
 from knowledge.models import Knowledge
 from picturable.text.analysis import ANALYSIS_VERSION, Analysis
@@ -25,7 +26,7 @@ class ItemAnalysis(models.Model):
     """
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="analysis")
-    text_tokens = models.JSONField()
+    text_tokens = PackedJSONField()
     title_tokens = models.JSONField()
     caption_tokens = models.JSONField()
     version = models.PositiveSmallIntegerField(default=ANALYSIS_VERSION, db_default=1)

@@ -1,0 +1,31 @@
+"""The steps of a migration that turns JSON fields into packed ones."""
+
+from typing import Any
+
+from django.db import migrations
+from django.db.migrations.operations.base import Operation
+
+from common.fields import PackedJSONField, packed
+from picturable.batches import batched
+
+
+def pack_fields(app: str, model: str, *fields: str) -> list[Operation]:
+    def copy(apps: Any, editor: Any) -> None:
+        table = apps.get_model(app, model)
+        columns = ", ".join(f"packed_{field} = %s" for field in fields)
+        update = f"UPDATE {table._meta.db_table} SET {columns} WHERE {table._meta.pk.column} = %s"
+        for ids in batched(list(table.objects.values_list("pk", flat=True)), 200):
+            rows = table.objects.filter(pk__in=ids).values_list("pk", *fields)
+            with editor.connection.cursor() as cursor:
+                cursor.executemany(update, [[*map(packed, values), pk] for pk, *values in rows])
+
+    return [
+        *(
+            migrations.AddField(model, f"packed_{one}", PackedJSONField(null=True))
+            for one in fields
+        ),
+        migrations.RunPython(copy),
+        *(migrations.RemoveField(model, one) for one in fields),
+        *(migrations.RenameField(model, f"packed_{one}", one) for one in fields),
+        *(migrations.AlterField(model, one, PackedJSONField()) for one in fields),
+    ]
