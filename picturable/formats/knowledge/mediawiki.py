@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"'{2,}|<[^<>]*>")
 _UNREAD = re.compile(
     r"<!--.*?(?:-->|$)|<(ref|math|nowiki)\b[^<>]*(?<!/)>.*?(?:</\1>|$)", re.DOTALL | re.IGNORECASE
 )
-# These are addresses, the attributes of tables, and the options of pictures whose captions have links.
+# These are addresses, tables' attributes, and the options of pictures whose captions have links.
 _LAYOUT = re.compile(r'https?://[^\s\]]+|\b\w+ ?= ?"[^"\n]*"|\[\[(?:[^\[\]|]*\|)+')
 
 

@@ -33,8 +33,8 @@ _LEADING_LABELS = re.compile(
     rf"^(?:(?:{_SURE_LABELS}|{_LABELS}|credits?(?:\.\.\.|…|\b))\s*)+", re.IGNORECASE
 )
 _AGENCIES = re.compile(
-    r"\b(?:Getty|Reuters|REUTERS|AFP|AP|EPA|EFE|PAP|dpa|PA Media|Associated Press|Shutterstock|iStock"
-    r"|Alamy|Unsplash|Pixabay|Pexels|Flickr|Wikimedia|Bloomberg|CC[ -](?:BY|0)|CC0)\b"
+    r"\b(?:Getty|Reuters|REUTERS|AFP|AP|EPA|EFE|PAP|dpa|PA Media|Associated Press|Shutterstock"
+    r"|iStock|Alamy|Unsplash|Pixabay|Pexels|Flickr|Wikimedia|Bloomberg|CC[ -](?:BY|0)|CC0)\b"
 )
 _BRACKETED_END = re.compile(r"[(\[]([^()\[\]]+)[)\]]\.?$")
 _LAST_PART = re.compile(r"(?:(?<=[^\W\d_]{2}[.!?])|(?<=[\d”\")][.!?])|\s[-–—|])\s+")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
@@ -35,7 +35,7 @@ class Shown:
 
     element: HtmlElement
     addresses: list[str]
-    caption: Caption = Caption()
+    caption: Caption = field(default_factory=Caption)
 
     @property
     def alt(self) -> str:
