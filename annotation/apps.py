@@ -7,6 +7,7 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
+        from annotation.campaigns.jobs import DELETION, FREEZE
         from annotation.campaigns.preparation import PREPARE_CAMPAIGN
         from annotation.people.joining import forget_participant_id
         from annotation.statistics.cache import COUNT
@@ -15,6 +16,6 @@ class AnnotationConfig(AppConfig):
         from corpus.datasets.curation import exclusions_changed
         from jobs.kinds import JOB_KINDS
 
-        JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT)
+        JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT, FREEZE, DELETION)
         exclusions_changed.connect(follow_exclusions)
         pre_delete.connect(forget_participant_id, sender=settings.AUTH_USER_MODEL)

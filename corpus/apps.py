@@ -6,9 +6,10 @@ class CorpusConfig(AppConfig):
 
     def ready(self) -> None:
         from corpus.crawling.jobs import CRAWL
+        from corpus.datasets.deletion import DELETION
         from corpus.datasets.reanalysis import REANALYSIS
         from corpus.datasets.surveys import SURVEY
         from corpus.ingest.jobs import IMPORT
         from jobs.kinds import JOB_KINDS
 
-        JOB_KINDS.register(IMPORT, CRAWL, SURVEY, REANALYSIS)
+        JOB_KINDS.register(IMPORT, CRAWL, SURVEY, REANALYSIS, DELETION)

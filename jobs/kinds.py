@@ -7,6 +7,9 @@ from typing import Any
 from common.registry import Registry
 from jobs.models import Job
 
+# Work on more items than this would keep a page waiting, or others from writing, so it is a job.
+MAX_ITEMS_IN_A_REQUEST = 2000
+
 
 def _one_step(job: Job) -> list[None]:
     return [None]

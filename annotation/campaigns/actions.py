@@ -10,6 +10,7 @@ from annotation.models import Campaign
 from annotation.study import consent
 from annotation.work import review, seats
 from jobs import usage
+from jobs.models import JobQuerySet
 from picturable.errors import Refusal
 
 
@@ -48,9 +49,13 @@ def _check_known_tags(campaign: Campaign) -> None:
             raise Refusal(f"First change the known tags of “{item}”. {refusal}") from None
 
 
+def jobs_of(campaign: Campaign) -> JobQuerySet:
+    return campaign.dataset.jobs.filter(arguments__campaign=campaign.pk)
+
+
 def delete(campaign: Campaign) -> None:
     """Deletes the campaign and its tags. The golds that were frozen from it are kept."""
-    jobs = campaign.dataset.jobs.filter(arguments__campaign=campaign.pk)
+    jobs = jobs_of(campaign)
     with transaction.atomic():
         campaign.dataset.lock()
         usage.refuse_if_any(usage.blocking(jobs.under_way()), campaign)

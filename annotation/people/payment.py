@@ -9,8 +9,8 @@ from django.db.models import Count, QuerySet
 
 from annotation.models import Annotator, Assignment, Campaign, Participation, State
 from annotation.people import admission
-from annotation.statistics.annotators import summarise
-from annotation.statistics.answers import load_answers
+from annotation.statistics.annotators import Summary
+from annotation.statistics.answers import each_answer
 from annotation.statistics.costs import PaidWork, amount_for, paid_work
 from picturable.formats.csv_files import Cell
 
@@ -32,9 +32,10 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
 
     People are paid by this file, so it never uses the cached statistics.
     """
-    answers = defaultdict(list)
-    for answer in load_answers(campaign):
-        answers[answer.annotator, answer.participation].append(answer)
+    yield ["annotator", "participant_id", *FIGURES, *COMPLETION, "withdrawn", "amount"]
+    answers: defaultdict[tuple[int, int | None], Summary] = defaultdict(Summary)
+    for answer in each_answer(campaign):
+        answers[answer.annotator, answer.participation].add(answer)
     skipped = _counts_by_author(campaign.assignments.skipped())
     skipped_checks = _counts_by_author(campaign.assignments.skipped_checks())
     withdrawn = _counts_by_author(campaign.assignments.filter(state=State.WITHDRAWN))
@@ -45,7 +46,6 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
     annotators = list(campaign.annotators())
     records = admission.records_of(annotators)
 
-    yield ["annotator", "participant_id", *FIGURES, *COMPLETION, "withdrawn", "amount"]
     for annotator in annotators:
         visits = participations[annotator.pk]
         # A participant's answers that were imported from a file belong to no participation.
@@ -53,7 +53,7 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
             visits.append(None)
         for visit in visits:
             author = annotator.pk, visit.pk if visit else None
-            summary = summarise(answers[author])
+            summary = answers[author].figures()
             figures = vars(summary) | {
                 "checks_seen": summary.checks_seen + skipped_checks.get(author, 0),
                 "skipped": skipped.get(author, 0),

@@ -1,5 +1,6 @@
 """Statistics for each annotator of a campaign."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -44,10 +45,10 @@ class AnnotatorRow(AnnotatorFigures):
 
 
 def figures_by_annotator(answers: Iterable[ScoredAnswer]) -> dict[int, AnnotatorFigures]:
-    by_annotator = defaultdict(list)
+    summaries: defaultdict[int, Summary] = defaultdict(Summary)
     for answer in answers:
-        by_annotator[answer.annotator].append(answer)
-    return {annotator: summarise(group) for annotator, group in by_annotator.items()}
+        summaries[answer.annotator].add(answer)
+    return {annotator: summary.figures() for annotator, summary in summaries.items()}
 
 
 def annotator_rows(
@@ -64,7 +65,7 @@ def annotator_rows(
     }
     return [
         AnnotatorRow(
-            **vars(records.get(annotator.pk) or summarise([])),
+            **vars(records.get(annotator.pk) or Summary().figures()),
             annotator=annotator,
             skipped=skipped.get(annotator.pk, 0),
             approval_rate=reviews[annotator.pk].rate,
@@ -87,19 +88,32 @@ def often_short(campaign: Campaign) -> list[tuple[Annotator, int, int]]:
     return [(people[pk], short, total) for pk, short, total in rows]
 
 
-def summarise(answers: Sequence[ScoredAnswer]) -> AnnotatorFigures:
-    states = Counter(answer.state for answer in answers)
-    seconds = [answer.seconds for answer in answers if answer.seconds is not None]
-    overlaps = [answer.agreement for answer in answers if answer.agreement is not None]
-    checks = [answer.passes_check for answer in answers if answer.passes_check is not None]
-    return AnnotatorFigures(
-        unreviewed=states[State.SUBMITTED],
-        approved=states[State.APPROVED],
-        rejected=states[State.REJECTED],
-        minutes=sum(seconds) / 60,
-        median_seconds=median(seconds) if seconds else None,
-        agreement=100 * fmean(overlaps) if overlaps else None,
-        checks_passed=sum(checks),
-        checks_seen=len(checks),
-        nothing_more_fits=sum(answer.nothing_more_fits for answer in answers),
-    )
+class Summary:
+    """Adds up answers without keeping them, as a large campaign's would not fit in memory."""
+
+    def __init__(self) -> None:
+        self._states, self._checks = Counter[str](), Counter[bool | None]()
+        self._seconds, self._overlaps = array("d"), array("d")
+        self._short_answers = 0
+
+    def add(self, answer: ScoredAnswer) -> None:
+        self._states[answer.state] += 1
+        self._checks[answer.passes_check] += 1
+        self._short_answers += answer.nothing_more_fits
+        if answer.seconds is not None:
+            self._seconds.append(answer.seconds)
+        if answer.agreement is not None:
+            self._overlaps.append(answer.agreement)
+
+    def figures(self) -> AnnotatorFigures:
+        return AnnotatorFigures(
+            unreviewed=self._states[State.SUBMITTED],
+            approved=self._states[State.APPROVED],
+            rejected=self._states[State.REJECTED],
+            minutes=sum(self._seconds) / 60,
+            median_seconds=median(self._seconds) if self._seconds else None,
+            agreement=100 * fmean(self._overlaps) if self._overlaps else None,
+            checks_passed=self._checks[True],
+            checks_seen=self._checks[True] + self._checks[False],
+            nothing_more_fits=self._short_answers,
+        )

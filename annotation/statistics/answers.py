@@ -1,7 +1,7 @@
 """A campaign's answers in memory, each with its agreement and its check result."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -9,10 +9,13 @@ from django.db.models import QuerySet
 
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, Tag
 from annotation.work import review
+from picturable.batches import batched
 from picturable.formats.tag_files.answer import WRONG
 from picturable.measures.agreement import Answer, with_others
 from picturable.measures.votes import Tally
 from picturable.text.keys import Key
+
+TASKS_PER_BATCH = 1000
 
 
 @dataclass
@@ -92,6 +95,11 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
             if known_tags := known.get(task):
                 answer.passes_check = review.passes_check(answer.tags, known_tags, answer.key)
     return list(by_id.values())
+
+
+def each_answer(campaign: Campaign) -> Iterator[ScoredAnswer]:
+    for tasks in batched(list(campaign.tasks.values_list("pk", flat=True)), TASKS_PER_BATCH):
+        yield from load_answers(campaign, tasks)
 
 
 def by_task(answers: Iterable[ScoredAnswer]) -> dict[int, list[ScoredAnswer]]:

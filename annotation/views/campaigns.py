@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.campaigns import actions as campaign_actions
-from annotation.campaigns import freezing, settings
+from annotation.campaigns import freezing, jobs, settings
 from annotation.campaigns.forms import JudgingCampaignForm, NewCampaignForm, SettingsForm
 from annotation.campaigns.preparation import start_campaign
 from annotation.forms import TagImportForm
@@ -126,7 +126,10 @@ def set_paused(request: SignedInRequest, name: str, paused: bool) -> HttpRespons
 @require_POST
 @requires(Role.ADMIN)
 def freeze(request: SignedInRequest, name: str) -> HttpResponse:
-    gold = freezing.freeze(Campaign.named(name))
+    campaign = Campaign.named(name)
+    if jobs.is_large(campaign):
+        return redirect("job", jobs.start_freezing(campaign, owner=request.user).pk)
+    gold = freezing.freeze(campaign)
     messages.success(request, f"The tags are frozen as {gold}.")
     return redirect(gold)
 
@@ -153,7 +156,13 @@ def import_tags(request: SignedInRequest, name: str) -> HttpResponse:
 def delete_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     if request.method == "POST" and request.POST.get("name") == name:
-        campaign_actions.delete(campaign)
-        messages.success(request, f"Deleted {name}.")
+        if jobs.is_large(campaign):
+            jobs.start_deletion(campaign, owner=request.user)
+            messages.success(
+                request, f"A job is deleting {name}. Until it ends, that is {campaign}."
+            )
+        else:
+            campaign_actions.delete(campaign)
+            messages.success(request, f"Deleted {name}.")
         return redirect("campaigns")
     return render(request, "annotation/delete.html", {"campaign": campaign})

@@ -19,6 +19,7 @@ from corpus.golds import secrecy
 from corpus.ingest.jobs import IMPORT
 from corpus.models import Dataset, Item, LookAlike, Picture, Split
 from corpus.pictures import files as picture_files
+from jobs import kinds
 from picturable.errors import Forbidden
 from picturable.measures.votes import Tally
 from picturable.text.languages import names_of, note_on_missing_models
@@ -161,6 +162,10 @@ def delete_dataset(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     if request.method != "POST":
         return render(request, "corpus/delete.html", {"dataset": dataset})
-    deletion.delete_dataset(dataset)
-    messages.success(request, f"Deleted {name}.")
+    if dataset.all_items.count() > kinds.MAX_ITEMS_IN_A_REQUEST:
+        deletion.start_deletion(dataset, owner=request.user)
+        messages.success(request, f"A job is deleting {name}. Until it ends, that is {dataset}.")
+    else:
+        deletion.delete_dataset(dataset)
+        messages.success(request, f"Deleted {name}.")
     return redirect("datasets")

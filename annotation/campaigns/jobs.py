@@ -1,0 +1,79 @@
+"""Freezing and deleting a campaign that is too large for a request."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+from django.urls import reverse
+
+from annotation.campaigns import actions, freezing
+from annotation.models import Campaign, Task
+from common import deletions
+from jobs import kinds, lifecycle, usage
+from jobs.kinds import JobKind, Stage
+from jobs.models import Job
+from picturable.batches import batched
+
+
+def is_large(campaign: Campaign) -> bool:
+    return campaign.tasks.count() > kinds.MAX_ITEMS_IN_A_REQUEST
+
+
+def start_freezing(campaign: Campaign, **job_fields: Any) -> Job:
+    return lifecycle.start(
+        FREEZE,
+        title=f"Freeze campaign {campaign}",
+        subject=campaign.dataset.job_subject,
+        arguments={"campaign": campaign.pk},
+        result_url=campaign.get_absolute_url(),
+        **job_fields,
+    )
+
+
+def _freeze(job: Job, chunk: None) -> None:
+    frozen = freezing.freeze(Campaign.objects.get(pk=job.arguments["campaign"]))
+    Job.objects.filter(pk=job.pk).update(result_url=frozen.get_absolute_url())
+
+
+@transaction.atomic
+def start_deletion(campaign: Campaign, **job_fields: Any) -> Job:
+    """Deletes the campaign in steps, between which others can write. Its name is free at once."""
+    campaign.dataset.lock()
+    usage.refuse_if_any(usage.blocking(actions.jobs_of(campaign).under_way()), campaign)
+    title = f"Delete campaign {campaign}"
+    campaign.name, campaign.is_ready = deletions.name_meanwhile(campaign.pk), False
+    campaign.invitation_secret = campaign.crowd_secret = ""
+    campaign.save()
+    return lifecycle.start(
+        DELETION,
+        title=title,
+        subject=campaign.dataset.job_subject,
+        # Under the name "campaign", the job would count as one that the deletion must wait for.
+        arguments={"deleted": campaign.pk},
+        result_url=reverse("campaigns"),
+        **job_fields,
+    )
+
+
+def _tasks(job: Job) -> Iterator[list[int]]:
+    ids = Task.objects.filter(campaign=job.arguments["deleted"]).values_list("pk", flat=True)
+    return batched(ids.iterator(), deletions.ROWS_PER_STEP)
+
+
+def _delete_tasks(job: Job, task_ids: list[int]) -> None:
+    Task.objects.filter(pk__in=task_ids).delete()
+
+
+def _delete_the_rest(job: Job, chunk: None) -> None:
+    for campaign in Campaign.objects.filter(pk=job.arguments["deleted"]):
+        actions.delete(campaign)
+
+
+FREEZE = JobKind("freeze", (Stage("freeze", "Freezing", _freeze),))
+DELETION = JobKind(
+    "campaign deletion",
+    (
+        Stage("tasks", "Deleting answers", _delete_tasks, _tasks, weight=9),
+        Stage("rest", "Tidying", _delete_the_rest),
+    ),
+)
