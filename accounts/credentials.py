@@ -41,7 +41,10 @@ def revoke_tokens(user: User) -> str:
 
 
 def owner_of_token(secret: str) -> User | None:
-    return next(iter(User.objects.filter(tokens__digest=digest_of(secret))), None)
+    # Every call to the API runs this, and the ORM would take longer to build it than to run it.
+    statement = """SELECT * FROM accounts_user
+        WHERE id = (SELECT user_id FROM accounts_apitoken WHERE digest = %s)"""
+    return next(iter(User.objects.raw(statement, [digest_of(secret)])), None)
 
 
 def issue_link(user: User, purpose: OneTimeLink.Purpose, secret: Secret | None = None) -> str:

@@ -15,7 +15,7 @@ def unpacked(data: bytes | memoryview) -> Any:
     return json.loads(zlib.decompress(data))
 
 
-class PackedJSONField(models.Field):  # type: ignore[type-arg]
+class PackedJSONField(models.Field):
     def get_internal_type(self) -> str:
         return "BinaryField"
 

@@ -31,11 +31,13 @@ _MATCHES = {
 }
 
 
+def entry_for(item: Item) -> ItemWords:
+    """Returns an unsaved entry of the index. This is slow enough to be done outside any lock."""
+    return ItemWords(item=item, words=indexed_words(item.external_id, item.title, item.text))
+
+
 def add_to_index(items: Iterable[Item]) -> None:
-    ItemWords.objects.bulk_create(
-        ItemWords(item=item, words=indexed_words(item.external_id, item.title, item.text))
-        for item in items
-    )
+    ItemWords.objects.bulk_create(map(entry_for, items))
 
 
 def indexed_words(*texts: str) -> str:

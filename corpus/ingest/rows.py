@@ -24,7 +24,8 @@ from picturable.formats.datasets.trees import MAX_ENTRIES, MAX_PICTURE_BYTES, Tr
 from picturable.formats.storable import check_storable
 from picturable.images.decoding import digest_of
 
-ROWS_PER_STEP = 100
+# A step holds the database for as long as it writes its rows, and annotators wait meanwhile.
+ROWS_PER_STEP = 50
 
 
 def entries_of(tree: Tree, options: Options) -> Entries:

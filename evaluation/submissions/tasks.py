@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from picturable.formats.answer_files import Entry
 from picturable.text.keys import Key
@@ -41,7 +41,7 @@ class UploadTask(ABC):
     @abstractmethod
     def answers(
         self, run: Run, entries: Sequence[Entry], known: Mapping[str, KnownItem]
-    ) -> Sequence[Output | Illustration]:
+    ) -> Sequence[Any]:
         """Returns unsaved rows. Making them takes seconds, and needs no lock."""
 
 

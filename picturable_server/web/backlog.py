@@ -25,7 +25,7 @@ class Backlog:
         self._changed = asyncio.Condition()
 
     def __enter__(self) -> Self:
-        self._file = SpooledTemporaryFile(limits.BYTES_IN_MEMORY, dir=settings.HOME)
+        self._file = SpooledTemporaryFile(limits.BYTES_IN_MEMORY, dir=str(settings.HOME))
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -10,6 +10,7 @@ from typing import IO
 
 from aiohttp import web
 from django.conf import settings
+from django.db import connection
 
 from common.middleware import OUTAGE_MESSAGE
 from picturable.wsgi import application
@@ -34,14 +35,14 @@ async def runner() -> web.AppRunner:
         for lane, most in [(Lane.PAGES, limits.WAITING_PAGES), (Lane.MODELS, limits.WAITING_MODELS)]
     }
     answerers: dict[Lane, Answerer] = {
-        Lane.WORK: Threads(application, limits.WORK_THREADS).answer,
+        Lane.WORK: Threads(application, limits.WORK_THREADS[connection.vendor]).answer,
         Lane.ANNOTATORS: Threads(application, limits.PAGE_THREADS).answer,
         **{lane: relay.answer for lane, relay in relays.items()},
     }
 
     async def handle(request: web.Request) -> web.StreamResponse:
         lane, max_bytes = route_of(request.method, request.path)
-        with SpooledTemporaryFile(limits.BYTES_IN_MEMORY, dir=settings.HOME) as body:
+        with SpooledTemporaryFile(limits.BYTES_IN_MEMORY, dir=str(settings.HOME)) as body:
             try:
                 size = await _receive(request, body, max_bytes)
             except TooLarge:

@@ -1,8 +1,8 @@
 """The sizes of the web server's parts. Each thread may hold one connection to the database."""
 
 MAX_FRONT_PROCESSES, MAX_PAGE_PROCESSES, MAX_MODEL_PROCESSES = 4, 2, 4
-# More threads would only take turns at the interpreter while one of them holds a database lock.
-WORK_THREADS = 2
+# SQLite has one writer, whom a second thread would only slow down by taking turns at the GIL.
+WORK_THREADS = {"sqlite": 1, "postgresql": 2}
 PAGE_THREADS = 4
 # Beyond this many requests in a lane, a front process answers "busy".
 WAITING_PAGES, WAITING_MODELS = 64, 16

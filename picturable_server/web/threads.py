@@ -32,7 +32,7 @@ class Threads:
 
         response = self._application(environ, start_response)
         try:
-            return response.status_code, headers, b"".join(response)  # type: ignore[arg-type]
+            return response.status_code, headers, b"".join(response)
         finally:
             response.close()
 

@@ -22,7 +22,7 @@ def rows_in(document: Any, name: str, is_header: Callable[[list[str]], bool]) ->
         if "images" in lists and "sentences" in lists["images"][0]:
             return list(map(_karpathy, lists["images"]))
         if len(lists) == 1:
-            return next(iter(lists.values()))
+            return list(*lists.values())
         if all(isinstance(value, dict) for value in values):
             return _by_column(document) if has_columns else _by_id(document)
     raise Refusal(f"{name} must hold one list of objects, or an object for each id.")

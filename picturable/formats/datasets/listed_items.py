@@ -84,7 +84,7 @@ def _with_captions_together(rows: Rows, options: Options) -> Rows:
             continue
         picture, caption = fields[columns["image"]], fields[columns["caption"]]
         item_id = fields[columns["id"]] if "id" in columns else picture
-        named = fields | {columns.get("id", "id"): item_id, columns["caption"]: []}
+        named: dict[str, Any] = fields | {columns.get("id", "id"): item_id, columns["caption"]: []}
         _, row = captioned.setdefault(f"{item_id} {picture}", (where, named))
         row[columns["caption"]] += caption if isinstance(caption, list) else [caption]
     for where, row in captioned.values():
