@@ -25,7 +25,7 @@ from picturable_server.web import limits
 STOP_GRACE_SECONDS = 10
 POLL_SECONDS = 0.2
 # Annotators get the processor first, then people at other pages, and then everything else.
-PAGES_NICENESS, BACKGROUND_NICENESS = 10, 19
+PAGES_NICENESS, BACKGROUND_NICENESS = 3, 9
 RESTART_SECONDS = 2
 
 logger = logging.getLogger(__name__)

@@ -108,3 +108,5 @@ async def _blocks(body: IO[bytes]) -> AsyncIterator[bytes]:
     while block := body.read(BLOCK_BYTES):
         yield block
         await asyncio.sleep(0)
+    # The disk's room is needed for the stored copy.
+    body.close()

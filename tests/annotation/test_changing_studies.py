@@ -59,7 +59,7 @@ def test_own_words_that_repeat_a_tag_are_not_dropped_unseen(make_campaign, perso
 def test_a_withdrawal_outlasts_removal_and_an_old_export(
     make_campaign, join_crowd, admin, tmp_path
 ):
-    campaign = make_campaign(crowd_secret="open", pay_rate=1)
+    campaign = make_campaign(crowd_secret="open", pay_rate=1, cap=3)
     who = join_crowd(campaign, "p2")
     who.tag()
     (tmp_path / "a.jsonl").write_text(command("export", "annotations", "--dataset", "sample"))

@@ -23,7 +23,7 @@ def contest(make_dataset, tmp_path):
         ["caption", "alt", "credit", "source_url", "note"], f"A {SECRET} bridge."
     )
     rows = [row(0, split="train"), row(1, split="dev"), row(2, split="test", **fields)]
-    dataset = make_dataset([*rows, row(3, split="test", caption=[SECRET])])
+    dataset = make_dataset([*rows, row(3, split="test", caption={"note": SECRET})])
     command("campaign", "create", "study", "--dataset", dataset)
     tags = f"id,annotator,tag,start\nitem-2,a,{SECRET},\nitem-2,b,{SECRET},\nitem-1,a,x,{SECRET}\n"
     (tmp_path / "tags.csv").write_text(tags)

@@ -57,12 +57,7 @@ def test_a_frozen_campaign_takes_only_runs_of_its_profile(campaign, person, rese
 
     command("run", "tf", "--dataset", "sample")
     scores = board()["tf"]
-    assert list(scores) == [
-        *tagging_measures.MEASURES,
-        "r_in_text@10",
-        "r_in_text@15",
-        "r_in_text@20",
-    ]
+    assert list(scores) == list(tagging_measures.MEASURES)
     assert (scores["best_p"], scores["best_mode_r"]) == (20, 100)
     assert "best_mode_p" not in board("--gold", "captions")["tf"]
 

@@ -75,7 +75,7 @@ def test_a_bad_file_names_each_line_and_stores_nothing(submit):
     assert str(refusal.value).splitlines() == [
         "mine.jsonl, line 3: The dataset has no item “7”.",
         "mine.jsonl, line 4: The id “NA” was already given on line 2.",
-        'mine.jsonl, line 5: A row needs an "id", and a list of either "tags" or "pictures".',
+        "mine.jsonl, line 5: The tags must be a list.",
         "mine.jsonl, line 6: This row is for illustration, and the submission for tagging.",
     ]
     assert not Run.objects.exists()

@@ -28,6 +28,7 @@ from tests.installations import installation
 RELEASES = Path(__file__).parents[1] / "releases"
 INSTALLATIONS = sorted([*RELEASES.glob("*/home.zip"), *RELEASES.glob("*/backup.zip")])
 MAX_JOB_ID = 50
+FINISHED_STUDIES = {"3"}
 RULES = ("spans", "own_words", "asks_marks", "allows_fewer")
 
 
@@ -89,11 +90,15 @@ def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(archive, site):
     api, root = requests.Session(), f"{site.url}/api/v1"
     token = expected.get("token") or site.tokens("someone", role="admin")[0]
     api.headers["Authorization"] = f"Bearer {token}"
-    work = api.post(f"{root}/campaigns/study/next").json()
-    assert [work[rule] for rule in RULES] == ["offered", False, False, False]
-    words = {word["group"]: word for word in work["words"]}.values()
-    answer = {"tags": [*words][: work["min_tags"]]}
-    assert api.post(f"{root}/assignments/{work['assignment']}/submit", json=answer).ok
+    claimed = api.post(f"{root}/campaigns/study/next")
+    if archive.parent.name in FINISHED_STUDIES:
+        assert claimed.headers["Picturable-Reason"] == "finished"
+    else:
+        work = claimed.json()
+        assert [work[rule] for rule in RULES] == ["offered", False, False, False]
+        words = {word["group"]: word for word in work["words"]}.values()
+        answer = {"tags": [*words][: work["min_tags"]]}
+        assert api.post(f"{root}/assignments/{work['assignment']}/submit", json=answer).ok
     for system in expected.get("taggers", ()):
         request = {"text": TEXT, "title": "A bridge", "system": system, "dataset": "sample"}
         tagged = api.post(f"{root}/tag", request, files={"image": picture()}).json()

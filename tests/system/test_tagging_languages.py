@@ -55,6 +55,8 @@ def test_one_campaign_is_tagged_in_three_scripts(site, open_page):
     type_tag(page, "rotes d")
     expect(page.locator("#chosen button")).to_have_text(["Häuser", "rotes Dach"])
     word(page, "Haus").click()
+    expect(page.get_by_text("“Haus” counts as “Häuser”")).to_be_visible()
+    word(page, "Häuser").click()
     expect(page.locator("#chosen button")).to_have_text(["rotes Dach"])
     type_tag(page, "fluss")
     with page.expect_response("**/submit"):
