@@ -107,9 +107,10 @@ def installation(
     executable: Path = EXECUTABLE,
     environment: dict[str, str] | None = None,
     kind: type[Installation] = Installation,
+    template: str = "template1",
 ) -> Iterator[Installation]:
     """Where DATABASE_URL is set, it gets a database of its own on that server, unless given one."""
-    with TemporaryDirectory(prefix="picturable-") as folder, _own_database() as database:
+    with TemporaryDirectory(prefix="picturable-") as folder, _own_database(template) as database:
         site = kind(Path(folder), database | (environment or {}), executable)
         try:
             yield site
@@ -118,13 +119,13 @@ def installation(
 
 
 @contextmanager
-def _own_database() -> Iterator[dict[str, str]]:
+def _own_database(template: str) -> Iterator[dict[str, str]]:
     server = os.environ.get("DATABASE_URL")
     if not server:
         yield {}
         return
     name = f"picturable_{uuid4().hex}"
-    _execute(server, f"CREATE DATABASE {name}")
+    _execute(server, f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield {"DATABASE_URL": urlsplit(server)._replace(path=f"/{name}").geturl()}
     finally:

@@ -4,14 +4,16 @@
 Servers and workers, and whatever a test starts with `start`, are the real executable.
 """
 
+import atexit
 import multiprocessing
 import os
 import signal
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
 
 from benchmarks import installation as real
 from picturable import cli
@@ -49,9 +51,13 @@ def _run_command(arguments, folder, environment, output, errors):
 
 @contextmanager
 def installation(environment=None, *, migrated=True):
-    """With `migrated`, an SQLite database starts as a copy of one that has its tables already."""
+    """With `migrated`, the database starts as a copy of one that has its tables already."""
     environment = {"PICTURABLE_PROCESSES": "1"} | (environment or {})
-    with real.installation(environment=environment, kind=ForkingInstallation) as site:
+    is_shared_server = os.environ.get("DATABASE_URL") and "DATABASE_URL" not in environment
+    template = _migrated_template() if migrated and is_shared_server else "template1"
+    with real.installation(
+        environment=environment, kind=ForkingInstallation, template=template
+    ) as site:
         if migrated and not site.environment.get("DATABASE_URL"):
             home = Path(site.environment["PICTURABLE_HOME"])
             home.mkdir(mode=0o700)
@@ -68,3 +74,13 @@ def _empty_database():
     with installation({"DATABASE_URL": ""}, migrated=False) as site:
         site.run("migrate", "--skip-checks")
         return (site.folder / "home/picturable.sqlite3").read_bytes()
+
+
+@cache
+def _migrated_template():
+    """Returns the name of a PostgreSQL database that lasts as long as this process."""
+    stack = ExitStack()
+    atexit.register(stack.close)
+    site = stack.enter_context(installation(migrated=False))
+    site.run("migrate", "--skip-checks")
+    return urlsplit(site.environment["DATABASE_URL"]).path.lstrip("/")

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from html import unescape
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -40,12 +41,22 @@ def readable(response):
     return content.decode(errors="replace")
 
 
+def traits_of(link):
+    """A page is visited with each gold and split, and once with each value of any other choice."""
+    path, _, query = link.partition("?")
+    choices = dict(parse_qsl(query))
+    return {
+        (path, choices.get("gold"), choices.get("split")),
+        *((path, *pair) for pair in choices.items()),
+    }
+
+
 def places_with_the_secret(browser):
-    """Follows every link. Of the addresses that differ only in how they sort, it takes one."""
+    """Follows every link that has a new trait."""
     waiting = ["/datasets/sample/", "/jobs/", "/campaigns/study/tags.csv"]
     waiting += ["/api/v1/datasets/sample/inputs/test?captions=true", "/datasets/sample/export.zip"]
     waiting += [f"/api/v1/jobs/{job.pk}" for job in Job.objects.all()]
-    seen, found = set(waiting), set()
+    seen, found = set(), set()
     while waiting:
         address = waiting.pop()
         page, path = readable(browser.get(address)), address.partition("?")[0]
@@ -53,8 +64,8 @@ def places_with_the_secret(browser):
             found.add(re.sub(r"\d+", "N", path))
         for link in map(unescape, re.findall(r'href="((?:/(?!static)|\?)[^"]*)"', page)):
             link = path + link if link.startswith("?") else link
-            if link not in seen and not re.search("sort=|averaging=|split=train|tag=", link):
-                seen.add(link)
+            if traits_of(link) - seen and not re.search("sort=|averaging=|split=train|tag=", link):
+                seen |= traits_of(link)
                 waiting.append(link)
     if SECRET in browser.post("/datasets/sample/illustrate/", {"text": "A bridge."}).text:
         found.add("illustrate")

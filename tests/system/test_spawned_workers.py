@@ -1,10 +1,13 @@
 """On macOS a worker's processes are spawned, and so inherit nothing from their parent."""
 
+import pytest
 import requests
 
 from benchmarks.installation import wait_for
 from tests.helpers import row, write_source, zipped
 from tests.installations import installation
+
+pytestmark = pytest.mark.any_database
 
 FORCE_SPAWN = """
 from billiard import context
