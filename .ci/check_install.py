@@ -7,6 +7,7 @@ python .ci/check_install.py wheel|git PYTHON
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -59,6 +60,15 @@ def check_runs(site: Installation) -> None:
     assert scores["ranker"] > 0, scores
 
 
+def check_folder(site: Installation) -> None:
+    (folder := site.folder / "photos").mkdir()
+    for name in ("rocket.webp", "rocket.txt"):
+        shutil.copy(Path("docs", name), folder)
+    site.run("tag", folder, "--write")
+    [sidecar] = folder.glob("*.xmp")
+    assert "launch pad" in sidecar.read_text()
+
+
 def _ending(api: requests.Session, address: str) -> str | None:
     job = api.get(address).json()
     return None if job["state"] in ("queued", "running") else str(job["error"] or job["state"])
@@ -70,8 +80,9 @@ def main(source: str, python: str) -> None:
             site.serve()
             check_pages(site)
             check_runs(site)
+            check_folder(site)
         version = subprocess.check_output([python, "--version"], text=True).strip()
-        print(f"From {source} on {version}: styled pages, and runs on a worker.")
+        print(f"From {source} on {version}: styled pages, runs on a worker, and a tagged folder.")
 
 
 main(*sys.argv[1:])
