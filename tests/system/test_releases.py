@@ -1,12 +1,14 @@
 """What each release stored still opens. A folder of `tests/releases` is never changed.
 
-Each installation has a campaign with two golds and some runs, a run that is half done, and an
-upload that waits to be imported. Its texts are made up, and its tags are scripted.
+Each of the first three installations has a campaign with two golds and some runs, a run that is
+half done, and an upload that waits to be imported.
+All texts are made up, and all tags are scripted.
 
 | Folder | Made with | Holds                                                                      |
 | 1      | 0f6250f   | A home folder                                                              |
 | 2      | 6f22dd6   | A backup, with knowledge and a model of every system                       |
 | 3      | c4a5d48   | The same as a home folder and as a backup, an exported model and a plug-in |
+| 4      | 0aa34d8   | A backup with packed analyses, open tagging, consent, seeds and judging    |
 """
 
 import json
@@ -156,3 +158,20 @@ def test_an_earlier_exported_model_gives_the_same_tags(archive, tmp_path):
     assert [[tag.text, pytest.approx(tag.confidence, abs=1e-4)] for tag in tags] == (
         expected_of(archive)["tags_of_the_exported_model"]
     )
+
+
+@pytest.mark.parametrize("folder", [RELEASES / "4"], ids=lambda folder: folder.name)
+def test_a_study_with_open_tagging_consent_and_judging_goes_on(folder):
+    with installation() as site:
+        site.run("restore", folder / "study.zip")
+        for arguments, output in json.loads((folder / "outputs.json").read_bytes()).items():
+            assert site.run(*arguments.split(), "--dataset", "sample") == output
+        headers = {"Authorization": f"Bearer {site.tokens('newcomer')[0]}"}
+        site.serve("--no-tour", "--no-worker")
+        tagging, asking, judging = (
+            requests.post(f"{site.url}/api/v1/campaigns/{name}/next", headers=headers).json()
+            for name in ("study", "asking", "judged")
+        )
+    assert (tagging["own_words"], tagging["words"][0]["end"] > 0) == (True, True)
+    assert "/consent/" in asking["detail"]
+    assert "bridge" in judging["pool"]
