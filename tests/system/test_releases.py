@@ -174,4 +174,4 @@ def test_a_study_with_open_tagging_consent_and_judging_goes_on(folder):
         )
     assert (tagging["own_words"], tagging["words"][0]["end"] > 0) == (True, True)
     assert "/consent/" in asking["detail"]
-    assert "bridge" in judging["pool"]
+    assert "stone bridge" in judging["pool"]

@@ -154,7 +154,7 @@ def test_real_files_gain_keywords_and_lose_nothing(tmp_path, mode):
         ("--write", "story.xmp", xmp(), 0o444, "story.xmp is read-only"),
         ("--write", "story.xmp", xmp()[:-40], 0o644, "story.xmp is damaged"),
         ("--embed", "story.jpg", jpeg(), 0o444, "story.jpg is read-only"),
-        ("--embed", "story.jpg", jpeg()[: len(jpeg()) // 2], 0o644, "broken"),
+        ("--embed", "story.jpg", picture(0, (400, 400), "JPEG")[:3000], 0o644, "broken"),
         ("--embed", "story.jpg", picture(file_format="BMP"), 0o644, "ExifTool would not write"),
     ],
     ids=range(5),
