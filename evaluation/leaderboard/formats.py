@@ -166,9 +166,9 @@ def _heading(board: Leaderboard) -> str:
     heading = f"{scope.dataset}, {scope.description}, split {scope.split}"
     if board.rows:
         totals = board.rows[0].summary["totals"]
-        heading += f": {totals['items']:,} items"
+        heading += f": {totals['items']:,.0f} items"
         if layout_of(scope).shows_modes:
-            heading += f", {totals['mode_items']:,} with a mode"
+            heading += f", {totals['mode_items']:,.0f} with a mode"
     if gold and gold.sampled:
         heading += f"\nNot a random sample: it takes first the items {gold.sampled}."
     return f"{heading}\n{scope.signature}"
