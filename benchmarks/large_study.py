@@ -21,7 +21,7 @@ from django.utils import timezone
 import benchmarks.loaded  # noqa: F401
 from annotation.models import Annotator, Assignment, Campaign, State, Tag, Task
 from corpus.datasets import search
-from corpus.models import Dataset, Item, ItemAnalysis
+from corpus.models import Dataset, Item, ItemAnalysis, ItemWords
 from picturable.batches import batched
 
 PICTURES_PER_PERSON = 50
@@ -41,7 +41,7 @@ def copy_items(source: Dataset, name: str, size: int) -> None:
         for analysis, item in zip(analyses, Item.objects.bulk_create(items), strict=True):
             analysis.item = item
         ItemAnalysis.objects.bulk_create(analyses)
-        search.add_to_index(items)
+        ItemWords.objects.bulk_create(map(search.entry_for, items))
 
 
 @transaction.atomic

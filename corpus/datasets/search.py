@@ -5,7 +5,7 @@ already folded and split, and they find the same items.
 """
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import regex
 from django.db import connection
@@ -34,10 +34,6 @@ _MATCHES = {
 def entry_for(item: Item) -> ItemWords:
     """Returns an unsaved entry of the index. This is slow enough to be done outside any lock."""
     return ItemWords(item=item, words=indexed_words(item.external_id, item.title, item.text))
-
-
-def add_to_index(items: Iterable[Item]) -> None:
-    ItemWords.objects.bulk_create(map(entry_for, items))
 
 
 def indexed_words(*texts: str) -> str:

@@ -45,7 +45,6 @@ class PendingItems:
         self._items: dict[int, Item] = {}
         # By row id, the items of a page's further pictures.
         self._further: dict[int, list[Item]] = {}
-        self._entries: list[ItemWords] = []
         self._reasons: dict[int, str] = {}
         self._photos: dict[int, PhotoContents] = {}
 
@@ -90,11 +89,11 @@ class PendingItems:
         """
         unstated = [item for item in self._all_items() if not item.language]
         _detect_languages(unstated, self._batch.dataset)
-        self._entries = list(map(search.entry_for, self._all_items()))
-        self._save(limit, {item.external_id for item in unstated})
+        entries = list(map(search.entry_for, self._all_items()))
+        self._save(limit, {item.external_id for item in unstated}, entries)
 
     @transaction.atomic
-    def _save(self, limit: int | None, detected: set[str]) -> None:
+    def _save(self, limit: int | None, detected: set[str], entries: list[ItemWords]) -> None:
         batch, reasons = self._batch, dict(self._reasons)
         batch.dataset.lock()
         self._save_pictures()
@@ -108,12 +107,12 @@ class PendingItems:
             waiting |= further.keys()
             items = _without_known_pages(batch.dataset, items, further)
             added, clashes = _add_new_items(batch, items, detected)
-            ItemWords.objects.bulk_create(entry for entry in self._entries if entry.item.pk)
+            ItemWords.objects.bulk_create(entry for entry in entries if entry.item.pk)
             reasons |= clashes
             self._save_metadata(items.keys() & self._photos.keys())
             Import.objects.filter(pk=batch.pk).update(
-                added=F("added") + len(added),
-                unchanged=F("unchanged") + len(waiting - reasons.keys()) - len(added),
+                added=F("added") + added,
+                unchanged=F("unchanged") + len(waiting - reasons.keys()) - added,
             )
         for pk, reason in reasons.items():
             self.rows().filter(pk=pk).update(reason=reason, record=None)
@@ -218,11 +217,11 @@ def _without_known_pages(
 
 def _add_new_items(
     batch: Import, items: dict[int, Item], detected: set[str]
-) -> tuple[list[Item], dict[int, str]]:
+) -> tuple[int, dict[int, str]]:
     """Stores the new items. `detected` has the ids of those that did not state their language.
 
-    Returns the added items and, by row id, the reason for rejecting each row that clashes with a
-    stored item.
+    Returns how many were added and, by row id, the reason for rejecting each row that clashes with
+    a stored item.
     """
     dataset, ids = batch.dataset, [item.external_id for item in items.values()]
     stored = {item.external_id: item for item in dataset.all_items.filter(external_id__in=ids)}
@@ -238,7 +237,8 @@ def _add_new_items(
         if item.external_id in stored
         and (changed := _differences(item, stored[item.external_id], ignored))
     }
-    return Item.objects.bulk_create(new), clashes
+    Item.objects.bulk_create(new)
+    return len(new), clashes
 
 
 def _differences(one: Item, other: Item, ignored: set[str]) -> list[str]:
