@@ -13,7 +13,8 @@ from accounts.forms import PersonForm, SignInForm, TokenForm, password_form
 from accounts.models import ACCOUNT_ROLES, OneTimeLink, Role, User
 from accounts.resending import secret_of_form
 from common.forms import post_data, refusals_shown_on
-from common.web import page_of, public_address
+from common.paging import page_of
+from common.web import public_address
 
 PEOPLE_PER_PAGE = 50
 

@@ -10,6 +10,9 @@ from accounts.models import digest_of
 from annotation.models import ANSWERED, Assignment, Campaign, State
 from annotation.study.questionnaires import MAX_ANSWER_LENGTH, Question
 from common.forms import LinesField, MappingField, encoding_field
+from common.web import ids_in
+
+MAX_ANNOTATORS_LISTED = 500
 
 
 class SignUpForm(forms.Form):
@@ -119,9 +122,14 @@ class ReviewFilter(forms.Form):
     def __init__(self, campaign: Campaign, query: QueryDict) -> None:
         super().__init__(query)
         self.campaign = campaign
-        self.fields["annotator"] = forms.ModelChoiceField(
-            campaign.annotators(), label="By", empty_label="anyone", required=False
+        everyone = campaign.annotators()
+        self.fields["annotator"] = field = forms.ModelChoiceField(
+            everyone, label="By", required=False
         )
+        # The People tab leads to the work of those who are not listed.
+        chosen = everyone.filter(pk__in=ids_in([query.get("annotator", "")]))
+        listed = dict.fromkeys([*everyone[:MAX_ANNOTATORS_LISTED], *chosen])
+        field.widget.choices = [("", "anyone"), *((one.pk, str(one)) for one in listed)]
 
     def work(self) -> QuerySet[Assignment]:
         # An invalid filter must select nothing, because bulk verdicts apply to the selection.

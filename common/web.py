@@ -1,19 +1,10 @@
 """Helpers for views."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
 
 from django.conf import settings
-from django.core.paginator import Page, Paginator
-from django.db.models import Model, QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
-
-M = TypeVar("M", bound=Model)
-
-
-def page_of(request: HttpRequest, rows: QuerySet[M, Any], size: int) -> Page[M]:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def public_address(request: HttpRequest, path: str) -> str:

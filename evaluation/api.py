@@ -61,7 +61,8 @@ def read_leaderboard(
     """The same as `picturable leaderboard --format json`."""
     check_role(request.user, Role.RESEARCHER)
     choices = Choices(task, gold, split, averaging, sort, key, match, k, judged, mark)
-    return formats.as_data(leaderboard.build_all(Dataset.named(name), choices))
+    boards = leaderboard.build_all(Dataset.named(name), choices, build=leaderboard.build_by_worker)
+    return formats.as_data(boards)
 
 
 @router.get("/datasets/{name:name}/release", url_name="release")
@@ -76,6 +77,8 @@ def download_release(
     """A zip of what `picturable export release` writes. Without the card, nothing is scored."""
     check_role(request.user, Role.RESEARCHER)
     release = Export(Dataset.named(name), gold, split, with_pictures=pictures)
+    if card:
+        release.score_by_worker()
     files = release.files() if card else release.data_files()
     return attachment(stream_zip(files), f"{name}.zip", "application/zip")
 

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from common.fields import PackedJSONField
 from corpus.models import Dataset
 from tagging.models import Run
 
@@ -18,7 +19,7 @@ class Score(models.Model):
     summary = models.JSONField()
     # {"ids": the item ids in order, "items": their counts as `Columns`, "words": the counts from
     # `top_k.per_word`, or null}
-    counts = models.JSONField()
+    counts = PackedJSONField()
     diagnosis = models.JSONField(null=True)
 
     class Meta:
@@ -35,6 +36,14 @@ class Significance(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     fingerprint = models.CharField(max_length=64, unique=True)
     pairs = models.JSONField()
+
+
+class Difference(models.Model):
+    """The cached items on which two rows differ. See `evaluation.scores.differences`."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    fingerprint = models.CharField(max_length=64, unique=True)
+    outcome = models.JSONField()
 
 
 class Submission(models.Model):

@@ -4,8 +4,8 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role, User
+from common.paging import page_of
 from common.reports import faults_of
-from common.web import page_of
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.status import error_for, may_read_details

@@ -110,19 +110,19 @@ def test_the_people_tab_marks_whom_their_approval_rate_keeps_out(make_campaign, 
 
 
 @pytest.mark.parametrize("tab", ["", "people/"])
-def test_a_page_asks_again_while_its_figures_are_outdated(
+def test_a_page_asks_again_if_a_worker_counts_its_figures(
     campaign, person, admin, monkeypatch, tab
 ):
-    monkeypatch.setattr(cache, "MAX_ANSWERS_IN_A_REQUEST", 0)
+    monkeypatch.setattr(cache, "MAX_ANSWERS_IN_A_REQUEST", 1)
 
     def asks_again():
         return 'hx-trigger="every' in admin.get(f"/campaigns/study/{tab}").text
 
     person().tag()
-    assert asks_again()
-    finish_jobs()
     assert not asks_again()
     person().tag()
+    assert asks_again()
+    finish_jobs()
     assert asks_again()
 
 

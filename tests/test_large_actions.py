@@ -1,11 +1,17 @@
 """Actions that become jobs when there are many items."""
 
+import json
+from hashlib import sha256
+
 import pytest
 
 from annotation.models import Campaign, Tag
+from corpus.golds.contents import voter_with
+from corpus.golds.versions import make_gold
 from corpus.models import Dataset, Gold, Item, Picture
 from jobs import kinds
 from jobs.models import Job
+from picturable.text.profiles import Profile
 from tests.helpers import finish_jobs, row
 
 
@@ -46,3 +52,13 @@ def test_a_datasets_name_is_free_while_it_is_deleted(dataset, make_dataset, admi
 def test_a_dataset_with_a_campaign_is_left_whole(campaign, admin):
     assert admin.post("/datasets/sample/delete/").status_code == 409
     assert Dataset.named("sample").items.count() == 3
+
+
+def test_a_gold_has_the_digest_that_earlier_releases_gave_it(dataset):
+    one, other, _ = dataset.items.values_list("pk", flat=True)
+    votes = {other: [["snów"]], one: [["train"], ["bridge"]]}
+    voters = {one: [voter_with("a", [], [""]), voter_with("b", [], ["shows"])]}
+    origin, profile = Gold.Origin.PEOPLE, Profile.NOUNS_AND_PHRASES
+    content = json.dumps([origin, profile, sorted(votes.items()), (one, [[], ["shows"]])])
+    gold = make_gold(dataset, "study", votes, origin, profile, voters=voters)
+    assert gold.digest == sha256(content.encode()).hexdigest()

@@ -16,6 +16,7 @@ from annotation.models.work import (
     Offer,
     State,
     StoredFigures,
+    StoredRecord,
     Tag,
     Task,
 )
@@ -39,6 +40,7 @@ __all__ = [
     "PracticeAnswer",
     "State",
     "StoredFigures",
+    "StoredRecord",
     "Tag",
     "Task",
     "validate_finite",

@@ -8,7 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
-from django.db.models import Max, Q
+from django.db.models import Exists, Max, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 
@@ -228,9 +228,10 @@ class Campaign(models.Model):
 
     def annotators(self) -> models.QuerySet[Annotator]:
         """Returns the campaign's members and everyone who has begun it."""
-        members = Q(pk__in=self.memberships.values("annotator"))
-        workers = Q(pk__in=self.assignments.values("annotator"))
-        enrolled = Q(pk__in=self.enrolments.values("annotator"))
+        members, workers, enrolled = (
+            Exists(rows.filter(annotator=OuterRef("pk")))
+            for rows in (self.memberships, self.assignments, self.enrolments)
+        )
         everyone = Annotator.objects.filter(members | workers | enrolled)
         return everyone.select_related("user").order_by("pk")
 

@@ -41,6 +41,11 @@ class Task(models.Model):
                 condition=Q(known_tags__isnull=False),
                 name="check_tasks",
             ),
+            models.Index(
+                fields=["campaign", "position"],
+                condition=Q(is_withdrawn=True),
+                name="withdrawn_tasks",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["item", "campaign"], name="one_task_per_item"),
@@ -129,7 +134,7 @@ class Assignment(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["campaign", "state", "expires_at"]),
+            models.Index(fields=["campaign", "state", "id"]),
             models.Index(fields=["annotator", "state", "campaign"]),
         ]
         constraints = [
@@ -168,5 +173,18 @@ class StoredFigures(models.Model):
     campaign = models.OneToOneField(Campaign, models.CASCADE, primary_key=True, related_name="+")
     stamp = models.JSONField()
     counted_at = models.DateTimeField()
+    stored_at = models.DateTimeField(auto_now=True)
     dashboard = models.JSONField()
-    records = models.JSONField()
+
+
+class StoredRecord(models.Model):
+    """One annotator's part of a campaign's `StoredFigures`."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, db_index=False, related_name="+")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="+")
+    figures = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "annotator"], name="one_stored_record")
+        ]

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotation.models import Annotator, Assignment, Campaign, Participation, State
 from annotation.people import admission
 from annotation.statistics.annotators import Summary
-from annotation.statistics.answers import each_answer
+from annotation.statistics.answers import answers_of_each_task
 from annotation.statistics.costs import PaidWork, amount_for, paid_work
 from picturable.formats.csv_files import Cell
 
@@ -34,7 +35,7 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
     """
     yield ["annotator", "participant_id", *FIGURES, *COMPLETION, "withdrawn", "amount"]
     answers: defaultdict[tuple[int, int | None], Summary] = defaultdict(Summary)
-    for answer in each_answer(campaign):
+    for answer in chain.from_iterable(answers_of_each_task(campaign)):
         answers[answer.annotator, answer.participation].add(answer)
     skipped = _counts_by_author(campaign.assignments.skipped())
     skipped_checks = _counts_by_author(campaign.assignments.skipped_checks())
@@ -72,8 +73,8 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
 
 def prolific_lists(campaign: Campaign, reward: Decimal) -> list[ProlificLists]:
     """Lists, for each study, those who have completed it with some work that is not rejected."""
-    paid = paid_work(campaign)
     completed = campaign.participations.exclude(completed_at=None).exclude(annotator__label="")
+    paid = paid_work(campaign, Q(participation__in=completed))
     bonuses: defaultdict[str, defaultdict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
     for visit in completed.select_related("annotator").order_by("pk"):
         if work := paid.get((visit.annotator_id, visit.pk)):
@@ -93,7 +94,7 @@ def owed_to_withdrawn(campaign: Campaign) -> list[tuple[Annotator, int, Decimal 
     """Returns each person who has withdrawn, with their number of answers and their amount."""
     withdrawn = campaign.enrolments.exclude(withdrawn_at=None).values("annotator")
     people = Annotator.objects.filter(pk__in=withdrawn).select_related("user").in_bulk()
-    paid = paid_work(campaign) if people else {}
+    paid = paid_work(campaign, Q(annotator__in=people))
     return [
         (people[pk], work.answers, amount_for(campaign, work))
         for (pk, _), work in paid.items()

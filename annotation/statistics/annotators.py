@@ -1,16 +1,17 @@
 """Statistics for each annotator of a campaign."""
 
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
 from django.db.models import Count, F, Q
 
-from annotation.models import ANSWERED, Annotator, Campaign, Enrolment, State
+from annotation.models import ANSWERED, Annotator, Assignment, Campaign, Enrolment, State
 from annotation.people import admission
 from annotation.statistics.answers import ScoredAnswer
+from common.paging import MAX_COUNTED
 
 # One short answer says nothing about its author.
 MIN_SHORT_ANSWERS_SHOWN = 2
@@ -44,20 +45,14 @@ class AnnotatorRow(AnnotatorFigures):
     enrolment: Enrolment | None
 
 
-def figures_by_annotator(answers: Iterable[ScoredAnswer]) -> dict[int, AnnotatorFigures]:
-    summaries: defaultdict[int, Summary] = defaultdict(Summary)
-    for answer in answers:
-        summaries[answer.annotator].add(answer)
-    return {annotator: summary.figures() for annotator, summary in summaries.items()}
-
-
 def annotator_rows(
     campaign: Campaign, annotators: Sequence[Annotator], records: Mapping[int, AnnotatorFigures]
 ) -> list[AnnotatorRow]:
     reviews = admission.records_of(annotators)
-    members = set(campaign.memberships.values_list("annotator", flat=True))
+    memberships = campaign.memberships.filter(annotator__in=annotators)
+    members = set(memberships.values_list("annotator", flat=True))
     skipped, skipped_checks = (
-        dict(skips.values_list("annotator").annotate(Count("pk")))
+        dict(skips.filter(annotator__in=annotators).values_list("annotator").annotate(Count("pk")))
         for skips in (campaign.assignments.skipped(), campaign.assignments.skipped_checks())
     )
     enrolments = {
@@ -79,8 +74,12 @@ def annotator_rows(
 
 
 def often_short(campaign: Campaign) -> list[tuple[Annotator, int, int]]:
-    """Returns those who said "Nothing more fits" in a third of their answers, with both counts."""
-    answers = campaign.assignments.filter(state__in=ANSWERED).values_list("annotator")
+    """Returns those who said "Nothing more fits" in a third of their answers, with both counts.
+
+    Only the campaign's latest answers count.
+    """
+    latest = campaign.assignments.filter(state__in=ANSWERED).order_by("-pk")[:MAX_COUNTED]
+    answers = Assignment.objects.filter(pk__in=latest).values_list("annotator")
     counts = answers.annotate(short=Count("pk", filter=Q(nothing_more_fits=True)), all=Count("pk"))
     often = counts.filter(short__gte=MIN_SHORT_ANSWERS_SHOWN, all__lte=3 * F("short"))
     rows = list(often.order_by("-short"))

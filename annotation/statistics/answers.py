@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-
-from django.db.models import QuerySet
+from functools import cached_property
 
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, Tag
 from annotation.work import review
@@ -15,7 +14,7 @@ from picturable.measures.agreement import Answer, with_others
 from picturable.measures.votes import Tally
 from picturable.text.keys import Key
 
-TASKS_PER_BATCH = 1000
+TASKS_PER_BATCH = 300
 
 
 @dataclass
@@ -45,7 +44,7 @@ class ScoredAnswer:
     def key(self) -> Key:
         return Key(self.language)
 
-    @property
+    @cached_property
     def keys(self) -> Answer:
         return frozenset(map(self.key, self.tags))
 
@@ -60,11 +59,9 @@ class ScoredAnswer:
         return self.kind != Annotator.Kind.COUNTS
 
 
-def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list[ScoredAnswer]:
-    """Loads all answers of the campaign, or the answers to `tasks`, in three queries."""
-    answered: QuerySet[Assignment] = campaign.assignments.filter(state__in=ANSWERED)
-    if tasks is not None:
-        answered = answered.filter(task__in=list(tasks))
+def load_answers(campaign: Campaign, tasks: Iterable[int]) -> list[ScoredAnswer]:
+    """Loads the answers to some of the campaign's tasks, in three queries."""
+    answered = Assignment.objects.filter(task__in=list(tasks), state__in=ANSWERED)
     rows = answered.order_by("pk").values_list(
         "pk",
         "task",
@@ -80,10 +77,9 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
         "task__item__language",
     )
     by_id = {row[0]: ScoredAnswer(*row) for row in rows}
-    tags = Tag.objects.filter(assignment__in=answered).values_list("assignment", "text", "mark")
-    for pk, text, mark in tags.iterator():
-        if pk in by_id:  # An answer may have arrived between the two queries.
-            (by_id[pk].wrong_tags if mark == WRONG else by_id[pk].tags).append(text)
+    tags = Tag.objects.filter(assignment__in=list(by_id)).values_list("assignment", "text", "mark")
+    for pk, text, mark in tags:
+        (by_id[pk].wrong_tags if mark == WRONG else by_id[pk].tags).append(text)
 
     known = dict(campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags"))
     with_authors = (answer for answer in by_id.values() if answer.has_known_author)
@@ -97,9 +93,11 @@ def load_answers(campaign: Campaign, tasks: Iterable[int] | None = None) -> list
     return list(by_id.values())
 
 
-def each_answer(campaign: Campaign) -> Iterator[ScoredAnswer]:
-    for tasks in batched(list(campaign.tasks.values_list("pk", flat=True)), TASKS_PER_BATCH):
-        yield from load_answers(campaign, tasks)
+def answers_of_each_task(campaign: Campaign) -> Iterator[list[ScoredAnswer]]:
+    answered = campaign.assignments.filter(state__in=ANSWERED).order_by("task_id")
+    task_ids = list(answered.values_list("task", flat=True).distinct())
+    for tasks in batched(task_ids, TASKS_PER_BATCH):
+        yield from by_task(load_answers(campaign, tasks)).values()
 
 
 def by_task(answers: Iterable[ScoredAnswer]) -> dict[int, list[ScoredAnswer]]:

@@ -1,16 +1,19 @@
-"""A campaign's statistics: computed in the request if it is small, or cached by a worker."""
+"""A campaign's statistics: counted in the request if it is small, or stored by a worker."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from annotation.models import ANSWERED, Campaign, State, StoredFigures
-from annotation.statistics.annotators import AnnotatorFigures, figures_by_annotator
-from annotation.statistics.answers import load_answers
-from annotation.statistics.dashboard import Dashboard, dashboard
+from annotation.models import ANSWERED, Annotator, Campaign, State, StoredFigures, StoredRecord
+from annotation.statistics.annotators import AnnotatorFigures, Summary
+from annotation.statistics.answers import answers_of_each_task
+from annotation.statistics.dashboard import Dashboard, DashboardCount
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
@@ -26,30 +29,40 @@ class Figures:
     dashboard: Dashboard | None
     """The dashboard is None until a worker has counted for the first time."""
     records: dict[int, AnnotatorFigures]
-    """Each annotator's statistics, by the annotator's id."""
-    outdated_since: datetime | None = None
+    """Annotators' statistics, by their ids."""
+    counted_at: datetime | None = None
+    """The moment that a worker's figures describe."""
     job: Job | None = None
 
 
-def figures_of(campaign: Campaign) -> Figures:
-    stamp = _stamp(campaign)
-    if sum(count for _, count, _ in stamp["answers"]) <= MAX_ANSWERS_IN_A_REQUEST:
-        work = load_answers(campaign)
-        return Figures(dashboard(campaign, work), figures_by_annotator(work))
-    stored = StoredFigures.objects.filter(campaign=campaign).first()
+def figures_of(campaign: Campaign, annotators: Sequence[Annotator] = ()) -> Figures:
+    """Returns the dashboard, and at least the records of `annotators`."""
+    answers = campaign.assignments.filter(state__in=(*ANSWERED, State.WITHDRAWN))
+    if not answers[MAX_ANSWERS_IN_A_REQUEST:].exists():
+        return Figures(*_counted(campaign))
+    stored = StoredFigures.objects.filter(campaign=campaign).defer("stamp").first()
     if stored is None:
         return Figures(None, {}, job=_start_count(campaign))
-    cached = Dashboard.from_json(stored.dashboard)
-    records = {pk: AnnotatorFigures(**record) for pk, record in stored.records}
-    if stored.stamp == stamp:
-        return Figures(cached, records)
-    is_due = timezone.now() - stored.counted_at > PAUSE
-    job = _start_count(campaign) if is_due else None
-    return Figures(cached, records, outdated_since=stored.counted_at, job=job)
+    records = StoredRecord.objects.filter(campaign=campaign, annotator__in=annotators)
+    return Figures(
+        Dashboard.from_json(stored.dashboard),
+        {record.annotator_id: AnnotatorFigures(**record.figures) for record in records},
+        stored.counted_at,
+        _start_count(campaign) if timezone.now() - stored.stored_at > PAUSE else None,
+    )
+
+
+def _counted(campaign: Campaign) -> tuple[Dashboard, dict[int, AnnotatorFigures]]:
+    count, summaries = DashboardCount(campaign), defaultdict[int, Summary](Summary)
+    for answers in answers_of_each_task(campaign):
+        count.add(answers)
+        for answer in answers:
+            summaries[answer.annotator].add(answer)
+    return count.dashboard(), {pk: summary.figures() for pk, summary in summaries.items()}
 
 
 def _stamp(campaign: Campaign) -> dict[str, Any]:
-    """Returns a value that changes whenever the statistics would. Its queries read only indexes."""
+    """Returns a value that changes whenever the statistics would, and is far quicker to find."""
     answered = campaign.assignments.filter(state__in=(*ANSWERED, State.WITHDRAWN)).order_by("state")
     by_state = answered.values_list("state").annotate(Count("pk"), Sum("pk"))
     checks = campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags")
@@ -75,12 +88,23 @@ def _start_count(campaign: Campaign) -> Job:
 def _count(job: Job, chunk: None) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     # The stamp is taken before the answers are read, so that an answer which arrives meanwhile
-    # marks these statistics as outdated.
-    fields: dict[str, Any] = {"stamp": _stamp(campaign), "counted_at": timezone.now()}
-    work = load_answers(campaign)
-    fields["dashboard"] = asdict(dashboard(campaign, work))
-    fields["records"] = [(pk, asdict(record)) for pk, record in figures_by_annotator(work).items()]
-    StoredFigures.objects.update_or_create(campaign=campaign, defaults=fields)
+    # causes another count.
+    counted_at, stamp = timezone.now(), _stamp(campaign)
+    stored = StoredFigures.objects.filter(campaign=campaign).first()
+    if stored and stored.stamp == stamp:
+        stored.counted_at = counted_at
+        stored.save()
+        return
+    dashboard, figures = _counted(campaign)
+    records = [
+        StoredRecord(campaign=campaign, annotator_id=pk, figures=asdict(own))
+        for pk, own in figures.items()
+    ]
+    fields = {"stamp": stamp, "counted_at": counted_at, "dashboard": asdict(dashboard)}
+    with transaction.atomic():
+        StoredFigures.objects.update_or_create(campaign=campaign, defaults=fields)
+        StoredRecord.objects.filter(campaign=campaign).delete()
+        StoredRecord.objects.bulk_create(records, batch_size=1000)
 
 
 COUNT = JobKind("count-campaign", (Stage("count", "Counting", _count),), blocks_changes=False)

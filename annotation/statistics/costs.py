@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from statistics import median
 from typing import NamedTuple
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 
 from annotation.models import PAID, Annotator, Campaign
 
@@ -33,10 +33,10 @@ class Costs(NamedTuple):
     median_hourly_pay: Decimal | None
 
 
-def paid_work(campaign: Campaign) -> dict[tuple[int, int | None], PaidWork]:
+def paid_work(campaign: Campaign, *only: Q) -> dict[tuple[int, int | None], PaidWork]:
     """Returns the work of each annotator and participation. A model is not paid."""
     unpaid = (Annotator.Kind.MODEL, Annotator.Kind.COUNTS)
-    answers = campaign.assignments.filter(state__in=PAID).exclude(annotator__kind__in=unpaid)
+    answers = campaign.assignments.filter(*only, state__in=PAID).exclude(annotator__kind__in=unpaid)
     rows = answers.values_list("annotator", "participation").annotate(
         Count("pk"), Count("seconds"), total=Sum("seconds", default=0)
     )

@@ -1,5 +1,6 @@
 """The figures and charts of a campaign's front page."""
 
+from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -73,58 +74,80 @@ class Dashboard:
         return cls(**{**fields, **typed})
 
 
-def dashboard(campaign: Campaign, all_answers: Sequence[ScoredAnswer]) -> Dashboard:
-    size = campaign.tasks.filter(is_withdrawn=False).aggregate(n=Count("pk"), seats=Sum("seats"))
-    work = [answer for answer in all_answers if answer.counts]
-    answers = by_task(work)
-    tallies = {task: tally_of(task_answers) for task, task_answers in answers.items()}
-    key_sets = {
-        task: [answer.keys for answer in task_answers if answer.has_known_author]
-        for task, task_answers in answers.items()
-    }
-    overlap = {
-        task: 100 * value
-        for task, keys in key_sets.items()
-        if (value := agreement.pairwise(keys)) is not None
-    }
-    modes = [
-        tallies[task].mode is not None
-        for task, task_answers in answers.items()
-        if len(task_answers) > 1
-    ]
-    seconds = [answer.seconds for answer in work if answer.seconds is not None]
-    target = campaign.annotators_per_item
-    filled = Counter(min(len(task_answers), target) for task_answers in answers.values())
-    filled[0] = size["n"] - len(answers)
-    pace_unit, pace = _pace([answer.answered_at for answer in all_answers if answer.answered_at])
-    fullest = _fullest(list(key_sets.values()), target)
-    return Dashboard(
-        items=size["n"],
-        answers=len(work),
-        answers_wanted=size["seats"] or 0,
-        complete_items=filled[target],
-        unreviewed=sum(answer.state == State.SUBMITTED for answer in all_answers),
-        is_model_labelled=any(answer.kind == Annotator.Kind.MODEL for answer in work),
-        median_seconds=median(seconds) if seconds else None,
-        items_by_answers=[(str(count), filled[count]) for count in range(target + 1)],
-        pace_unit=pace_unit,
-        pace=pace,
-        pairwise=fmean(overlap.values()) if overlap else None,
-        items_by_agreement=_deciles(list(overlap.values())),
-        alpha=agreement.krippendorff_alpha(key_sets.values()),
-        share_with_mode=100 * fmean(modes) if modes else None,
-        least_agreed=sorted(overlap.items(), key=lambda pair: pair[1])[:MAX_DISPUTED_STORED],
-        paid=costs.totals_of(costs.paid_work(campaign).values()),
-        growth=saturation.stages(fullest) if fullest else [],
-        growth_items=len(fullest),
-    )
+class DashboardCount:
+    """Adds up a campaign one task at a time, as a large one's answers would not fit in memory."""
 
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign = campaign
+        self._unreviewed = 0
+        self._is_model_labelled = False
+        self._seconds = array("d")
+        self._answers_by_minute = Counter[datetime]()
+        self._items_by_answers = Counter[int]()
+        self._items_by_having_mode = Counter[bool]()
+        self._overlap_by_task: dict[int, float] = {}
+        self._alpha = agreement.Alpha()
+        self._fullest: list[list[Answer]] = []
 
-def _fullest(items: Sequence[list[Answer]], target: int) -> list[list[Answer]]:
-    """Returns the first items that have the most answers so far, if that is two or more."""
-    size = min(max(map(len, items), default=0), target, MAX_GROWTH_ANNOTATORS)
-    full = [answers[:size] for answers in items if len(answers) >= size > 1]
-    return full[:MAX_GROWTH_ITEMS]
+    def add(self, answers: Sequence[ScoredAnswer]) -> None:
+        """Adds all the answers to one task."""
+        for answer in answers:
+            self._unreviewed += answer.state == State.SUBMITTED
+            if answer.answered_at:
+                self._answers_by_minute[answer.answered_at.replace(second=0, microsecond=0)] += 1
+        if counted := [answer for answer in answers if answer.counts]:
+            self._items_by_answers[len(counted)] += 1
+            self._is_model_labelled |= any(one.kind == Annotator.Kind.MODEL for one in counted)
+            self._seconds.extend(one.seconds for one in counted if one.seconds is not None)
+            self._add_agreement(counted)
+
+    def _add_agreement(self, answers: Sequence[ScoredAnswer]) -> None:
+        if len(answers) > 1:
+            self._items_by_having_mode[tally_of(answers).mode is not None] += 1
+        keys = [answer.keys for answer in answers if answer.has_known_author]
+        if (overlap := agreement.pairwise(keys)) is not None:
+            self._overlap_by_task[answers[0].task] = 100 * overlap
+            self._alpha.add(keys)
+            self._keep_if_fullest(keys)
+
+    def _keep_if_fullest(self, keys: list[Answer]) -> None:
+        """Keeps the first items that have the most answers so far, if that is two or more."""
+        keys = keys[: min(self._campaign.annotators_per_item, MAX_GROWTH_ANNOTATORS)]
+        most = len(self._fullest[0]) if self._fullest else 2
+        if len(keys) > most:
+            self._fullest = [keys]
+        elif len(keys) == most and len(self._fullest) < MAX_GROWTH_ITEMS:
+            self._fullest.append(keys)
+
+    def dashboard(self) -> Dashboard:
+        campaign, overlap = self._campaign, self._overlap_by_task
+        tasks = campaign.tasks.filter(is_withdrawn=False)
+        size = tasks.aggregate(items=Count("pk"), seats=Sum("seats", default=0))
+        target = campaign.annotators_per_item
+        filled = Counter(min(count, target) for count in self._items_by_answers.elements())
+        filled[0] = size["items"] - filled.total()
+        modes = self._items_by_having_mode
+        pace_unit, pace = _pace(self._answers_by_minute)
+        return Dashboard(
+            items=size["items"],
+            answers=sum(self._items_by_answers.elements()),
+            answers_wanted=size["seats"],
+            complete_items=filled[target],
+            unreviewed=self._unreviewed,
+            is_model_labelled=self._is_model_labelled,
+            median_seconds=median(self._seconds) if self._seconds else None,
+            items_by_answers=[(str(count), filled[count]) for count in range(target + 1)],
+            pace_unit=pace_unit,
+            pace=pace,
+            pairwise=fmean(overlap.values()) if overlap else None,
+            items_by_agreement=_deciles(list(overlap.values())),
+            alpha=self._alpha.value(),
+            share_with_mode=100 * modes[True] / modes.total() if modes else None,
+            least_agreed=sorted(overlap.items(), key=lambda pair: pair[1])[:MAX_DISPUTED_STORED],
+            paid=costs.totals_of(costs.paid_work(campaign).values()),
+            growth=saturation.stages(self._fullest) if self._fullest else [],
+            growth_items=len(self._fullest),
+        )
 
 
 def disputed(campaign: Campaign, figures: Dashboard, shown: Q) -> list[tuple[Item, float, Tally]]:
@@ -141,7 +164,7 @@ def disputed(campaign: Campaign, figures: Dashboard, shown: Q) -> list[tuple[Ite
     ]
 
 
-def _pace(moments: Sequence[datetime]) -> tuple[str, Series]:
+def _pace(moments: Counter[datetime]) -> tuple[str, Series]:
     """Counts answers per minute, hour, day or week, in the finest unit that fits the chart."""
     if not moments:
         return "", []
@@ -151,7 +174,7 @@ def _pace(moments: Sequence[datetime]) -> tuple[str, Series]:
     ]
     unit, step, label = fitting[0] if fitting else PACE_STEPS[-1]
     midnight = min(moments).replace(hour=0, minute=0, second=0, microsecond=0)
-    counts = Counter((moment - midnight) // step for moment in moments)
+    counts = Counter((moment - midnight) // step for moment in moments.elements())
     columns = range(min(counts), max(counts) + 1)
     return unit, [((midnight + n * step).strftime(label), counts[n]) for n in columns]
 

@@ -1,8 +1,6 @@
 """Making, watching and freezing campaigns."""
 
 from django.contrib import messages
-from django.db.models import Count, OuterRef, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -14,14 +12,16 @@ from annotation.campaigns import freezing, jobs, settings
 from annotation.campaigns.forms import JudgingCampaignForm, NewCampaignForm, SettingsForm
 from annotation.campaigns.preparation import start_campaign
 from annotation.forms import TagImportForm
-from annotation.models import Assignment, Campaign, State, Task
+from annotation.models import Campaign, State
 from annotation.statistics.cache import figures_of
 from annotation.statistics.costs import costs_of
 from annotation.statistics.dashboard import disputed
 from annotation.tag_files.exports import tag_file
 from annotation.tag_files.jobs import start_tag_import
+from annotation.work import seats
 from common.forms import post_data, refusals_shown_on
-from common.web import download, page_of
+from common.paging import page_of
+from common.web import download
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from corpus.tag_sources import RUNS, TAG_SOURCES
@@ -31,22 +31,15 @@ from corpus.tag_sources import RUNS, TAG_SOURCES
 def campaign_list(request: SignedInRequest, name: str | None = None) -> HttpResponse:
     dataset = Dataset.named(name) if name else None
     campaigns = dataset.campaigns.all() if dataset else Campaign.objects.all()
+    page = page_of(request, campaigns.select_related("dataset"), 30)
     context = {
         "dataset": dataset,
         "datasets": Dataset.objects.all(),
-        "page": page_of(request, _with_progress(campaigns), 30),
+        "page": page,
+        "progress": seats.progress_of(list(page)).items(),
     }
     template = "annotation/dataset_campaigns.html" if dataset else "annotation/campaigns.html"
     return render(request, template, context)
-
-
-def _with_progress(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
-    tasks = Task.objects.filter(campaign=OuterRef("pk"), is_withdrawn=False).order_by()
-    work = Assignment.objects.counted().filter(campaign=OuterRef("pk"))
-    return campaigns.select_related("dataset").annotate(
-        wanted=Coalesce(Subquery(tasks.values("campaign").annotate(n=Sum("seats")).values("n")), 0),
-        answers=Coalesce(Subquery(work.values("campaign").annotate(n=Count("pk")).values("n")), 0),
-    )
 
 
 @requires(Role.ADMIN)

@@ -10,6 +10,7 @@ from accounts.models import Role
 from annotation.forms import RewardForm
 from annotation.models import Campaign, State
 from annotation.people.payment import owed_to_withdrawn, payment_rows, prolific_lists
+from common.paging import rough_count
 from common.web import download
 from picturable.formats.csv_files import csv_lines
 
@@ -24,7 +25,7 @@ def payment_page(request: SignedInRequest, name: str) -> HttpResponse:
         "has_reward": reward is not None,
         "studies": prolific_lists(campaign, reward or Decimal(0)),
         "withdrawn": owed_to_withdrawn(campaign),
-        "unreviewed": campaign.assignments.filter(state=State.SUBMITTED).count(),
+        "unreviewed": rough_count(campaign.assignments.filter(state=State.SUBMITTED)),
     }
     return render(request, "annotation/payment.html", context)
 

@@ -18,7 +18,8 @@ from annotation.statistics.annotators import annotator_rows
 from annotation.statistics.cache import figures_of
 from annotation.study import consent, practice, questionnaires, withdrawal
 from common.forms import post_data, refusals_shown_on
-from common.web import download, page_of, public_address
+from common.paging import open_ended_page_of
+from common.web import download, public_address
 from picturable.formats.csv_files import csv_lines
 
 
@@ -42,8 +43,8 @@ def people_page(request: SignedInRequest, name: str) -> HttpResponse:
         links["crowd"] += "?" + "&".join(
             f"{name}={{{{%{placeholder}%}}}}" for name, placeholder in placeholders.items()
         )
-    page = page_of(request, campaign.annotators(), 100)
-    counted = figures_of(campaign)
+    page = open_ended_page_of(request, campaign.annotators(), 100)
+    counted = figures_of(campaign, list(page))
     context = {
         "campaign": campaign,
         "form": form,

@@ -19,7 +19,8 @@ from annotation.statistics.answers import load_answers
 from annotation.study import practice
 from annotation.work import review
 from common.forms import post_data, refusals_shown_on
-from common.web import ids_in, page_of
+from common.paging import open_ended_page_of, page_of, rough_count
+from common.web import ids_in
 
 
 @requires(Role.ADMIN)
@@ -34,7 +35,7 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
             return redirect(request.get_full_path())
 
     shown = work.select_related("annotator__user", "task__item__picture").prefetch_related("tags")
-    page = page_of(request, shown, 40)
+    page = open_ended_page_of(request, shown, 40)
     task_ids = {assignment.task_id for assignment in page}
     figures = {answer.pk: answer for answer in load_answers(campaign, task_ids)}
     context = {
@@ -42,6 +43,7 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
         "filter": review_filter,
         "form": form,
         "page": page,
+        "count_for_all": rough_count(review_filter.work_for_all()),
         "rows": [(assignment, figures[assignment.pk]) for assignment in page],
         "often_short": often_short(campaign) if campaign.allows_fewer else [],
         "ticked": form.cleaned_data.get("ticked", []) if form.is_bound else [],

@@ -1,9 +1,29 @@
-"""Changes to a task's seats, other than `queries.take_seat`. Each change is one atomic UPDATE."""
+"""Tasks' seats. Each change is one atomic UPDATE, as is `queries.take_seat`."""
 
-from django.db.models import F
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import Count, F, Sum
 from django.db.models.functions import Greatest
 
 from annotation.models import STANDING, Assignment, Campaign, State, Task
+
+
+class Progress(NamedTuple):
+    answers: int
+    wanted: int
+
+
+def progress_of(campaigns: Sequence[Campaign]) -> dict[Campaign, Progress]:
+    """Counts the seats that answers have taken, which is quicker than counting the answers."""
+    tasks = Task.objects.filter(campaign__in=campaigns, is_withdrawn=False).order_by()
+    sums = tasks.values_list("campaign").annotate(Sum("taken"), Sum("seats"))
+    claims = Assignment.objects.filter(
+        campaign__in=campaigns, state=State.OPEN, is_extra=False, task__is_withdrawn=False
+    )
+    held = dict(claims.values_list("campaign").annotate(Count("pk")))
+    found = {pk: Progress(taken - held.get(pk, 0), seats) for pk, taken, seats in sums}
+    return {campaign: found.get(campaign.pk, Progress(0, 0)) for campaign in campaigns}
 
 
 def take_or_add(task_id: int) -> None:

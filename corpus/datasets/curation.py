@@ -83,7 +83,8 @@ def make_splits(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[st
 
 def count_without_split(dataset: Dataset) -> int:
     """Counts the items that lack a split, in a dataset whose other items have one."""
-    return dataset.items.filter(split="").count() if dataset.items.exclude(split="").exists() else 0
+    without = dataset.count(dataset.items.filter(split=""))
+    return without if without < dataset.size else 0
 
 
 def _split_excluded_items(dataset: Dataset, shares: Sequence[float], seed: int) -> None:

@@ -45,7 +45,12 @@ def survey(job: Job, chunk: None = None) -> None:
 def current(dataset: Dataset) -> dict[str, Any] | None:
     """Returns the dataset's stored statistics, or None if they are missing or out of date."""
     stored = Survey.objects.filter(dataset=dataset, revision=dataset.revision).first()
-    return stored.figures if stored and stored.figures["items"] == dataset.items.count() else None
+    return stored.figures if stored and stored.figures["items"] == dataset.size else None
+
+
+def version_of(dataset: Dataset) -> object:
+    """Returns a value that changes whenever the dataset's near-duplicates do."""
+    return Survey.objects.filter(dataset=dataset).values_list("revision", "figures__items").first()
 
 
 def note_new_splits(dataset: Dataset, sizes: dict[str, int]) -> None:
@@ -61,9 +66,10 @@ def note_new_splits(dataset: Dataset, sizes: dict[str, int]) -> None:
 
 def near_duplicate_counts(dataset: Dataset) -> dict[str, int]:
     look_alikes = LookAlike.objects.filter(item__dataset=dataset, item__is_excluded=False)
+    version = version_of(dataset)
     return {
-        "items": look_alikes.count(),
-        "across_splits": look_alikes.filter(crosses_splits=True).count(),
+        "items": dataset.count(look_alikes, version),
+        "across_splits": dataset.count(look_alikes.filter(crosses_splits=True), version),
     }
 
 

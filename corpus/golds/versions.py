@@ -1,17 +1,17 @@
 """Making and finding gold standards."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
 
+from corpus.golds.contents import Contents, Entry, Voter, contents_of
 from corpus.golds.secrecy import EVERYTHING
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis, PhotoMetadata
 from picturable import names
+from picturable.batches import batched
 from picturable.errors import NotFound, Refusal
 from picturable.formats.datasets.records import captions_in
 from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
@@ -21,27 +21,13 @@ from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 
 CAPTIONS, KEYWORDS = "captions", "photo-keywords"
+ENTRIES_PER_INSERT = 1000
 VOTER_PREFIXES: dict[str, str] = {
     Gold.Origin.MODEL: MODEL_PREFIX,
     Gold.Origin.ASSISTED: f"{VOTER_PREFIX}assisted-",
 }
 
 
-class Voter(TypedDict):
-    """Who gave one list of a gold's tags, and where each tag stands in the text."""
-
-    id: str
-    """This is the same for all of one person's votes. No export shows it."""
-    spans: list[tuple[int | None, int | None]]
-    marks: NotRequired[list[str]]
-    """For each tag, "shows", "about" or nothing. This is absent if no tag has a mark."""
-
-
-def voter_with(name: str, spans: list[tuple[int | None, int | None]], marks: list[str]) -> Voter:
-    return Voter(id=name, spans=spans, marks=marks) if any(marks) else Voter(id=name, spans=spans)
-
-
-@transaction.atomic
 def make_gold(
     dataset: Dataset,
     name: str,
@@ -53,47 +39,44 @@ def make_gold(
     voters: Mapping[int, list[Voter]] | None = None,
     protocol: Mapping[str, Any] | None = None,
 ) -> Gold:
-    """Stores `votes`, which are keyed by item id, as a new version of the gold `name`.
+    """Calls `store_gold` with `votes`, which are keyed by item id."""
+    entries = (Entry(item, votes[item], (voters or {}).get(item)) for item in sorted(votes))
+    with contents_of(entries, origin, profile) as contents:
+        return store_gold(dataset, name, contents, sampled, protocol or {})
 
-    If the newest version has the same content, that version is returned instead.
-    """
-    voters = voters or {}
-    marks = {
-        item: [voter.get("marks", []) for voter in own]
-        for item, own in voters.items()
-        if any("marks" in voter for voter in own)
-    }
-    content = json.dumps([origin, profile, sorted(votes.items()), *sorted(marks.items())])
-    digest = hashlib.sha256(content.encode()).hexdigest()
+
+@transaction.atomic
+def store_gold(
+    dataset: Dataset, name: str, contents: Contents, sampled: str, protocol: Mapping[str, Any]
+) -> Gold:
+    """Stores a new version of the gold `name`, or returns the newest if it has these contents."""
     dataset.lock()
     newest = dataset.golds.filter(name=name).first()
-    if newest and newest.digest == digest and not newest.holds_withdrawn:
+    if newest and newest.digest == contents.digest and not newest.holds_withdrawn:
         return newest
-    undone = dataset.last_undone_version if origin in Gold.IMPORTED else 0
+    undone = dataset.last_undone_version if contents.origin in Gold.IMPORTED else 0
     gold = dataset.golds.create(
         name=name,
         version=max(newest.version if newest else 0, undone) + 1,
-        origin=origin,
-        profile=profile,
-        size=len(votes),
+        origin=contents.origin,
+        profile=contents.profile,
+        size=contents.size,
         sampled=sampled,
-        protocol=protocol or {},
-        has_marks=bool(marks),
-        digest=digest,
+        protocol=protocol,
+        has_marks=contents.has_marks,
+        digest=contents.digest,
     )
-    GoldEntry.objects.bulk_create(
-        (
+    for entries in batched(contents, ENTRIES_PER_INSERT):
+        GoldEntry.objects.bulk_create(
             GoldEntry(
                 gold=gold,
-                item_id=item_id,
-                votes=item_votes,
-                voters=voters.get(item_id),
-                marks=" ".join(sorted({*chain(*marks.get(item_id, ()))} - {""})),
+                item_id=entry.item,
+                votes=entry.votes,
+                voters=entry.voters,
+                marks=" ".join(sorted({*chain(*entry.marks)} - {""})),
             )
-            for item_id, item_votes in votes.items()
-        ),
-        batch_size=1000,
-    )
+            for entry in entries
+        )
     return gold
 
 
@@ -139,7 +122,7 @@ def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
     Voters are numbered afresh for each item, so a published gold identifies nobody.
     """
     prefix = VOTER_PREFIXES.get(gold.origin, VOTER_PREFIX)
-    entries = gold.entries.filter(shown, item__is_excluded=False).order_by("item__position")
+    entries = gold.dataset.in_order(gold.entries.filter(shown))
     rows = entries.values_list("item__external_id", "item__language", "votes", "voters")
     for external_id, language, votes, voters in rows.iterator():
         for number, picks in enumerate(marked_votes(votes, voters), start=1):

@@ -1,12 +1,14 @@
 """Datasets and their items."""
 
 from collections.abc import Hashable
+from typing import Any, TypeVar
 
 from django.db import models
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Length
 from django.urls import reverse
 
+from common import query_cache
 from corpus.models.pictures import Picture
 from jobs.models import Job, JobQuerySet
 from picturable import names
@@ -15,6 +17,9 @@ from picturable.formats.datasets.records import MAX_ID_LENGTH
 from picturable.text.analysis import ANALYSIS_VERSION
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
+
+M = TypeVar("M", bound=models.Model)
+Row = TypeVar("Row")
 
 # The stage in which an import or a crawl makes its waiting rows.
 READING_STAGE = "read"
@@ -86,8 +91,8 @@ class Dataset(models.Model):
     @property
     def languages(self) -> list[str]:
         """The languages of the items, with the commonest first."""
-        counted = self.items.values("language").annotate(size=Count("pk"))
-        return [row["language"] for row in counted.order_by("-size", "language")]
+        counted = self.items.values_list("language").annotate(size=Count("pk"))
+        return [code for code, _ in self.listed(counted.order_by("-size", "language"))]
 
     @property
     def main_language(self) -> str:
@@ -101,7 +106,29 @@ class Dataset(models.Model):
     def state(self) -> Hashable:
         """A value that changes with the items, their analysis and splits, and the test's hiding."""
         versions = self.revision, self.analysis_version
-        return self.pk, self.created_at, versions, self.hides_test, self.all_items.count()
+        # Within a revision items are only ever added, and under the lock, so the last id will do.
+        last_item = self.all_items.aggregate(last=Max("pk"))["last"]
+        return self.pk, self.created_at, versions, self.hides_test, last_item
+
+    @property
+    def size(self) -> int:
+        return self.count(self.items.all())
+
+    def count(self, rows: "models.QuerySet[Any, Any]", *also_depends_on: object) -> int:
+        """Counts rows that change only with `state`. A process does that once for each state."""
+        return query_cache.count(rows, (self.state, also_depends_on))
+
+    def listed(self, rows: "models.QuerySet[Any, Row]") -> list[Row]:
+        """Lists a few rows that change only with `state`, but that take long to find."""
+        return query_cache.listed(rows, self.state)
+
+    def splits_among(self, items: "models.QuerySet[Item]") -> set[str]:
+        return set(self.listed(items.order_by().values_list("split", flat=True).distinct()))
+
+    def in_order(self, rows: "models.QuerySet[M]") -> "models.QuerySet[M]":
+        """Returns the rows that belong to included items, in the items' order."""
+        # Naming the dataset lets the database follow its index of positions, and not sort.
+        return rows.filter(item__dataset=self, item__is_excluded=False).order_by("item__position")
 
     def lock(self) -> None:
         """Reads the dataset again, and makes its other writers wait until the transaction ends."""
@@ -155,6 +182,7 @@ class Item(models.Model):
         ordering = ["position"]
         indexes = [
             models.Index(fields=["dataset", "position"]),
+            models.Index(fields=["dataset", "id"]),
             models.Index(fields=["dataset", "split"]),
             models.Index(fields=["dataset", "language", "is_excluded"]),
             models.Index(fields=["page_key"], condition=~Q(page_key=""), name="items_of_pages"),

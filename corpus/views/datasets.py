@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -9,7 +8,8 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
-from common.web import attachment, ids_in, page_of
+from common.paging import page_of
+from common.web import attachment, ids_in
 from corpus.crawling.jobs import CRAWL
 from corpus.datasets import curation, deletion, exports, surveys
 from corpus.datasets.reanalysis import REANALYSIS, start_reanalysis
@@ -31,8 +31,7 @@ PICTURE_CACHE_SECONDS = 365 * 24 * 60 * 60
 
 @requires(Role.RESEARCHER)
 def dataset_list(request: SignedInRequest) -> HttpResponse:
-    datasets = Dataset.objects.annotate(size=Count("items", filter=Q(items__is_excluded=False)))
-    page = page_of(request, datasets.order_by("name"), DATASETS_PER_PAGE)
+    page = page_of(request, Dataset.objects.all(), DATASETS_PER_PAGE)
     cards = [
         (dataset, dataset.items.select_related("picture").only("dataset", "picture")[:6])
         for dataset in page
@@ -44,18 +43,19 @@ def dataset_list(request: SignedInRequest) -> HttpResponse:
 def gallery(request: SignedInRequest, name: str) -> HttpResponse:
     dataset, filters = Dataset.named(name), Filters(request.GET)
     items = filters.applied(dataset).select_related("picture", "look_alike").defer("text", "extra")
+    matches, languages = dataset.count(items, surveys.version_of(dataset)), dataset.languages
     context = {
         "dataset": dataset,
         "filters": filters,
-        "page": page_of(request, items, PICTURES_PER_PAGE),
-        "size": dataset.items.count(),
-        "excluded_count": dataset.all_items.filter(is_excluded=True).count(),
+        "page": page_of(request, items, PICTURES_PER_PAGE, matches),
+        "size": dataset.size,
+        "excluded_count": dataset.count(dataset.all_items.filter(is_excluded=True)),
         "count_without_split": curation.count_without_split(dataset),
         "last_import": dataset.imports.order_by("pk").last(),
         "last_addition": dataset.imports.filter(added__gt=0).order_by("pk").last(),
         "look_alikes": surveys.near_duplicate_counts(dataset),
-        "languages": names_of(dataset.languages),
-        "language_note": note_on_missing_models(dataset.languages),
+        "languages": names_of(languages),
+        "language_note": note_on_missing_models(languages),
         "reanalysis": dataset.jobs.active().filter(kind=REANALYSIS.name).first(),
         "is_choosing": request.user.is_admin and "choose" in request.GET,
     }
@@ -160,9 +160,10 @@ def picture_file(request: SignedInRequest, digest: str, rendition: str) -> FileR
 @requires(Role.ADMIN)
 def delete_dataset(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
+    size = dataset.count(dataset.all_items)
     if request.method != "POST":
-        return render(request, "corpus/delete.html", {"dataset": dataset})
-    if dataset.all_items.count() > kinds.MAX_ITEMS_IN_A_REQUEST:
+        return render(request, "corpus/delete.html", {"dataset": dataset, "size": size})
+    if size > kinds.MAX_ITEMS_IN_A_REQUEST:
         deletion.start_deletion(dataset, owner=request.user)
         messages.success(request, f"A job is deleting {name}. Until it ends, that is {dataset}.")
     else:

@@ -3,7 +3,8 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.web import download, page_of
+from common.paging import page_of
+from common.web import download
 from corpus.golds import secrecy
 from corpus.golds.versions import tag_file
 from corpus.models import Dataset, Gold
@@ -20,18 +21,14 @@ def gold_list(request: SignedInRequest, name: str) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def gold_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     gold = get_object_or_404(Gold, pk=pk)
-    entries = (
-        gold.entries.filter(item__is_excluded=False)
-        .select_related("item__picture")
-        .order_by("item__position")
-    )
-    page = page_of(
-        request, entries.filter(secrecy.shown(gold.dataset, request.user)), ENTRIES_PER_PAGE
-    )
+    dataset = gold.dataset
+    entries = dataset.in_order(gold.entries.select_related("item__picture"))
+    shown = entries.filter(secrecy.shown(dataset, request.user))
+    page = page_of(request, shown, ENTRIES_PER_PAGE, dataset.count(shown))
     context = {
-        "dataset": gold.dataset,
+        "dataset": dataset,
         "gold": gold,
-        "hidden_count": entries.count() - page.paginator.count,
+        "hidden_count": dataset.count(entries) - page.paginator.count,
         "page": page,
         "rows": [(entry.item, Tally(entry.votes, entry.item.key)) for entry in page],
     }

@@ -1,6 +1,6 @@
 """The newest run of each name, scored on one scope, and tested against the others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,6 +8,7 @@ from itertools import groupby
 from corpus.models import Dataset
 from evaluation.scores import comparisons
 from evaluation.scores import summaries as scoring
+from evaluation.scores.jobs import wait_if_slow
 from evaluation.scores.scopes import Choices, ScoreScope, find_scope
 from evaluation.scores.series import Series, differing_settings
 from evaluation.scores.summaries import Summary
@@ -126,7 +127,20 @@ def chosen_series(scope: ScoreScope, only: Sequence[str] = ()) -> list[Series]:
     return [by_name[name] for name in dict.fromkeys(only or by_name)]
 
 
-def build_all(dataset: Dataset, choices: Choices, only: Sequence[str] = ()) -> list[Leaderboard]:
+def build_by_worker(
+    scope: ScoreScope, sort: str | None = None, only: Sequence[str] = ()
+) -> Leaderboard:
+    """The same as `build`, but a worker does any scoring that is too much for a web process."""
+    wait_if_slow(scope, chosen_series(scope, only), sort or scope.headline, "references")
+    return build(scope, sort, only)
+
+
+def build_all(
+    dataset: Dataset,
+    choices: Choices,
+    only: Sequence[str] = (),
+    build: Callable[[ScoreScope, str | None, Sequence[str]], Leaderboard] = build,
+) -> list[Leaderboard]:
     """Builds the leaderboard of the chosen task.
 
     If no task is named, this builds tagging's leaderboard, and illustration's if it has any rows.
@@ -137,12 +151,12 @@ def build_all(dataset: Dataset, choices: Choices, only: Sequence[str] = ()) -> l
     illustration = []
     with suppress(NotFound):
         scope = find_scope(dataset, Choices(Task.ILLUSTRATION, split=choices.split))
-        if (board := build(scope, choices.sort if sorts_pictures else None)).rows:
+        if (board := build(scope, choices.sort if sorts_pictures else None, ())).rows:
             illustration = [board]
     if illustration and not choices.gold and not dataset.golds.exists():
         return illustration
     scope = find_scope(dataset, choices)
-    return [build(scope, None if sorts_pictures else choices.sort), *illustration]
+    return [build(scope, None if sorts_pictures else choices.sort, ()), *illustration]
 
 
 def _references(scope: ScoreScope) -> list[Row]:

@@ -13,10 +13,12 @@ from django.utils import timezone
 
 from corpus.datasets.groups import group_field
 from corpus.golds import secrecy
-from corpus.golds.versions import Voter, check_none_withdrew, find_gold, marked_votes
+from corpus.golds.contents import Voter
+from corpus.golds.versions import check_none_withdrew, find_gold, marked_votes
 from corpus.models import Dataset, Item, Split
 from corpus.pictures import files as picture_files
 from evaluation.scores import summaries as scoring
+from evaluation.scores.jobs import wait_if_slow
 from evaluation.scores.scopes import Choices, ScoreScope, find_scope
 from evaluation.scores.series import Series
 from picturable.errors import Refusal
@@ -44,6 +46,8 @@ class Export:
         self, dataset: Dataset, gold: str | None, split: str | None, *, with_pictures: bool
     ) -> None:
         self._dataset, self._gold = dataset, find_gold(dataset, gold)
+        if self._gold:
+            check_none_withdrew(self._gold)
         hides = dataset.hides_test
         self._shown = Q(item__is_excluded=False) & (
             Q(item__split__in=secrecy.OPEN_SPLITS) if hides else secrecy.EVERYTHING
@@ -57,15 +61,15 @@ class Export:
         self._digests: dict[str, str] = {}
         self.manifest = self._manifest(with_pictures=with_pictures)
 
+    def score_by_worker(self) -> None:
+        """Spares a web process the scoring for the card."""
+        if self._scope:
+            wait_if_slow(self._scope, self._series, self._scope.headline)
+
     def files(self) -> Files:
         """Yields each file's path with its content, which must be read before the next file."""
-        if self._gold:
-            check_none_withdrew(self._gold)
-        return self._all_files()
-
-    def _all_files(self) -> Files:
         yield from self.data_files()
-        licences = Counter(self._dataset.items.values_list("license", flat=True))
+        licences = Counter(self._dataset.items.values_list("license", flat=True).iterator())
         stated = filter(None, licences)
         metadata = croissant.metadata(self.manifest, self._digests, stated, timezone.now().date())
         yield croissant.CROISSANT, [json.dumps(metadata, indent=1).encode()]
@@ -175,7 +179,7 @@ class Export:
 
     def _entries(self) -> Iterator[tuple[str, str, list[list[str]], list[Voter] | None]]:
         assert self._gold is not None
-        entries = self._gold.entries.filter(self._shown).order_by("item__position")
+        entries = self._dataset.in_order(self._gold.entries.filter(self._shown))
         fields = ("item__external_id", "item__language", "votes", "voters")
         return entries.values_list(*fields).iterator()
 
@@ -214,15 +218,13 @@ class Export:
                     }
 
     def _agreement(self) -> card.Agreement | None:
-        answers = [
-            [frozenset(Key(language).distinct(tags)) for tags in votes]
-            for _, language, votes, _ in (self._entries() if self._scope else ())
-            if len(votes) > 1
-        ]
-        if not answers:
-            return None
-        pairwise = fmean(100 * (agreement.pairwise(of_item) or 0) for of_item in answers)
-        return card.Agreement(len(answers), pairwise, agreement.krippendorff_alpha(answers))
+        overlaps, alpha = list[float](), agreement.Alpha()
+        for _, language, votes, _ in self._entries() if self._scope else ():
+            answers = [frozenset(Key(language).distinct(tags)) for tags in votes]
+            alpha.add(answers)
+            if (overlap := agreement.pairwise(answers)) is not None:
+                overlaps.append(100 * overlap)
+        return card.Agreement(len(overlaps), fmean(overlaps), alpha.value()) if overlaps else None
 
 
 def _facts_of(series: Series) -> RunFacts:

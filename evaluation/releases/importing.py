@@ -9,8 +9,9 @@ from uuid import uuid4
 from django.db import transaction
 from django.utils import timezone
 
+from corpus.golds.contents import voter_with
 from corpus.golds.judgments import make_judgment_set
-from corpus.golds.versions import make_gold, voter_with
+from corpus.golds.versions import make_gold
 from corpus.ingest import sources
 from corpus.models import Dataset, Gold, GoldEntry, Import
 from evaluation.models import Submission

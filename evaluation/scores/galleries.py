@@ -1,7 +1,7 @@
 """Items beside what runs answered for them, with the hits marked."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from corpus.models import Item
 from evaluation.scores.scopes import ScoreScope
@@ -36,11 +36,11 @@ def marked(
     return [(tag, key in hits) for key, tag in gold.key.distinct(tags, TAGS_JUDGED).items()]
 
 
-def cards(
-    scope: ScoreScope, item_ids: Sequence[int], scores: Sequence[tuple[Run, Mapping[int, float]]]
-) -> list[Card]:
+def cards(scope: ScoreScope, runs: Sequence[Run], scored: Sequence[Sequence[Any]]) -> list[Card]:
+    """Each of `scored` is an item's id, followed by each run's score."""
+    item_ids = [item for item, *_ in scored]
     items = Item.objects.select_related("picture").in_bulk(item_ids)
-    wanted = {"run__in": [run for run, _ in scores], "item__in": item_ids}
+    wanted = {"run__in": runs, "item__in": item_ids}
     golds = scope.gold_tallies(item_ids)
     tags = {
         (output.run_id, output.item_id): output.tags for output in Output.objects.filter(**wanted)
@@ -59,9 +59,9 @@ def cards(
         Card(
             items[item],
             golds.get(item),
-            [answer(run, item, by_item.get(item)) for run, by_item in scores],
+            [answer(run, item, score) for run, score in zip(runs, scores, strict=True)],
         )
-        for item in item_ids
+        for item, *scores in scored
     ]
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from django.urls import reverse
+
 from corpus.models import Dataset
-from evaluation.scores import comparisons, diagnosis
+from evaluation.scores import comparisons, diagnosis, differences
 from evaluation.scores import summaries as scoring
 from evaluation.scores.scopes import Choices, ScoreScope, find_scope
 from evaluation.scores.series import Series
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
+from jobs.waiting import wait_for
 from picturable.measures.matching import Match
 from picturable.measures.references import TEXT_CEILING
 from tagging.models import Run
@@ -22,7 +25,7 @@ COST_PER_TEXT = 8
 COST_BY_MATCH = {Match.EXACT: 1, Match.PARTIAL: 4, Match.SEMANTIC: MAX_COST_IN_REQUEST + 1}
 COST_PER_TESTED_RUN = 0.3
 
-Extra = Literal["references", "diagnosis"]
+Extra = Literal["references", "diagnosis", "differences"]
 
 
 def start_if_slow(
@@ -33,7 +36,7 @@ def start_if_slow(
     if (
         not cost
         or measure not in scope.measures
-        or cost * scope.items.count() <= MAX_COST_IN_REQUEST
+        or cost * scope.dataset.count(scope.items) <= MAX_COST_IN_REQUEST
     ):
         return None
     runs = [run for series in rows for run in series.runs]
@@ -41,7 +44,7 @@ def start_if_slow(
         "choices": scope.choices._asdict(),
         "key": scope.cache_key,
         "runs": sorted(run.pk for run in runs),
-        "rows": sorted([run.pk for run in series.runs] for series in rows),
+        "rows": [[run.pk for run in series.runs] for series in rows],
         "measure": measure,
         "extra": extra,
     }
@@ -56,6 +59,15 @@ def start_if_slow(
     return lifecycle.start_once(
         SCORE, scope.dataset.job_subject, arguments, title=title, result_url=result_url
     )
+
+
+def wait_if_slow(
+    scope: ScoreScope, rows: Sequence[Series], measure: str, extra: Extra | None = None
+) -> None:
+    """Lets a worker compute the scores, for a request that must answer with them."""
+    address = reverse("leaderboard", args=[scope.dataset.name])
+    if job := start_if_slow(scope, rows, measure, extra, result_url=address):
+        wait_for(job)
 
 
 def _cost_per_item(
@@ -73,6 +85,8 @@ def _cost_per_item(
         diagnosed = scores.filter(subject=rows[0].subject, diagnosis__isnull=False)
         if not diagnosed.exists():
             cost += COST_PER_TEXT
+    if extra == "differences" and not differences.are_stored(scope, rows, measure):
+        cost += COST_PER_TESTED_RUN * len(rows)
     return cost
 
 
@@ -91,7 +105,7 @@ def _scope_and_rows(job: Job) -> tuple[ScoreScope, list[Series]]:
 def _subjects(job: Job) -> list[Any]:
     """Lists what to score. The references or the diagnosis go first, as they take longest."""
     extra, run_ids = job.arguments["extra"], job.arguments["runs"]
-    return [extra, *run_ids] if extra else list(run_ids)
+    return [extra, *run_ids] if extra in ("references", "diagnosis") else list(run_ids)
 
 
 def _score(job: Job, subject: Extra | int) -> None:
@@ -101,7 +115,7 @@ def _score(job: Job, subject: Extra | int) -> None:
         scoring.reference_summaries(scope)
     elif subject == "diagnosis":
         for run in runs[:1]:
-            diagnosis.diagnosis_of(scope, scoring.score_of(scope, run), run)
+            diagnosis.diagnosis_of(scope, run)
     else:
         scoring.summaries(scope, [Series.of(run) for run in runs if run.pk == subject])
 
@@ -111,6 +125,8 @@ def _test(job: Job, chunk: None) -> None:
     measure = job.arguments["measure"]
     if all(measure in summary["scores"] for summary in scoring.summaries(scope, rows).values()):
         comparisons.tests_between(scope, rows, measure)
+        if job.arguments["extra"] == "differences" and len(rows) == 2:
+            differences.between(scope, rows, measure)
 
 
 SCORE = JobKind(

@@ -13,7 +13,7 @@ from picturable.errors import Forbidden
 
 
 def splits_of(dataset: Dataset) -> list[str]:
-    present = set(dataset.items.order_by().values_list("split", flat=True).distinct())
+    present = dataset.splits_among(dataset.items.all())
     splits = [split for split in Split.values if split in present]
     if "" in present:
         splits.append(ALL_ITEMS)

@@ -96,8 +96,8 @@ def leaderboard_file(request: HttpRequest, name: str, extension: str) -> HttpRes
     if extension not in EXTENSIONS:
         raise names.not_found("format", extension, EXTENSIONS)
     choices, only = _asked_for(request)
-    text = WRITERS[EXTENSIONS[extension]](leaderboard.build_all(Dataset.named(name), choices, only))
-    return download([text], f"{name}-leaderboard.{extension}")
+    boards = leaderboard.build_all(Dataset.named(name), choices, only, leaderboard.build_by_worker)
+    return download([WRITERS[EXTENSIONS[extension]](boards)], f"{name}-leaderboard.{extension}")
 
 
 @requires(Role.ADMIN)

@@ -12,7 +12,7 @@ from corpus.models import Dataset
 from evaluation import editing
 from evaluation.leaderboard import tables
 from evaluation.leaderboard.board import Row
-from evaluation.scores import comparisons, diagnosis, exports, galleries
+from evaluation.scores import comparisons, diagnosis, differences, galleries, item_scores
 from evaluation.scores import jobs as score_jobs
 from evaluation.scores import summaries as scoring
 from evaluation.scores.scopes import Choices, ScoreScope
@@ -28,10 +28,6 @@ from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Forbidden, Refusal
 from tagging.models import Run
-
-MAX_EXTREMES_SHOWN = 4
-MAX_DIFFERENCES_SHOWN = 6
-TIE_TOLERANCE = 1e-9
 
 
 @requires(Role.RESEARCHER)
@@ -51,23 +47,19 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         extra: score_jobs.Extra | None = "diagnosis" if shows_items else None
         if waiting := waiting_page(request, scope, [Series.of(run)], scope.headline, extra):
             return waiting
-        score = scoring.score_of(scope, run)
-        row = Row(run.label, score.summary)
+        [summary] = scoring.summaries(scope, [Series.of(run)]).values()
+        row = Row(run.label, summary)
         cells = [(name, tables.cell_of(row, name)) for name in scope.main_measures]
         context |= {"scope": scope, "cells": cells, "shows_items": shows_items}
         if shows_items:
-            scores = diagnosis.item_scores(scope, Series.of(run), scope.item_measure)
-            order = sorted(scores, key=scores.__getitem__, reverse=True)
-            best, worst = (
-                order[:MAX_EXTREMES_SHOWN],
-                order[MAX_EXTREMES_SHOWN:][::-1][:MAX_EXTREMES_SHOWN],
-            )
+            findings = diagnosis.diagnosis_of(scope, run)
+            best, worst = findings["extremes"]
             context |= {
-                "diagnosis": diagnosis.diagnosis_of(scope, score, run),
+                "diagnosis": findings,
                 "measure": scope.item_measure,
                 "galleries": [
-                    ("Best pictures", galleries.cards(scope, best, [(run, scores)])),
-                    ("Worst pictures", galleries.cards(scope, worst, [(run, scores)])),
+                    ("Best pictures", galleries.cards(scope, [run], best)),
+                    ("Worst pictures", galleries.cards(scope, [run], worst)),
                 ],
             }
         context["splits"] = fitting_splits(scope, run)
@@ -84,20 +76,15 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
         raise Refusal("Choose two runs that can be scored on the same gold and split.")
     measure = request.GET.get("sort") or scope.headline
     rows = list(map(Series.of if one.series == other.series else series_of, runs))
-    if waiting := waiting_page(request, scope, rows, measure):
+    if waiting := waiting_page(request, scope, rows, measure, "differences"):
         return waiting
     summaries = scoring.summaries(scope, rows)
     if measure not in summaries[rows[0]]["scores"]:
         raise names.not_found("measure", measure, summaries[rows[0]]["scores"])
-    first, second = (diagnosis.item_scores(scope, series, measure) for series in rows)
+    outcome = differences.between(scope, rows, measure)
     label_of = {run: run.label for run in runs}
     if one.label == other.label:
         label_of = {run: f"{run.label} (run {run.pk})" for run in runs}
-    gaps = {item: first.get(item, 0) - second.get(item, 0) for item in first | second}
-    wins = sorted(
-        (item for item in gaps if gaps[item] > TIE_TOLERANCE), key=lambda item: -gaps[item]
-    )
-    losses = sorted((item for item in gaps if gaps[item] < -TIE_TOLERANCE), key=gaps.__getitem__)
     context = {
         "dataset": one.dataset,
         "scope": scope,
@@ -115,20 +102,16 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
             (label_of[run], tables.cell_of(Row(run.label, summaries[series]), measure))
             for run, series in zip(runs, rows, strict=True)
         ],
-        "wins": len(wins),
-        "ties": len(gaps) - len(wins) - len(losses),
-        "losses": len(losses),
+        "wins": outcome.wins,
+        "ties": outcome.ties,
+        "losses": outcome.losses,
         "test": comparisons.tests_between(scope, rows, measure)[frozenset(rows)],
         "test_name": comparisons.test_name(measure, rows),
     }
     if not scope.hides_items_from(request.user):
-        both = [(one, first), (other, second)]
         context["galleries"] = [
-            (
-                f"Where {label_of[run]} gains most",
-                galleries.cards(scope, ids[:MAX_DIFFERENCES_SHOWN], both),
-            )
-            for run, ids in [(one, wins), (other, losses)]
+            (f"Where {label_of[run]} gains most", galleries.cards(scope, runs, gains))
+            for run, gains in zip(runs, outcome.gains, strict=True)
         ]
     return render(request, "evaluation/compare.html", context)
 
@@ -139,7 +122,8 @@ def export_scores(request: SignedInRequest, pk: int) -> StreamingHttpResponse:
     scope = require_scope(run, Choices.among(request.GET))
     if scope.hides_items_from(request.user):
         raise Forbidden("The test gold is hidden, and single scores would give it away.")
-    lines = exports.item_csv(scope, Series.of(run))
+    score_jobs.wait_if_slow(scope, [Series.of(run)], scope.headline)
+    lines = item_scores.item_csv(scope, Series.of(run))
     return download(lines, f"{run.dataset}-{run.label}-scores.csv")
 
 

@@ -34,19 +34,37 @@ def krippendorff_alpha(items: Iterable[Sequence[Answer]]) -> float | None:
 
     Returns None if no item was answered twice, or if all answers are the same.
     """
-    units = [answers for answers in items if len(answers) > 1]
-    pooled = [answer for answers in units for answer in answers]
-    if len(set(pooled)) < 2:
-        return None
-    within = (
-        2 * sum(1 - _masi(*pair) for pair in combinations(answers, 2)) / (len(answers) - 1)
-        for answers in units
-    )
-    observed = sum(within) / len(pooled)
-    if len(pooled) > MAX_ANSWERS_FOR_CHANCE:
-        pooled = random.Random(0).sample(pooled, MAX_ANSWERS_FOR_CHANCE)
-    expected = _mean_distance(pooled)
-    return 1 - observed / expected if expected else None
+    alpha = Alpha()
+    for answers in items:
+        alpha.add(answers)
+    return alpha.value()
+
+
+class Alpha:
+    """Adds up `krippendorff_alpha` one item at a time, in memory that does not grow."""
+
+    def __init__(self) -> None:
+        self._answers, self._distance = 0, 0.0
+        self._sample: list[Answer] = []
+        self._random = random.Random(0)
+
+    def add(self, answers: Sequence[Answer]) -> None:
+        if len(answers) < 2:
+            return
+        distances = (1 - _masi(*pair) for pair in combinations(answers, 2))
+        self._distance += 2 * sum(distances) / (len(answers) - 1)
+        # This is reservoir sampling, which gives every answer the same chance.
+        for answer in answers:
+            self._answers += 1
+            if len(self._sample) < MAX_ANSWERS_FOR_CHANCE:
+                self._sample.append(answer)
+            elif (place := self._random.randrange(self._answers)) < MAX_ANSWERS_FOR_CHANCE:
+                self._sample[place] = answer
+
+    def value(self) -> float | None:
+        if len(set(self._sample)) < 2:
+            return None
+        return 1 - self._distance / self._answers / _mean_distance(self._sample)
 
 
 def _masi(one: Answer, other: Answer) -> float:

@@ -8,10 +8,12 @@ from django.db.models import QuerySet
 
 from corpus.golds.versions import make_gold
 from corpus.models import Dataset, Gold
+from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.systems.tag_filter import NO_FILTER, TagFilter
 from picturable.text.profiles import Profile
+from tagging.corrections.suggestions import SUGGEST
 from tagging.models import ItemTags, Suggester
 from tagging.sidecars import zip_of_sidecars
 
@@ -27,9 +29,25 @@ class Period(NamedTuple):
     percent_kept: int
 
 
+class Progress(NamedTuple):
+    all: int
+    checked: int
+
+    @property
+    def left(self) -> int:
+        return self.all - self.checked
+
+
+def progress_of(dataset: Dataset, rows: QuerySet[ItemTags]) -> Progress:
+    """Only a round of suggestions adds rows, so they stay as they are after a finished one."""
+    made_from = Suggester.objects.filter(dataset=dataset).values_list("made_from").first()
+    is_changing = dataset.jobs.filter(kind=SUGGEST.name).exclude(state=Job.State.DONE).exists()
+    total = rows.count() if is_changing else dataset.count(rows, made_from)
+    return Progress(total, rows.filter(is_checked=True).count())
+
+
 def tagged_items(dataset: Dataset) -> QuerySet[ItemTags]:
-    rows = ItemTags.objects.filter(item__dataset=dataset, item__is_excluded=False)
-    return rows.order_by("item__position")
+    return dataset.in_order(ItemTags.objects.all())
 
 
 def share_kept_over_time(dataset: Dataset) -> list[Period]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, TypedDict
 
 from django.db import transaction
-from django.db.models import Count, Max
+from django.db.models import Max
 from django.urls import reverse
 
 from accounts.models import User
@@ -44,7 +44,7 @@ class Inputs(TypedDict):
 
 def _inputs_of(suggester: Suggester) -> Inputs:
     dataset, run = suggester.dataset, suggester.run
-    items = dataset.items.aggregate(count=Count("pk"), last=Max("pk"))
+    items = {"count": dataset.size, **dataset.items.aggregate(last=Max("pk"))}
     settings = suggester.run_id, suggester.vocabulary_id, suggester.is_strict, suggester.blocked
     checked = checked_to_learn_from(dataset)
     systems = [run.system] if run else system_names(dataset, checked.count())

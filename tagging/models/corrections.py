@@ -86,5 +86,10 @@ class ItemTags(models.Model):
     keys = models.TextField()
     is_checked = models.BooleanField()
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["item"], condition=models.Q(is_checked=True), name="checked_items")
+        ]
+
     def get_absolute_url(self) -> str:
         return reverse("item-tags", args=[self.pk])

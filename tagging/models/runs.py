@@ -153,6 +153,11 @@ class Run(models.Model):
         return self.illustrations if self.illustrates else self.outputs
 
     @property
+    def answer_count(self) -> int:
+        answers = self.answers.all()
+        return self.dataset.count(answers) if self.finished_at else answers.count()
+
+    @property
     def knowledge_ids(self) -> list[int]:
         return [source["id"] for source in self.knowledge.values() if source["id"]]
 

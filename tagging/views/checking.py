@@ -14,7 +14,7 @@ from common.web import ids_in
 from corpus.models import Item
 from picturable.errors import Refusal
 from picturable.systems.base import Tag
-from tagging.corrections import edits, suggestions
+from tagging.corrections import edits, results, suggestions
 from tagging.corrections.forms import TagFilters
 from tagging.models import ItemTags
 from tagging.predict.highlights import marked
@@ -68,7 +68,7 @@ def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
         "suggested": suggested,
         "version": edits.version_of(item),
         "pieces": marked([choice.tag for choice in choices], item.analysis.text),
-        "left": shown.filter(is_checked=False).count(),
+        "left": results.progress_of(dataset, shown).left,
         "previous": previous and _address(previous, request.GET),
         "following": following and _address(following, _skipping(item, filters, request.GET)),
         "history": item.corrections.select_related("author").reverse()[:CORRECTIONS_LISTED],

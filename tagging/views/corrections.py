@@ -1,7 +1,7 @@
 """A dataset's Tags tab: all its pictures' tags, and what is done to many of them at once."""
 
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role, User
 from common.forms import post_data, refusals_shown_on
-from common.web import attachment, download, ids_in, page_of
+from common.paging import open_ended_page_of, rough_count
+from common.web import attachment, download, ids_in
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from picturable.errors import Forbidden, Refusal
@@ -44,14 +45,18 @@ def tag_list(request: SignedInRequest, name: str) -> HttpResponse:
             return redirect("dataset-tags", name)
     job, rows = suggestions.keep_fresh(dataset), rows_shown_to(request.user, dataset)
     matching = filters.applied(rows, dataset).select_related("item__picture")
+    page = open_ended_page_of(
+        request, matching.defer("item__text", "suggestions"), PICTURES_PER_PAGE
+    )
     context = {
         "dataset": dataset,
         "form": form,
         "filters": filters,
         "job": job,
         "is_set_up": Suggester.objects.filter(dataset=dataset).exists(),
-        "counts": rows.aggregate(all=Count("pk"), checked=Count("pk", filter=Q(is_checked=True))),
-        "page": page_of(request, matching.defer("item__text", "suggestions"), PICTURES_PER_PAGE),
+        "counts": results.progress_of(dataset, rows),
+        "page": page,
+        "matches": rough_count(matching),
         "first": matching.filter(is_checked=False).first(),
         "periods": results.share_kept_over_time(dataset),
         "last_correction": dataset.corrections.filter(author=request.user).last(),

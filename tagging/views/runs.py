@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Page
-from django.db.models import Case, Value, When
+from django.db.models import Case, QuerySet, Value, When
 from django.db.models.functions import StrIndex
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,7 +14,8 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
-from common.web import attachment, download, page_of
+from common.paging import page_of
+from common.web import attachment, download
 from corpus.golds import secrecy
 from corpus.models import Dataset, Gold
 from picturable.errors import Forbidden
@@ -66,13 +66,13 @@ def start_experiment(request: SignedInRequest, pk: int) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def run_answers(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    answers = run.answers.select_related("item__picture").order_by("item__position")
-    answers = answers.filter(item__is_excluded=False)
+    answers: QuerySet[Any] = run.answers.select_related("item__picture")
+    answers = run.dataset.in_order(answers)
     if (tag := request.GET.get("tag", "").strip()) and not run.illustrates:
         # The items that have the tag earliest in their lists come first.
         place = _place_of(tag, run.dataset.languages)
         answers = answers.alias(place=place).filter(place__gt=0).order_by("place", "item__position")
-    page: Page[Any] = page_of(request, answers, 24)
+    page = page_of(request, answers, 24, run.dataset.count(answers) if run.finished_at else None)
     context = {"dataset": run.dataset, "run": run, "page": page}
     if run.illustrates:
         context["choices"] = illustration.first_choices(list(page))

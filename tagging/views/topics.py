@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common.web import page_of
+from common.paging import page_of
 from tagging import topics
 from tagging.models import Run, Topic
 

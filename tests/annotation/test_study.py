@@ -149,14 +149,14 @@ class TestWithdrawal:
     def test_a_gold_that_is_frozen_meanwhile_is_without_them(self, study, agreeing, monkeypatch):
         agreeing("p1").tag()
         (leaving := agreeing("p2")).tag(OTHER_WORDS)
-        read = freezing._counted_votes
+        read = freezing._entries
 
         def read_and_then_withdraw(campaign):
-            votes = read(campaign)
+            votes = list(read(campaign))
             withdrawal.withdraw(campaign, leaving.user.annotator)
             return votes
 
-        monkeypatch.setattr(freezing, "_counted_votes", read_and_then_withdraw)
+        monkeypatch.setattr(freezing, "_entries", read_and_then_withdraw)
         assert freezing.freeze(study).entries.get().votes == [WORDS]
 
 

@@ -196,9 +196,9 @@ class ScoreScope(ABC):
         }
 
 
-def splits_of(items: QuerySet[Item]) -> list[str]:
+def splits_of(dataset: Dataset, items: QuerySet[Item]) -> list[str]:
     """Returns the items' splits, with test first and "all" last, or [] if there are no items."""
-    present = set(items.order_by().values_list("split", flat=True).distinct())
+    present = dataset.splits_among(items)
     named = [split for split in reversed(Split.values) if split in present]
     return [*named, ALL_ITEMS] if present else []
 

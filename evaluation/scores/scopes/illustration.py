@@ -36,7 +36,7 @@ class IllustrationScope(ScoreScope):
 
     @classmethod
     def find(cls, dataset: Dataset, choices: Choices) -> Self:
-        splits = splits_of(_texts_of(dataset))
+        splits = splits_of(dataset, _texts_of(dataset))
         if not splits:
             raise NothingToScore(f"{dataset} has no items outside the train split.")
         return cls(dataset, None, choose_split(choices.split, splits, dataset), splits)
@@ -44,12 +44,12 @@ class IllustrationScope(ScoreScope):
     @cached_property
     def signature(self) -> str:
         # Within a revision, items are only ever added, so their count identifies the pool.
-        texts = self.items.count()
+        texts = self.dataset.count(self.items)
         return f"task:illustration|split:{self.split}|texts:{texts}{self._revision_suffix}"
 
     @property
     def cache_key(self) -> str:
-        return self.signature
+        return f"{self.signature}|analysis:{self.dataset.analysis_version}"
 
     @property
     def items(self) -> QuerySet[Item]:
@@ -57,7 +57,9 @@ class IllustrationScope(ScoreScope):
 
     def unfit(self) -> dict[str, Q]:
         """A run must have ranked today's pool, as a score depends on which pictures compete."""
-        sizes = self.items.order_by().values_list("split").annotate(Count("pk"))
+        sizes = self.dataset.listed(
+            self.items.order_by().values_list("split").annotate(Count("pk"))
+        )
         has_todays_pool = Q(pk=None)
         for split, size in sizes:
             has_todays_pool |= Q(item__split=split, item__is_excluded=False, pool=size)

@@ -9,8 +9,9 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from corpus.golds import secrecy
+from corpus.golds.contents import Voter
 from corpus.golds.judgments import find_judgment_sets, judgments_by_item
-from corpus.golds.versions import Voter, marked_votes, require_gold
+from corpus.golds.versions import marked_votes, require_gold
 from corpus.models import Dataset, Gold, GoldEntry, Item, Split
 from evaluation.scores.scopes.base import (
     ALL_ITEMS,
@@ -50,7 +51,7 @@ class TaggingScope(ScoreScope):
         mark = choices.mark or ""
         if mark not in ("", *MEANING_MARKS):
             raise names.not_found("mark", mark, MEANING_MARKS)
-        splits = splits_of(dataset.items.filter(_is_in(gold, mark)))
+        splits = splits_of(dataset, dataset.items.filter(_is_in(gold, mark)))
         if mark and not splits:
             raise NothingToScore(f"No tag of {gold} is marked “{mark}”.")
         if not splits:
@@ -68,7 +69,8 @@ class TaggingScope(ScoreScope):
             find_judgment_sets(dataset, choices.judged),
             mark,
         )
-        scoring.match.check_reads(scope.items.values_list("language", flat=True).iterator())
+        languages = scope.items.order_by().values_list("language", flat=True).distinct()
+        scoring.match.check_reads(languages)
         return scope
 
     @property
@@ -115,7 +117,8 @@ class TaggingScope(ScoreScope):
     def cache_key(self) -> str:
         """The key has the gold's id, because the name of a deleted gold can be used again."""
         sets = [judgments.pk for judgments in self.judgment_sets]
-        return fingerprint(self.gold.pk, self.signature, self.scoring.cutoffs, sets)
+        analysis = self.dataset.analysis_version
+        return fingerprint(self.gold.pk, self.signature, self.scoring.cutoffs, sets, analysis)
 
     @property
     def items(self) -> QuerySet[Item]:

@@ -11,7 +11,7 @@ from corpus.golds import versions as golds
 from corpus.models import Dataset
 from evaluation.management.options import add_scope_options
 from evaluation.releases.exporting import Export
-from evaluation.scores.exports import item_csv, item_rows
+from evaluation.scores.item_scores import item_csv, item_rows
 from evaluation.scores.scopes import Choices
 from evaluation.scores.scopes.fitting import require_scope, series_of
 from picturable import names

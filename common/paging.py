@@ -1,0 +1,51 @@
+"""Pages of rows, and counts that take no longer as a table grows."""
+
+from typing import Any, NamedTuple, TypeVar
+
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+
+from common.web import ids_in
+
+M = TypeVar("M", bound=Model)
+
+MAX_COUNTED = 5_000
+
+
+class RoughCount(NamedTuple):
+    at_least: int
+    is_exact: bool
+
+    def __str__(self) -> str:
+        return f"{self.at_least:,}{'' if self.is_exact else '+'}"
+
+
+class OpenEndedPaginator(Paginator):  # type: ignore[type-arg]
+    has_unknown_end = True
+
+
+def rough_count(rows: QuerySet[Any, Any], beyond: int = 0) -> RoughCount:
+    """Counts at most `MAX_COUNTED` rows after the first `beyond`."""
+    limit = beyond + MAX_COUNTED
+    count = rows.order_by().values("pk")[: limit + 1].count()
+    return RoughCount(min(count, limit), is_exact=count <= limit)
+
+
+def page_of(
+    request: HttpRequest, rows: QuerySet[M, Any], size: int, total: int | None = None
+) -> Page[M]:
+    """Returns the page that is asked for. With `total`, the rows are not counted."""
+    paginator = Paginator(rows, size)
+    if total is not None:
+        paginator.count = total
+    return paginator.get_page(request.GET.get("page"))
+
+
+def open_ended_page_of(request: HttpRequest, rows: QuerySet[M, Any], size: int) -> Page[M]:
+    """Returns a page of rows that may be too many to count."""
+    number = min(max(ids_in([request.GET.get("page", "")]), default=1), 10**9)
+    total = rough_count(rows, beyond=number * size)
+    paginator = (Paginator if total.is_exact else OpenEndedPaginator)(rows, size)
+    paginator.count = total.at_least
+    return paginator.get_page(number)
