@@ -13,12 +13,13 @@ class TaggingConfig(AppConfig):
         from jobs.kinds import JOB_KINDS
         from tagging.corrections.suggestions import SUGGEST
         from tagging.disagreement import BY_DISAGREEMENT
+        from tagging.predict.picture_searches import SEARCH
         from tagging.runs.imports import refuse_undo_of_used_items
         from tagging.runs.jobs import RUN
         from tagging.runs.model_storage import delete_models
         from tagging.runs.tag_source import RUN_TAGS
 
-        JOB_KINDS.register(RUN, SUGGEST)
+        JOB_KINDS.register(RUN, SUGGEST, SEARCH)
         ITEM_ORDERS.register(BY_DISAGREEMENT)
         TAG_SOURCES.register(RUN_TAGS)
         PANELS.register(

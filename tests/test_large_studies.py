@@ -4,15 +4,18 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.test import RequestFactory
 from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Campaign
 from annotation.statistics import cache
+from common import paging
 from evaluation.models import Score
 from evaluation.scores import jobs as score_jobs
-from jobs import lifecycle
+from jobs import lifecycle, waiting
 from jobs.models import Job
 from tagging.models import Run
+from tagging.predict import picture_searches
 from tests.helpers import command, finish_jobs, json_command, row
 
 
@@ -40,7 +43,7 @@ def test_a_worker_counts_the_same_figures_as_a_request(campaign, person, admin, 
     assert not Job.objects.active()
 
 
-def test_outdated_figures_say_so_and_the_payment_file_is_never_outdated(
+def test_stored_figures_give_their_age_and_the_payment_file_is_never_outdated(
     large, campaign, person, admin, monkeypatch
 ):
     person().tag(), person().tag()
@@ -48,14 +51,14 @@ def test_outdated_figures_say_so_and_the_payment_file_is_never_outdated(
     finish_jobs()
     person(name="late").tag()
     page = admin.get("/campaigns/study/")
-    assert (page.context["figures"].answers, "work since" in page.text) == (2, True)
+    assert (page.context["figures"].answers, "These are from" in page.text) == (2, True)
     assert b"late,,1," in admin.get("/campaigns/study/people.csv").getvalue()
 
     monkeypatch.setattr(cache, "PAUSE", timedelta(0))
     admin.get("/campaigns/study/")
     finish_jobs()
     page = admin.get("/campaigns/study/")
-    assert (page.context["figures"].answers, "work since" in page.text) == (3, False)
+    assert page.context["figures"].answers == 3
     assert Job.objects.filter(kind=cache.COUNT.name).count() == 1
 
     person().tag()
@@ -91,6 +94,77 @@ def test_a_page_does_not_restart_what_was_just_cancelled(large, dataset, researc
     assert "has stopped" in researcher.get("/datasets/sample/leaderboard/").text
     assert researcher.get("/api/v1/datasets/sample/leaderboard").json()["rows"]
     assert "f1@10" in researcher.get("/datasets/sample/leaderboard/").text
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/api/v1/datasets/sample/leaderboard",
+        "/datasets/sample/leaderboard.csv",
+        "/runs/{}/scores.csv",
+    ],
+)
+@pytest.mark.parametrize("has_worker", [True, False])
+def test_a_file_of_scores_waits_for_a_job(dataset, researcher, monkeypatch, address, has_worker):
+    command("run", "tf", "--dataset", dataset)
+    address = address.format(Run.objects.get().pk)
+    at_once = researcher.get(address).getvalue()
+    Score.objects.all().delete()
+    monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
+    if has_worker:
+        monkeypatch.setattr(waiting, "sleep", lambda seconds: finish_jobs())
+    else:
+        monkeypatch.setattr("jobs.models.MAX_USUAL_WAIT", timedelta(0))
+    assert researcher.get(address).getvalue() == at_once
+    assert Job.objects.get(kind="score").state == Job.State.DONE
+
+
+def test_a_worker_finds_the_same_pictures_as_a_request(dataset, researcher, admin, monkeypatch):
+    address, asked = "/datasets/sample/illustrate/", {"text": row(0)["caption"]}
+    at_once = researcher.post(address, asked).context["matches"]
+    monkeypatch.setattr(picture_searches, "MAX_POOL_IN_A_REQUEST", 1)
+    address = researcher.post(address, asked).url
+    assert "a worker searches it" in researcher.get(address).text
+    finish_jobs()
+    assert researcher.get(address).context["matches"] == at_once != []
+    assert admin.get(address).context["matches"] is None
+
+
+def test_counts_follow_an_import_an_exclusion_and_new_splits(make_dataset, researcher):
+    def counted(query=""):
+        return researcher.get(f"/datasets/sample/{query}").context["page"].paginator.count
+
+    make_dataset([row(0), row(1)])
+    assert (counted(), counted("?split=test")) == (2, 0)
+    make_dataset([row(0), row(1), row(2)])
+    assert counted() == 3
+    command("dataset", "split", "sample", "--shares", 0, 0, 1)
+    assert counted("?split=test") == 3
+    command("dataset", "exclude", "sample", "item-2")
+    assert counted() == 2
+
+
+def test_a_long_list_is_counted_only_so_far(campaign, person, admin, monkeypatch):
+    for annotator in [person() for _ in range(3)]:
+        annotator.tag()
+    monkeypatch.setattr(paging, "MAX_COUNTED", 1)
+    monkeypatch.setattr("annotation.forms.MAX_ANNOTATORS_LISTED", 1)
+    assert "Approve all 1+" in admin.get("/campaigns/study/review/").text
+    last = campaign.annotators().last()
+    page = admin.get(f"/campaigns/study/review/?annotator={last.pk}").text
+    assert f'value="{last.pk}" selected' in page
+
+    def pager(number):
+        request = RequestFactory().get("/", {"page": number})
+        page = paging.open_ended_page_of(request, campaign.annotators(), 1)
+        return page.number, page.has_next(), hasattr(page.paginator, "has_unknown_end")
+
+    assert list(map(pager, [1, 2, 9])) == [(1, True, True), (2, True, False), (3, False, False)]
+
+
+def test_the_list_of_campaigns_counts_answers_and_not_claims(campaign, person, admin):
+    person().tag(), person().next()
+    assert "1 of 15" in admin.get("/campaigns/").text
 
 
 def test_no_page_takes_more_queries_for_more_items_and_people(make_dataset, admin, person):

@@ -32,7 +32,7 @@ class Match(NamedTuple):
 
 def ready(dataset: Dataset) -> dict[str, Run | None]:
     """Returns the illustrators that can answer now, the default first, each with its run if any."""
-    runs = dataset.runs.exclude(finished_at=None).order_by("-name", "pk")
+    runs = dataset.runs.finished().order_by("-name", "pk")
     runs = runs.filter(revision__gte=dataset.split_revision)
     # A run without a name comes after the named ones, and so is preferred.
     newest = {run.system: run for run in runs}
@@ -63,17 +63,18 @@ def illustrate(
     query = Query(*(analyse_for_key_1(["", text]) if is_old else analyse(["", text], language)))
     if not keys_of(query.text):
         raise Refusal("The text has no nouns, verbs or adjectives to go by.")
-    pool = tuple(dataset.items.exclude(analysis=None).values_list("pk", "picture_id"))
-    if not pool:
+    if not (analysed := dataset.items.exclude(analysis=None).count()):
         raise Refusal(f"{dataset} has no analysed items yet.")
 
     with keys.default_version(query.text.key.version):
-        illustrator = _cached_illustrator(dataset, system, run, pool, dataset.state)
+        illustrator, pool = _indexed_pool(dataset, system, run, (dataset.state, analysed))
         illustrator.check_reads(language)
         scores = illustrator.scores(query)
     best: dict[str, int] = {}
     for index in np.argsort(-scores, kind="stable"):
-        if len(best) < count and np.isfinite(scores[index]) and scores[index] != 0:
+        if len(best) == count:
+            break
+        if np.isfinite(scores[index]) and scores[index] != 0:
             best.setdefault(pool[index][1], index)
     items = dataset.items.select_related("picture").in_bulk([pool[i][0] for i in best.values()])
     return [Match(items[pool[index][0]], float(scores[index])) for index in best.values()]
@@ -89,14 +90,10 @@ def first_choices(illustrations: Sequence[Illustration]) -> list[tuple[Illustrat
 
 
 @lru_cache(maxsize=4)
-def _cached_illustrator(
-    dataset: Dataset,
-    name: str,
-    run: Run | None,
-    pool: tuple[tuple[int, str], ...],
-    state: Hashable,
-) -> Illustrator[Any]:
-    """Returns the illustrator with its pool indexed.
+def _indexed_pool(
+    dataset: Dataset, name: str, run: Run | None, state: Hashable
+) -> tuple[Illustrator[Any], list[tuple[int, str]]]:
+    """Returns the illustrator with its pool indexed, and the pool's items and their pictures.
 
     The arguments are the cache key, so they include everything that the index depends on.
     """
@@ -111,5 +108,6 @@ def _cached_illustrator(
     trainer = Trainer(run, may_train=False)
     system = trainer.first_system()
     assert isinstance(system, Illustrator)
+    pool = list(dataset.items.exclude(analysis=None).values_list("pk", "picture_id"))
     system.index(trainer.loader.pool(system, [pk for pk, _ in pool], is_scored=False))
-    return system
+    return system, pool

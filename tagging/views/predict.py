@@ -4,16 +4,18 @@ from base64 import b64encode
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
+from common.web import ids_in
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from knowledge.stored import tag_filter_of
 from picturable.images import decoding
 from tagging.forms import IllustrateForm, TryForm
+from tagging.predict import picture_searches
 from tagging.predict import pictures as illustration
 from tagging.predict import tags as predict
 from tagging.predict.highlights import marked
@@ -50,10 +52,17 @@ def try_it(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def illustrate(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    form = IllustrateForm(list(illustration.ready(dataset)), post_data(request))
-    context: dict[str, Any] = {"dataset": dataset, "form": form}
+    searches = dataset.jobs.filter(kind=picture_searches.SEARCH.name, owner=request.user)
+    job = searches.filter(pk__in=ids_in(request.GET.getlist("search"))).first()
+    systems, asked = list(illustration.ready(dataset)), job.arguments if job else None
+    form = IllustrateForm(systems, post_data(request), initial=asked)
+    found = picture_searches.found_by(job) if job else None
     if form.is_valid():
+        if picture_searches.is_large(dataset):
+            job = picture_searches.start_search(dataset, **form.cleaned_data, owner=request.user)
+            return redirect(job.result_url)
         with refusals_shown_on(form):
-            matches = illustration.illustrate(dataset, **form.cleaned_data)
-            context["matches"] = [(item, secrecy.mask(item, request.user)) for item, _ in matches]
+            found = [item for item, _ in illustration.illustrate(dataset, **form.cleaned_data)]
+    matches = found and [(item, secrecy.mask(item, request.user)) for item in found]
+    context = {"dataset": dataset, "form": form, "job": job, "matches": matches}
     return render(request, "tagging/illustrate.html", context)
