@@ -7,7 +7,7 @@ from django.db.models.functions import Length
 
 from annotation.models.annotators import Annotator
 from annotation.models.campaigns import Campaign, Participation
-from common.fields import PackedJSONField
+from annotation.models.fields import CandidatesField
 from corpus.models import Item
 
 
@@ -54,14 +54,11 @@ class Task(models.Model):
 
 
 class Offer(models.Model):
-    """The words and phrases that may be picked in a task, fixed when the campaign opens.
-
-    Both fields have the form of `annotation.work.details.Candidates`.
-    """
+    """The words and phrases that may be picked in a task, fixed when the campaign opens."""
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="offer")
-    words = PackedJSONField()
-    phrases = PackedJSONField()
+    words = CandidatesField()
+    phrases = CandidatesField()
     # A judging campaign offers no words or phrases, but these tags of its runs.
     pool = models.JSONField(default=list)
 

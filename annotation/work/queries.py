@@ -13,7 +13,7 @@ from typing import Any
 from django.db import connection
 
 from annotation.work.details import WorkDetails
-from common.fields import unpacked
+from annotation.models.fields import CandidatesField
 from picturable.formats.tag_files.answer import Pick
 
 # These are conditions for `first_unseen_task`. The first two match the partial indexes of `Task`.
@@ -46,8 +46,8 @@ def offered(assignment: int, user: int) -> WorkDetails | None:
     return work._replace(
         # SQLite returns the time without its time zone.
         claimed_at=work.claimed_at and work.claimed_at.replace(tzinfo=UTC),
-        words=unpacked(rows[0][-3]),
-        phrases=unpacked(rows[0][-2]),
+        words=CandidatesField.unpack(rows[0][-3]),
+        phrases=CandidatesField.unpack(rows[0][-2]),
         pool=json.loads(rows[0][-1]),
     )
 

@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
-from common.fields import PackedJSONField
+from corpus.models.fields import TokensField
 from corpus.models.items import Dataset, Item
 from knowledge.models import Knowledge
 from picturable.text.analysis import ANALYSIS_VERSION, Analysis
@@ -20,15 +20,12 @@ class ItemWords(models.Model):
 
 
 class ItemAnalysis(models.Model):
-    """The analyses of an item's text, title and caption, computed once and then shared.
-
-    Each `_tokens` field holds the result of `Analysis.to_json()`.
-    """
+    """The analyses of an item's text, title and caption, computed once and then shared."""
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="analysis")
-    text_tokens = PackedJSONField()
-    title_tokens = models.JSONField()
-    caption_tokens = models.JSONField()
+    text_tokens = TokensField()
+    title_tokens = TokensField()
+    caption_tokens = TokensField()
     version = models.PositiveSmallIntegerField(default=ANALYSIS_VERSION, db_default=1)
 
     class Meta:
