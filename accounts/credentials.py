@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import OneTimeLink, User, digest_of, new_secret
+from common.quick_rows import first_where
 from picturable.errors import Conflict, NotFound
 
 LINK_LIFETIME = timedelta(days=7)
@@ -41,10 +42,8 @@ def revoke_tokens(user: User) -> str:
 
 
 def owner_of_token(secret: str) -> User | None:
-    # Every call to the API runs this, and the ORM would take longer to build it than to run it.
-    statement = """SELECT * FROM accounts_user
-        WHERE id = (SELECT user_id FROM accounts_apitoken WHERE digest = %s)"""
-    return next(iter(User.objects.raw(statement, [digest_of(secret)])), None)
+    owns_it = "id = (SELECT user_id FROM accounts_apitoken WHERE digest = %s)"
+    return first_where(User, owns_it, digest_of(secret))
 
 
 def issue_link(user: User, purpose: OneTimeLink.Purpose, secret: Secret | None = None) -> str:

@@ -22,10 +22,7 @@ def pack_fields(
                 cursor.executemany(update, [[*map(kind.pack, values), pk] for pk, *values in rows])
 
     return [
-        *(
-            migrations.AddField(model, f"packed_{field}", kind(null=True))
-            for field in fields
-        ),
+        *(migrations.AddField(model, f"packed_{field}", kind(null=True)) for field in fields),
         migrations.RunPython(copy),
         *(migrations.RemoveField(model, field) for field in fields),
         *(migrations.RenameField(model, f"packed_{field}", field) for field in fields),

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from ninja import Field, Router, Schema
 from pydantic import StrictInt
+from pydantic_core import to_json
 
 from accounts.access import SignedInRequest
 from annotation.campaigns.pools import MAX_POOL_SIZE, shuffled
@@ -12,6 +13,7 @@ from annotation.models import Campaign
 from annotation.people import admission
 from annotation.work import answers, claims, completions
 from annotation.work.claims import NoWork
+from common.quick_rows import first_where
 from knowledge.stored import open_knowledge
 from picturable.formats.tag_files.answer import Pick
 from picturable.text.indexes.vocabulary import Vocabulary
@@ -85,7 +87,7 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
     With none, the answer is 204, and its `Picturable-Reason` header is `paused`, `capped`,
     `held-by-others` or `finished`. It has `Retry-After` if work may yet turn up.
     """
-    campaign = Campaign.named(name)
+    campaign = first_where(Campaign, "name = %s", name) or Campaign.named(name)
     claimed = claims.claim(campaign, request.user)
     if isinstance(claimed, NoWork):
         if not request.user.has_account:
@@ -99,7 +101,8 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
     pool = {"pool": shuffled(work.pool, claimed.assignment_id)} if work.pool else {}
     # The response bypasses the `Work` schema, because validating hundreds of spans would double the
     # time of a request.
-    return JsonResponse(work.as_json(claimed.assignment_id, claimed.done, campaign.cap) | pool)
+    content = to_json(work.as_json(claimed.assignment_id, claimed.done, campaign.cap) | pool)
+    return HttpResponse(content, content_type="application/json")
 
 
 @router.get("/campaigns/{name:name}/terms", url_name="terms")

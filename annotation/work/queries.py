@@ -12,8 +12,8 @@ from typing import Any
 
 from django.db import connection
 
-from annotation.work.details import WorkDetails
 from annotation.models.fields import CandidatesField
+from annotation.work.details import WorkDetails
 from picturable.formats.tag_files.answer import Pick
 
 # These are conditions for `first_unseen_task`. The first two match the partial indexes of `Task`.
