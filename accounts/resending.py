@@ -17,7 +17,7 @@ from django.utils.crypto import salted_hmac
 
 from accounts.access import SignedInRequest
 from accounts.credentials import Secret
-from accounts.models import SentForm, new_secret
+from accounts.models import SentForm, User, new_secret
 from common import locks
 
 # After this long, the sender has gone back to the page and means to repeat the action.
@@ -30,11 +30,13 @@ def once_per_form(get_response: View) -> View:
     """Gives a repeat of the sender's last form the redirect that the first request got."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not _is_page_form(request) or (sender := request.user.pk) is None:
+        if not _is_page_form(request) or not isinstance(request.user, User):
             return get_response(request)
-        digest = _digest(request, "receipt")
+        sender, digest = request.user.pk, _digest(request, "receipt")
         # The second click waits for the first. Forms share 256 locks, as each lock may be a file.
-        with locks.exclusive(f"form {digest[:2]}"):
+        # Annotators have their own, so that they never wait for a researcher's slow form.
+        group = "researchers" if request.user.is_researcher else "annotators"
+        with locks.exclusive(f"form of {group} {digest[:2]}"):
             receipts = SentForm.objects.filter(sender=sender).exclude(location="")
             recent = receipts.filter(sent_at__gt=timezone.now() - REPEAT_WINDOW)
             if receipt := recent.filter(digest=digest).first():

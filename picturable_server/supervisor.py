@@ -20,12 +20,10 @@ from django.conf import settings
 from jobs.queues import QUEUES
 from picturable.celery import prepare_embedded_broker
 from picturable.errors import Refusal
-from picturable_server.web import limits
+from picturable_server.web import limits, servers
 
 STOP_GRACE_SECONDS = 10
 POLL_SECONDS = 0.2
-# Annotators get the processor first, then people at other pages, and then everything else.
-PAGES_NICENESS, BACKGROUND_NICENESS = 3, 9
 RESTART_SECONDS = 2
 
 logger = logging.getLogger(__name__)
@@ -53,7 +51,7 @@ Children = dict[str, Child]
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), backlog=1024)
+        return socket.create_server((host, port))
     except (OSError, OverflowError) as error:
         raise Refusal(
             f"Cannot listen on {host}:{port}: {error}. Choose another port with --port, "
@@ -78,7 +76,7 @@ def running(listener: socket.socket | None, *, with_worker: bool) -> Iterator[Ch
                 "picturable",
                 "worker",
                 f"--queue={queue}",
-                niceness=BACKGROUND_NICENESS if listener else 0,
+                niceness=servers.BACKGROUND_NICENESS if listener else 0,
                 stdout=subprocess.DEVNULL,
             )
             children[f"{queue} worker"] = worker
@@ -115,31 +113,25 @@ def watch(children: Children) -> None:
 
 
 def _start_web_servers(children: Children, listener: socket.socket, folder: str) -> None:
-    paths = {limits.socket_variable(lane): f"{folder}/{lane}" for lane in ("PAGES", "MODELS")}
+    paths = {server: f"{folder}/{server.name}" for server in (servers.PAGES, servers.MODELS)}
     children["web server"] = _gunicorn(
         f"fd://{listener.fileno()}",
         "picturable_server.web.front:runner",
         "--worker-class=aiohttp.GunicornWebWorker",
         f"--workers={min(settings.PROCESSES, limits.MAX_FRONT_PROCESSES)}",
-        env=os.environ | paths,
+        env=os.environ | {server.socket_variable: path for server, path in paths.items()},
         pass_fds=[listener.fileno()],
     )
-    half = max(settings.PROCESSES // 2, 1)
-    children["server of pages"] = _gunicorn(
-        f"unix:{folder}/PAGES",
-        "picturable.wsgi",
-        f"--workers={min(half, limits.MAX_PAGE_PROCESSES)}",
-        f"--threads={limits.PAGE_THREADS}",
-        niceness=PAGES_NICENESS,
-    )
-    # Each of its processes takes one request at a time, which bounds their memory.
-    children["server of models"] = _gunicorn(
-        f"unix:{folder}/MODELS",
-        "picturable_server.web.on_demand",
-        f"--workers={min(half, limits.MAX_MODEL_PROCESSES)}",
-        "--timeout=0",
-        niceness=BACKGROUND_NICENESS,
-    )
+    for server, path in paths.items():
+        children[f"server of {server.name}"] = _gunicorn(
+            f"unix:{path}",
+            server.application,
+            f"--workers={server.processes}",
+            f"--threads={server.threads}",
+            # A request may rightly take minutes, as when it freezes a large campaign.
+            "--timeout=0",
+            niceness=server.niceness,
+        )
 
 
 def _gunicorn(address: str, *arguments: str, **options: Any) -> Child:

@@ -19,7 +19,7 @@ urlpatterns = [
         "datasets/<name:name>/tags.jsonl",
         corrections.export_tags,
         {"extension": "jsonl"},
-        "export-tags",
+        "export-dataset-tags",
     ),
     path(
         "datasets/<name:name>/sidecars.zip",

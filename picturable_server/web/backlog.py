@@ -36,7 +36,7 @@ class Backlog:
         with suppress(aiohttp.ClientError, OSError):
             async for block in blocks:
                 async with self._changed:
-                    await self._changed.wait_for(lambda: self._size < limits.BYTES_AHEAD)
+                    await self._changed.wait_for(self._has_room)
                     self._file.seek(self._size, os.SEEK_SET)
                     self._size += self._file.write(block)
                     self._changed.notify_all()
@@ -44,6 +44,11 @@ class Backlog:
         async with self._changed:
             self._has_ended = True
             self._changed.notify_all()
+
+    def _has_room(self) -> bool:
+        if self._size + BLOCK_BYTES < limits.BYTES_IN_MEMORY:
+            return True
+        return self._size < limits.BYTES_AHEAD and limits.has_room_for(BLOCK_BYTES)
 
     async def take(self) -> bytes:
         """Returns the next block, or nothing at the end."""

@@ -1,80 +1,106 @@
 """A front process. It reads each request whole before any thread works on it."""
 
 import asyncio
-import os
 import resource
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from aiohttp import web
+from aiohttp import HttpVersion11, web
 from django.conf import settings
 from django.db import connection
 
-from common.middleware import OUTAGE_MESSAGE
 from picturable.wsgi import application
-from picturable_server.web import limits
+from picturable_server.web import limits, servers
 from picturable_server.web.lanes import Lane, route_of
 from picturable_server.web.refusals import refusal
-from picturable_server.web.relay import Relay
+from picturable_server.web.relay import BUSY_MESSAGE, Relay
 from picturable_server.web.threads import Threads
 
-Answerer = Callable[[web.Request, IO[bytes], int], Awaitable[web.StreamResponse]]
+NO_ROOM_MESSAGE = "The server's disk has no room for this request. Tell its admin."
 
 
-class TooLarge(Exception):
-    pass
+class Refused(Exception):
+    """Its arguments are a status and a reason."""
 
 
 async def runner() -> web.AppRunner:
     """Gunicorn calls this in each process."""
     _allow_many_connections()
-    relays = {
-        lane: Relay(os.environ[limits.socket_variable(lane.name)], most)
-        for lane, most in [(Lane.PAGES, limits.WAITING_PAGES), (Lane.MODELS, limits.WAITING_MODELS)]
-    }
-    answerers: dict[Lane, Answerer] = {
-        Lane.WORK: Threads(application, limits.WORK_THREADS[connection.vendor]).answer,
-        Lane.ANNOTATORS: Threads(application, limits.PAGE_THREADS).answer,
-        **{lane: relay.answer for lane, relay in relays.items()},
-    }
+    front, app = Front(), web.Application()
+    app.router.add_route("*", "/{path:(?s:.*)}", front.answer, expect_handler=front.invite_body)
+    app.on_cleanup.append(front.close)
+    return web.AppRunner(
+        app,
+        access_log=None,
+        auto_decompress=False,
+        keepalive_timeout=limits.STALL_SECONDS,
+        shutdown_timeout=3,
+    )
 
-    async def handle(request: web.Request) -> web.StreamResponse:
+
+class Front:
+    def __init__(self) -> None:
+        self._relays = {Lane.PAGES: Relay(servers.PAGES), Lane.MODELS: Relay(servers.MODELS)}
+        self._threads = {
+            Lane.WORK: Threads(application, limits.WORK_THREADS[connection.vendor]),
+            Lane.ANNOTATORS: Threads(application, limits.ANNOTATORS_THREADS),
+        }
+
+    async def answer(self, request: web.Request) -> web.StreamResponse:
         lane, max_bytes = route_of(request.method, request.path)
         with SpooledTemporaryFile(limits.BYTES_IN_MEMORY, dir=str(settings.HOME)) as body:
             try:
+                self._admit(request, lane, max_bytes)
                 size = await _receive(request, body, max_bytes)
-            except TooLarge:
-                return refusal(request, 413, f"This request is over {_in_words(max_bytes)}.")
-            except (TimeoutError, ConnectionError):
-                return refusal(request, 408, "The request stopped arriving. Send it again.")
-            except OSError:
-                return refusal(request, 503, OUTAGE_MESSAGE)
-            return await answerers[lane](request, body, size)
+            except Refused as refused:
+                return refusal(request, *refused.args)
+            answerer = self._threads.get(lane) or self._relays[lane]
+            return await answerer.answer(request, body, size)
 
-    async def close(app: web.Application) -> None:
-        for relay in relays.values():
+    async def invite_body(self, request: web.Request) -> web.StreamResponse | None:
+        """Answers `Expect: 100-continue`, with which a client asks before it sends a large body."""
+        try:
+            self._admit(request, *route_of(request.method, request.path))
+        except Refused as refused:
+            return refusal(request, *refused.args)
+        if request.version == HttpVersion11 and request.transport:
+            request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        return None
+
+    async def close(self, app: web.Application) -> None:
+        for relay in self._relays.values():
             await relay.close()
 
-    app = web.Application()
-    app.router.add_route("*", "/{path:(?s:.*)}", handle)
-    app.on_cleanup.append(close)
-    return web.AppRunner(app, access_log=None, auto_decompress=False, shutdown_timeout=3)
+    def _admit(self, request: web.Request, lane: Lane, max_bytes: int) -> None:
+        declared = request.content_length or 0
+        _check_size(declared, max_bytes, still_to_come=declared)
+        if lane in self._relays and self._relays[lane].is_full:
+            raise Refused(503, BUSY_MESSAGE)
 
 
 async def _receive(request: web.Request, body: IO[bytes], max_bytes: int) -> int:
-    if (request.content_length or 0) > max_bytes:
-        raise TooLarge
     size = 0
-    while not request.content.at_eof():
-        async with asyncio.timeout(limits.STALL_SECONDS):
-            block = await request.content.readany()
-        if (size := size + len(block)) > max_bytes:
-            raise TooLarge
-        body.write(block)
-    body.seek(0)
+    try:
+        while not request.content.at_eof():
+            async with asyncio.timeout(limits.STALL_SECONDS):
+                block = await request.content.readany()
+            size += len(block)
+            _check_size(size, max_bytes, still_to_come=len(block))
+            body.write(block)
+        body.seek(0)
+    except (TimeoutError, ConnectionError):
+        raise Refused(408, "The request stopped arriving. Send it again.") from None
+    except OSError:
+        raise Refused(503, NO_ROOM_MESSAGE) from None
     return size
+
+
+def _check_size(size: int, max_bytes: int, still_to_come: int) -> None:
+    if size > max_bytes:
+        raise Refused(413, f"This request is over {_in_words(max_bytes)}.")
+    if size > limits.BYTES_IN_MEMORY and not limits.has_room_for(still_to_come):
+        raise Refused(503, NO_ROOM_MESSAGE)
 
 
 def _in_words(size: int) -> str:

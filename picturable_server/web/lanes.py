@@ -20,7 +20,7 @@ class Lane(Enum):
     """The other pages and files that annotators need, in the front process."""
     PAGES = auto()
     MODELS = auto()
-    """Whatever analyses a text, decodes a picture, loads a model or counts a whole study."""
+    """Whatever analyses a text, decodes a picture, loads a model, or may take minutes."""
 
 
 class Route(NamedTuple):
@@ -35,9 +35,9 @@ ANNOTATORS_VIEWS = {
     *("home", "health", "picture", "thumbnail", "account", "invitation", "crowd"),
     *("sign-in", "sign-in-link", "sign-out", "come-back-link", "password-link"),
     *("my-work", "tag", "completion", "consent", "questions-before", "questions-after"),
-    *("practice", "practice-feedback", "api:practice", "ended"),
+    *("practice", "practice-feedback", "api:practice", "ended", "withdraw"),
 }
-MODEL_VIEWS = {"preview", "api:leaderboard", "api:freeze"}
+MODEL_VIEWS = {"preview", "api:leaderboard", "leaderboard-file", "export-scores", "api:freeze"}
 MODEL_POSTS = {"api:tag", "try", "illustrate", "submit", "api:submissions"}
 FILE_LIMITS = {
     **dict.fromkeys(["import", "api:imports", "knowledge"], MAX_UPLOAD_BYTES),

@@ -1,17 +1,23 @@
 """The sizes of the web server's parts. Each thread may hold one connection to the database."""
 
-MAX_FRONT_PROCESSES, MAX_PAGE_PROCESSES, MAX_MODEL_PROCESSES = 4, 2, 4
+import shutil
+
+from django.conf import settings
+
+MAX_FRONT_PROCESSES = 4
 # SQLite has one writer, whom a second thread would only slow down by taking turns at the GIL.
 WORK_THREADS = {"sqlite": 1, "postgresql": 2}
-PAGE_THREADS = 4
-# Beyond this many requests in a lane, a front process answers "busy".
-WAITING_PAGES, WAITING_MODELS = 64, 16
+ANNOTATORS_THREADS = 4
 STALL_SECONDS = 60
+# A request that has waited this long for its turn is answered "busy".
+WAIT_SECONDS = 300
 BYTES_IN_MEMORY = 2**19
-# A download is made this far ahead of its reader.
+# Once this much of a download is waiting, no more is made until its reader has caught up.
 BYTES_AHEAD = 2**30
+# Uploads and downloads leave this much of the disk to the database.
+BYTES_RESERVED = 200_000_000
 OPEN_FILES = 10_000
 
 
-def socket_variable(lane: str) -> str:
-    return f"PICTURABLE_{lane}_SOCKET"
+def has_room_for(size: int) -> bool:
+    return shutil.disk_usage(settings.HOME).free - size >= BYTES_RESERVED

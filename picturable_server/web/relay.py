@@ -1,9 +1,11 @@
 """Passing a request to a server behind the front, and its response back."""
 
 import asyncio
+import logging
+import os
 import time
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from typing import IO
 
 import aiohttp
@@ -14,47 +16,72 @@ from yarl import URL
 from picturable_server.web import limits
 from picturable_server.web.backlog import BLOCK_BYTES, Backlog
 from picturable_server.web.refusals import refusal
+from picturable_server.web.servers import Server
 
 BUSY_MESSAGE = "The server is busy with other requests of this kind. Try again shortly."
-FAILED_MESSAGE = "The server failed while it worked on this. It may have run out of memory."
+FAILED_MESSAGE = "The server gave no answer. It may have run out of memory, or be starting again."
 # These headers describe one connection, and not the request or the response.
 OF_A_CONNECTION = {"connection", "keep-alive", "transfer-encoding", "expect", "upgrade", "te"}
 
+logger = logging.getLogger(__name__)
+
 
 class Relay:
-    def __init__(self, socket_path: str, most_waiting: int) -> None:
-        self._places = asyncio.Semaphore(most_waiting)
+    """Requests wait here, and not at the server, so that those of clients who left are dropped."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._requests: list[web.Request] = []
+        self._turns = asyncio.Semaphore(server.processes * server.threads)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.UnixConnector(socket_path, force_close=True, limit=0),
+            connector=aiohttp.UnixConnector(
+                os.environ[server.socket_variable], force_close=True, limit=0
+            ),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            middlewares=[_without_retry],
         )
+
+    @property
+    def is_full(self) -> bool:
+        present = [request for request in self._requests if request.transport]
+        return len(present) >= self._server.most_waiting
 
     async def close(self) -> None:
         await self._session.close()
 
     async def answer(self, request: web.Request, body: IO[bytes], size: int) -> web.StreamResponse:
-        if self._places.locked():
+        if self.is_full:
             return refusal(request, 503, BUSY_MESSAGE)
-        await self._places.acquire()
-        try:
-            reply = await self._ask(request, body, size)
-        except BaseException as error:
-            self._places.release()
-            if isinstance(error, aiohttp.ClientError | OSError):
-                return refusal(request, 503, FAILED_MESSAGE)
-            raise
-        # The place is free once the server behind has finished, however slow the reader is.
-        with Backlog() as backlog:
-            filling = asyncio.create_task(backlog.fill(reply.content.iter_any()))
-            filling.add_done_callback(lambda _: self._places.release())
+        # The turn ends once the server behind has finished, however slow the reader is.
+        with ExitStack() as turn:
+            if not await self._wait_for_turn(request, turn):
+                return refusal(request, 503, BUSY_MESSAGE)
             try:
-                return await _send(request, reply, backlog)
-            finally:
-                filling.cancel()
-                reply.close()
+                reply = await self._ask(request, body, size)
+            except (aiohttp.ClientError, OSError) as error:
+                logger.error("The server of %s gave no answer: %s", self._server.name, error)
+                return refusal(request, 503, FAILED_MESSAGE)
+            with Backlog() as backlog, closing(reply):
+                filling = asyncio.create_task(backlog.fill(reply.content.iter_any()))
+                filling.add_done_callback(lambda _: turn.close())
+                try:
+                    return await _send(request, reply, backlog)
+                finally:
+                    filling.cancel()
+
+    async def _wait_for_turn(self, request: web.Request, turn: ExitStack) -> bool:
+        """Returns whether the turn came in time, and while the client was still there."""
+        self._requests.append(request)
+        turn.callback(self._requests.remove, request)
+        try:
+            await asyncio.wait_for(self._turns.acquire(), limits.WAIT_SECONDS)
+        except TimeoutError:
+            return False
+        turn.callback(self._turns.release)
+        return request.transport is not None
 
     async def _ask(
         self, request: web.Request, body: IO[bytes], size: int
@@ -76,10 +103,25 @@ class Relay:
                 await asyncio.sleep(0.1)
 
 
+async def _without_retry(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """aiohttp repeats a GET after these errors, though it may have killed the server."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientError(error) from error
+
+
 async def _send(
     request: web.Request, reply: aiohttp.ClientResponse, backlog: Backlog
 ) -> web.StreamResponse:
     response = web.StreamResponse(status=reply.status, headers=_passed_on(reply.headers))
+    if request.version < aiohttp.HttpVersion11:
+        # Such a client has no other way to learn that a download has ended.
+        response.force_close()
     with suppress(TimeoutError, ConnectionError):
         await response.prepare(request)
         while block := await backlog.take():

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from aiohttp import web
 from django.core.handlers.wsgi import WSGIHandler
 
+from picturable_server.web import limits
+
 Headers = list[tuple[str, str]]
 
 
@@ -22,7 +24,15 @@ class Threads:
     async def answer(self, request: web.Request, body: IO[bytes], size: int) -> web.Response:
         call = self._pool.submit(self._call, _environ(request, body, size))
         status, headers, content = await asyncio.wrap_future(call)
-        return web.Response(status=status, headers=headers, body=content)
+        response = web.Response(status=status, headers=headers, body=content)
+        try:
+            async with asyncio.timeout(limits.STALL_SECONDS):
+                await response.prepare(request)
+                await response.write_eof()
+        except (TimeoutError, ConnectionError):
+            if request.transport:
+                request.transport.abort()
+        return response
 
     def _call(self, environ: dict[str, Any]) -> tuple[int, Headers, bytes]:
         headers: Headers = []

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import socket
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from io import BytesIO
@@ -18,7 +19,7 @@ from django.urls import get_resolver
 from kombu import Connection
 
 from benchmarks.installation import wait_for
-from picturable_server.web import lanes, limits
+from picturable_server.web import lanes, limits, servers
 from picturable_server.web.backlog import Backlog
 from tests.helpers import picture, row, write_source
 from tests.installations import installation
@@ -111,7 +112,7 @@ def test_while_the_models_are_taken_annotators_work_and_the_queue_is_bounded(sit
             files={"image": picture()},
         )
 
-    count = limits.WAITING_MODELS + 1
+    count = servers.MODELS.most_waiting + 1
     with ThreadPoolExecutor(count) as pool:
         with models_stopped(site):
             replies = as_completed([pool.submit(tag, number) for number in range(count)])
@@ -120,6 +121,32 @@ def test_while_the_models_are_taken_annotators_work_and_the_queue_is_bounded(sit
             assert "busy" in busy.json()["detail"]
             assert call(site, "POST", "campaigns/study/next").status_code == 200
         assert {reply.result().status_code for reply in replies} == {200}
+
+
+def test_clients_that_have_left_take_no_place(site):
+    address = f"{site.url}/api/v1/datasets/d/leaderboard"
+    with ThreadPoolExecutor(1) as pool:
+        with models_stopped(site):
+            for _ in range(servers.MODELS.most_waiting):
+                with pytest.raises(requests.Timeout):
+                    requests.get(address, timeout=(60, 0.05))
+            waiting = pool.submit(requests.get, address, timeout=120)
+            assert not wait([waiting], timeout=0.5).done
+        assert waiting.result().status_code == 401
+
+
+def test_a_refusal_is_heard_over_a_large_upload(site):
+    address = f"{site.url}/api/v1/datasets/d/imports"
+    replies = [requests.post(address, data=bytes(2 * 10**7), timeout=120) for _ in range(10)]
+    assert {reply.status_code for reply in replies} == {401}
+
+
+@pytest.mark.parametrize(("length", "status"), [(10, b"100"), (10**8, b"413")])
+def test_only_a_body_within_the_limit_is_invited(site, length, status):
+    head = f"POST /api/v1/tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n"
+    with socket.create_connection(("127.0.0.1", urlsplit(site.url).port), 60) as connection:
+        connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
+        assert connection.recv(100).split()[1] == status
 
 
 def test_a_download_arrives_whole_through_the_front(site):
@@ -150,6 +177,28 @@ def test_a_backlog_takes_all_that_nobody_reads_and_tells_a_broken_end():
 
     expected = b"".join(bytes([number]) * 10**5 for number in range(40))
     assert asyncio.run(fill_and_then_read()) == (expected, False)
+
+
+def test_on_a_full_disk_a_backlog_waits_for_its_reader(monkeypatch):
+    monkeypatch.setattr(limits, "BYTES_RESERVED", 10**18)
+    made = []
+
+    async def blocks():
+        for _ in range(40):
+            made.append(10**5)
+            yield bytes(10**5)
+
+    async def read_slowly():
+        with Backlog() as backlog:
+            filling = asyncio.create_task(backlog.fill(blocks()))
+            await asyncio.wait([filling], timeout=0.05)
+            ahead, size = sum(made), 0
+            while block := await backlog.take():
+                size += len(block)
+            return ahead, size
+
+    ahead, size = asyncio.run(read_slowly())
+    assert (ahead <= limits.BYTES_IN_MEMORY, size) == (True, 40 * 10**5)
 
 
 def test_the_embedded_broker_keeps_no_delivered_message(site):
