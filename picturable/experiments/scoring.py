@@ -15,7 +15,7 @@ from picturable.measures.summaries import estimates_of, unit_scores
 from picturable.measures.tagging import GoldItem, Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally, Votes
-from picturable.text.keys import KEY_1, KEY_VERSION, Key, version_named
+from picturable.text.keys import KEY_VERSION, Key
 from picturable.text.languages import ENGLISH, language_code
 
 Answers = Mapping[Any, Sequence[str]]
@@ -85,14 +85,9 @@ def _check_measures(
 
 
 def _keys(items: Iterable[Any], language: str | Mapping[Any, str], version: int) -> dict[Any, Key]:
-    if version_named(version) == 1:
-        return dict.fromkeys(items, KEY_1)
     if isinstance(language, str):
-        return dict.fromkeys(items, Key(language_code(language), version_named(version)))
-    return {
-        item: Key(language_code(language.get(item, ENGLISH)), version_named(version))
-        for item in items
-    }
+        return dict.fromkeys(items, Key.of(language_code(language), version))
+    return {item: Key.of(language_code(language.get(item, ENGLISH)), version) for item in items}
 
 
 def _gold_items(

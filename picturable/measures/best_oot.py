@@ -18,7 +18,7 @@ def best(
     votes: Votes, guesses: Sequence[str], language: str = ENGLISH, version: int = KEY_VERSION
 ) -> float:
     """The share of all votes that went to the guesses, divided by the number of guesses."""
-    key = Key(language_code(language), version)
+    key = Key.of(language_code(language), version)
     return _best(Guesses(Tally(votes, key), guesses), None)
 
 
@@ -26,7 +26,7 @@ def oot(
     votes: Votes, guesses: Sequence[str], language: str = ENGLISH, version: int = KEY_VERSION
 ) -> float:
     """The share of all votes that went to the first ten distinct guesses."""
-    key = Key(language_code(language), version)
+    key = Key.of(language_code(language), version)
     return _share(Guesses(Tally(votes, key), guesses, most=OOT_GUESSES), OOT_GUESSES)
 
 

@@ -51,6 +51,11 @@ class Key:
     def __post_init__(self) -> None:
         version_named(self.version)
 
+    @classmethod
+    def of(cls, language: str, version: int) -> "Key":
+        """Returns the key for scoring. Version 1 takes every text for English."""
+        return KEY_1 if version_named(version) == 1 else cls(language, version_named(version))
+
     def __call__(self, spelling: str) -> str:
         return _stems(spelling) if self.version == 1 else _base_forms(spelling, self.language)
 

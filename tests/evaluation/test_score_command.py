@@ -44,6 +44,23 @@ def test_top_k_with_any_k(files, match, hits):
     )
 
 
+def test_a_tag_that_was_judged_wrong_is_not_gold(files):
+    gold = "id,annotator,tag,mark\n7,a,dog,right\n7,a,cat,wrong\n"
+    paths = files(gold, '{"id": 7, "tags": ["cat", "dog"]}\n', (".csv", ".jsonl"))
+    assert json_command("score", *paths, "--measure", "f1@2")["precision"] == 50
+
+
+def test_key_1_takes_no_notice_of_the_language(files):
+    paths = files(
+        "id,annotator,tag\n7,a,東京大学\n", '{"id": 7, "tags": ["東京"]}\n', (".csv", ".jsonl")
+    )
+    options = ["--measure=f1@1", "--match=partial", "--language=ja", "--key"]
+    assert [json_command("score", *paths, *options, key)["f1"] > 0 for key in (1, 2)] == [
+        False,
+        True,
+    ]
+
+
 def test_exported_formats_score_too(files):
     gold = "id,annotator,tag\n7,a,dog\n7,a,pet\n7,b,dogs\n"
     paths = files(gold, '{"id": 7, "tags": ["dog"]}\n', (".csv", ".jsonl"))

@@ -20,6 +20,7 @@ from picturable.formats.answer_files import BadFile, read_entries
 from picturable.formats.csv_files import place
 from picturable.formats.lines import decoded_lines
 from picturable.formats.releases.card import scores_table
+from picturable.formats.tag_files.answer import WRONG
 from picturable.formats.tag_files.readers import read_answers
 from picturable.measures import semeval, top_k
 from picturable.measures import tagging as tagging_measures
@@ -58,7 +59,7 @@ class Command(PicturableCommand):
 
     def handle(self, *args: Any, gold: Path, answers: Path | None, **options: Any) -> None:
         self.top, self.encoding = options["top"], options["encoding"]
-        self.key = Key(options["language"], options["key"])
+        self.key = Key.of(options["language"], options["key"])
         self.is_json = options["format"] == "json"
         self.match, measure = Match.named(options["match"]), options["measure"] or "best"
         if answers is None:
@@ -163,7 +164,9 @@ class Command(PicturableCommand):
             if answer.annotator in votes[answer.id]:
                 problems.append(Rejection(where, f"“{answer.id}” has these votes already."))
             else:
-                votes[answer.id][answer.annotator] = [tag.text for tag in answer.tags]
+                votes[answer.id][answer.annotator] = [
+                    tag.text for tag in answer.tags if tag.mark != WRONG
+                ]
         if problems:
             raise BadFile(problems)
         tallies = {item: Tally(list(voters.values()), self.key) for item, voters in votes.items()}

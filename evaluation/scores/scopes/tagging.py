@@ -35,7 +35,7 @@ from picturable.measures.tagging import GoldItem, Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally, Votes
 from picturable.systems.store import fingerprint
-from picturable.text.keys import KEY_1, KEY_VERSION, Key, version_named
+from picturable.text.keys import KEY_VERSION, Key, version_named
 from tagging.models import Output, Run, Task
 
 
@@ -178,10 +178,7 @@ class TaggingScope(ScoreScope):
             rows = [(item, language, self._part_of(*votes)) for item, language, *votes in marked]
         else:
             rows = list(entries.values_list(*fields))
-        return {
-            item: (votes, KEY_1 if self.key_version == 1 else Key(language, self.key_version))
-            for item, language, votes in rows
-        }
+        return {item: (votes, Key.of(language, self.key_version)) for item, language, votes in rows}
 
     def _part_of(self, votes: Votes, voters: list[Voter]) -> Votes:
         parts = (
