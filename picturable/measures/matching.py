@@ -92,6 +92,13 @@ class Guesses:
             if credits[guess, tag]
         }
 
+    def credit_by_k(self, last_k: int) -> list[float]:
+        """The credit of all the hits, for each K from 1 to `last_k`."""
+        if self._credits is None:
+            is_hit = [key in self.gold.counts for key in self.keys[:last_k]]
+            return [sum(is_hit[:k]) for k in range(1, last_k + 1)]
+        return [sum(hit.credit for hit in self.hits(k).values()) for k in range(1, last_k + 1)]
+
     def credit_for(self, tag: str | None, k: int) -> float:
         """The most that any of the first K guesses earns against one gold tag."""
         if self._credits is None or tag is None:

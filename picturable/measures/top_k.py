@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence, Set
 from enum import StrEnum
 from typing import Self
 
+import numpy as np
+
 from picturable import names
 from picturable.errors import Refusal
 from picturable.measures.fractions import Columns, Counts, Fraction
@@ -132,9 +134,12 @@ def fractions_by_place(columns: Columns, cutoffs: Sequence[int]) -> dict[str, Fr
 def curves(items: Sequence[Guesses], last_k: int) -> dict[str, list[float]]:
     """Returns pooled precision and recall for each K from 1 up."""
     gold_tags = sum(len(guesses.gold.counts) for guesses in items)
-    precision, recall = [], []
-    for k in range(1, last_k + 1):
-        hits = sum(hit.credit for guesses in items for hit in guesses.hits(k).values())
-        precision.append(100 * hits / max(sum(len(guesses.keys[:k]) for guesses in items), 1))
-        recall.append(100 * hits / max(gold_tags, 1))
-    return {"precision": precision, "recall": recall}
+    cutoffs = np.arange(1, last_k + 1)
+    hits, returned = np.zeros(last_k), np.zeros(last_k)
+    for guesses in items:
+        hits += guesses.credit_by_k(last_k)
+        returned += np.minimum(cutoffs, len(guesses.keys))
+    return {
+        "precision": (100 * hits / returned.clip(min=1)).tolist(),
+        "recall": (100 * hits / max(gold_tags, 1)).tolist(),
+    }
