@@ -24,7 +24,8 @@ class PackedJSONField(models.Field):
         return "BinaryField"
 
     def get_prep_value(self, value: Any) -> bytes | None:
-        return None if value is None else self.pack(value)
+        """Takes bytes as they are, so that a writer can pack before it takes a lock."""
+        return value if value is None or isinstance(value, bytes) else self.pack(value)
 
     def from_db_value(self, data: bytes | memoryview | None, *context: Any) -> Any:
         return None if data is None else self.unpack(data)

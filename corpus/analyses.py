@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Length
 
 from corpus.models import Dataset, Item, ItemAnalysis, ItemPhrases
+from corpus.models.fields import TokensField
 from jobs.kinds import Stage
 from jobs.models import Job
 from knowledge.models import Knowledge
@@ -57,9 +58,9 @@ def _analyses_of(items: Sequence[Item], language: str) -> Iterator[ItemAnalysis]
     for item, text, title, caption in zip(items, texts, titles, captions, strict=True):
         yield ItemAnalysis(
             item=item,
-            text_tokens=text.to_json(),
-            title_tokens=title.to_json(),
-            caption_tokens=caption.to_json(),
+            text_tokens=TokensField.pack(text.to_json()),
+            title_tokens=TokensField.pack(title.to_json()),
+            caption_tokens=TokensField.pack(caption.to_json()),
         )
 
 
