@@ -55,6 +55,12 @@ class CampaignRequest(Schema):
     pass_mark: int | None = None
     pay_rate: Decimal | None = None
     pay_unit: Literal["picture", "hour"] | None = None
+    is_markdown: bool | None = None
+    check_every: int | None = None
+    open_to_all: bool | None = None
+    participant_parameter: Text | None = None
+    completion_code: Text | None = None
+    completion_url: Text | None = None
 
 
 class OpenedCampaign(Schema):

@@ -15,7 +15,7 @@ from annotation.models import Campaign, Offer, Task
 from annotation.study import consent, practice
 from annotation.work.review import follow_exclusions, set_check
 from corpus.analyses import analysis_stage
-from corpus.golds.versions import CAPTIONS
+from corpus.golds.versions import RESERVED_NAMES
 from corpus.models import Dataset, Item
 from corpus.orders import ITEM_ORDERS
 from corpus.tag_sources import RUNS, TAG_SOURCES
@@ -110,8 +110,8 @@ def start_campaign(
     **job_fields: Any,
 ) -> Job:
     """Saves a new campaign over the dataset's items, or over the first `limit` of one split."""
-    if checked_name(campaign.name) == CAPTIONS:
-        raise Refusal(f"“{CAPTIONS}” is the name of the gold that an import makes. Choose another.")
+    if checked_name(campaign.name) in RESERVED_NAMES:
+        raise Refusal(f"“{campaign}” is the name of a gold that Picturable makes. Choose another.")
     for earlier in Campaign.objects.filter(name=campaign.name, is_ready=False):
         # The earlier campaign's preparation was interrupted, so it holds nobody's work.
         campaign_actions.delete(earlier)

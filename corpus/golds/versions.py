@@ -21,6 +21,9 @@ from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 
 CAPTIONS, KEYWORDS = "captions", "photo-keywords"
+# The name is part of every score's signature, so the warning goes wherever a score does.
+ASSISTED = "assisted"
+RESERVED_NAMES = (CAPTIONS, KEYWORDS, ASSISTED)
 ENTRIES_PER_INSERT = 1000
 VOTER_PREFIXES: dict[str, str] = {
     Gold.Origin.MODEL: MODEL_PREFIX,

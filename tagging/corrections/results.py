@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from corpus.golds.versions import make_gold
+from corpus.golds.versions import ASSISTED, make_gold
 from corpus.models import Dataset, Gold
 from jobs.models import Job
 from picturable.batches import batched
@@ -17,8 +17,6 @@ from tagging.corrections.suggestions import SUGGEST
 from tagging.models import ItemTags, Suggester
 from tagging.sidecars import zip_of_sidecars
 
-# The name is part of every score's signature, so the warning goes wherever a score does.
-GOLD_NAME = "assisted"
 MAX_PERIODS, MIN_PERIOD = 10, 5
 
 
@@ -66,7 +64,7 @@ def freeze(dataset: Dataset) -> Gold:
     votes = {item_id: [tags] for item_id, tags in checked if tags}
     if not votes:
         raise Refusal(f"No picture of {dataset} has checked tags yet.")
-    return make_gold(dataset, GOLD_NAME, votes, Gold.Origin.ASSISTED, Profile.NOUNS_AND_PHRASES)
+    return make_gold(dataset, ASSISTED, votes, Gold.Origin.ASSISTED, Profile.NOUNS_AND_PHRASES)
 
 
 def tag_filter_for(dataset: Dataset) -> TagFilter:

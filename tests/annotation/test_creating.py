@@ -1,7 +1,9 @@
 import pytest
 from django.core.management import CommandError
 
+from annotation.api.campaigns import CampaignRequest
 from annotation.campaigns.preparation import start_campaign
+from annotation.campaigns.settings import SETTINGS
 from annotation.models import Campaign
 from jobs import lifecycle
 from tests.helpers import command, finish_jobs, row, write_source, zipped
@@ -20,7 +22,8 @@ def test_a_campaign_may_take_the_first_items_of_one_split(make_dataset):
     ("arguments", "message"),
     [
         (["study"], "already exists"),
-        (["captions"], "the gold that an import makes"),
+        (["captions"], "a gold that Picturable makes"),
+        (["assisted"], "a gold that Picturable makes"),
         (["new", "--lease-minutes", "nan"], "Lease minutes: Enter a number"),
         (["new", "--min-tags", "0"], "Min tags: .* greater than or equal to 1"),
         (["new", "--split", "dev"], "no dev split"),
@@ -44,3 +47,9 @@ def test_it_waits_for_an_import_that_is_still_adding_items(dataset, admin, tmp_p
 def test_an_interrupted_creation_can_be_repeated(dataset):
     lifecycle.cancel(start_campaign(Campaign(name="study", dataset=dataset)).pk)
     assert "with 3 items" in command("campaign", "create", "study", "--dataset", dataset)
+
+
+def test_the_api_takes_every_setting(dataset, admin):
+    assert set(SETTINGS) <= set(CampaignRequest.model_fields)
+    admin.api("datasets/sample/campaigns", {"name": "closed", "open_to_all": False})
+    assert not Campaign.named("closed").open_to_all

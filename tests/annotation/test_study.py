@@ -135,6 +135,7 @@ class TestWithdrawal:
             CommandError, match="study@2 holds answers of someone who has withdrawn"
         ):
             command(*release)
+        assert admin.get("/api/v1/datasets/sample/release?card=false").status_code == 422
         assert freezing.freeze(study).entries.get().votes == [WORDS]
         command(*release)
 
