@@ -1,9 +1,13 @@
 """Uploaded files, which wait in the storage until a job reads them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+
+from picturable.errors import Refusal
 
 
 def new_location() -> str:
@@ -13,3 +17,13 @@ def new_location() -> str:
 
 def save(file: "File[bytes]") -> str:
     return default_storage.save(new_location(), file)
+
+
+@contextmanager
+def deleted_if_refused(location: str | None) -> Iterator[None]:
+    try:
+        yield
+    except Refusal:
+        if location:
+            default_storage.delete(location)
+        raise

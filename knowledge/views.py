@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 from accounts import contact
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
+from common import uploads
 from common.forms import post_data, refusals_shown_on
 from knowledge import builds
 from knowledge import stored as stored_knowledge
@@ -25,7 +26,7 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
         file, address = cleaned["file"], cleaned["address"]
         source = builds.from_upload(file) if file else builds.from_address(address)
         reading = cleaned["encoding"], cleaned["language"] or ENGLISH
-        with refusals_shown_on(form):
+        with refusals_shown_on(form), uploads.deleted_if_refused(source.get("upload")):
             contact.remember(cleaned["contact"])
             builds.start_build([cleaned["kind"]], [source], *reading, owner=request.user)
             return redirect("knowledge")

@@ -11,13 +11,16 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
 
+from common import storage
 from knowledge import builds, flickr_cache
 from knowledge.models import FlickrReply, Knowledge
 from knowledge.stored import open_knowledge
+from picturable.errors import Refusal
 from picturable.text.indexes.concepts import Concepts
 from picturable.text.indexes.related_tags import TagAssociations
 from picturable.text.keys import Key
@@ -228,3 +231,13 @@ class TestDownloads:
         for knowledge in Knowledge.objects.all():
             admin.post(f"/knowledge/{knowledge.pk}/delete/")
         assert not Knowledge.objects.exists()
+
+
+def test_a_refused_upload_is_not_kept(admin, monkeypatch):
+    def refuse(*arguments, **options):
+        raise Refusal("Not now.")
+
+    monkeypatch.setattr(builds, "start_build", refuse)
+    before, file = set(storage.names_under()), SimpleUploadedFile("a.txt", b"steam engine")
+    assert "Not now." in admin.post("/knowledge/", {"kind": "phrases", "file": file}).text
+    assert set(storage.names_under()) == before
