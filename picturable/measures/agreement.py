@@ -13,6 +13,7 @@ Answer = frozenset[str]
 
 # Chance agreement compares every pair of answers. Above this many answers, a random sample is used.
 MAX_ANSWERS_FOR_CHANCE = 4_000
+ANSWERS_PER_BLOCK = 200
 
 
 def jaccard(one: Answer, other: Answer) -> float:
@@ -79,10 +80,13 @@ def _mean_distance(answers: Sequence[Answer]) -> float:
     """
     keys = dict.fromkeys(key for answer in answers for key in answer)
     has_key = sparse_rows((dict.fromkeys(answer, 1) for answer in answers), keys, np.int32)
-    common = (has_key @ has_key.T).tocoo()
     sizes = np.array([len(answer) for answer in answers])
-    shared, one, other = common.data, sizes[common.row], sizes[common.col]
-    similarity = shared / (one + other - shared) * (1 + (shared == one) + (shared == other)) / 3
-    # The product also pairs each answer with itself, and misses that empty answers are alike.
-    total = float(similarity.sum()) + int((sizes == 0).sum()) ** 2
+    # The product misses that empty answers are alike.
+    total = float((sizes == 0).sum()) ** 2
+    for start in range(0, len(answers), ANSWERS_PER_BLOCK):
+        common = (has_key[start : start + ANSWERS_PER_BLOCK] @ has_key.T).tocoo()
+        shared, one, other = common.data, sizes[start + common.row], sizes[common.col]
+        monotonicity = (1 + (shared == one) + (shared == other)) / 3
+        total += float((shared / (one + other - shared) * monotonicity).sum())
+    # Each answer was also paired with itself.
     return 1 - (total - len(answers)) / (len(answers) * (len(answers) - 1))
