@@ -1,47 +1,53 @@
-"""Makes a study of any size in PICTURABLE_HOME, for `page_scale`. Its tags are scripted.
+"""Makes the dataset and campaign `study`, of any size, in an empty installation.
 
-python -m benchmarks.large_study SOURCE_DATASET NAME SIZE
+python -m benchmarks.large_study ITEMS.jsonl SIZE
 
-The items repeat those of the source, with their analyses. Each gets five answers of five tags, from
-a crowd in which everyone tags fifty pictures. Then the campaign is frozen, and five systems run.
+The first 500 items of the listing are cut to 60 words and imported. Each gets five scripted answers
+of five tags, from a crowd in which everyone tags fifty pictures, and five systems run. The database
+then repeats these rows, with new ids, up to SIZE items.
 """
 
 import json
 import random
 import sys
-import time
 from datetime import timedelta
-from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.core.management import call_command
-from django.db import transaction
-from django.db.models import F
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.models import F, Field, Max, Model
 from django.utils import timezone
 
 import benchmarks.loaded  # noqa: F401
-from annotation.models import Annotator, Assignment, Campaign, State, Tag, Task
-from corpus.datasets import search
-from corpus.models import Dataset, Item, ItemAnalysis, ItemWords
+from annotation.models import Annotator, Assignment, Campaign, Offer, State, Tag, Task
+from corpus.models import Dataset, Gold, GoldEntry, Item, ItemAnalysis, ItemWords
+from jobs.foreground import complete
 from picturable.batches import batched
+from tagging.corrections import suggestions
+from tagging.models import ItemTags, Output, Suggester
 
+NAME = "study"
+FIRST_ITEMS, WORDS = 500, 60
 PICTURES_PER_PERSON = 50
-WORDS_PICKED_FROM = 25
 SYSTEMS = ("random", "title", "lead", "tf", "tfidf")
+REPEATED: list[type[Model]] = [
+    *(Item, ItemAnalysis, ItemWords, GoldEntry, Output, ItemTags),
+    *(Task, Offer, Annotator, Assignment, Tag),
+]
 
 
-def copy_items(source: Dataset, name: str, size: int) -> None:
-    dataset = Dataset.objects.create(name=name)
-    originals = enumerate(islice(cycle(source.items.values_list("pk", flat=True)), size))
-    for batch in batched(originals, 500):
-        items = [Item.objects.select_related("analysis").get(pk=pk) for _, pk in batch]
-        analyses = [item.analysis for item in items]
-        for (number, _), item in zip(batch, items, strict=True):
-            item.pk, item.dataset = None, dataset
-            item.external_id, item.position = str(number), number
-        for analysis, item in zip(analyses, Item.objects.bulk_create(items), strict=True):
-            analysis.item = item
-        ItemAnalysis.objects.bulk_create(analyses)
-        ItemWords.objects.bulk_create(map(search.entry_for, items))
+def import_first_items(listing: Path) -> None:
+    every_row = [json.loads(line) for line in listing.read_bytes().splitlines()]
+    with TemporaryDirectory() as folder, Path(folder, "items.jsonl").open("w") as short:
+        for number, row in enumerate(every_row[:: len(every_row) // FIRST_ITEMS][:FIRST_ITEMS]):
+            picture = Path(folder, f"{number}{Path(row['image']).suffix}")
+            picture.write_bytes((listing.parent / row["image"]).read_bytes())
+            text = " ".join(row["text"].split()[:WORDS])
+            kept = {name: row[name] for name in ("id", "title", "caption", "split")}
+            print(json.dumps(kept | {"image": picture.name, "text": text}), file=short, flush=True)
+        call_command("import", short.name, "--dataset", NAME, stdout=sys.stderr)
 
 
 @transaction.atomic
@@ -62,9 +68,8 @@ def answer(tasks: list[Task], rng: random.Random) -> None:
             for task in tasks
         )
         for assignment in assignments:
-            words = assignment.task.offer.words[:WORDS_PICKED_FROM]
+            words, text = assignment.task.offer.words, assignment.task.item.text
             picked = rng.sample(words, min(campaign.min_tags, len(words)))
-            text = assignment.task.item.text
             tags += [
                 Tag(assignment=assignment, rank=rank, text=text[start:end], start=start, end=end)
                 for rank, (start, end, _) in enumerate(picked)
@@ -73,22 +78,51 @@ def answer(tasks: list[Task], rng: random.Random) -> None:
     Task.objects.filter(pk__in=[task.pk for task in tasks]).update(taken=F("seats"))
 
 
-def timed(*arguments: str) -> None:
-    started = time.perf_counter()
-    call_command(*arguments, stdout=sys.stderr)
-    print(json.dumps({" ".join(arguments): round(time.perf_counter() - started, 1)}), flush=True)
+def repeat_rows(copies: int) -> None:
+    """In copy k, each id is k times its table's last id higher. The ORM would take an hour."""
+    last = {model: model._base_manager.aggregate(last=Max("pk"))["last"] for model in REPEATED}
+    positions = Item.objects.aggregate(last=Max("position"))["last"] + 1
+
+    def copied(field: Field) -> str:
+        column = connection.ops.quote_name(str(field.column))
+        if (table := field.related_model or (field.primary_key and field.model)) in last:
+            return f"{column} + k * {last[table]}"
+        if field.name == "position":
+            return f"{column} + k * {positions}"
+        return f"{column} || '-' || k" if field.name in ("external_id", "label") else column
+
+    with connection.cursor() as cursor:
+        for model in REPEATED:
+            table, fields = model._meta.db_table, model._meta.concrete_fields
+            columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
+            insert = f"""INSERT INTO {table} ({columns})
+                SELECT {", ".join(map(copied, fields))} FROM {table}, (SELECT %s AS k) copy
+                WHERE {model._meta.pk.column} <= {last[model]}"""
+            for k in range(1, copies):
+                cursor.execute(insert, [k])
+        for statement in connection.ops.sequence_reset_sql(no_style(), REPEATED):
+            cursor.execute(statement)
+        cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
+    Gold.objects.update(size=F("size") * copies)
 
 
-def main(source: str, name: str, size: int) -> None:
-    copy_items(Dataset.named(source), name, size)
-    timed("dataset", "statistics", name)
-    timed("campaign", "create", name, "--dataset", name)
-    tasks, rng = Campaign.named(name).tasks.all(), random.Random(0)
+def main(listing: Path, size: int) -> None:
+    call_command("migrate", verbosity=0)
+    import_first_items(listing)
+    call_command("campaign", "create", NAME, "--dataset", NAME, stdout=sys.stderr)
+    tasks, rng = Campaign.named(NAME).tasks.all(), random.Random(0)
     for ids in batched(list(tasks.values_list("pk", flat=True)), PICTURES_PER_PERSON):
         answer(list(tasks.filter(pk__in=ids).select_related("item", "offer")), rng)
-    timed("campaign", "freeze", name)
-    timed("run", *SYSTEMS, "--dataset", name)
+    call_command("campaign", "freeze", NAME, stdout=sys.stderr)
+    call_command("run", *SYSTEMS, "--dataset", NAME, stdout=sys.stderr)
+    dataset = Dataset.named(NAME)
+    suggester = Suggester(dataset=dataset, run=dataset.runs.get(system="tf"))
+    if job := suggestions.configure(suggester, foreground=True):
+        complete(job)
+    repeat_rows(size // FIRST_ITEMS)
+    Suggester.objects.update(made_from=suggestions.inputs_of(suggester))
+    print(json.dumps({"items": Item.objects.count(), "answers": Assignment.objects.count()}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    main(Path(sys.argv[1]), int(sys.argv[2]))

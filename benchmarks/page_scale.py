@@ -1,43 +1,118 @@
-"""Times the pages and exports of a large study against those of a study a tenth its size.
+"""Times the pages of a large study against those of a smaller one, and measures their memory.
 
-python -m benchmarks.page_scale USUAL LARGE
+.ci/with-servers python -m benchmarks.page_scale ITEMS.jsonl 25000 250000
 
-Both studies come from `large_study`. Requests are made in this process, which also runs the jobs
-that they start. A page's time is the median of five views after those jobs.
+Each study comes from `large_study`, and has a database and a `serve` of its own. A page is viewed
+once, and again when the jobs that it started have ended. Then nine views alternate between the two
+servers. The memory is the most that any web process gains during a request.
 """
 
-import statistics
+import re
+import subprocess
 import sys
+import threading
 import time
-import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from statistics import median
 
-from django.db import connection
-from django.test import Client
-from django.test.utils import CaptureQueriesContext
+import psutil
+import requests
 
-import benchmarks.loaded  # noqa: F401
-from accounts.models import Role, User
-from corpus.models import Dataset
-from jobs.execution import run_next_step
-from jobs.models import Job
-from picturable.formats.text_tables import text_table
+from benchmarks.installation import Installation, installation, wait_for
 
+VIEWS = 9
 PAGES = """
-/datasets/ /datasets/{name}/ /datasets/{name}/?page=50 /datasets/{name}/?q=energy
-/datasets/{name}/statistics/ /datasets/{name}/campaigns/ /datasets/{name}/campaigns/new/
-/datasets/{name}/golds/ /datasets/{name}/runs/ /datasets/{name}/runs/tuning/
-/datasets/{name}/submit/ /datasets/{name}/illustrate/ /datasets/{name}/delete/
-/datasets/{name}/leaderboard/ /datasets/{name}/leaderboard/?split=all
-/items/{item}/ /golds/{gold}/ /runs/{run}/ /runs/{run}/?split=all /runs/{run}/answers/
-/runs/{run}/answers/?tag=energy /runs/{run}/against/{other}/?split=all
-/campaigns/ /campaigns/{name}/ /campaigns/{name}/review/ /campaigns/{name}/people/
-/campaigns/{name}/items/ /campaigns/{name}/delete/ /campaigns/{name}/tag/ /work/ /try/ /jobs/
+/datasets/ {dataset}/ {dataset}/?page=50 {dataset}/?split=dev {dataset}/?q=energy
+{dataset}/statistics/ {dataset}/tags/ {dataset}/tags/?tag=energy {dataset}/campaigns/
+{dataset}/campaigns/new/ {dataset}/golds/ {dataset}/runs/ {dataset}/runs/tuning/ {dataset}/submit/
+{dataset}/illustrate/ {dataset}/delete/ {dataset}/leaderboard/ /items/1000/ /items/1000/tags/
+{gold}/ {run}/ {run}/answers/ {run}/answers/?tag=energy {run}/against/{other}/
+/campaigns/ {campaign}/ {campaign}/review/ {campaign}/review/?state=any {campaign}/people/
+{campaign}/payment/ {campaign}/items/ {campaign}/settings/ {campaign}/preview/ {campaign}/delete/
+{campaign}/tag/ /work/ /try/ /jobs/ /people/ /knowledge/
 """
-EXPORTS = """
-/campaigns/{name}/tags.jsonl /golds/{gold}/tags.csv /runs/{run}/tags.csv /runs/{run}/sidecars.zip
-/datasets/{name}/export.zip /campaigns/{name}/people.csv
+FILES = """
+/api/v1{dataset}/leaderboard {run}/scores.csv?split=all {campaign}/people.csv {campaign}/tags.jsonl
+{gold}/tags.csv {run}/tags.csv {dataset}/tags.jsonl {dataset}/release.zip?addresses
+{dataset}/inputs/dev.zip
 """
+
+
+class Study:
+    """An admin's browser, at a server that holds the study."""
+
+    def __init__(self, site: Installation) -> None:
+        self.site, self._browser = site, requests.Session()
+        site.serve("--no-tour")
+        self._browser.get(re.findall(r"http\S+/sign-in/\S+", site.log)[0]).raise_for_status()
+        # The server of models loads Django on its first request.
+        self._browser.post(f"{site.url}/api/v1/tag")
+        runs = {run["name"]: run["run"] for run in self.get("/api/v1/runs").json()}
+        self.places = {
+            "dataset": "/datasets/study",
+            "campaign": "/campaigns/study",
+            "run": f"/runs/{runs['tf']}",
+            "other": runs["lead"],
+        }
+
+    def get(self, address: str, *, stream: bool = False) -> requests.Response:
+        reply = self._browser.get(self.site.url + address, stream=stream)
+        reply.raise_for_status()
+        return reply
+
+    def read(self, pattern: str) -> None:
+        for _ in self.get(pattern.format_map(self.places), stream=True).iter_content(2**16):
+            pass
+
+    def post(self, pattern: str, **fields: object) -> None:
+        self.get("/account/")
+        headers = {"X-CSRFToken": self._browser.cookies["picturable_csrf"]}
+        address = self.site.url + pattern.format_map(self.places)
+        self._browser.post(address, fields, headers=headers).raise_for_status()
+
+    def freeze(self) -> None:
+        self.post("/api/v1{campaign}/freeze")
+        golds = self.get("/datasets/study/golds/").text
+        self.places["gold"] = re.findall(r'href="(/golds/\d+)/"', golds)[0]
+
+    def finish_jobs(self) -> None:
+        wait_for(lambda: "hx-trigger" not in self.get("/jobs/").text or time.sleep(1), 3600)
+
+    def processes(self, kind: str) -> list[psutil.Process]:
+        assert self.site.server
+        children = psutil.Process(self.site.server.pid).children(recursive=True)
+        return [child for child in children if kind in child.cmdline()]
+
+    def measured(self, action: Callable[[], object]) -> list[str]:
+        """Returns the action's seconds, those of the jobs that it started, and its megabytes."""
+        with _growth_of(self.processes("gunicorn")) as growth:
+            seconds = seconds_of(action)
+        return [f"{seconds:.2f}", f"{seconds_of(self.finish_jobs):.0f}", f"{max(growth) / 1e6:.0f}"]
+
+    def peak_megabytes(self, kind: str) -> int:
+        statuses = (Path(f"/proc/{one.pid}/status").read_text() for one in self.processes(kind))
+        return max(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) // 1000
+
+
+@contextmanager
+def _growth_of(processes: list[psutil.Process]) -> Iterator[list[int]]:
+    before = {process: process.memory_info().rss for process in processes}
+    growth, stop = [0], threading.Event()
+
+    def watch() -> None:
+        while not stop.wait(0.02):
+            growth.append(max(one.memory_info().rss - size for one, size in before.items()))
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield growth
+    finally:
+        stop.set()
+        watcher.join()
 
 
 def seconds_of(action: Callable[[], object]) -> float:
@@ -46,61 +121,44 @@ def seconds_of(action: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def finish_jobs() -> None:
-    for job in Job.objects.active():
-        while run_next_step(job.pk):
-            pass
+def page_row(studies: list[Study], pattern: str) -> list[str]:
+    firsts = [cell for one in studies for cell in one.measured(partial(one.read, pattern))]
+    rounds = [[seconds_of(partial(one.read, pattern)) for one in studies] for _ in range(VIEWS)]
+    small, large = map(median, zip(*rounds, strict=True))
+    return [pattern, *firsts, f"{1000 * small:.0f}", f"{1000 * large:.0f}", f"{large / small:.1f}"]
 
 
-def page(client: Client, address: str) -> list[str]:
-    def view() -> None:
-        assert client.get(address).status_code == 200, address
+def compare(studies: list[Study]) -> None:
+    def report(name: str, action: Callable[[Study], object]) -> None:
+        show([name, *(cell for one in studies for cell in one.measured(partial(action, one)))])
 
-    first, jobs = seconds_of(view), seconds_of(finish_jobs)
-    later = statistics.median(seconds_of(view) for _ in range(5))
-    with CaptureQueriesContext(connection) as queries:
-        view()
-    return [f"{first:.2f}", f"{jobs:.1f}", f"{later:.2f}", str(len(queries))]
-
-
-def export(client: Client, address: str) -> list[str]:
-    def size() -> int:
-        return sum(map(len, client.get(address)))
-
-    first = seconds_of(lambda: next(iter(client.get(address))))
-    whole = seconds_of(size)
-    tracemalloc.start()
-    sent = size()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return [f"{first:.2f}", f"{whole:.1f}", f"{sent / 1e6:.0f}", f"{peak / 1e6:.0f}"]
+    show(["", *["first s", "jobs s", "MB"] * 2, "small ms", "large ms", "ratio"])
+    report("freeze", Study.freeze)
+    report("count", lambda study: study.post("{dataset}/statistics/count/"))
+    for pattern in PAGES.split():
+        show(page_row(studies, pattern))
+    for pattern in FILES.split():
+        report(pattern, partial(Study.read, pattern=pattern))
+    report("illustrate", lambda study: study.post("{dataset}/illustrate/", text="Energy of cells."))
+    approval = {"action": "approve:all", "shown_at": time.time()}
+    report("approve all", lambda study: study.post("{campaign}/review/", **approval))
+    shares = {"train": 80, "dev": 10, "test": 10, "seed": 0}
+    report("split", lambda study: study.post("{dataset}/statistics/", **shares))
+    for kind in ("gunicorn", "worker"):
+        show([f"peak MB of a {kind} process", *(str(one.peak_megabytes(kind)) for one in studies)])
 
 
-def main(*names: str) -> None:
-    client = Client(headers={"Host": "localhost"})
-    client.force_login(User.objects.get_or_create(username="benchmark", role=Role.ADMIN)[0])
-    studies = [
-        {
-            "name": dataset.name,
-            "item": dataset.items.all()[1000].pk,
-            "gold": dataset.golds.all()[0].pk,
-            "run": dataset.runs.filter(system="tf")[0].pk,
-            "other": dataset.runs.filter(system="lead")[0].pk,
-        }
-        for dataset in map(Dataset.named, names)
-    ]
-    for measure, patterns, columns in [
-        (page, PAGES, ["first s", "jobs s", "later s", "queries"]),
-        (export, EXPORTS, ["first byte s", "all s", "sent MB", "peak MB"]),
-    ]:
-        rows = [
-            [
-                pattern,
-                *(cell for study in studies for cell in measure(client, pattern.format(**study))),
-            ]
-            for pattern in patterns.split()
-        ]
-        print(text_table([[" | ".join(names), *columns * len(names)], *rows]), flush=True)
+def show(cells: list[str]) -> None:
+    print(cells[0].ljust(36), *(cell.rjust(8) for cell in cells[1:]), flush=True)
+
+
+def main(listing: str, *sizes: str) -> None:
+    with ExitStack() as stack:
+        sites = [stack.enter_context(installation()) for _ in sizes]
+        for site, size in zip(sites, sizes, strict=True):
+            command = [sys.executable, "-m", "benchmarks.large_study", listing, size]
+            subprocess.run(command, env=site.environment, check=True)
+        compare(list(map(Study, sites)))
 
 
 if __name__ == "__main__":

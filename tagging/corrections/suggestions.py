@@ -42,7 +42,7 @@ class Inputs(TypedDict):
     corrections: int
 
 
-def _inputs_of(suggester: Suggester) -> Inputs:
+def inputs_of(suggester: Suggester) -> Inputs:
     dataset, run = suggester.dataset, suggester.run
     items = {"count": dataset.size, **dataset.items.aggregate(last=Max("pk"))}
     settings = suggester.run_id, suggester.vocabulary_id, suggester.is_strict, suggester.blocked
@@ -80,7 +80,7 @@ def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
     suggester = Suggester.objects.filter(dataset=dataset).first()
     if job := jobs.active().first():
         return job
-    if suggester is None or not _are_stale(suggester.made_from, inputs := _inputs_of(suggester)):
+    if suggester is None or not _are_stale(suggester.made_from, inputs := inputs_of(suggester)):
         return None
     with transaction.atomic():
         dataset.lock()
