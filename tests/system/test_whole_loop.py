@@ -75,6 +75,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     admin.get_by_label("Dataset").fill("trains")
     press(admin, "Upload and preview")
     admin.get_by_label("caption").select_option("")
+    expect(admin.get_by_text("Leave the preview")).to_have_count(0)
     expect(admin.get_by_text("Caption: A locomotive")).to_have_count(0)
     admin.get_by_label("caption").select_option("caption")
     expect(admin.get_by_text("Caption: A locomotive")).to_have_count(2)
