@@ -32,6 +32,14 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
 // A part of a form with data-shown-for is visible only while a box with one of its values is
 // ticked.
 function toggleConditionalParts() {

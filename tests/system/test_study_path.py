@@ -44,6 +44,7 @@ def study(site, browser):
         admin.get_by_text("Crowd and pay").click()
         admin.get_by_label("Completion code").fill("C0DE")
         press(admin, "Save")
+        admin.get_by_label("Campaign", exact=True).get_by_text("More").click()
         follow(admin, "Practice")
         admin.get_by_label("Item id").fill("item-0")
         admin.get_by_label("Known tags").fill("river, crossed a stone, snow")
