@@ -85,6 +85,7 @@ def test_a_preview_starts_from_the_last_mapping_and_keeps_choices(site, page, tm
     (tmp_path / "sheet.csv").write_text("ref,image,text,note,other\nr1,images/0.png,Text,N,O\n")
     site.run("import", tmp_path / "sheet.csv", "--dataset", "sheet", "--map", "id=ref")
     page.goto("/datasets/sheet/")
+    page.get_by_text("Manage").click()
     follow(page, "Import more")
     upload = {"name": "more.zip", "mimeType": "application/zip", "buffer": zipped(tmp_path).read()}
     page.get_by_label("File").set_input_files(upload)
