@@ -158,8 +158,8 @@ def gold_field(golds: Mapping[str, Gold]) -> forms.Field:
     return forms.ChoiceField(
         choices=[(name, f"{name} ({gold.get_profile_display()})") for name, gold in golds.items()],
         required=bool(golds),
-        help_text="It decides which words may be tags. A run is scored against every gold "
-        "with the same profile.",
+        help_text="The reference tags. Their kind, in brackets, decides which words the systems "
+        "may give. A run is scored against every gold of that kind.",
     )
 
 

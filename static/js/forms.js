@@ -52,6 +52,16 @@ function toggleConditionalParts() {
 document.addEventListener("change", toggleConditionalParts);
 addEventListener("pageshow", toggleConditionalParts);
 
+// A folded list says how many of its boxes are ticked, as they are sent though out of sight.
+function countTicked() {
+  for (const badge of document.querySelectorAll("[data-counts-ticked]")) {
+    const count = badge.closest("details").querySelectorAll("input:checked").length;
+    Object.assign(badge, { textContent: `${count} ticked`, hidden: !count });
+  }
+}
+document.addEventListener("change", countTicked);
+addEventListener("pageshow", countTicked);
+
 // A file that is dropped or pasted anywhere on the page goes into the form that asks for one.
 const fileInput = () => document.querySelector("[data-catches-files] [type=file]");
 function catchFiles(event) {

@@ -106,6 +106,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     researcher = add_person("researcher", "researcher")
     follow(researcher, "trains")
     follow(researcher, "Runs")
+    expect(researcher.locator("summary", has_text="Baselines")).to_contain_text("6 ticked")
     press(researcher, "Start")
     expect(researcher.get_by_role("link", name="done")).to_have_count(7)
     follow(researcher, "See the leaderboard")
