@@ -75,16 +75,16 @@ class NewCampaignForm(SettingsForm):
         choices=[("", "all items"), *((split, split) for split in Split.values)], required=False
     )
     limit = forms.IntegerField(
-        label="Only the first",
+        label="Number of pictures",
         min_value=1,
         max_value=10**9,
         required=False,
-        help_text="A number of items. Leave empty for all.",
+        help_text="Leave empty for all.",
     )
     order = forms.ChoiceField(
-        label="Take first the items",
+        label="Start with the pictures",
         choices=lambda: [
-            ("", "that come first"),
+            ("", "that come first in the dataset"),
             *((name, order.label) for name, order in ITEM_ORDERS.items()),
         ],
         required=False,
@@ -93,7 +93,7 @@ class NewCampaignForm(SettingsForm):
 
     class Meta(SettingsForm.Meta):
         fields = ["name", "split", "order", "limit", *SETTINGS]
-        help_texts = {"name": "Its gold will have this name too."}
+        help_texts = {"name": "The gold standard made from its tags gets this name too."}
 
 
 class JudgingCampaignForm(NewCampaignForm):
