@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import OneTimeLink, User, digest_of, new_secret
-from common.quick_rows import first_where
+from common.plain_sql import first_where
 from picturable.errors import Conflict, NotFound
 
 LINK_LIFETIME = timedelta(days=7)
@@ -42,8 +42,8 @@ def revoke_tokens(user: User) -> str:
 
 
 def owner_of_token(secret: str) -> User | None:
-    owns_it = "id = (SELECT user_id FROM accounts_apitoken WHERE digest = %s)"
-    return first_where(User, owns_it, digest_of(secret))
+    owns_it = "id = (SELECT user_id FROM accounts_apitoken WHERE digest = %(digest)s)"
+    return first_where(User, owns_it, digest=digest_of(secret))
 
 
 def issue_link(user: User, purpose: OneTimeLink.Purpose, secret: Secret | None = None) -> str:

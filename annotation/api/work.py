@@ -13,7 +13,7 @@ from annotation.models import Campaign
 from annotation.people import admission
 from annotation.work import answers, claims, completions
 from annotation.work.claims import NoWork
-from common.quick_rows import first_where
+from common.plain_sql import first_where
 from knowledge.stored import open_knowledge
 from picturable.formats.tag_files.answer import Pick
 from picturable.text.indexes.vocabulary import Vocabulary
@@ -87,7 +87,7 @@ def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
     With none, the answer is 204, and its `Picturable-Reason` header is `paused`, `capped`,
     `held-by-others` or `finished`. It has `Retry-After` if work may yet turn up.
     """
-    campaign = first_where(Campaign, "name = %s", name) or Campaign.named(name)
+    campaign = first_where(Campaign, "name = %(name)s", name=name) or Campaign.named(name)
     claimed = claims.claim(campaign, request.user)
     if isinstance(claimed, NoWork):
         if not request.user.has_account:

@@ -8,12 +8,12 @@ second.
 import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 from django.db import connection
 
 from annotation.models.fields import CandidatesField
 from annotation.work.details import WorkDetails
+from common.plain_sql import run
 from picturable.formats.tag_files.answer import Pick
 
 # These are conditions for `first_unseen_task`. The first two match the partial indexes of `Task`.
@@ -26,7 +26,7 @@ IS_HELD = """id IN (
 
 
 def offered(assignment: int, user: int) -> WorkDetails | None:
-    rows = _run(
+    rows = run(
         """SELECT a.state, a.claimed_at, 60 * c.lease_minutes,
             c.min_tags, c.spans, c.own_words, c.asks_marks, c.allows_fewer,
             i.title, i.text, i.language, i.picture_id, o.words, o.phrases, o.pool
@@ -58,13 +58,13 @@ def lock_annotator(user: int) -> tuple[int, str] | None:
     SQLite needs no row lock, because a transaction already locks the whole database.
     """
     lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-    rows = _run(f"SELECT id, kind FROM annotation_annotator WHERE user_id = %(id)s {lock}", id=user)
+    rows = run(f"SELECT id, kind FROM annotation_annotator WHERE user_id = %(id)s {lock}", id=user)
     return rows[0] if rows else None
 
 
 def history(annotator: int) -> list[tuple[int, str, int]]:
     """Returns (campaign id, state, count) for the annotator's assignments."""
-    return _run(
+    return run(
         """SELECT campaign_id, state, COUNT(*) FROM annotation_assignment
         WHERE annotator_id = %(annotator)s GROUP BY state, campaign_id""",
         annotator=annotator,
@@ -72,7 +72,7 @@ def history(annotator: int) -> list[tuple[int, str, int]]:
 
 
 def has_practice_or_withdrawal(campaign: int, annotator: int) -> bool:
-    rows = _run(
+    rows = run(
         """SELECT 1 FROM annotation_practice WHERE campaign_id = %(campaign)s
         UNION ALL SELECT 1 FROM annotation_enrolment
         WHERE campaign_id = %(campaign)s AND annotator_id = %(annotator)s
@@ -84,7 +84,7 @@ def has_practice_or_withdrawal(campaign: int, annotator: int) -> bool:
 
 
 def overdue_assignments(campaign: int, now: datetime) -> list[int]:
-    rows = _run(
+    rows = run(
         """SELECT id FROM annotation_assignment
         WHERE campaign_id = %(campaign)s AND state = 'open' AND expires_at < %(now)s""",
         campaign=campaign,
@@ -94,12 +94,13 @@ def overdue_assignments(campaign: int, now: datetime) -> list[int]:
 
 
 def first_unseen_task(campaign: int, annotator: int, condition: str) -> int | None:
-    rows = _run(
+    # PostgreSQL would turn NOT EXISTS into a join, which may read all of the annotator's work.
+    rows = run(
         f"""SELECT id FROM annotation_task task
-        WHERE campaign_id = %(campaign)s AND NOT is_withdrawn AND {condition} AND NOT EXISTS (
-            SELECT 1 FROM annotation_assignment
+        WHERE campaign_id = %(campaign)s AND NOT is_withdrawn AND {condition} AND (
+            SELECT state FROM annotation_assignment
             WHERE task_id = task.id AND annotator_id = %(annotator)s AND state <> 'expired'
-        )
+        ) IS NULL
         ORDER BY position LIMIT 1""",
         campaign=campaign,
         annotator=annotator,
@@ -108,7 +109,7 @@ def first_unseen_task(campaign: int, annotator: int, condition: str) -> int | No
 
 
 def take_seat(task: int) -> bool:
-    taken = _run(
+    taken = run(
         f"""UPDATE annotation_task SET taken = taken + 1
         WHERE id = %(task)s AND NOT is_withdrawn AND {IS_FREE} RETURNING id""",
         task=task,
@@ -123,7 +124,7 @@ def open_assignment(
 
     An expired assignment is reopened under its old id, so that the browser still finds its draft.
     """
-    [(pk,)] = _run(
+    [(pk,)] = run(
         """INSERT INTO annotation_assignment
             (campaign_id, task_id, annotator_id, state, is_extra, reason, claimed_at, expires_at)
         VALUES (%(campaign)s, %(task)s, %(annotator)s, 'open', %(is_extra)s, '', %(now)s, %(until)s)
@@ -141,7 +142,7 @@ def open_assignment(
 
 
 def submit_if_open(assignment: int, now: datetime, seconds: float | None, is_short: bool) -> bool:
-    changed = _run(
+    changed = run(
         """UPDATE annotation_assignment
         SET state = 'submitted', answered_at = %(now)s, seconds = %(seconds)s,
             nothing_more_fits = %(is_short)s
@@ -164,14 +165,3 @@ def insert_tags(assignment: int, picks: Sequence[Pick]) -> None:
             + ", ".join(["(%s, %s, %s, %s, %s, %s)"] * len(rows)),
             [value for row in rows for value in row],
         )
-
-
-def _run(statement: str, **values: Any) -> list[Any]:
-    adapt = connection.ops.adapt_datetimefield_value
-    parameters = {
-        name: adapt(value) if isinstance(value, datetime) else value
-        for name, value in values.items()
-    }
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return list(cursor.fetchall())
