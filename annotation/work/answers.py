@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
 from django.db.models import Exists
 from django.utils import timezone
 
@@ -11,6 +10,7 @@ from annotation.models import ANSWERED, STANDING, Annotator, Assignment, State, 
 from annotation.work import claims, completions, queries, seats
 from annotation.work.details import WorkDetails
 from annotation.work.picks import accept
+from annotation.work.transactions import prompt_transaction
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal
 from picturable.formats.tag_files.answer import Pick
 
@@ -29,7 +29,7 @@ def submit(
     now = timezone.now()
     # Time beyond the lease was spent away from the page.
     seconds = min((now - work.claimed_at).total_seconds(), work.lease) if work.claimed_at else None
-    with transaction.atomic():
+    with prompt_transaction():
         annotator, kind = _lock_annotator(user)
         if not queries.submit_if_open(assignment_id, now, seconds, is_short):
             assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
@@ -51,7 +51,7 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
     if not reason.strip():
         raise Refusal("Say why you are skipping this picture.")
     own_assignment(user, assignment_id)
-    with transaction.atomic():
+    with prompt_transaction():
         annotator, kind = _lock_annotator(user)
         assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
         if assignment.state in ANSWERED:

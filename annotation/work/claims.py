@@ -22,6 +22,7 @@ from annotation.models import (
 from annotation.people import admission
 from annotation.study import steps
 from annotation.work import queries, seats
+from annotation.work.transactions import prompt_transaction
 from picturable.errors import Forbidden
 
 
@@ -44,7 +45,7 @@ def claim(campaign: Campaign, user: User) -> Claim | NoWork:
     """Returns the user's open assignment, a new assignment, or the reason why there is none."""
     admission.check_member(campaign, user)
     _expire_leases(campaign, sparing=user)
-    with transaction.atomic():
+    with prompt_transaction():
         # The lock serialises one person's requests, however many tabs they have open.
         locked = queries.lock_annotator(user.pk)
         if locked is None:
