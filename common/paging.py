@@ -22,7 +22,13 @@ class RoughCount(NamedTuple):
 
 
 class OpenEndedPaginator(Paginator):  # type: ignore[type-arg]
-    has_unknown_end = True
+    def __init__(self, rows: QuerySet[Any, Any], size: int, total: RoughCount) -> None:
+        super().__init__(rows, size)
+        self.total, self.count = total, total.at_least
+
+    @property
+    def has_unknown_end(self) -> bool:
+        return not self.total.is_exact
 
 
 def rough_count(rows: QuerySet[Any, Any], beyond: int = 0) -> RoughCount:
@@ -46,6 +52,4 @@ def open_ended_page_of(request: HttpRequest, rows: QuerySet[M, Any], size: int) 
     """Returns a page of rows that may be too many to count."""
     number = min(max(ids_in([request.GET.get("page", "")]), default=1), 10**9)
     total = rough_count(rows, beyond=number * size)
-    paginator = (Paginator if total.is_exact else OpenEndedPaginator)(rows, size)
-    paginator.count = total.at_least
-    return paginator.get_page(number)
+    return OpenEndedPaginator(rows, size, total).get_page(number)

@@ -157,7 +157,7 @@ def test_a_long_list_is_counted_only_so_far(campaign, person, admin, monkeypatch
     def pager(number):
         request = RequestFactory().get("/", {"page": number})
         page = paging.open_ended_page_of(request, campaign.annotators(), 1)
-        return page.number, page.has_next(), hasattr(page.paginator, "has_unknown_end")
+        return page.number, page.has_next(), page.paginator.has_unknown_end
 
     assert list(map(pager, [1, 2, 9])) == [(1, True, True), (2, True, False), (3, False, False)]
 

@@ -61,7 +61,7 @@ def _pages(request: SignedInRequest, campaign: Campaign) -> Iterator[Page]:
         feedback = practice.feedback_on(picture, request.GET.getlist("tag"))
         yield Page("feedback", {"practice": picture, "feedback": feedback})
     shown = min(PICTURES_SHOWN, campaign.cap or PICTURES_SHOWN)
-    for done, task in enumerate(campaign.tasks.filter(is_withdrawn=False)[:shown]):
+    for done, task in enumerate(campaign.tasks.filter(is_withdrawn=False).order_by("pk")[:shown]):
         yield _picture(campaign, task, done)
     yield from _questions(campaign, "after")
     yield Page("complete", {})

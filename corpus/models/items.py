@@ -119,7 +119,7 @@ class Dataset(models.Model):
         return query_cache.count(rows, (self.state, also_depends_on))
 
     def listed(self, rows: "models.QuerySet[Any, Row]") -> list[Row]:
-        """Lists a few rows that change only with `state`, but that take long to find."""
+        """Lists short rows that change only with `state`, but that take long to find."""
         return query_cache.listed(rows, self.state)
 
     def splits_among(self, items: "models.QuerySet[Item]") -> set[str]:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role, User
 from common.forms import post_data, refusals_shown_on
-from common.paging import open_ended_page_of, rough_count
+from common.paging import open_ended_page_of
 from common.web import attachment, download, ids_in
 from corpus.golds import secrecy
 from corpus.models import Dataset
@@ -56,7 +56,6 @@ def tag_list(request: SignedInRequest, name: str) -> HttpResponse:
         "is_set_up": Suggester.objects.filter(dataset=dataset).exists(),
         "counts": results.progress_of(dataset, rows),
         "page": page,
-        "matches": rough_count(matching),
         "first": matching.filter(is_checked=False).first(),
         "periods": results.share_kept_over_time(dataset),
         "last_correction": dataset.corrections.filter(author=request.user).last(),

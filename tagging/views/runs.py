@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
 from django.db.models import Case, QuerySet, Value, When
 from django.db.models.functions import StrIndex
 from django.http import HttpResponse, StreamingHttpResponse
@@ -27,6 +28,8 @@ from tagging.predict import pictures as illustration
 from tagging.runs.exports import exported_csv, exported_outputs, exported_sidecars
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import plan_application, plan_experiment
+
+ANSWERS_PER_PAGE = 24
 
 
 @requires(Role.RESEARCHER)
@@ -69,10 +72,10 @@ def run_answers(request: SignedInRequest, pk: int) -> HttpResponse:
     answers: QuerySet[Any] = run.answers.select_related("item__picture")
     answers = run.dataset.in_order(answers)
     if (tag := request.GET.get("tag", "").strip()) and not run.illustrates:
-        # The items that have the tag earliest in their lists come first.
-        place = _place_of(tag, run.dataset.languages)
-        answers = answers.alias(place=place).filter(place__gt=0).order_by("place", "item__position")
-    page = page_of(request, answers, 24, run.dataset.count(answers) if run.finished_at else None)
+        page = _page_with_tag(request, run, answers, tag)
+    else:
+        total = run.dataset.count(answers) if run.finished_at else None
+        page = page_of(request, answers, ANSWERS_PER_PAGE, total)
     context = {"dataset": run.dataset, "run": run, "page": page}
     if run.illustrates:
         context["choices"] = illustration.first_choices(list(page))
@@ -102,6 +105,19 @@ def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = plan_application(source, dataset, {}, request.POST.get("name", "").strip())
     start_run(run, owner=request.user)
     return redirect("run-answers", run.pk)
+
+
+def _page_with_tag(
+    request: SignedInRequest, run: Run, answers: QuerySet[Any], tag: str
+) -> Page[Any]:
+    """The items that have the tag earliest come first. A finished run is searched only once."""
+    found = answers.alias(place=_place_of(tag, run.dataset.languages)).filter(place__gt=0)
+    ids = found.order_by("place", "item__position").values_list("pk", flat=True)
+    listed = run.dataset.listed(ids) if run.finished_at else list(ids)
+    page: Page[Any] = Paginator(listed, ANSWERS_PER_PAGE).get_page(request.GET.get("page"))
+    by_id = answers.in_bulk(page.object_list)
+    page.object_list = [by_id[pk] for pk in page.object_list if pk in by_id]
+    return page
 
 
 def _place_of(tag: str, languages: Iterable[str]) -> Case:
