@@ -28,6 +28,14 @@ class ProlificLists(NamedTuple):
     bonuses: str
 
 
+class Owed(NamedTuple):
+    annotator: Annotator
+    answers: int
+    amount: Decimal | None
+    is_listed: bool
+    """Whether the visit is in the lists for Prolific."""
+
+
 def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
     """Yields a row for each participation, and for each annotator who has none.
 
@@ -73,7 +81,7 @@ def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
 
 def prolific_lists(campaign: Campaign, reward: Decimal) -> list[ProlificLists]:
     """Lists, for each study, those who have completed it with some work that is not rejected."""
-    completed = campaign.participations.exclude(completed_at=None).exclude(annotator__label="")
+    completed = _completed(campaign)
     paid = paid_work(campaign, Q(participation__in=completed))
     bonuses: defaultdict[str, defaultdict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
     for visit in completed.select_related("annotator").order_by("pk"):
@@ -90,16 +98,20 @@ def prolific_lists(campaign: Campaign, reward: Decimal) -> list[ProlificLists]:
     ]
 
 
-def owed_to_withdrawn(campaign: Campaign) -> list[tuple[Annotator, int, Decimal | None]]:
-    """Returns each person who has withdrawn, with their number of answers and their amount."""
+def owed_to_withdrawn(campaign: Campaign) -> list[Owed]:
+    """Returns each visit of those who have withdrawn."""
     withdrawn = campaign.enrolments.exclude(withdrawn_at=None).values("annotator")
     people = Annotator.objects.filter(pk__in=withdrawn).select_related("user").in_bulk()
     paid = paid_work(campaign, Q(annotator__in=people))
+    listed = set(_completed(campaign).filter(annotator__in=people).values_list("pk", flat=True))
     return [
-        (people[pk], work.answers, amount_for(campaign, work))
-        for (pk, _), work in paid.items()
-        if pk in people
+        Owed(people[pk], work.answers, amount_for(campaign, work), is_listed=visit in listed)
+        for (pk, visit), work in paid.items()
     ]
+
+
+def _completed(campaign: Campaign) -> QuerySet[Participation]:
+    return campaign.participations.exclude(completed_at=None).exclude(annotator__label="")
 
 
 def _counts_by_author(work: QuerySet[Assignment]) -> dict[tuple[int, int | None], int]:
