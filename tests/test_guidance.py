@@ -150,3 +150,17 @@ def test_an_outage_offers_the_same_page_again(researcher, monkeypatch):
     assert page.status_code == 503
     assert '/datasets/sample/runs/?page=2">Try again<' in page.text
     assert "send the form again" in researcher.post("/datasets/sample/runs/").text
+
+
+def test_a_run_on_an_earlier_gold_is_not_said_to_lack_a_row(campaign, person, admin):
+    command("run", "tf", "--dataset", "sample")
+    person().tag()
+    command("campaign", "freeze", "study")
+    address = campaign.dataset.runs.get().get_absolute_url()
+    assert "has no row" not in admin.get(address).text
+    assert "has no row" in admin.get(f"{address}?gold=study").text
+
+
+def test_comparing_systems_leads_to_a_dataset_with_a_gold(dataset, make_dataset, admin):
+    make_dataset([row(0) | {"caption": ""}], "books")
+    assert 'href="/datasets/sample/leaderboard/">Compare' in admin.get("/datasets/").text

@@ -17,7 +17,7 @@ from corpus.datasets.surveys import SURVEY, start_survey
 from corpus.forms import Filters, SplitForm
 from corpus.golds import secrecy
 from corpus.ingest.jobs import IMPORT
-from corpus.models import Dataset, Item, LookAlike, Picture, Split
+from corpus.models import Dataset, Gold, Item, LookAlike, Picture, Split
 from corpus.pictures import files as picture_files
 from jobs import kinds
 from picturable.errors import Forbidden
@@ -36,7 +36,10 @@ def dataset_list(request: SignedInRequest) -> HttpResponse:
         (dataset, dataset.items.select_related("picture").only("dataset", "picture")[:6])
         for dataset in page
     ]
-    return render(request, "corpus/datasets.html", {"page": page, "cards": cards})
+    newest_gold = Gold.objects.select_related("dataset").first()
+    to_compare_on = newest_gold.dataset if newest_gold else next(iter(page), None)
+    context = {"page": page, "cards": cards, "to_compare_on": to_compare_on}
+    return render(request, "corpus/datasets.html", context)
 
 
 @requires(Role.RESEARCHER)
