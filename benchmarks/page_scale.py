@@ -21,7 +21,7 @@ from statistics import median
 import psutil
 import requests
 
-from benchmarks.installation import Installation, installation, wait_for
+from benchmarks.installation import Installation, installation
 
 VIEWS = 9
 PAGES = """
@@ -69,7 +69,7 @@ class Study:
 
     def post(self, pattern: str, **fields: object) -> None:
         self.get("/account/")
-        headers = {"X-CSRFToken": self._browser.cookies["picturable_csrf"]}
+        headers = {"X-CSRFToken": str(self._browser.cookies["picturable_csrf"])}
         address = self.site.url + pattern.format_map(self.places)
         self._browser.post(address, fields, headers=headers).raise_for_status()
 
@@ -79,7 +79,8 @@ class Study:
         self.places["gold"] = re.findall(r'href="(/golds/\d+)/"', golds)[0]
 
     def finish_jobs(self) -> None:
-        wait_for(lambda: "hx-trigger" not in self.get("/jobs/").text or time.sleep(1), 3600)
+        while "hx-trigger" in self.get("/jobs/").text:
+            time.sleep(1)
 
     def processes(self, kind: str) -> list[psutil.Process]:
         assert self.site.server

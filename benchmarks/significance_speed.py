@@ -75,10 +75,12 @@ def time_page() -> dict[str, Any]:
     from django.test.utils import CaptureQueriesContext
     from django.utils import timezone
 
-    from benchmarks.page_scale import finish_jobs, seconds_of
+    from benchmarks.page_scale import seconds_of
     from common.commands import migrate_if_needed
     from corpus.golds.versions import make_gold
     from corpus.models import Dataset, Gold, Item, Picture
+    from jobs.execution import run_next_step
+    from jobs.models import Job
     from picturable.text.profiles import Profile
     from tagging.models import Output
 
@@ -91,6 +93,11 @@ def time_page() -> dict[str, Any]:
     )
     votes = {item.pk: [random.choice(TAGS, 15).tolist()] for item in items}
     make_gold(dataset, "captions", votes, Gold.Origin.CAPTIONS, Profile.CONTENT_WORDS)
+
+    def finish_jobs() -> None:
+        for job in Job.objects.active():
+            while run_next_step(job.pk):
+                pass
 
     def leaderboard() -> str:
         return Client(SERVER_NAME="localhost").get("/datasets/made-up/leaderboard/").text

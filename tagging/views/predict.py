@@ -63,6 +63,7 @@ def illustrate(request: SignedInRequest, name: str) -> HttpResponse:
             return redirect(job.result_url)
         with refusals_shown_on(form):
             found = [item for item, _ in illustration.illustrate(dataset, **form.cleaned_data)]
-    matches = found and [(item, secrecy.mask(item, request.user)) for item in found]
-    context = {"dataset": dataset, "form": form, "job": job, "matches": matches}
+    context: dict[str, Any] = {"dataset": dataset, "form": form, "job": job, "matches": None}
+    if found is not None:
+        context["matches"] = [(item, secrecy.mask(item, request.user)) for item in found]
     return render(request, "tagging/illustrate.html", context)
