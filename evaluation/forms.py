@@ -8,8 +8,8 @@ from corpus.models import Dataset, Gold, Split
 from evaluation.submissions.uploads import SEES
 from evaluation.tuning.search import values_of
 from picturable.systems.catalogue import SystemClass
-from tagging.forms import gold_field
 from tagging.models import Task
+from tagging.runs.forms import gold_field
 
 
 class TuningForm(forms.Form):

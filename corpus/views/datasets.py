@@ -12,9 +12,9 @@ from common.paging import page_of
 from common.web import attachment, ids_in
 from corpus.crawling.jobs import CRAWL
 from corpus.datasets import curation, deletion, exports, surveys
+from corpus.datasets.forms import Filters, SplitForm
 from corpus.datasets.reanalysis import REANALYSIS, start_reanalysis
 from corpus.datasets.surveys import SURVEY, start_survey
-from corpus.forms import Filters, SplitForm
 from corpus.golds import secrecy
 from corpus.ingest.jobs import IMPORT
 from corpus.models import Dataset, Gold, Item, LookAlike, Picture, Split

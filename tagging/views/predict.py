@@ -14,10 +14,10 @@ from corpus.golds import secrecy
 from corpus.models import Dataset
 from knowledge.stored import tag_filter_of
 from picturable.images import decoding
-from tagging.forms import IllustrateForm, TryForm
 from tagging.predict import picture_searches
 from tagging.predict import pictures as illustration
 from tagging.predict import tags as predict
+from tagging.predict.forms import IllustrateForm, TryForm
 from tagging.predict.highlights import marked
 
 

@@ -22,10 +22,10 @@ from corpus.models import Dataset, Gold
 from picturable.errors import Forbidden
 from picturable.formats.jsonl import json_lines
 from picturable.text.keys import Key
-from tagging.forms import RunForm
 from tagging.models import Run, joined_keys
 from tagging.predict import pictures as illustration
 from tagging.runs.exports import exported_csv, exported_outputs, exported_sidecars
+from tagging.runs.forms import RunForm
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import plan_application, plan_experiment
 

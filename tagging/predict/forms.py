@@ -1,0 +1,98 @@
+"""The forms of "Try it" and "Illustrate"."""
+
+from base64 import b64decode
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from common.forms import LanguageField
+from picturable.errors import Refusal
+from picturable.formats.datasets.records import MAX_TEXT_LENGTH
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
+from picturable.images import decoding
+from picturable.systems.base import Document
+from picturable.systems.documents import document_of
+from tagging.forms import SystemsForm
+from tagging.predict import tags as predict
+
+PICTURE_MARK = "[picture]"
+
+
+class IllustrateForm(forms.Form):
+    text = forms.CharField(
+        max_length=MAX_TEXT_LENGTH,
+        widget=forms.Textarea({"rows": 12, "placeholder": "Paste an article or a paragraph."}),
+    )
+
+    def __init__(self, systems: list[str], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["system"] = forms.ChoiceField(
+            choices=[(name, name) for name in systems],
+            required=False,
+            help_text="Those that need training are offered once they have been run.",
+        )
+
+
+class TryForm(SystemsForm):
+    image = forms.FileField(
+        label="Picture", required=False, widget=forms.FileInput({"accept": "image/*"})
+    )
+    # The page sends the last picture back in base64, so that it need not be chosen again.
+    kept = forms.CharField(required=False, widget=forms.HiddenInput)
+    title = forms.CharField(required=False, max_length=MAX_TEXT_LENGTH)
+    text = forms.CharField(
+        required=False,
+        max_length=MAX_TEXT_LENGTH,
+        widget=forms.Textarea({"rows": 8}),
+        help_text=f"Write {PICTURE_MARK} where the picture stands, if you know.",
+    )
+    language = LanguageField(help_text="If it is empty, it is detected.")
+    address = forms.CharField(label="Or a page’s address", required=False)
+    # The page sends back the address that it last tagged, to tell an old address from a new one.
+    last_address = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, systems: list[str], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["systems"] = forms.MultipleChoiceField(
+            choices=[(name, name) for name in systems],
+            initial=[name for name in systems if name in (systems[0], "auto", "auto-vision")],
+            widget=forms.CheckboxSelectMultiple,
+            error_messages={"required": "Tick at least one system."},
+        )
+
+    @property
+    def wants_page(self) -> bool:
+        """If the form has both an address and a picture with its text, the newer counts."""
+        data = self.cleaned_data
+        is_old = data["address"] == data["last_address"]
+        return bool(data["address"]) and not data["image"] and not (is_old and data["text"])
+
+    def used_fields(self) -> QueryDict:
+        """Returns the form's data without the input that was not tagged."""
+        data = QueryDict(mutable=True)
+        data.setlist("systems", self.cleaned_data["systems"])
+        for name in ["address"] if self.wants_page else ["title", "text"]:
+            data[name] = self.cleaned_data[name]
+        data["language"] = self.cleaned_data["language"]
+        for name in self.data.keys() & {"vocabulary", "is_strict"}:
+            data[name] = self.data[name]
+        data["last_address"] = data.get("address", "")
+        return data
+
+    def document(self) -> tuple[Document, bytes]:
+        data = self.cleaned_data
+        if self.wants_page:
+            return predict.of_page(data["address"], data["language"])
+        try:
+            picture = (
+                data["image"].read(MAX_PICTURE_BYTES) if data["image"] else b64decode(data["kept"])
+            )
+        except ValueError:
+            picture = b""
+        if not picture:
+            raise Refusal("Choose a picture and paste its text, or give a page's address.")
+        before, mark, after = data["text"].replace("\r\n", "\n").partition(PICTURE_MARK)
+        offset = len(before) if mark else None
+        image = decoding.decode(picture)
+        return document_of(image, before + after, data["title"], offset, data["language"]), picture
