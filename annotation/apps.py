@@ -12,7 +12,7 @@ class AnnotationConfig(AppConfig):
         from annotation.people.joining import forget_participant_id
         from annotation.statistics.cache import COUNT
         from annotation.tag_files.jobs import IMPORT_TAGS
-        from annotation.work.review import follow_exclusions
+        from annotation.work.curation import follow_exclusions
         from corpus.datasets.curation import exclusions_changed
         from jobs.kinds import JOB_KINDS
 

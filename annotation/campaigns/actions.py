@@ -8,7 +8,7 @@ from django.db import transaction
 from annotation.campaigns.settings import TAG_RULES
 from annotation.models import Campaign
 from annotation.study import consent
-from annotation.work import review, seats
+from annotation.work import curation, seats
 from jobs import usage
 from jobs.models import JobQuerySet
 from picturable.errors import Refusal
@@ -43,7 +43,7 @@ def _check_known_tags(campaign: Campaign) -> None:
     checks = [(task, task.known_tags) for task in campaign.tasks.filter(known_tags__isnull=False)]
     for task, known in [*checks, *((one.task, one.known_tags) for one in campaign.practices.all())]:
         try:
-            review.pickable(task, known or ())
+            curation.pickable(task, known or ())
         except Refusal as refusal:
             item = task.item.external_id
             raise Refusal(f"First change the known tags of “{item}”. {refusal}") from None

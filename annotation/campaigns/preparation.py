@@ -13,7 +13,7 @@ from annotation.campaigns.offers import candidates, tags_to_judge
 from annotation.campaigns.settings import check_texts, tidy_texts
 from annotation.models import Campaign, Offer, Task
 from annotation.study import consent, practice
-from annotation.work.review import follow_exclusions, set_check
+from annotation.work.curation import follow_exclusions, set_check
 from corpus.analyses import analysis_stage
 from corpus.golds.versions import RESERVED_NAMES
 from corpus.models import Dataset, Item

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, Tag
-from annotation.work import review
+from annotation.work import curation
 from picturable.batches import batched
 from picturable.formats.tag_files.answer import WRONG
 from picturable.measures.agreement import Answer, with_others
@@ -89,7 +89,7 @@ def load_answers(campaign: Campaign, tasks: Iterable[int]) -> list[ScoredAnswer]
             others = [keys for pk, keys in peers.items() if pk != answer.pk]
             answer.agreement = with_others(answer.keys, others)
             if known_tags := known.get(task):
-                answer.passes_check = review.passes_check(answer.tags, known_tags, answer.key)
+                answer.passes_check = curation.passes_check(answer.tags, known_tags, answer.key)
     return list(by_id.values())
 
 

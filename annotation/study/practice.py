@@ -8,7 +8,7 @@ from django.db import transaction
 from annotation.campaigns.offers import candidates
 from annotation.models import ANSWERED, Campaign, Enrolment, Practice, Task
 from annotation.study import steps
-from annotation.work import review
+from annotation.work import curation
 from annotation.work.details import WorkDetails
 from annotation.work.picks import accept
 from picturable.errors import Conflict, NotFound, Refusal
@@ -31,7 +31,7 @@ def add(campaign: Campaign, item_id: str, known_tags: Iterable[str], explanation
     task = _task_for(campaign, item_id)
     if task.assignments.filter(state__in=ANSWERED).exists():
         raise Conflict("People have tagged this picture already. Choose one that nobody has.")
-    known = review.pickable(task, known_tags)
+    known = curation.pickable(task, known_tags)
     if not known:
         raise Refusal("Give at least one known tag.")
     task.is_withdrawn, task.is_withdrawn_by_exclusion, task.known_tags = True, False, None
@@ -80,7 +80,7 @@ def feedback_on(practice: Practice, tags: Sequence[str]) -> Feedback:
     key = practice.task.item.key
     known, given = key.distinct(practice.known_tags), key.distinct(tags)
     return Feedback(
-        review.passes_check(tags, practice.known_tags, key),
+        curation.passes_check(tags, practice.known_tags, key),
         found=[given[tag] for tag in given if tag in known],
         missed=[known[tag] for tag in known if tag not in given],
         others=[given[tag] for tag in given if tag not in known],

@@ -17,7 +17,7 @@ from annotation.people import admission
 from annotation.statistics.annotators import often_short
 from annotation.statistics.answers import load_answers
 from annotation.study import practice
-from annotation.work import review
+from annotation.work import curation, review
 from common.forms import post_data, refusals_shown_on
 from common.paging import open_ended_page_of, page_of, rough_count
 from common.web import ids_in
@@ -91,8 +91,8 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
     form = CheckForm(post_data(request), initial=request.GET.dict())
     if form.is_valid():
         with refusals_shown_on(form):
-            task = review.find_task(campaign, form.cleaned_data["item"])
-            review.set_check(task, form.cleaned_data["known_tags"])
+            task = curation.find_task(campaign, form.cleaned_data["item"])
+            curation.set_check(task, form.cleaned_data["known_tags"])
             return redirect("campaign-items", name)
     tasks = campaign.tasks.select_related("item__picture")
     skipped_or_flagged = campaign.assignments.filter(
@@ -113,9 +113,9 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
 def change_task(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
     task = get_object_or_404(Campaign.named(name).tasks, pk=pk)
     if "uncheck" in request.POST:
-        review.set_check(task, [])
+        curation.set_check(task, [])
     else:
-        review.set_withdrawn(task, "withdraw" in request.POST)
+        curation.set_withdrawn(task, "withdraw" in request.POST)
     return redirect("campaign-items", name)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from annotation.models import Assignment, Campaign
 from annotation.study import practice
-from annotation.work import review
+from annotation.work import curation, review
 from picturable.measures.saturation import stages
 from tests.helpers import WORDS, body, command, finish_jobs
 
@@ -54,7 +54,7 @@ def test_prolifics_lists_have_those_who_finished_with_some_good_work(
 def test_a_copy_has_the_settings_checks_and_practice_but_no_secret(make_campaign, admin):
     pilot = make_campaign("pilot", 3, own_words=True, crowd_secret="open", completion_code="C0DE")
     Campaign.objects.update(consent_text="We store tags.", pay_rate=2, is_markdown=False)
-    review.set_check(review.find_task(pilot, "item-1"), ["snow"])
+    curation.set_check(curation.find_task(pilot, "item-1"), ["snow"])
     practice.add(Campaign.named("pilot"), "item-2", ["travel"], "It is a journey.")
 
     command("campaign", "create", "one", "--dataset", "sample", "--copy", "pilot", "--cap", 9)
@@ -68,7 +68,7 @@ def test_a_copy_has_the_settings_checks_and_practice_but_no_secret(make_campaign
     for copy in map(Campaign.named, ["one", "two", "three"]):
         assert copy.protocol == expected
         assert (copy.crowd_secret, copy.completion_code, copy.is_markdown) == ("", "", False)
-        assert review.find_task(copy, "item-1").known_tags == ["snow"]
+        assert curation.find_task(copy, "item-1").known_tags == ["snow"]
         assert copy.practices.get().explanation == "It is a journey."
 
 
@@ -102,7 +102,7 @@ def test_a_pilots_dashboard_goes_from_one_annotator_to_five(campaign, person, ad
 
 
 def test_a_skipped_check_is_a_failed_check_and_flags_do_not_remove_it(campaign, person, admin):
-    review.set_check(check := review.find_task(campaign, "item-2"), ["bridge", "river"])
+    curation.set_check(check := curation.find_task(campaign, "item-2"), ["bridge", "river"])
     for who in (person(), person()):
         who.tag()
         work = who.next().json()
@@ -114,5 +114,5 @@ def test_a_skipped_check_is_a_failed_check_and_flags_do_not_remove_it(campaign, 
         ("0", "1")
     ] * 2
     assert "0 of 1" in admin.get("/campaigns/study/people/").text
-    review.set_withdrawn(check, True)
+    curation.set_withdrawn(check, True)
     assert payment_file(admin)[0]["checks_seen"] == "0"
