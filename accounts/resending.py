@@ -4,7 +4,7 @@ Django masks the CSRF token afresh for every page that it renders. Two requests 
 token, address and fields are therefore one form, sent twice. This needs nothing from a template.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -19,11 +19,10 @@ from accounts.access import SignedInRequest
 from accounts.credentials import Secret
 from accounts.models import SentForm, User, new_secret
 from common import locks
+from common.middleware import View
 
 # After this long, the sender has gone back to the page and means to repeat the action.
 REPEAT_WINDOW = timedelta(seconds=30)
-
-View = Callable[[HttpRequest], HttpResponse]
 
 
 def once_per_form(get_response: View) -> View:

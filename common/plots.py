@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 # The chart's size and the edges of its plotting area are in SVG units.
-WIDTH, HEIGHT = 520, 300
 LEFT, RIGHT, TOP, BOTTOM = 44, 504, 14, 256
 TARGET_TICK_COUNT = 5
 

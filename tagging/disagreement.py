@@ -1,12 +1,11 @@
 """Orders items by how much taggers disagree, as people's tags best tell them apart there."""
 
 from collections import defaultdict
-from itertools import combinations
-from statistics import fmean
 
 from corpus.models import Dataset
 from corpus.orders import ItemOrder
 from picturable.errors import Refusal
+from picturable.measures import agreement
 from tagging.models import Output, Task
 
 TAGS_COMPARED = 10
@@ -20,7 +19,7 @@ def most_disputed_first(dataset: Dataset) -> list[int]:
     less disputed merely because fewer systems tagged it.
     """
     items = list(dataset.items.values_list("pk", flat=True))
-    runs = dataset.runs.exclude(finished_at=None).filter(task=Task.TAGGING).order_by("pk")
+    runs = dataset.runs.finished().filter(task=Task.TAGGING).order_by("pk")
     outputs = Output.objects.filter(item__is_excluded=False)
     complete_runs = {
         run.label: run for run in runs if outputs.filter(run=run).count() == len(items)
@@ -34,12 +33,10 @@ def most_disputed_first(dataset: Dataset) -> list[int]:
     for item, keys in (
         outputs.filter(run__in=complete_runs.values()).values_list("item", "keys").iterator()
     ):
-        tags[item].append(set(keys.strip("\n").splitlines()[:TAGS_COMPARED]))
+        tags[item].append(frozenset(keys.strip("\n").splitlines()[:TAGS_COMPARED]))
 
     def overlap(item: int) -> float:
-        return fmean(
-            len(a & b) / len(a | b) if a | b else 1 for a, b in combinations(tags[item], 2)
-        )
+        return agreement.pairwise(tags[item]) or 0
 
     return sorted(items, key=overlap)
 

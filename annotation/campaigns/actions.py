@@ -40,7 +40,7 @@ def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
 
 
 def _check_known_tags(campaign: Campaign) -> None:
-    checks = [(task, task.known_tags) for task in campaign.tasks.filter(known_tags__isnull=False)]
+    checks = [(task, task.known_tags) for task in campaign.tasks.checks()]
     for task, known in [*checks, *((one.task, one.known_tags) for one in campaign.practices.all())]:
         try:
             curation.pickable(task, known or ())

@@ -19,7 +19,7 @@ from picturable.text.profiles import Profile
 
 
 def freeze(campaign: Campaign) -> Gold | JudgmentSet:
-    withdrawals = campaign.enrolments.exclude(withdrawn_at=None)
+    withdrawals = campaign.enrolments.withdrawn()
     withdrawn_before, origin = withdrawals.count(), _origin_of(campaign)
     with contents_of(_entries(campaign), origin, Profile.NOUNS_AND_PHRASES) as contents:
         if not contents.size:

@@ -71,7 +71,7 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
 
 def _copy_known_tags(source: Campaign, campaign: Campaign) -> None:
     """Copies the checks and practice pictures whose items and tags the new campaign has."""
-    for check in source.tasks.filter(known_tags__isnull=False):
+    for check in source.tasks.checks():
         for task in campaign.tasks.filter(item__external_id=check.item.external_id):
             with suppress(Refusal):
                 set_check(task, check.known_tags or ())

@@ -7,6 +7,11 @@ from annotation.models.campaigns import Campaign
 from annotation.models.work import Task
 
 
+class EnrolmentQuerySet(models.QuerySet["Enrolment"]):
+    def withdrawn(self) -> "EnrolmentQuerySet":
+        return self.exclude(withdrawn_at=None)
+
+
 class Enrolment(models.Model):
     """How far one person has come through a campaign's steps."""
 
@@ -25,6 +30,8 @@ class Enrolment(models.Model):
     frozen_in = models.JSONField(default=list)
     # After a withdrawal, this recognises the person's name in a file, even once the name is erased.
     name_digest = models.CharField(max_length=64, blank=True, default="")
+
+    objects = EnrolmentQuerySet.as_manager()
 
     class Meta:
         constraints = [

@@ -11,6 +11,11 @@ from annotation.models.fields import CandidatesField
 from corpus.models import Item
 
 
+class TaskQuerySet(models.QuerySet["Task"]):
+    def checks(self) -> "TaskQuerySet":
+        return self.filter(known_tags__isnull=False)
+
+
 class Task(models.Model):
     """An item in a campaign, with a seat for each annotator that the item needs.
 
@@ -27,6 +32,8 @@ class Task(models.Model):
     is_withdrawn_by_exclusion = models.BooleanField(default=False)
     # For a check item, which tests annotators, the tags that a careful annotator would pick from.
     known_tags = models.JSONField(null=True)
+
+    objects = TaskQuerySet.as_manager()
 
     class Meta:
         ordering = ["position"]

@@ -60,7 +60,7 @@ def records_of(annotators: Collection[Annotator]) -> dict[int, Record]:
     person_of |= dict(returning.exclude(label="").values_list("pk", "label"))
 
     # A withdrawal deletes a study's approvals, so its rejections do not count either.
-    withdrawal = Enrolment.objects.exclude(withdrawn_at=None).filter(
+    withdrawal = Enrolment.objects.withdrawn().filter(
         campaign=OuterRef("campaign"), annotator=OuterRef("annotator")
     )
     reviewed = Assignment.objects.filter(

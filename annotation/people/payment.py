@@ -100,7 +100,7 @@ def prolific_lists(campaign: Campaign, reward: Decimal) -> list[ProlificLists]:
 
 def owed_to_withdrawn(campaign: Campaign) -> list[Owed]:
     """Returns each visit of those who have withdrawn."""
-    withdrawn = campaign.enrolments.exclude(withdrawn_at=None).values("annotator")
+    withdrawn = campaign.enrolments.withdrawn().values("annotator")
     people = Annotator.objects.filter(pk__in=withdrawn).select_related("user").in_bulk()
     paid = paid_work(campaign, Q(annotator__in=people))
     listed = set(_completed(campaign).filter(annotator__in=people).values_list("pk", flat=True))

@@ -81,7 +81,7 @@ def load_answers(campaign: Campaign, tasks: Iterable[int]) -> list[ScoredAnswer]
     for pk, text, mark in tags:
         (by_id[pk].wrong_tags if mark == WRONG else by_id[pk].tags).append(text)
 
-    known = dict(campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags"))
+    known = dict(campaign.tasks.checks().values_list("pk", "known_tags"))
     with_authors = (answer for answer in by_id.values() if answer.has_known_author)
     for task, answers in by_task(with_authors).items():
         peers = {answer.pk: answer.keys for answer in answers if answer.counts}

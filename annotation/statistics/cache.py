@@ -65,7 +65,7 @@ def _stamp(campaign: Campaign) -> dict[str, Any]:
     """Returns a value that changes whenever the statistics would, and is far quicker to find."""
     answered = campaign.assignments.filter(state__in=(*ANSWERED, State.WITHDRAWN)).order_by("state")
     by_state = answered.values_list("state").annotate(Count("pk"), Sum("pk"))
-    checks = campaign.tasks.filter(known_tags__isnull=False).values_list("pk", "known_tags")
+    checks = campaign.tasks.checks().values_list("pk", "known_tags")
     return {
         "answers": [[state, count, int(total)] for state, count, total in by_state],
         "checks": list(map(list, checks)),

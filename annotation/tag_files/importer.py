@@ -44,7 +44,7 @@ class TagImporter:
         self._model_labelled = model_labelled
         self._task_of = dict(campaign.tasks.values_list("item__external_id", "pk"))
         self._annotators = {str(annotator): annotator for annotator in campaign.annotators()}
-        withdrawn = campaign.enrolments.exclude(withdrawn_at=None)
+        withdrawn = campaign.enrolments.withdrawn()
         self._withdrawn = set(withdrawn.values_list("name_digest", flat=True))
         self._anonymous_answers = defaultdict(list)
         for _, answer in rows:

@@ -87,9 +87,7 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
         "flag_count": flags.count(),
         "withdrawn_count": campaign.tasks.filter(is_withdrawn=True, practice=None).count(),
         "costs": figures and costs_of(campaign, figures.paid, figures.answers_left),
-        "withdrawals": campaign.enrolments.exclude(withdrawn_at=None).select_related(
-            "annotator__user"
-        ),
+        "withdrawals": campaign.enrolments.withdrawn().select_related("annotator__user"),
         # An older gold of this name is from a campaign that has been deleted.
         "golds": frozen.filter(name=campaign.name, created_at__gte=campaign.created_at),
     }

@@ -101,7 +101,7 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
     context = {
         "campaign": campaign,
         "form": form,
-        "checks": tasks.filter(known_tags__isnull=False),
+        "checks": tasks.checks(),
         "withdrawn": tasks.filter(is_withdrawn=True, practice=None),
         "page": page_of(request, skipped_or_flagged.order_by("state", "task__position", "pk"), 30),
     }

@@ -48,7 +48,8 @@ def _spelt_out(work: WorkDetails, pick: Pick, offered: Container[object]) -> Pic
     if pick.start is None and pick.end is None and pick.text:
         return _own_words(work, pick.text)
     if pick.start is None or pick.end is None:
-        raise Refusal(f"Each tag needs a start and an end{', or a text' * work.own_words}.")
+        otherwise = ", or a text" if work.own_words else ""
+        raise Refusal(f"Each tag needs a start and an end{otherwise}.")
     if not 0 <= pick.start < pick.end <= len(work.text):
         raise Refusal(f"The span from {pick.start} to {pick.end} is not inside the text.")
     spelling = work.text[pick.start : pick.end]

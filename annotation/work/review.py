@@ -41,7 +41,7 @@ def _judge(pk: int, verdict: State, reason: str, reviewer: User | None) -> bool:
     if assignment is None:
         return False
     enrolment = assignment.campaign.enrolments.filter(annotator=assignment.annotator_id)
-    if enrolment.exclude(withdrawn_at=None).exists():
+    if enrolment.withdrawn().exists():
         # The tags are gone, so approving a rejected answer only has it paid.
         return bool(work.update(state=State.WITHDRAWN, reason="", reviewer=reviewer))
     held_a_seat = assignment.state in STANDING

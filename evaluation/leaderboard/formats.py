@@ -196,14 +196,18 @@ def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
     rows, measure = board.rows + board.references, board.sorted_by
     layout = layout_of(board.scope)
     has_settings = any(row.settings for row in rows)
+
+    def heading(label: str, settings: str) -> list[str]:
+        return [label, settings] if has_settings else [label]
+
     for group in layout.measures_by_table():
         lines = [
-            [_label(row), *[row.settings] * has_settings, *(_score(row, name) for name in group)]
+            [*heading(_label(row), row.settings), *(_score(row, name) for name in group)]
             for row in rows
             if row.scores.keys() & set(group)
         ]
         if lines:
-            yield [["system", *["settings"] * has_settings, *group], *lines]
+            yield [[*heading("system", "settings"), *group], *lines]
     significance_table = [["system", "place", measure, "interval", "n", "ahead of"]]
     if layout.shows_pool:
         significance_table[0] += ["pool", "sees"]

@@ -16,11 +16,12 @@ from picturable.text.analysis import Analysis
 VERSION = 2
 SECONDS = "seconds"
 RANKINGS = "rankings"
+# Stored models are found by names that include this value.
+_SALT = 1
 
 
 def fingerprint(*recipe: object) -> str:
-    # The names of stored models were made with this 1, so it cannot go.
-    content = json.dumps([VERSION, 1, recipe], sort_keys=True)
+    content = json.dumps([VERSION, _SALT, recipe], sort_keys=True)
     return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 

@@ -145,7 +145,7 @@ class Command(PicturableCommand):
 
 
 def _known_count(campaign: Campaign) -> int:
-    return campaign.practices.count() + campaign.tasks.filter(known_tags__isnull=False).count()
+    return campaign.practices.count() + campaign.tasks.checks().count()
 
 
 def _add_settings(parser: ArgumentParser) -> None:

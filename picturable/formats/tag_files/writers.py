@@ -27,7 +27,9 @@ def _as_json(tag: Pick) -> dict[str, Any]:
 
 
 def as_csv(answers: Iterable[Answer], *, has_marks: bool = False) -> Iterator[str]:
-    header = ["id", "annotator", "rank", "tag", "start", "end", *["mark"] * has_marks]
+    header = ["id", "annotator", "rank", "tag", "start", "end"]
+    if has_marks:
+        header.append("mark")
     rows = (
         [answer.id, answer.annotator, rank, *tag][: len(header)]
         for answer in answers

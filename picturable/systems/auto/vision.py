@@ -93,7 +93,9 @@ class AutoVision(Sighted[AutoParameters], Auto):
         words = self.word_vectors((tag.text for tag in tags), document.language)
         odds = log_odds({"bias": np.ones(len(tags)), "text": odds, **sight.features(words)}, "seen")
         for tag, own_odds, match in zip(tags, odds, sight.matches(words), strict=True):
-            reasons = [SEEN] * int(match >= MIN_MATCH_OF_A_SEEN_WORD) + list(tag.reasons)
+            reasons = (
+                [SEEN, *tag.reasons] if match >= MIN_MATCH_OF_A_SEEN_WORD else list(tag.reasons)
+            )
             yield Tag(tag.text, chance_of(own_odds), reasons[:MAX_REASONS])
 
     def _of_things(self, document: Document, sight: Sight, least: float) -> Iterator[Tag]:
