@@ -105,3 +105,13 @@ def spans(text, words):
 
 def body(response):
     return response.getvalue().decode()
+
+
+def board_rows(*options):
+    """The leaderboard of the dataset `sample`, by system."""
+    rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
+    return {entry["system"]: entry for entry in rows}
+
+
+def board_scores(*options):
+    return {system: entry["scores"] for system, entry in board_rows(*options).items()}

@@ -9,13 +9,17 @@ from PIL import Image
 
 from annotation.models import Task
 from corpus.models import Dataset, Item, LookAlike, Upload
-from tests.helpers import command, exported, finish_jobs, json_command, row, write_source, zipped
+from tests.helpers import (
+    board_rows,
+    command,
+    exported,
+    finish_jobs,
+    json_command,
+    row,
+    write_source,
+    zipped,
+)
 from tests.samples import drawing
-
-
-def board(*options):
-    rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {row["system"]: row for row in rows}
 
 
 def test_a_preview_guesses_the_columns_and_imports_only_when_asked(admin, tmp_path):
@@ -93,27 +97,27 @@ def test_splits_are_seeded_and_keep_near_duplicates_together(twins):
 
 def test_new_splits_take_runs_that_trained_on_the_old_off_the_leaderboard(twins, admin, tmp_path):
     command("run", "tf", "tfidf", "illustrate-overlap", "--dataset", twins, "--set", "idf=training")
-    assert (len(board()), board()["tf"]["items"]) == (3, 1)
+    assert (len(board_rows()), board_rows()["tf"]["items"]) == (3, 1)
     admin.post("/datasets/sample/statistics/", {"train": 50, "dev": 0, "test": 50, "seed": 1})
-    assert list(board()) == ["tf"]
-    assert board()["tf"]["items"] == twins.items.filter(split="test").count() > 1
+    assert list(board_rows()) == ["tf"]
+    assert board_rows()["tf"]["items"] == twins.items.filter(split="test").count() > 1
     assert json_command("import", tmp_path / "items.jsonl", "--dataset", twins)["unchanged"] == 10
 
 
 def test_excluded_items_leave_everything_and_can_come_back(campaign, admin):
     command("run", "tf", "--dataset", "sample")
-    before, first = board()["tf"], Item.objects.first()
+    before, first = board_rows()["tf"], Item.objects.first()
     admin.post("/datasets/sample/exclude/", {"item": [first.pk]})
     admin.post("/datasets/sample/exclude/?q=journey+1", {"all": ""})
     assert [item["id"] for item in exported("items", "--dataset", "sample")] == ["item-2"]
     assert Task.objects.filter(is_withdrawn=False).get().item.external_id == "item-2"
-    assert board()["tf"]["items"] == 1
-    assert board()["tf"]["signature"] == f"{before['signature']}|revision:2"
+    assert board_rows()["tf"]["items"] == 1
+    assert board_rows()["tf"]["signature"] == f"{before['signature']}|revision:2"
     assert "excluded" in admin.get(first.get_absolute_url()).text
     assert admin.post("/datasets/sample/exclude/?show=nonsense", {"all": ""}).status_code == 302
     assert Dataset.named("sample").items.count() == 1
     admin.post("/datasets/sample/exclude/?show=excluded", {"all": ""})
-    assert board()["tf"]["scores"] == before["scores"]
+    assert board_rows()["tf"]["scores"] == before["scores"]
 
 
 def test_excluding_an_unknown_id_changes_nothing(dataset):

@@ -11,12 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from corpus.models import Gold
 from picturable.measures import tagging as tagging_measures
 from tagging.models import Run
-from tests.helpers import body, command, json_command, require, row
-
-
-def board(*options):
-    rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {entry["system"]: entry["scores"] for entry in rows}
+from tests.helpers import board_scores, body, command, json_command, require, row
 
 
 def test_scores_against_captions_on_the_test_split(make_dataset):
@@ -27,24 +22,24 @@ def test_scores_against_captions_on_the_test_split(make_dataset):
         ]
     )
     command("run", "lead", "--dataset", "sample")
-    scores = board()["lead"]
+    scores = board_scores()["lead"]
     assert [scores["p@10"], scores["r@10"], scores["f1@10"]] == pytest.approx([100 / 3, 50, 40])
-    assert board("--split", "all")["lead"]["r@10"] == pytest.approx(200 / 3)
+    assert board_scores("--split", "all")["lead"]["r@10"] == pytest.approx(200 / 3)
 
 
 def test_a_system_means_its_newest_finished_run(dataset, researcher):
     command("run", "lead", "--dataset", dataset)
-    assert board()["lead"]["r@10"] > 0
+    assert board_scores()["lead"]["r@10"] > 0
     command("run", "lead", "--dataset", dataset, "--set", "k=1")
     researcher.api("datasets/sample/runs", {"system": "lead"})
-    assert board()["lead"]["r@10"] == 0
+    assert board_scores()["lead"]["r@10"] == 0
 
 
 def test_no_run_is_scored_on_what_it_trained_on(make_dataset):
     make_dataset([row(0, split="train"), row(1, split="test")])
     command("run", "tf", "tfidf", "--dataset", "sample", "--set", "idf=training")
-    assert set(board()) == {"tf", "tfidf"}
-    assert set(board("--split", "train")) == set(board("--split", "all")) == {"tf"}
+    assert set(board_scores()) == {"tf", "tfidf"}
+    assert set(board_scores("--split", "train")) == set(board_scores("--split", "all")) == {"tf"}
 
 
 def test_a_frozen_campaign_takes_only_runs_of_its_profile(campaign, person, researcher):
@@ -52,19 +47,19 @@ def test_a_frozen_campaign_takes_only_runs_of_its_profile(campaign, person, rese
     person().tag(["Trains", "bridge", "river", "station", "harbour"])
     person().tag(["train", "snow", "valley", "winter", "steam engine"])
     command("campaign", "freeze", "study")
-    assert board() == {}
+    assert board_scores() == {}
     assert "No run fits" in researcher.get("/datasets/sample/leaderboard/").text
 
     command("run", "tf", "--dataset", "sample")
-    scores = board()["tf"]
+    scores = board_scores()["tf"]
     assert list(scores) == list(tagging_measures.MEASURES)
     assert (scores["best_p"], scores["best_mode_r"]) == (20, 100)
-    assert "best_mode_p" not in board("--gold", "captions")["tf"]
+    assert "best_mode_p" not in board_scores("--gold", "captions")["tf"]
 
 
 def test_every_format_gives_the_same_figures(dataset, researcher):
     command("run", "tf", "title", "random", "--dataset", dataset)
-    scores = board()
+    scores = board_scores()
     figure = f"{scores['tf']['f1@10']:.2f}"
     assert [measures["f1@10"] for measures in scores.values()] == sorted(
         (measures["f1@10"] for measures in scores.values()), reverse=True
@@ -82,7 +77,7 @@ def test_every_format_gives_the_same_figures(dataset, researcher):
 def test_without_a_gold_it_says_how_to_get_one(make_dataset):
     make_dataset([row(0, caption="")])
     with pytest.raises(CommandError, match="Import captions, or freeze a campaign"):
-        board()
+        board_scores()
 
 
 def test_the_papers_experiment_gives_the_rows_of_its_table_3(make_dataset, person, researcher):
@@ -149,10 +144,10 @@ def test_reference_rows_and_signatures(campaign, person):
 
 def test_a_new_gold_rescores_stored_runs(dataset, make_dataset):
     command("run", "tf", "--dataset", dataset)
-    before = board()["tf"]
+    before = board_scores()["tf"]
     make_dataset([row(number) for number in range(4)])
-    assert board()["tf"]["r@10"] == pytest.approx(before["r@10"] * 3 / 4)
-    assert board("--gold", "captions@1")["tf"] == before
+    assert board_scores()["tf"]["r@10"] == pytest.approx(before["r@10"] * 3 / 4)
+    assert board_scores("--gold", "captions@1")["tf"] == before
 
 
 def test_the_page_takes_no_more_queries_for_more_systems(dataset, researcher):

@@ -11,7 +11,7 @@ from django.db.models import F
 from accounts.models import Role
 from corpus.models import Dataset
 from tagging.models import Output, Run
-from tests.helpers import command, json_command, row
+from tests.helpers import board_scores, command, json_command, row
 
 GOOD = '{"id": "007", "tags": ["bridge", "dog"]}\n{"id": "NA", "tags": ["locomotive"]}\n'
 
@@ -38,11 +38,6 @@ def upload(person, content=GOOD, name="mine"):
     return person.post("/api/v1/datasets/sample/submissions", fields)
 
 
-def board(*options):
-    rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {entry["system"]: entry["scores"] for entry in rows}
-
-
 @pytest.mark.parametrize(
     ("file_name", "content"),
     [
@@ -65,7 +60,9 @@ def test_missing_items_cost_recall_and_a_repeated_tag_counts_once(submit):
         {"where": "mine.jsonl", "reason": "Missing items of test, which cost recall: 1 (NA)."},
         {"where": "mine.jsonl, line 2", "reason": "A repeated guess counts once."},
     ]
-    assert (board()["mine"]["p@10"], board()["mine"]["r@10"]) == pytest.approx((100, 100 / 6))
+    assert (board_scores()["mine"]["p@10"], board_scores()["mine"]["r@10"]) == pytest.approx(
+        (100, 100 / 6)
+    )
 
 
 def test_a_bad_file_names_each_line_and_stores_nothing(submit):
@@ -85,7 +82,7 @@ def test_a_bad_file_names_each_line_and_stores_nothing(submit):
 def test_an_exported_run_scores_the_same_when_it_is_submitted(contest, submit, system):
     command("run", system, "--dataset", contest)
     submit(command("export", "run", system, "--dataset", contest))
-    assert board()["mine"] == board()[system]
+    assert board_scores()["mine"] == board_scores()[system]
 
 
 def test_a_file_from_before_an_exclusion_is_still_taken(submit):
@@ -95,17 +92,17 @@ def test_a_file_from_before_an_exclusion_is_still_taken(submit):
 
 def test_an_upload_for_dev_does_not_replace_one_for_test(submit):
     submit(GOOD)
-    on_test = board()
-    assert board("--split", "dev") == {}
+    on_test = board_scores()
+    assert board_scores("--split", "dev") == {}
     submit('{"id": "d", "tags": ["bridge"]}')
-    assert board() == on_test
-    assert board("--split", "dev")["mine"]["p@10"] == 100
+    assert board_scores() == on_test
+    assert board_scores("--split", "dev")["mine"]["p@10"] == 100
 
 
 def test_illustration_from_a_semeval_file(submit):
     options = ["--task", "illustration", "--sees", "pixels"]
     submit("p.n 007 ::: NA;007\np.n NA ::: 007", "a.oot", *options)
-    assert board()["mine"] == {"top1": 0, "top5": 50, "mrr": 25}
+    assert board_scores()["mine"] == {"top1": 0, "top5": 50, "mrr": 25}
     with pytest.raises(CommandError, match="line 1: “t” is not a picture of this text's split"):
         submit("p.n 007 ::: t", "a.oot", *options)
 

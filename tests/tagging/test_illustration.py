@@ -8,7 +8,7 @@ from picturable.systems.illustrators.mixlda import IllustrateMixLda
 from picturable.systems.illustrators.overlap import Overlap
 from tagging.models import Run
 from tagging.runs.model_storage import models_folder
-from tests.helpers import command, exported, json_command, row
+from tests.helpers import board_rows, command, exported, json_command, row
 
 pytestmark = pytest.mark.any_database
 
@@ -28,20 +28,15 @@ def zoo(make_dataset):
     return make_dataset([animal(n, split, **credit) for n, split in enumerate(splits)])
 
 
-def board(*options):
-    rows = json_command("leaderboard", "--dataset", "sample", *options)["rows"]
-    return {entry["system"]: entry for entry in rows}
-
-
 def test_each_text_is_scored_in_the_pool_of_its_own_split(zoo, researcher):
     command("run", "tf", *(kind.name for kind in ILLUSTRATORS), "--dataset", zoo)
-    rows = board()
+    rows = board_rows()
     assert rows["illustrate-vectorspace"]["scores"] == {"top1": 100, "top5": 100, "mrr": 100}
     assert (rows["illustrate-overlap"]["pool"], rows["illustrate-overlap"]["items"]) == (3, 3)
     assert [rows[kind.name]["sees"] for kind in ILLUSTRATORS] == ["captions"] * 3 + ["pixels"]
     assert "top1" not in rows["tf"]["scores"]
-    assert "tf" not in board("--task", "illustration")
-    assert board("--split", "dev")["illustrate-overlap"]["pool"] == 2
+    assert "tf" not in board_rows("--task", "illustration")
+    assert board_rows("--split", "dev")["illustrate-overlap"]["pool"] == 2
     assert exported("run", "illustrate-overlap", "--dataset", zoo)[0] == {
         "id": "item-2",
         "pictures": ["item-2", "item-3"],
@@ -55,20 +50,20 @@ def test_each_text_is_scored_in_the_pool_of_its_own_split(zoo, researcher):
 def test_a_run_leaves_the_leaderboard_when_its_pool_grows(make_dataset):
     command("run", "illustrate-overlap", "--dataset", make_dataset([animal(0)]))
     make_dataset([animal(0), animal(1)])
-    assert board() == {}
+    assert board_rows() == {}
 
 
 def test_a_tie_never_favours_the_right_picture(make_dataset):
     dataset = make_dataset([animal(n, caption="A week.") for n in range(6)])
     command("run", "illustrate-overlap", "--dataset", dataset)
-    scores = board()["illustrate-overlap"]["scores"]
+    scores = board_rows()["illustrate-overlap"]["scores"]
     assert scores == pytest.approx({"top1": 0, "top5": 0, "mrr": 100 / 6})
 
 
 def test_the_same_picture_under_another_caption_is_right_too(make_dataset):
     twin = animal(1, image="images/0.png", text="We watched the zebra.")
     command("run", "illustrate-overlap", "--dataset", make_dataset([animal(0), twin, animal(2)]))
-    assert board()["illustrate-overlap"]["scores"]["top1"] == 100
+    assert board_rows()["illustrate-overlap"]["scores"]["top1"] == 100
 
 
 @pytest.mark.parametrize(
