@@ -14,10 +14,11 @@ WAIT_SECONDS = 300
 BYTES_IN_MEMORY = 2**19
 # Once this much of a download is waiting, no more is made until its reader has caught up.
 BYTES_AHEAD = 2**30
-# Uploads and downloads leave this much of the disk to the database.
+# Uploads and downloads leave this much of the disk, or a hundredth of a small one, to the database.
 BYTES_RESERVED = 200_000_000
 OPEN_FILES = 10_000
 
 
 def has_room_for(size: int) -> bool:
-    return shutil.disk_usage(settings.HOME).free - size >= BYTES_RESERVED
+    disk = shutil.disk_usage(settings.HOME)
+    return disk.free - size >= min(BYTES_RESERVED, disk.total // 100)

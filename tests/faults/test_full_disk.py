@@ -62,8 +62,8 @@ def test_a_full_disk_costs_time_and_no_work(disk, tmp_path):
             make_room(disk, study)
         crowd.assert_nothing_is_lost_or_doubled()
 
-        # Room for the upload, and for only some of its pictures.
-        fill(disk, leaving=len(zipped(tmp_path).getvalue()) + 2**20)
+        # Room for the upload and the front's reserve, but for only some of its pictures.
+        fill(disk, leaving=len(zipped(tmp_path).getvalue()) + 3 * 2**20)
         started = study.queue("late/imports", files={"file": zipped(tmp_path)})
         wait_for(lambda: f"Job {started['job']} is held up" in study.site.log)
         make_room(disk, study)

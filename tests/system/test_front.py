@@ -180,7 +180,7 @@ def test_a_backlog_takes_all_that_nobody_reads_and_tells_a_broken_end():
 
 
 def test_on_a_full_disk_a_backlog_waits_for_its_reader(monkeypatch):
-    monkeypatch.setattr(limits, "BYTES_RESERVED", 10**18)
+    monkeypatch.setattr(limits, "has_room_for", lambda size: False)
     made = []
 
     async def blocks():
