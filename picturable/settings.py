@@ -1,5 +1,6 @@
 """Django's settings. docs/deployment.md lists the environment variables that they read."""
 
+import gc
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,6 +11,9 @@ from django.core.exceptions import ImproperlyConfigured
 from picturable.home import prepared_home
 
 env = environ.Env()
+
+# By default, Python looks for garbage after every 700 new objects, and most are not garbage.
+gc.set_threshold(50_000)
 
 
 def _process_count() -> int:

@@ -1,7 +1,6 @@
 """A front process. It reads each request whole before any thread works on it."""
 
 import asyncio
-import gc
 import resource
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
@@ -28,8 +27,6 @@ class Refused(Exception):
 async def runner() -> web.AppRunner:
     """Gunicorn calls this in each process."""
     _allow_many_connections()
-    # A request makes about a thousand objects, and with the default would always be collected.
-    gc.set_threshold(20_000)
     front, app = Front(), web.Application()
     app.router.add_route("*", "/{path:(?s:.*)}", front.answer, expect_handler=front.invite_body)
     app.on_cleanup.append(front.close)
