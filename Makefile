@@ -40,12 +40,12 @@ $(BIN)/pip:
 
 # PyTorch's own needs depend on the machine, so pip is left to find them.
 .venv/installed-vision: .venv/installed
-	@$(BIN)/pip install --quiet --constraint requirements.txt $(TORCH) --editable '.[vision]'
+	@$(BIN)/pip install --quiet $(PIP_OPTIONS) --constraint requirements.txt $(TORCH) --editable '.[vision]'
 	@touch $@
 
 # The tests of llm ask a real server, which is that of the transformers library.
 .venv/installed-extras: .venv/installed-vision
-	@$(BIN)/pip install --quiet --constraint requirements.txt $(TORCH) \
+	@$(BIN)/pip install --quiet $(PIP_OPTIONS) --constraint requirements.txt $(TORCH) \
 		--editable '.[keybert,yake]' 'transformers[serving]'
 	@touch $@
 
