@@ -155,7 +155,9 @@ def show(cells: list[str]) -> None:
 
 def main(listing: str, *sizes: str) -> None:
     with ExitStack() as stack:
-        sites = [stack.enter_context(installation()) for _ in sizes]
+        # Each needs a broker of its own, and so takes the embedded one.
+        own_broker = {"CELERY_BROKER_URL": ""}
+        sites = [stack.enter_context(installation(environment=own_broker)) for _ in sizes]
         for site, size in zip(sites, sizes, strict=True):
             command = [sys.executable, "-m", "benchmarks.large_study", listing, size]
             subprocess.run(command, env=site.environment, check=True)
