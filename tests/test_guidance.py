@@ -152,13 +152,15 @@ def test_an_outage_offers_the_same_page_again(researcher, monkeypatch):
     assert "send the form again" in researcher.post("/datasets/sample/runs/").text
 
 
-def test_a_run_on_an_earlier_gold_is_not_said_to_lack_a_row(campaign, person, admin):
+def test_a_run_on_an_earlier_gold_says_which_leaderboard_lacks_it(campaign, person, admin):
     command("run", "tf", "--dataset", "sample")
     person().tag()
     command("campaign", "freeze", "study")
     address = campaign.dataset.runs.get().get_absolute_url()
-    assert "has no row" not in admin.get(address).text
-    assert "has no row" in admin.get(f"{address}?gold=study").text
+    page = admin.get(address).text
+    assert "It is scored here against captions@1" in page
+    assert "default leaderboard" in page
+    assert "has no row" not in admin.get(f"{address}?gold=captions").text
 
 
 def test_comparing_systems_leads_to_a_dataset_with_a_gold(dataset, make_dataset, admin):

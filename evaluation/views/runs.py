@@ -37,16 +37,12 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "dataset": run.dataset,
         "run": run,
         "may_edit": editing.may_edit(run, request.user),
+        "why_no_row": run.finished_at and why_unscored(run, Choices.among(request.GET)),
     }
-    scope = _scope_for(request, run) if run.finished_at else None
-    if run.finished_at:
-        choices = Choices.among(request.GET)
-        context["gold"] = gold = str(scope.gold) if scope and scope.gold else choices.gold
-        context["why_no_row"] = why_unscored(run, choices._replace(gold=gold))
     if editing.can_be_chosen(run):
         context["can_be_chosen"] = True
         context["other_datasets"] = Dataset.objects.exclude(pk=run.dataset_id)
-    if scope:
+    if run.finished_at and (scope := _scope_for(request, run)):
         shows_items = not scope.hides_items_from(request.user)
         extra: score_jobs.Extra | None = "diagnosis" if shows_items else None
         if waiting := waiting_page(request, scope, [Series.of(run)], scope.headline, extra):
