@@ -21,7 +21,7 @@ from hypothesis.stateful import (
 
 from accounts import people
 from annotation.models import STANDING, Assignment, Campaign, State, Task
-from annotation.work import review
+from annotation.review import verdicts
 from common import storage
 from corpus.golds import secrecy
 from corpus.models import Dataset, Item, Picture
@@ -105,7 +105,7 @@ class Installation(RuleBasedStateMachine):
     def review(self, place, approves):
         ids = list(Assignment.objects.order_by("pk").values_list("pk", flat=True))
         chosen = [ids[place % len(ids)]]
-        review.approve(chosen, None) if approves else review.reject(chosen, "Careless.", None)
+        verdicts.approve(chosen, None) if approves else verdicts.reject(chosen, "Careless.", None)
 
     @precondition(lambda self: Campaign.objects.exists())
     @rule(name=NAMES)

@@ -7,8 +7,8 @@ from django.test import Client
 
 from accounts import throttling
 from annotation.models import Assignment
+from annotation.review import verdicts
 from annotation.statistics import cache
-from annotation.work import review
 from corpus.models import Dataset, Import
 from evaluation.scores import jobs as score_jobs
 from tests.helpers import command, finish_jobs, row
@@ -102,7 +102,7 @@ def test_the_people_tab_marks_whom_their_approval_rate_keeps_out(make_campaign, 
     make_campaign(min_reviewed=1)
     person().tag(), person().tag(), person().tag()
     first, second, _ = Assignment.objects.order_by("pk")
-    review.approve([first.pk], reviewer=None)
+    verdicts.approve([first.pk], reviewer=None)
     admin.post(
         "/campaigns/study/review/", {"action": f"reject:{second.pk}", "reason": "No", "shown_at": 1}
     )

@@ -148,7 +148,7 @@ def test_a_long_list_is_counted_only_so_far(campaign, person, admin, monkeypatch
     for annotator in [person() for _ in range(3)]:
         annotator.tag()
     monkeypatch.setattr(paging, "MAX_COUNTED", 1)
-    monkeypatch.setattr("annotation.forms.MAX_ANNOTATORS_LISTED", 1)
+    monkeypatch.setattr("annotation.review.forms.MAX_ANNOTATORS_LISTED", 1)
     assert "Approve all 1+" in admin.get("/campaigns/study/review/").text
     last = campaign.annotators().last()
     page = admin.get(f"/campaigns/study/review/?annotator={last.pk}").text

@@ -9,7 +9,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotation.models import Assignment
-from annotation.work import review
+from annotation.review import verdicts
 from common import wording
 from corpus.models import Dataset, Import
 from tests.helpers import command, finish_jobs, json_command, row, write_source, zipped
@@ -87,9 +87,9 @@ class TestCampaign:
     def test_review_marks_an_answer_outside_the_gold(self, make_campaign, person, admin):
         make_campaign(annotators_per_item=1)
         first = person().tag()["assignment"]
-        review.reject([first], "Careless.", None)
+        verdicts.reject([first], "Careless.", None)
         person().tag()
-        review.approve([first], None)
+        verdicts.approve([first], None)
         assert admin.get("/campaigns/study/review/?state=any").text.count("not in the gold") == 1
 
     def test_a_verdict_on_nothing_says_why(self, campaign, person, admin):

@@ -12,9 +12,10 @@ from accounts.models import User
 from annotation.campaigns import pools
 from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, Offer, State, Tag
 from annotation.people import admission
+from annotation.review import verdicts
 from annotation.study.withdrawal import digest_of_name
 from annotation.tag_files import repeats
-from annotation.work import review, seats
+from annotation.work import seats
 from annotation.work.spans import locate
 from corpus.models import Item
 from picturable.errors import Refusal, Rejection
@@ -196,7 +197,7 @@ def _apply_verdict(stored: Assignment, answer: Answer) -> str:
         return "unchanged"
     Assignment.objects.filter(pk=stored.pk).update(imported_verdict=verdict)
     if verdict == State.REJECTED:
-        changed = review.reject([stored.pk], answer.reason or UNSTATED_REASON, None)
+        changed = verdicts.reject([stored.pk], answer.reason or UNSTATED_REASON, None)
     else:
-        changed = 0 if stored.state == State.REJECTED else review.approve([stored.pk], None)
+        changed = 0 if stored.state == State.REJECTED else verdicts.approve([stored.pk], None)
     return "reviewed" if changed else "unchanged"

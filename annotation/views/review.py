@@ -11,13 +11,15 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from annotation.forms import CheckForm, PracticeForm, ReviewFilter, VerdictForm
+from annotation.forms import CheckForm, PracticeForm
 from annotation.models import Campaign, State
 from annotation.people import admission
+from annotation.review import verdicts
+from annotation.review.forms import ReviewFilter, VerdictForm
 from annotation.statistics.annotators import often_short
 from annotation.statistics.answers import load_answers
 from annotation.study import practice
-from annotation.work import curation, review
+from annotation.work import curation
 from common.forms import post_data, refusals_shown_on
 from common.paging import open_ended_page_of, page_of, rough_count
 from common.web import ids_in
@@ -65,9 +67,12 @@ def _apply_verdict(
         work = work.filter(pk__in=form.cleaned_data["ticked"] if scope == "ticked" else [scope])
     ids = list(work.values_list("pk", flat=True))
     if verdict == "approve":
-        outcome, changed = "approved", review.approve(ids, request.user)
+        outcome, changed = "approved", verdicts.approve(ids, request.user)
     else:
-        outcome, changed = "rejected", review.reject(ids, form.cleaned_data["reason"], request.user)
+        outcome, changed = (
+            "rejected",
+            verdicts.reject(ids, form.cleaned_data["reason"], request.user),
+        )
     if not changed:
         is_unticked = scope == "ticked" and not form.cleaned_data["ticked"]
         cause = "no answer was ticked" if is_unticked else "the chosen work already had a verdict"

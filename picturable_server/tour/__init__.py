@@ -16,8 +16,8 @@ from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns import freezing
 from annotation.campaigns.preparation import start_campaign
 from annotation.models import Campaign
+from annotation.review import verdicts
 from annotation.tag_files.importer import TagImporter
-from annotation.work import review
 from corpus.ingest.jobs import import_path
 from corpus.models import Dataset
 from jobs import lifecycle
@@ -61,7 +61,7 @@ def load() -> None:
             foreground.complete(start_campaign(campaign, foreground=True))
         answers = [(item["id"], answer) for item in items for answer in _answers(item)]
         TagImporter(finished, answers).add(answers)
-        review.approve(finished.assignments.values_list("pk", flat=True), reviewer=None)
+        verdicts.approve(finished.assignments.values_list("pk", flat=True), reviewer=None)
         freezing.freeze(finished)
 
         for gold in reversed(dataset.golds.all()):

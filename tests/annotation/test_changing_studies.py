@@ -8,8 +8,8 @@ from django.core.management import CommandError
 from annotation.campaigns import freezing
 from annotation.models import Assignment, Campaign
 from annotation.people import admission
+from annotation.review import verdicts
 from annotation.study import practice, withdrawal
-from annotation.work import review
 from corpus.models import Gold
 from picturable.errors import Refusal
 from tagging.models import Run
@@ -79,8 +79,8 @@ def test_a_withdrawal_does_not_lower_the_approval_rate(campaign, person):
     who.tag()
     who.tag()
     good, bad = Assignment.objects.values_list("pk", flat=True)
-    review.approve([good], None)
-    review.reject([bad], "No.", None)
+    verdicts.approve([good], None)
+    verdicts.reject([bad], "No.", None)
     annotator = who.user.annotator
     withdrawal.withdraw(campaign, annotator)
     assert admission.records_of([annotator])[annotator.pk].reviewed == 0

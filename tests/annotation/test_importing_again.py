@@ -3,7 +3,7 @@
 import pytest
 
 from annotation.models import Assignment
-from annotation.work import review
+from annotation.review import verdicts
 from tests.helpers import WORDS, body, command, exported, json_command
 
 HEADER = "WorkerId,AssignmentStatus,RequesterFeedback,Input.id,Answer.tags,Approve,Reject\n"
@@ -43,9 +43,9 @@ def test_a_rejection_takes_the_answer_out_with_its_reason(add, campaign, verdict
 def test_an_old_verdict_does_not_overrule_an_admin(add, admin):
     add(batch(reject="Spam."))
     spam = Assignment.objects.get(state="rejected").pk
-    review.approve([spam], admin.user)
+    verdicts.approve([spam], admin.user)
     assert add(batch(reject="Spam.")) == {"added": 0, "unchanged": 2, "rejected": []}
-    review.reject([spam], "It is spam after all.", admin.user)
+    verdicts.reject([spam], "It is spam after all.", admin.user)
     add(batch(status="Approved"))
     assert voters() == ["W1"]
 

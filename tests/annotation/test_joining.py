@@ -4,7 +4,7 @@ import re
 import pytest
 
 from accounts.models import User
-from annotation.work import review
+from annotation.review import verdicts
 from tests.conftest import Person
 from tests.helpers import body, exported
 
@@ -92,7 +92,7 @@ def test_an_id_does_not_open_another_participants_work(crowd_campaign, join_crow
 def test_a_returning_participant_brings_their_approval_rate(
     crowd_campaign, make_campaign, join_crowd
 ):
-    review.reject([join_crowd(crowd_campaign, "p1").tag()["assignment"]], "Careless.", None)
+    verdicts.reject([join_crowd(crowd_campaign, "p1").tag()["assignment"]], "Careless.", None)
     later = make_campaign("later", crowd_secret="other", min_reviewed=1)
     assert join_crowd(later, "p1").next("later").status_code == 403
     assert join_crowd(later, "p2").next("later").status_code == 200

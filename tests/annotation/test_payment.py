@@ -5,7 +5,7 @@ from django.apps import apps
 from django.utils.module_loading import import_string
 
 from annotation.models import Campaign, Participation
-from annotation.work import review
+from annotation.review import verdicts
 from tests.conftest import Person
 from tests.helpers import body, command, row
 
@@ -41,10 +41,10 @@ def test_a_completion_outlives_any_change(study, admin, change):
     if change == "pause":
         admin.post("/campaigns/study/pause/")
     elif change == "reject":
-        review.reject(answers[:1], "Careless.", None)
+        verdicts.reject(answers[:1], "Careless.", None)
     elif change == "raise the cap":
         Campaign.objects.update(cap=4)
-        review.reject([study.assignments.latest("pk").pk], "Careless.", None)
+        verdicts.reject([study.assignments.latest("pk").pk], "Careless.", None)
     else:
         study.tasks.update(seats=2)
     assert payments(admin, "participant_id", "completed") == [("p1", "yes"), ("p2", "yes")]
@@ -92,15 +92,15 @@ def test_removing_a_participant_forgets_their_sessions(study, admin):
 
 def test_one_rejection_shuts_nobody_out_by_default(study, person):
     for annotator in (person(), join("p1")):
-        review.reject([annotator.tag()["assignment"]], "Careless.", None)
+        verdicts.reject([annotator.tag()["assignment"]], "Careless.", None)
         assert annotator.next().status_code == 200
 
 
 def test_a_barred_participant_learns_why_and_what_to_do(study):
     Campaign.objects.update(min_reviewed=2)
     participant = join("p1")
-    review.reject([participant.tag()["assignment"]], "Careless.", None)
-    review.reject([participant.tag()["assignment"]], "These are verbs.", None)
+    verdicts.reject([participant.tag()["assignment"]], "Careless.", None)
+    verdicts.reject([participant.tag()["assignment"]], "These are verbs.", None)
     for message in (
         participant.next().json()["detail"],
         participant.get("/campaigns/study/done/").text,

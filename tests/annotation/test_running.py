@@ -6,8 +6,9 @@ from decimal import Decimal
 import pytest
 
 from annotation.models import Assignment, Campaign
+from annotation.review import verdicts
 from annotation.study import practice
-from annotation.work import curation, review
+from annotation.work import curation
 from picturable.measures.saturation import stages
 from tests.helpers import WORDS, body, command, finish_jobs
 
@@ -28,7 +29,7 @@ def test_costs_leave_out_rejected_work(make_campaign, person, admin, rate, unit,
     for who, seconds in [(person(), 60), (person(), 180)]:
         answers = [who.tag()["assignment"] for _ in range(2)]
         Assignment.objects.filter(pk__in=answers).update(seconds=seconds)
-    review.reject(answers[:1], "Careless.", None)
+    verdicts.reject(answers[:1], "Careless.", None)
     assert [line["amount"] for line in payment_file(admin)] == amounts
     assert admin.get("/campaigns/study/").context["costs"] == tuple(map(Decimal, costs))
 
@@ -41,7 +42,7 @@ def test_prolifics_lists_have_those_who_finished_with_some_good_work(
     for name, count in {"good": 2, "half": 2, "bad": 2, "unfinished": 1}.items():
         who = join_crowd(campaign, name)
         answers[name] = [who.tag()["assignment"] for _ in range(count)]
-    review.reject([*answers["bad"], answers["half"][0]], "Careless.", None)
+    verdicts.reject([*answers["bad"], answers["half"][0]], "Careless.", None)
 
     def lists(reward):
         [study] = admin.get(f"/campaigns/study/payment/?reward={reward}").context["studies"]

@@ -8,8 +8,8 @@ from django.core.management import CommandError
 
 from annotation.campaigns import actions, freezing
 from annotation.models import Campaign, Enrolment, Tag
+from annotation.review import verdicts
 from annotation.study import practice, withdrawal
-from annotation.work import review
 from corpus.models import Gold
 from tests.helpers import TEXT, WORDS, body, command, exported, spans
 
@@ -142,9 +142,9 @@ class TestWithdrawal:
     def test_a_rejected_answer_does_not_come_back_empty(self, study, agreeing, admin):
         who = agreeing()
         rejected = who.tag()["assignment"]
-        review.reject([rejected], "Careless.", None)
+        verdicts.reject([rejected], "Careless.", None)
         admin.post(f"/campaigns/study/people/{who.user.annotator.pk}/withdraw/")
-        review.approve([rejected], None)
+        verdicts.approve([rejected], None)
         assert (exported("annotations", "--dataset=sample"), study.tasks.first().taken) == ([], 0)
 
     def test_a_gold_that_is_frozen_meanwhile_is_without_them(self, study, agreeing, monkeypatch):

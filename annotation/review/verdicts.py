@@ -1,4 +1,4 @@
-"""An admin's review: approving and rejecting answers."""
+"""Approving and rejecting answers."""
 
 from collections.abc import Iterable
 

@@ -1,0 +1,1 @@
+"""An admin's review of the answers."""
