@@ -18,6 +18,7 @@ from corpus.ingest.warnings import warnings_about
 from corpus.models import Import, Item, Upload
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Asset, Options, PageLink, Photo, Row
+from picturable.formats.datasets.guessing import guess_mapping
 from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.markup import without_markup
 from picturable.formats.datasets.picture_paths import PictureFinder
@@ -25,7 +26,6 @@ from picturable.formats.datasets.records import (
     REQUIRED_FIELDS,
     Record,
     columns_for,
-    guess_mapping,
     is_address,
     record_and_picture,
     with_inner_fields,

@@ -9,7 +9,7 @@ from typing import Any
 
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Entries, Options, PageLink, Row
-from picturable.formats.datasets.records import caption_as_text
+from picturable.formats.datasets.guessing import caption_as_text
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree, is_visible, tar_files
 from picturable.formats.jsonl import parse_json
 from picturable.formats.lines import decoded_lines

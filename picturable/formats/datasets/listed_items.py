@@ -10,8 +10,9 @@ from typing import Any
 from picturable.errors import Refusal, Rejection
 from picturable.formats.csv_files import loose_name
 from picturable.formats.datasets.entries import Entries, Options, Row
+from picturable.formats.datasets.guessing import USUAL_NAMES, caption_as_text
 from picturable.formats.datasets.listings import Rows, listing_rows
-from picturable.formats.datasets.records import SPLITS, USUAL_NAMES, caption_as_text, columns_for
+from picturable.formats.datasets.records import SPLITS, columns_for
 from picturable.formats.datasets.trees import Tree
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")

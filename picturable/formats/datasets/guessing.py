@@ -1,0 +1,72 @@
+"""Guessing what a source's columns hold, where they do not have the import fields' names."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from picturable.formats.csv_files import loose_name
+from picturable.images.decoding import PICTURE_SUFFIXES
+
+# The usual column names for each import field, in `loose_name` form, with the likeliest first.
+USUAL_NAMES = {
+    name: (name, *others.split())
+    for name, others in {
+        "id": "key uid uuid item_id image_id identifier name",
+        "image": "file_name filename img image_path image_file image_url img_url image_link "
+        "picture photo file path jpg url",
+        "text": "body content article context document page_text full_text description",
+        "title": "headline heading page_title subject",
+        "caption": "image_caption figcaption legend",
+        "alt": "alt_text alternative_text",
+        "image_offset": "offset",
+        "split": "set subset partition",
+        "language": "lang language_code locale",
+        "source_url": "page_url link source url",
+        "license": "licence rights",
+        "credit": "author photographer creator artist attribution",
+    }.items()
+}
+
+
+def guess_mapping(rows: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """Guesses the column for each import field, from the columns' names and then their values.
+
+    The guess is only a suggestion for the user to check.
+    """
+    unused = {loose_name(column): column for row in rows for column in row}
+    mapping = {}
+    for name, usual in USUAL_NAMES.items():
+        if found := next((alias for alias in usual if alias in unused), None):
+            mapping[name] = unused.pop(found)
+    values = {column: [row.get(column) for row in rows] for column in unused.values()}
+    pictures = [column for column in values if any(map(_is_like_a_picture, values[column]))]
+    if "image" not in mapping and pictures:
+        mapping["image"] = pictures[0]
+    word_counts = {
+        column: sum(len(value.split()) for value in values[column] if isinstance(value, str))
+        for column in values
+    }
+    if "text" not in mapping and max(word_counts.values(), default=0) > 3 * len(rows):
+        mapping["text"] = max(word_counts, key=word_counts.__getitem__)
+    elif "text" not in mapping and "caption" in mapping:
+        mapping["text"] = mapping.pop("caption")
+    return {"id": mapping["image"], **mapping} if "image" in mapping else mapping
+
+
+def caption_as_text(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str, Any]:
+    """Uses the caption as the text, in a row that has a caption but no text.
+
+    The row then has no caption, because a caption that served as both input and gold standard would
+    give the answers away. Of several captions, only the first becomes the text.
+    """
+    columns = set(map(loose_name, row))
+    if mapping.get("text", "text") != "text" or not columns.isdisjoint(USUAL_NAMES["text"]):
+        return row
+    column = next((name for name in row if loose_name(name) == "caption"), None)
+    if column and isinstance(row[column], list):
+        return row | {"text": next(iter(row[column]), ""), column: row[column][1:]}
+    return {"text" if name == column else name: value for name, value in row.items()}
+
+
+def _is_like_a_picture(value: Any) -> bool:
+    path = value.partition("?")[0] if isinstance(value, str) else ""
+    return isinstance(value, bytes) or path.casefold().endswith(PICTURE_SUFFIXES)
