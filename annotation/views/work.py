@@ -42,6 +42,7 @@ def my_work(request: SignedInRequest) -> HttpResponse:
             )
             for campaign in admission.campaigns_for(request.user).filter(is_ready=True)
         ],
+        "declined": [one.campaign_id for one in annotator.enrolments.filter(has_declined=True)],
         "approval_rate": admission.records_of([annotator])[annotator.pk].rate,
         "rejected": rejected.order_by("-pk")[:MAX_REJECTIONS_SHOWN],
     }

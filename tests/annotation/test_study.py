@@ -87,7 +87,9 @@ class TestConsent:
         assert who.next().status_code == 403
         assert "C0DE" not in who.get("/campaigns/study/done/").text
         assert ">declined<" in admin.get("/campaigns/study/people/").text
+        assert "Start tagging" not in who.get("/work/").text
         decide(who)
+        assert "Start tagging" in who.get("/work/").text
         assert who.next().status_code == 200
 
     def test_nobody_is_asked_if_the_study_is_full(self, study, agreeing, join_crowd):
