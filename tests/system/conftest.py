@@ -13,6 +13,7 @@ from tests.helpers import require
 # The headless shell comes first, as it needs the least CPU time.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 # Only the violations leave the browser. Axe's whole report takes longer to send than to make.
 FIND_VIOLATIONS = """async () => {
@@ -64,6 +65,18 @@ def press(page, name):
 
 def follow(page, name):
     page.get_by_role("link", name=name, exact=True).last.click()
+
+
+def make_crowd_link(admin, site):
+    """Signs the page in, and opens the campaign `study` to a crowd, whose code is C0DE."""
+    admin.goto(sign_in_link(site))
+    admin.goto("/campaigns/study/settings/")
+    admin.get_by_text("Crowd and pay").click()
+    admin.get_by_label("Completion code").fill("C0DE")
+    press(admin, "Save")
+    admin.goto("/campaigns/study/people/")
+    press(admin, "Make a crowd link")
+    return admin.locator(".secret code").inner_text()
 
 
 def word(page, spelling):

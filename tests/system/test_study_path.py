@@ -5,9 +5,15 @@ from playwright.sync_api import expect
 
 from tests.helpers import row, write_source
 from tests.installations import installation
-from tests.system.conftest import assert_accessible, follow, press, sign_in_link, word
+from tests.system.conftest import (
+    PHONE,
+    assert_accessible,
+    follow,
+    make_crowd_link,
+    press,
+    word,
+)
 
-PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 OWN_WORDS = "<b>slow</b> travel"
 TEXTS = {
     "instructions": "Look **closely**:\n\n- first\n- second\n\n![An example](item:item-2)",
@@ -39,19 +45,13 @@ def study(site, browser):
     """The crowd link, and the admin's cookies."""
     with browser.new_context(base_url=site.url) as context:
         admin = context.new_page()
-        admin.goto(sign_in_link(site))
-        admin.goto("/campaigns/study/settings/")
-        admin.get_by_text("Crowd and pay").click()
-        admin.get_by_label("Completion code").fill("C0DE")
-        press(admin, "Save")
+        link = make_crowd_link(admin, site)
         admin.get_by_label("Campaign", exact=True).get_by_text("More").click()
         follow(admin, "Practice")
         admin.get_by_label("Item id").fill("item-0")
         admin.get_by_label("Known tags").fill("river, crossed a stone, snow")
         press(admin, "Add")
-        admin.goto("/campaigns/study/people/")
-        press(admin, "Make a crowd link")
-        return admin.locator(".secret code").inner_text(), context.storage_state()
+        return link, context.storage_state()
 
 
 class Mouse:

@@ -7,13 +7,19 @@ from playwright.sync_api import expect
 
 from tests.helpers import TEXT, WORDS, picture, row, write_source
 from tests.installations import installation
-from tests.system.conftest import assert_accessible, follow, press, sign_in_link, word
+from tests.system.conftest import (
+    PHONE,
+    assert_accessible,
+    follow,
+    make_crowd_link,
+    press,
+    word,
+)
 
 # As long as a textbook's text, with all that shifts offsets in front of the words to pick.
 OPENING = "👩‍🔬🚂 A cafe\u0301 in Zürich <b>opened</b>.\r\n\r\n"
 FILLER = "Passengers read about distant mountains while the carriages roll along quietly. " * 9
 LONG_TEXT = OPENING + TEXT.replace("\n", "\r\n") + f"\n\n{FILLER}" * 5 + "\nA lantern shone."
-PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 participant_ids = (f"p{number}" for number in count())
 
@@ -36,15 +42,7 @@ def site():
 @pytest.fixture(scope="module")
 def crowd_link(site, browser):
     with browser.new_context(base_url=site.url) as context:
-        admin = context.new_page()
-        admin.goto(sign_in_link(site))
-        admin.goto("/campaigns/study/settings/")
-        admin.get_by_text("Crowd and pay").click()
-        admin.get_by_label("Completion code").fill("C0DE")
-        press(admin, "Save")
-        admin.goto("/campaigns/study/people/")
-        press(admin, "Make a crowd link")
-        return admin.locator(".secret code").inner_text()
+        return make_crowd_link(context.new_page(), site)
 
 
 @pytest.fixture
