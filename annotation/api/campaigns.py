@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema, Status
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from annotation.campaigns import freezing
+from annotation.campaigns import jobs
 from annotation.campaigns.preparation import start_campaign
 from annotation.campaigns.settings import new_campaign
 from annotation.models import Campaign
@@ -92,7 +92,7 @@ def freeze_campaign(request: SignedInRequest, name: str) -> dict[str, Any]:
     """Makes a gold, or the judgments of a judging campaign. With no new answers it makes none."""
     check_role(request.user, Role.ADMIN)
     campaign = Campaign.named(name)
-    frozen = freezing.freeze(campaign)
+    frozen = jobs.freeze_and_wait(campaign, owner=request.user)
     return {"judgments" if campaign.is_judging else "gold": str(frozen), "items": frozen.size}
 
 

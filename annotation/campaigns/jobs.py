@@ -9,10 +9,13 @@ from django.urls import reverse
 from annotation.campaigns import actions, freezing
 from annotation.models import Campaign, Task
 from common import deletions
+from corpus.models import Gold, JudgmentSet
 from jobs import kinds, lifecycle, usage
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
+from jobs.waiting import wait_for
 from picturable.batches import batched
+from picturable.errors import Conflict, Refusal
 
 
 def is_large(campaign: Campaign) -> bool:
@@ -28,6 +31,21 @@ def start_freezing(campaign: Campaign, **job_fields: Any) -> Job:
         result_url=campaign.get_absolute_url(),
         **job_fields,
     )
+
+
+def freeze_and_wait(campaign: Campaign, **job_fields: Any) -> Gold | JudgmentSet:
+    """Freezes the campaign for a request that must answer with the result."""
+    if not is_large(campaign):
+        return freezing.freeze(campaign)
+    job = start_freezing(campaign, **job_fields)
+    wait_for(job)
+    job.refresh_from_db()
+    if job.state == Job.State.CANCELLED:
+        raise Conflict(f"The job “{job.title}” was cancelled.")
+    if job.state == Job.State.FAILED:
+        raise Refusal(job.error)
+    frozen = campaign.dataset.judgment_sets if campaign.is_judging else campaign.dataset.golds
+    return frozen.filter(name=campaign.name).latest("pk")
 
 
 def _freeze(job: Job, chunk: None) -> None:
