@@ -10,12 +10,13 @@ class AnnotationConfig(AppConfig):
         from annotation.campaigns.jobs import DELETION, FREEZE
         from annotation.campaigns.preparation import PREPARE_CAMPAIGN
         from annotation.people.joining import forget_participant_id
+        from annotation.review.jobs import REVIEW
         from annotation.statistics.cache import COUNT
         from annotation.tag_files.jobs import IMPORT_TAGS
         from annotation.work.curation import follow_exclusions
-        from corpus.datasets.curation import exclusions_changed
+        from corpus.datasets.exclusions import exclusions_changed
         from jobs.kinds import JOB_KINDS
 
-        JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT, FREEZE, DELETION)
+        JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT, REVIEW, FREEZE, DELETION)
         exclusions_changed.connect(follow_exclusions)
         pre_delete.connect(forget_participant_id, sender=settings.AUTH_USER_MODEL)

@@ -8,8 +8,9 @@ class CorpusConfig(AppConfig):
         from corpus.crawling.jobs import CRAWL
         from corpus.datasets.deletion import DELETION
         from corpus.datasets.reanalysis import REANALYSIS
+        from corpus.datasets.splits import SPLIT
         from corpus.datasets.surveys import SURVEY
         from corpus.ingest.jobs import IMPORT
         from jobs.kinds import JOB_KINDS
 
-        JOB_KINDS.register(IMPORT, CRAWL, SURVEY, REANALYSIS, DELETION)
+        JOB_KINDS.register(IMPORT, CRAWL, SURVEY, SPLIT, REANALYSIS, DELETION)

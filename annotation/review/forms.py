@@ -1,10 +1,11 @@
 """The review page's filter, and its verdicts."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from annotation.models import ANSWERED, Assignment, Campaign, State
@@ -27,7 +28,7 @@ class ReviewFilter(forms.Form):
 
     def __init__(self, campaign: Campaign, query: QueryDict) -> None:
         super().__init__(query)
-        self.campaign = campaign
+        self.campaign, self.query = campaign, query.urlencode()
         everyone = campaign.annotators()
         self.fields["annotator"] = field = forms.ModelChoiceField(
             everyone, label="By", required=False
@@ -47,13 +48,14 @@ class ReviewFilter(forms.Form):
             work = work.filter(annotator=annotator)
         return work.order_by("pk")
 
-    def work_for_all(self) -> QuerySet[Assignment]:
+    def work_for_all(self, shown_at: float) -> QuerySet[Assignment]:
         """Returns the assignments that "approve all" and "reject all" apply to.
 
         Earlier verdicts are overturned only if the filter shows just approved or just rejected
-        work.
+        work. Work that arrived after the page was shown is left out, because nobody has seen it.
         """
-        work = self.work()
+        was_shown = Q(answered_at__lte=datetime.fromtimestamp(shown_at, UTC)) | Q(answered_at=None)
+        work = self.work().filter(was_shown)
         return work.filter(state=State.SUBMITTED) if self.data.get("state") == "any" else work
 
 

@@ -13,6 +13,13 @@ from picturable.errors import Refusal
 APPROVALS_PER_BATCH = 500
 
 
+def give(verdict: str, assignment_ids: Iterable[int], reason: str, reviewer: User | None) -> int:
+    """`verdict` is "approve" or "reject". Returns how many assignments changed."""
+    if verdict == "approve":
+        return approve(assignment_ids, reviewer)
+    return reject(assignment_ids, reason, reviewer)
+
+
 def approve(assignment_ids: Iterable[int], reviewer: User | None) -> int:
     """Approves the assignments, even rejected ones, and returns how many changed."""
     changed = 0
@@ -29,9 +36,13 @@ def approve(assignment_ids: Iterable[int], reviewer: User | None) -> int:
 
 def reject(assignment_ids: Iterable[int], reason: str, reviewer: User | None) -> int:
     """Rejects the assignments and returns how many changed. Their items go to other annotators."""
+    check_reason(reason)
+    return sum(_judge(pk, State.REJECTED, reason.strip(), reviewer) for pk in assignment_ids)
+
+
+def check_reason(reason: str) -> None:
     if not reason.strip():
         raise Refusal("Give a reason for rejecting. The annotator will see it.")
-    return sum(_judge(pk, State.REJECTED, reason.strip(), reviewer) for pk in assignment_ids)
 
 
 @transaction.atomic

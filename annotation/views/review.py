@@ -1,7 +1,5 @@
 """The pages for approving and rejecting work, and for practice, checks and flags."""
 
-from datetime import UTC, datetime
-
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpResponse
@@ -14,7 +12,7 @@ from accounts.models import Role
 from annotation.forms import CheckForm, PracticeForm
 from annotation.models import Campaign, State
 from annotation.people import admission
-from annotation.review import verdicts
+from annotation.review import jobs, verdicts
 from annotation.review.forms import ReviewFilter, VerdictForm
 from annotation.statistics.annotators import often_short
 from annotation.statistics.answers import load_answers
@@ -23,6 +21,7 @@ from annotation.work import curation
 from common.forms import post_data, refusals_shown_on
 from common.paging import open_ended_page_of, page_of, rough_count
 from common.web import ids_in
+from jobs.models import Job
 
 
 @requires(Role.ADMIN)
@@ -30,11 +29,12 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     review_filter = ReviewFilter(campaign, request.GET)
     work = review_filter.work()
-    form = VerdictForm(post_data(request), initial={"shown_at": timezone.now().timestamp()})
+    now = timezone.now().timestamp()
+    form = VerdictForm(post_data(request), initial={"shown_at": now})
     if form.is_valid():
         with refusals_shown_on(form, "reason"):
-            _apply_verdict(form, review_filter, request)
-            return redirect(request.get_full_path())
+            job = _apply_verdict(form, review_filter, request)
+            return redirect(job or request.get_full_path())
 
     shown = work.select_related("annotator__user", "task__item__picture").prefetch_related("tags")
     page = open_ended_page_of(request, shown, 40)
@@ -45,7 +45,7 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
         "filter": review_filter,
         "form": form,
         "page": page,
-        "count_for_all": rough_count(review_filter.work_for_all()),
+        "count_for_all": rough_count(review_filter.work_for_all(now)),
         "rows": [(assignment, figures[assignment.pk]) for assignment in page],
         "often_short": often_short(campaign) if campaign.allows_fewer else [],
         "ticked": form.cleaned_data.get("ticked", []) if form.is_bound else [],
@@ -55,34 +55,34 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
 
 def _apply_verdict(
     form: VerdictForm, review_filter: ReviewFilter, request: SignedInRequest
-) -> None:
-    verdict, scope = form.cleaned_data["action"]
-    work = review_filter.work()
+) -> Job | None:
+    """Returns the job that gives the verdict, if there are too many answers to do it here."""
+    (verdict, scope), reason = form.cleaned_data["action"], form.cleaned_data["reason"]
+    jobs.refuse_during_job(review_filter.campaign)
     if scope == "all":
-        work = review_filter.work_for_all()
-        # Work that arrived after the page was rendered is left out, because nobody has seen it.
-        shown_at = datetime.fromtimestamp(form.cleaned_data["shown_at"], UTC)
-        work = work.filter(Q(answered_at__lte=shown_at) | Q(answered_at=None))
+        shown_at = form.cleaned_data["shown_at"]
+        work = review_filter.work_for_all(shown_at)
+        if jobs.is_large(work):
+            return jobs.start_review(review_filter, shown_at, verdict, reason, owner=request.user)
     else:
-        work = work.filter(pk__in=form.cleaned_data["ticked"] if scope == "ticked" else [scope])
+        chosen = form.cleaned_data["ticked"] if scope == "ticked" else [scope]
+        work = review_filter.work().filter(pk__in=chosen)
     ids = list(work.values_list("pk", flat=True))
-    if verdict == "approve":
-        outcome, changed = "approved", verdicts.approve(ids, request.user)
+    outcome = "approved" if verdict == "approve" else "rejected"
+    if changed := verdicts.give(verdict, ids, reason, request.user):
+        messages.success(request, f"{outcome.capitalize()} {changed:,}.")
+        if verdict == "reject":
+            _warn_of_barred(review_filter.campaign, ids, request)
     else:
-        outcome, changed = (
-            "rejected",
-            verdicts.reject(ids, form.cleaned_data["reason"], request.user),
-        )
-    if not changed:
         is_unticked = scope == "ticked" and not form.cleaned_data["ticked"]
         cause = "no answer was ticked" if is_unticked else "the chosen work already had a verdict"
         messages.warning(request, f"Nothing was {outcome}, because {cause}.")
-        return
-    messages.success(request, f"{outcome.capitalize()} {changed:,}.")
-    if verdict == "approve":
-        return
-    authors = review_filter.campaign.annotators().filter(assignments__in=ids).distinct()
-    for annotator, rate in admission.barred(review_filter.campaign, list(authors)).items():
+    return None
+
+
+def _warn_of_barred(campaign: Campaign, rejected: list[int], request: SignedInRequest) -> None:
+    authors = campaign.annotators().filter(assignments__in=rejected).distinct()
+    for annotator, rate in admission.barred(campaign, list(authors)).items():
         messages.warning(
             request,
             f"{annotator} now has an approval rate of {rate:g}%, and gets no more work here. "

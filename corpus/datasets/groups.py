@@ -22,7 +22,9 @@ def groups_of(items: QuerySet[Item]) -> dict[int, str]:
     picture_of = dict(items.values_list("pk", "picture_id"))
     sharers = defaultdict(list)
     for pk, trait in _traits(items):
-        sharers[trait].append(pk)
+        # An item may be added between two queries.
+        if pk in picture_of:
+            sharers[trait].append(pk)
     groups = DisjointSet(picture_of)
     for (kind, _), members in sharers.items():
         # What every item has, such as a site's front page as its source, tells none apart.

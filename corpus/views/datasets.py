@@ -11,7 +11,7 @@ from common.forms import post_data, refusals_shown_on
 from common.paging import page_of
 from common.web import attachment, ids_in
 from corpus.crawling.jobs import CRAWL
-from corpus.datasets import curation, deletion, exports, surveys
+from corpus.datasets import deletion, exclusions, exports, splits, surveys
 from corpus.datasets.forms import Filters, SplitForm
 from corpus.datasets.reanalysis import REANALYSIS, start_reanalysis
 from corpus.datasets.surveys import SURVEY, start_survey
@@ -53,7 +53,7 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
         "page": page_of(request, items, PICTURES_PER_PAGE, matches),
         "size": dataset.size,
         "excluded_count": dataset.count(dataset.all_items.filter(is_excluded=True)),
-        "count_without_split": curation.count_without_split(dataset),
+        "count_without_split": splits.count_without_split(dataset),
         "last_import": dataset.imports.order_by("pk").last(),
         "last_addition": dataset.imports.filter(added__gt=0).order_by("pk").last(),
         "look_alikes": surveys.near_duplicate_counts(dataset),
@@ -74,7 +74,7 @@ def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
     if "all" not in request.POST:
         items = items.filter(pk__in=ids_in(request.POST.getlist("item")))
     excluded = request.GET.get("show") != "excluded"
-    if changed := curation.set_excluded(dataset, items, excluded=excluded):
+    if changed := exclusions.set_excluded(dataset, items, excluded=excluded):
         start_survey(dataset, owner=request.user)
     done = "Excluded" if excluded else "Brought back"
     noun = "picture" if changed == 1 else "pictures"
@@ -90,7 +90,10 @@ def statistics(request: SignedInRequest, name: str) -> HttpResponse:
         check_role(request.user, Role.ADMIN)
     if form.is_valid():
         with refusals_shown_on(form):
-            curation.make_splits(dataset, form.shares(), form.cleaned_data["seed"])
+            shares, seed = form.shares(), form.cleaned_data["seed"]
+            if dataset.size > kinds.MAX_ITEMS_IN_A_REQUEST:
+                return redirect(splits.start_splitting(dataset, shares, seed, owner=request.user))
+            splits.make_splits(dataset, shares, seed)
             messages.success(request, "The dataset has new splits.")
             return redirect("statistics", name)
     figures = surveys.current(dataset)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
-from corpus.datasets import curation, surveys
+from corpus.datasets import exclusions, splits, surveys
 from corpus.datasets.reanalysis import start_reanalysis
 from corpus.datasets.surveys import start_survey
 from corpus.ingest.undo import undo_import
@@ -39,9 +39,9 @@ class Command(PicturableCommand):
             items = dataset.all_items.filter(external_id__in=options["ids"])
             if unknown := {*options["ids"]} - {*items.values_list("external_id", flat=True)}:
                 raise NotFound(f"{dataset} has no item “{min(unknown)}”. Nothing was changed.")
-            changed = curation.set_excluded(dataset, items, excluded=action == "exclude")
+            changed = exclusions.set_excluded(dataset, items, excluded=action == "exclude")
             self.stdout.write(f"{changed:,} changed.")
-            if action == "restore" and (count := curation.count_without_split(dataset)):
+            if action == "restore" and (count := splits.count_without_split(dataset)):
                 self.stderr.write(f"WARNING: Items without a split: {count:,}. Split again.")
         elif action == "undo-import":
             self._undo_import(dataset)
@@ -51,7 +51,7 @@ class Command(PicturableCommand):
         if surveys.current(dataset) is None:
             complete(start_survey(dataset, foreground=True))
         if action == "split":
-            sizes = curation.make_splits(dataset, options["shares"], options["seed"])
+            sizes = splits.make_splits(dataset, options["shares"], options["seed"])
             self.stdout.write(", ".join(f"{size:,} {split}" for split, size in sizes.items()))
         elif action == "statistics":
             self._write_statistics(dataset, options["format"])
