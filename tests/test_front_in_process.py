@@ -1,0 +1,79 @@
+"""The front's answers to a client that falls silent, and to a server behind it that dies."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from tempfile import TemporaryDirectory
+
+import aiohttp
+import pytest
+from aiohttp import web
+
+from picturable_server.web import front, limits, relay, servers
+
+
+@pytest.fixture
+def behind(monkeypatch):
+    """Returns the path at which the front looks for its servers, which must be a short one."""
+    monkeypatch.setattr(front, "_allow_many_connections", lambda: None)
+    with TemporaryDirectory() as folder:
+        for server in (servers.PAGES, servers.MODELS):
+            monkeypatch.setenv(server.socket_variable, f"{folder}/server")
+        yield f"{folder}/server"
+
+
+@asynccontextmanager
+async def serving():
+    runner = await front.runner()
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    try:
+        async with asyncio.timeout(60):
+            yield runner.addresses[0][1]
+    finally:
+        await runner.cleanup()
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        (
+            b"POST /api/v1/tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nA",
+            [b"408"],
+        ),
+        (b"GET /api/v1/datasets HTTP/1.1\r\nHost: local", []),
+        (b"", []),
+    ],
+    ids=["in the body", "in the head", "from the start"],
+)
+def test_a_client_that_falls_silent_is_dropped(behind, monkeypatch, sent, status):
+    monkeypatch.setattr(limits, "STALL_SECONDS", 0.2)
+
+    async def fall_silent():
+        async with serving() as port:
+            reader, writer = await asyncio.open_connection("127.0.0.1", port)
+            writer.write(sent)
+            first_line = await reader.readline()
+            writer.close()
+            return first_line
+
+    assert asyncio.run(fall_silent()).split()[1:2] == status
+
+
+def test_a_request_that_ends_its_server_is_not_repeated(behind):
+    heard = []
+
+    async def die(reader, writer):
+        heard.append(await reader.readline())
+        writer.transport.abort()
+
+    async def ask():
+        server = await asyncio.start_unix_server(die, behind)
+        async with (
+            server,
+            serving() as port,
+            aiohttp.request("GET", f"http://127.0.0.1:{port}/api/v1/runs") as reply,
+        ):
+            return reply.status, await reply.json()
+
+    assert asyncio.run(ask()) == (503, {"detail": relay.FAILED_MESSAGE})
+    assert heard == [b"GET /api/v1/runs HTTP/1.1\r\n"]
