@@ -132,7 +132,7 @@ def test_splits_that_are_drawn_during_a_change(twelve, make_dataset, admin, monk
         if change == "cancel":
             lifecycle.cancel(job.pk)
         else:
-            make_dataset([row(12)])
+            make_dataset([row(number) for number in range(13)])
         return draw(items)
 
     before = splits_of(twelve)
