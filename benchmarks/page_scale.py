@@ -78,6 +78,9 @@ class Study:
         golds = self.get("/datasets/study/golds/").text
         self.places["gold"] = re.findall(r'href="(/golds/\d+)/"', golds)[0]
 
+    def delete(self, kind: str) -> None:
+        self.post(f"{self.places[kind]}/delete/", name="study")
+
     def finish_jobs(self) -> None:
         while "hx-trigger" in self.get("/jobs/").text:
             time.sleep(1)
@@ -145,6 +148,8 @@ def compare(studies: list[Study]) -> None:
     report("approve all", lambda study: study.post("{campaign}/review/", **approval))
     shares = {"train": 80, "dev": 10, "test": 10, "seed": 0}
     report("split", lambda study: study.post("{dataset}/statistics/", **shares))
+    for kind in ("campaign", "dataset"):
+        report(f"delete {kind}", partial(Study.delete, kind=kind))
     for kind in ("gunicorn", "worker"):
         show([f"peak MB of a {kind} process", *(str(one.peak_megabytes(kind)) for one in studies)])
 
