@@ -1,9 +1,11 @@
 """A source's files, in a folder or in a zip. No file is ever extracted under its own name."""
 
+import errno
 import lzma
 import os
 import posixpath
 import shutil
+import stat
 import tarfile
 import unicodedata
 import zipfile
@@ -24,6 +26,19 @@ MAX_UNPACKED_BYTES = 100 * 10**9
 # compresses about tenfold, and pictures hardly at all.
 MAX_COMPRESSION_RATIO = 200
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+# File servers and operating systems keep thumbnails, snapshots and deleted files in these folders.
+SYSTEM_FOLDERS = frozenset(
+    name.casefold()
+    for name in (
+        *("@eaDir", "@tmp", "@sharesnap", "#recycle", "#snapshot"),  # Synology
+        *("@Recycle", "@Recently-Snapshot", "@Transcode", "@__thumb"),  # QNAP
+        *("$RECYCLE.BIN", "RECYCLER", "System Volume Information"),  # Windows
+        *("__MACOSX", "Network Trash Folder", "Temporary Items"),  # macOS
+        *("~snapshot", "lost+found"),
+    )
+)
+# Apple Photos, Lightroom and Capture One manage the files in folders with these endings.
+MANAGED_FOLDERS = (".photoslibrary", ".aplibrary", ".lrdata", ".lrlibrary", ".cocatalog")
 
 _DAMAGED_ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
 
@@ -35,7 +50,7 @@ class Tree(ABC):
     @property
     @abstractmethod
     def names(self) -> list[str]:
-        """The files' sorted paths, with slashes, without hidden files and macOS's metadata."""
+        """The files' sorted paths, with slashes, without hidden files and system folders."""
 
     @abstractmethod
     def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
@@ -86,12 +101,19 @@ class Folder(Tree):
     def names(self) -> list[str]:
         if self._only:
             return [self._only]
-        files = (path for path in self._root.rglob("*") if path.is_file() or path.is_symlink())
-        return sorted(
-            filter(is_visible, (path.relative_to(self._root).as_posix() for path in files))
-        )
+        names = []
+        for parent, folders, files in os.walk(self._root):
+            folders[:] = filter(is_visible, folders)
+            # A link to a folder is not followed. It is listed, so that it is reported.
+            links = (name for name in folders if Path(parent, name).is_symlink())
+            place = Path(parent).relative_to(self._root)
+            names += [(place / name).as_posix() for name in (*files, *links) if is_visible(name)]
+        return sorted(names)
 
     def open(self, path: str) -> IO[bytes]:
+        # Opening a pipe waits for a writer, so only the file that the user named may be one.
+        if path != self._only and not stat.S_ISREG((self._root / path).stat().st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file")
         return (self._root / path).open("rb")
 
     def has(self, path: str) -> bool:
@@ -199,7 +221,10 @@ def check_size(entries: int, unpacked: int, packed: int) -> None:
 
 
 def is_visible(path: str) -> bool:
-    return not any(part.startswith(".") or part == "__MACOSX" for part in path.split("/"))
+    return not any(
+        part.startswith(".") or part in SYSTEM_FOLDERS or part.endswith(MANAGED_FOLDERS)
+        for part in path.casefold().split("/")
+    )
 
 
 def normalise_path(name: str) -> str:
