@@ -3,7 +3,8 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 from uuid import uuid4
@@ -11,6 +12,8 @@ from uuid import uuid4
 from filelock import FileLock
 
 from picturable.errors import Refusal
+
+PRIVATE = 0o600
 
 
 def build_folder_once(folder: Path, fill: Callable[[Path], object]) -> None:
@@ -41,13 +44,13 @@ def open_file(path: Path) -> IO[bytes]:
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[IO[bytes]]:
+def atomic_write(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
     """Yields a temporary file, and moves it to `path` once it is completely written."""
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Name a file.")
     draft = path.with_name(f".picturable-{uuid4().hex}")
     try:
-        with draft.open("wb") as file:
+        with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
             yield file
         draft.replace(path)
     except OSError as error:
@@ -79,27 +82,3 @@ def write_folder(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> 
         raise Refusal(f"Cannot write {folder}: {error.strerror or error}.") from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-
-
-def check_writable(path: Path) -> None:
-    """A rename would replace a read-only file, and root may write to one, so the mode is read."""
-    for part in (path.resolve(), path.resolve().parent):
-        if part.exists() and not (part.stat().st_mode & 0o222 and os.access(part, os.W_OK)):
-            raise Refusal(f"{'The folder ' if part.is_dir() else ''}{part.name} is read-only.")
-
-
-def replace_content(path: Path, old: bytes | None, new: bytes) -> None:
-    """Replaces a user's file if it still holds `old`, and keeps its permissions and owner."""
-    path = path.resolve()
-    with atomic_write(path) as draft:
-        draft.write(new)
-        draft.flush()
-        os.fsync(draft.fileno())
-        if (path.read_bytes() if path.exists() else None) != old:
-            raise Refusal(f"Another program changed {path.name} meanwhile. Try again.")
-        if old is not None:
-            shutil.copystat(path, draft.name)
-            # Photo software notices a change by the file's time.
-            os.utime(draft.name)
-            with suppress(PermissionError):
-                os.chown(draft.name, path.stat().st_uid, path.stat().st_gid)

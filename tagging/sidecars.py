@@ -3,36 +3,70 @@
 import io
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from corpus.models import Item
+from corpus.models import Dataset, Item
 from corpus.pictures import files as picture_files
 from picturable.formats import zips
+from picturable.formats.photos.downloads import for_download, likeness_of
+from picturable.formats.photos.embedded import Embedded, read_embedded
 from picturable.formats.photos.folders import SIDECAR
-from picturable.formats.photos.keywords import keywords_in, merge
-from picturable.formats.photos.metadata import embedded_metadata
+from picturable.formats.photos.marks import Mark, State
+from picturable.formats.photos.sidecars import marks_if_ours, new_sidecar
 from picturable.formats.photos.xmp import Packet
 from picturable.formats.safe_paths import safe_path, stays_inside
 from picturable.systems.tag_filter import TagFilter
+from tagging.corrections.edits import corrected
+from tagging.models import Correction
+
+
+class Suggested(NamedTuple):
+    item: Item
+    system: str
+    tags: Sequence[str]
+    corrections: Sequence[Correction]
 
 
 def zip_of_sidecars(
-    tagged: Iterable[tuple[Item, Sequence[str]]], tag_filter: TagFilter, *, with_pictures: bool
+    dataset: Dataset, items: Iterable[Suggested], tag_filter: TagFilter, *, with_pictures: bool
 ) -> Iterator[bytes]:
-    """A sidecar that a picture came with keeps its name and its content, and gains the tags."""
+    """A sidecar that a picture came with keeps its name and its content, and gains the tags.
+
+    All files lie in a folder of their own, so that unpacking them replaces none of the user's.
+    """
+    top = f"{dataset.name}-from-picturable"
 
     def files() -> Iterator[tuple[str, Iterable[bytes]]]:
         stems: set[str] = set()
         names: set[str] = set()
-        for item, tags in tagged:
+        for suggested in items:
+            item, marks = suggested.item, _marks(suggested, tag_filter)
             path = _path_of(item, stems, names)
+            likeness = item.picture.likeness or likeness_of(b"".join(_original(item)))
+            keywords = item.metadata.keywords if hasattr(item, "metadata") else []
             if with_pictures:
-                yield path, _original(item)
+                yield f"{top}/{path}", _original(item)
             for name, sidecar in _sidecars_of(item, path, names).items():
-                merge(sidecar, tag_filter.keywords(tags, item.language))
                 names.update([path, name])
-                yield name, [bytes(sidecar)]
+                yield f"{top}/{name}", [for_download(sidecar, keywords, marks, item.key, likeness)]
 
     return zips.stream_zip(files())
+
+
+def _marks(suggested: Suggested, tag_filter: TagFilter) -> list[Mark]:
+    """A tag counts as checked if a person checked its picture, or added the tag to many."""
+    item, system, suggestions, corrections = suggested
+    tags = corrected(suggestions, corrections, item.key)
+    of_system = set(map(item.key, suggestions))
+    chosen = {item.key(tag) for tag in corrected([], corrections, item.key)}
+    return [
+        Mark(
+            keyword,
+            system if item.key(tag) in of_system else "",
+            State.CHECKED if item.key(tag) in chosen else State.UNCHECKED,
+        )
+        for tag, keyword in zip(tags, tag_filter.keywords(tags, item.language), strict=True)
+    ]
 
 
 def _path_of(item: Item, stems: set[str], names: set[str]) -> str:
@@ -45,16 +79,22 @@ def _path_of(item: Item, stems: set[str], names: set[str]) -> str:
 
 def _sidecars_of(item: Item, path: str, names: set[str]) -> dict[str, Packet]:
     if not hasattr(item, "metadata"):
-        picture = io.BytesIO(b"".join(_original(item)))
-        return {path + SIDECAR: embedded_metadata(picture).new_sidecar()}
+        return {path + SIDECAR: new_sidecar(_embedded(item), None, [])}
     sidecars = {}
     for ending, xmp in item.metadata.sidecars.items():
         name, sidecar = posixpath.splitext(path)[0] + ending, Packet(xmp.encode())
-        if not keywords_in(sidecar):
-            merge(sidecar, [(keyword,) for keyword in item.metadata.keywords])
+        # An import from before there were marks stored a sidecar that lacks the EXIF and IPTC.
+        if name == path + SIDECAR and not sidecar.properties("picturable"):
+            picture = _embedded(item)
+            if (marks := marks_if_ours(xmp.encode(), sidecar, picture)) is not None:
+                sidecar = new_sidecar(picture, None, marks)
         # Of two pictures that share "photo.xmp", the second gets a copy of its own.
         sidecars[path + SIDECAR if name in names else name] = sidecar
     return sidecars
+
+
+def _embedded(item: Item) -> Embedded:
+    return read_embedded(io.BytesIO(b"".join(_original(item))))
 
 
 def _original(item: Item) -> Iterator[bytes]:

@@ -41,8 +41,8 @@ SLOW_ROWS_PER_STEP = 10
 # Every step opens the archive anew, at a cost that grows with its size.
 MAX_STEPS = 300
 KEYWORDS_WARNING = (
-    f"The pictures' keywords are now the gold {KEYWORDS}. If a tagger wrote some of them, that "
-    "gold favours it."
+    f"The pictures' keywords are now the gold {KEYWORDS}. Picturable's unchecked keywords are left "
+    "out, but if another tagger wrote some, that gold favours it."
 )
 
 items_imported = Signal()

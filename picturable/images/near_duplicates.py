@@ -20,6 +20,10 @@ def perceptual_hash(picture: Image.Image) -> str:
     return np.packbits(spectrum > np.median(spectrum)).tobytes().hex()
 
 
+def are_near(one: str, other: str) -> bool:
+    return (int(one, 16) ^ int(other, 16)).bit_count() <= MAX_DIFFERENT_BITS
+
+
 def groups_of(hashes: Sequence[str]) -> list[int]:
     """Returns a group number for each hash.
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from common import locks, storage
 from picturable.errors import Refusal
-from picturable.files import atomic_write
+from picturable.files import PRIVATE, atomic_write
 from picturable_server.backups import (
     FILES,
     FORMAT_VERSION,
@@ -42,8 +42,7 @@ def back_up(path: Path) -> int:
         raise Refusal(
             f"There is nothing to back up. Check DATABASE_URL and the home, {settings.HOME}."
         )
-    with locks.stored_files(), atomic_write(path) as file:
-        os.fchmod(file.fileno(), 0o600)
+    with locks.stored_files(), atomic_write(path, PRIVATE) as file:
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             with tables.snapshot():
                 taken_at, pictures = timezone.now(), tables.picture_digests()

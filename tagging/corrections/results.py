@@ -13,9 +13,10 @@ from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.systems.tag_filter import NO_FILTER, TagFilter
 from picturable.text.profiles import Profile
+from tagging.corrections.edits import corrections_by_item
 from tagging.corrections.suggestions import SUGGEST
 from tagging.models import ItemTags, Suggester
-from tagging.sidecars import zip_of_sidecars
+from tagging.sidecars import Suggested, zip_of_sidecars
 
 MAX_PERIODS, MIN_PERIOD = 10, 5
 
@@ -78,10 +79,16 @@ def exported_tags(dataset: Dataset) -> Iterator[dict[str, Any]]:
 
 
 def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:
-    """The zip has no pictures, so that unpacking it over a folder cannot replace an original."""
-    rows = _to_export(dataset).select_related("item__picture", "item__metadata").iterator(200)
-    tagged = ((row.item, row.tags) for row in rows)
-    return zip_of_sidecars(tagged, tag_filter_for(dataset), with_pictures=False)
+    rows = _to_export(dataset).select_related("item__picture", "item__metadata")
+
+    def suggested() -> Iterator[Suggested]:
+        for batch in batched(rows.iterator(200), 200):
+            corrections = corrections_by_item([row.pk for row in batch])
+            for row in batch:
+                tags = [text for text, *_ in row.suggestions]
+                yield Suggested(row.item, row.system, tags, corrections[row.pk])
+
+    return zip_of_sidecars(dataset, suggested(), tag_filter_for(dataset), with_pictures=False)
 
 
 def _to_export(dataset: Dataset) -> QuerySet[ItemTags]:

@@ -16,7 +16,7 @@ from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Options, Photo
 from picturable.formats.datasets.trees import Folder
 from picturable.formats.knowledge.vocabularies import read_vocabulary_file
-from picturable.formats.photos.keywords import Keyword
+from picturable.formats.photos.marks import Mark
 from picturable.formats.photos.records import WHERE_TEXT_IS, PhotoContents, read_photo
 from picturable.images import decoding
 from picturable.systems.base import Document
@@ -24,6 +24,7 @@ from picturable.systems.documents import documents_of
 from picturable.systems.tag_filter import TagFilter
 from picturable.tagger import Tagged
 from picturable.text.indexes.vocabulary import Vocabulary
+from picturable.text.keys import Key
 from tagging.predict.tags import Predictor
 
 PHOTOS_PER_BATCH = 32
@@ -60,7 +61,8 @@ class Request:
 class TaggedPhoto(NamedTuple):
     photo: Photo
     tagged: Tagged
-    keywords: list[Keyword]
+    marks: list[Mark]
+    key: Key
 
 
 def tag_photos(
@@ -120,7 +122,8 @@ def tag_photo(
         tag._replace(text=spellings.get(document.key(tag.text), tag.text)) for tag in tagged.tags
     ]
     keywords = tag_filter.keywords([tag.text for tag in tags], document.language)
-    return TaggedPhoto(photo, tagged._replace(tags=tags), keywords)
+    marks = [Mark(keyword, tagged.system) for keyword in keywords]
+    return TaggedPhoto(photo, tagged._replace(tags=tags), marks, document.key)
 
 
 def _picture(tree: Folder, path: str) -> Image:

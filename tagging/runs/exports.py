@@ -8,7 +8,6 @@ from typing import Any
 
 from django.db.models import Q
 
-from corpus.models import Item
 from knowledge.models import Knowledge
 from knowledge.stored import tag_filter_of
 from picturable.batches import batched
@@ -16,13 +15,13 @@ from picturable.errors import Refusal
 from picturable.formats.csv_files import csv_lines
 from picturable.systems.catalogue import find_system
 from picturable.systems.ranker.tagger import Ranker
-from tagging.corrections.edits import corrected, corrections_by_item
+from tagging.corrections.edits import corrections_by_item
 from tagging.corrections.results import tag_filter_for
 from tagging.models import Run
 from tagging.runs.splits import training_items
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
-from tagging.sidecars import zip_of_sidecars
+from tagging.sidecars import Suggested, zip_of_sidecars
 
 
 def exported_outputs(run: Run) -> Iterator[dict[str, Any]]:
@@ -47,7 +46,7 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
     if run.illustrates:
         raise Refusal(f"{run.system} chooses pictures, and has no tags to export.")
 
-    def tagged() -> Iterator[tuple[Item, list[str]]]:
+    def suggested() -> Iterator[Suggested]:
         # A run has no output for an item that it trained on, but that item may have corrections.
         wanted = Q(pk__in=run.outputs.values("item")) | Q(tagging__is_checked=True)
         items = run.dataset.items.filter(wanted).select_related("picture", "metadata")
@@ -56,11 +55,11 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
             tags_of = dict(run.outputs.filter(item__in=ids).values_list("item", "tags"))
             corrections = corrections_by_item(ids)
             for item in batch:
-                yield item, corrected(tags_of.get(item.pk, []), corrections[item.pk], item.key)
+                yield Suggested(item, run.system, tags_of.get(item.pk, []), corrections[item.pk])
 
     vocabulary = run.knowledge_sources().filter(kind=Knowledge.Kind.VOCABULARY).first()
     tag_filter = tag_filter_of(vocabulary) if vocabulary else tag_filter_for(run.dataset)
-    return zip_of_sidecars(tagged(), tag_filter, with_pictures=True)
+    return zip_of_sidecars(run.dataset, suggested(), tag_filter, with_pictures=True)
 
 
 def export_model(run: Run, target: Path) -> None:

@@ -69,6 +69,8 @@ class Photo(NamedTuple):
     picture: str
     article: str
     sidecars: list[str]
+    shares_stem: bool = False
+    """Whether another picture has the same stem, and so the same claim to "photo.xmp"."""
 
 
 class Asset(NamedTuple):

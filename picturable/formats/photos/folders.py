@@ -1,16 +1,18 @@
 """Which files of a plain folder belong to which picture."""
 
+import os
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from picturable.errors import Rejection
 from picturable.formats.datasets.entries import Entries, Options, Photo
 from picturable.formats.datasets.file_groups import PAGES
 from picturable.formats.datasets.picture_paths import folded
-from picturable.formats.datasets.trees import Tree
+from picturable.formats.datasets.trees import Folder, Tree
 from picturable.formats.storable import UNSTORABLE
 from picturable.images.decoding import PICTURE_SUFFIXES
 
@@ -23,21 +25,84 @@ RAW_SUFFIXES = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", 
 _SERIAL_NUMBER = re.compile(r"[-_ ](?:[0-9]+|\([0-9]+\))$")
 
 
+class _Listing:
+    """Finds a picture's files by name. A name in another case counts if it can mean no other."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_base: dict[tuple[str, str], str] = {}
+        self._by_folded_name: dict[str, list[str]] = defaultdict(list)
+        self._pictures_bases: set[str] = set()
+        self._folded_stems = Counter[str]()
+        for path in paths:
+            base, ending = posixpath.splitext(_composed(path))
+            self._by_base.setdefault((base, ending.casefold()), path)
+            self._by_folded_name[folded(path)].append(path)
+            if _is_picture(path):
+                self._pictures_bases |= {base, base + ending}
+                self._folded_stems[folded(base)] += 1
+
+    def photo(self, path: str, where: str, item_id: str) -> Photo:
+        stem = posixpath.splitext(path)[0]
+        story = _SERIAL_NUMBER.sub("", stem)
+        article = (
+            self._named_after(path, ARTICLES)
+            or self._named_after(stem, ARTICLES)
+            or self._named_after(story, ARTICLES, may_be_shared=story != stem)
+        )
+        # "photo.jpg.xmp" belongs to "photo.jpg", and never to "photo.jpg.png".
+        bases = [path] if _is_picture(stem) else dict.fromkeys([path, stem])
+        sidecars = [found for base in bases if (found := self._named_after(base, [SIDECAR]))]
+        return Photo(where, item_id, path, article, sidecars, self._folded_stems[folded(stem)] > 1)
+
+    def _named_after(
+        self, base: str, endings: Sequence[str], *, may_be_shared: bool = False
+    ) -> str:
+        for ending in endings:
+            if exact := self._by_base.get((_composed(base), ending)):
+                return exact
+        for ending in endings:
+            alike = [
+                path
+                for path in self._by_folded_name.get(folded(base + ending), ())
+                if may_be_shared or _composed(path[: -len(ending)]) not in self._pictures_bases
+            ]
+            if len(alike) == 1:
+                return alike[0]
+        return ""
+
+
 def photos_among(tree: Tree, paths: Sequence[str]) -> list[Photo]:
-    by_name = {folded(path): path for path in paths}
+    listing = _Listing(paths)
     pictures = [path for path in paths if _is_picture(path) and not UNSTORABLE.search(path)]
     stems = [posixpath.splitext(path)[0] for path in pictures]
     uses = Counter(stems)
     return [
-        _photo(path, by_name, tree.short(path), tree.short(stem if uses[stem] == 1 else path))
+        listing.photo(path, tree.short(path), tree.short(stem if uses[stem] == 1 else path))
         for path, stem in zip(pictures, stems, strict=True)
     ]
 
 
 def photo_at(path: Path) -> Photo:
     """Returns one picture, whatever its ending, with its files among those beside it."""
-    siblings = [other.name for other in path.parent.iterdir()]
-    return _photo(path.name, {folded(name): name for name in siblings}, path.name, path.stem)
+    return _Listing(sorted(Folder(path.parent).children(""))).photo(path.name, path.name, path.stem)
+
+
+def with_present_sidecars(folder: Path, photo: Photo) -> Photo:
+    """Looks for the sidecars again, as other programs make and delete them during a long run."""
+    bases = (photo.picture, posixpath.splitext(photo.picture)[0])
+    usual = [base + ending for base in bases for ending in (SIDECAR, SIDECAR.upper())]
+    present = [path for path in (*photo.sidecars, *usual) if os.path.lexists(folder / path)]
+    return photo._replace(sidecars=_Listing(present).photo(photo.picture, "", "").sidecars)
+
+
+def is_named_in_full(photo: Photo, sidecar: str) -> bool:
+    """Whether the sidecar is "photo.jpg.xmp", as opposed to "photo.xmp"."""
+    return folded(sidecar) == folded(photo.picture + SIDECAR)
+
+
+def written_sidecars(photo: Photo) -> list[str]:
+    """A sidecar that two pictures share is only read, or each would get the other's keywords."""
+    return [one for one in photo.sidecars if is_named_in_full(photo, one) or not photo.shares_stem]
 
 
 def read_photos(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
@@ -50,12 +115,8 @@ def read_photos(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
             yield Rejection(tree.short(path).encode(errors="replace").decode(), _why_unused(path))
 
 
-def _photo(path: str, by_name: Mapping[str, str], where: str, item_id: str) -> Photo:
-    stem = posixpath.splitext(path)[0]
-    bases = (path, stem, _SERIAL_NUMBER.sub("", stem))
-    articles = (by_name.get(folded(base + ending)) for base in bases for ending in ARTICLES)
-    sidecars = (by_name.get(folded(base + SIDECAR)) for base in dict.fromkeys([path, stem]))
-    return Photo(where, item_id, path, next(filter(None, articles), ""), [*filter(None, sidecars)])
+def _composed(path: str) -> str:
+    return unicodedata.normalize("NFC", path)
 
 
 def _is_picture(path: str) -> bool:

@@ -1,7 +1,9 @@
-"""The three properties in which photo software keeps keywords, and adding keywords to them."""
+"""The three lists in which photo software keeps keywords, and how each spells a hierarchy."""
 
+import html
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from picturable.formats.photos.xmp import (
     DIGIKAM_PATHS,
@@ -16,85 +18,75 @@ Keyword = tuple[str, ...]
 """A keyword after its broader terms, if it has any: ("Animals", "Birds", "Herons")."""
 
 SEPARATORS = {LIGHTROOM_PATHS: "|", DIGIKAM_PATHS: "/"}
+LISTS = (SUBJECT, *SEPARATORS)
+# digiKam repeats all keywords in these, each spelt as in one of the three, and falls back on them.
+FURTHER_LISTS = {
+    Property("microsoft", "LastKeywordXMP"): DIGIKAM_PATHS,
+    Property("MicrosoftPhoto", "LastKeywordXMP"): DIGIKAM_PATHS,
+    Property("mediapro", "CatalogSets"): LIGHTROOM_PATHS,
+}
+# It also repeats them here, as one text of XML.
+CATEGORIES = Property("acdsee", "categories")
 # A separator cannot be escaped, so inside a keyword it gives way to a character that looks like it.
 LOOK_ALIKES = {"|": "\N{BROKEN BAR}", "/": "\N{DIVISION SLASH}"}
 
-
-def keywords_in(packet: Packet, others: Sequence[str] = ()) -> list[Keyword]:
-    """`others` are the keywords that the file has outside its XMP."""
-    paths = [keyword for listed in SEPARATORS for keyword in _entries(packet, listed)]
-    # Lightroom also lists a keyword's broader terms as keywords of their own.
-    known = {_folded(part) for path in paths for part in path}
-    flat = [(name,) for name in (*packet.values(SUBJECT), *others) if _folded(name) not in known]
-    return _absent([*paths, *flat], [])
+_TO_LOOK_ALIKES = str.maketrans(LOOK_ALIKES)
 
 
-def additions(
-    packet: Packet, keywords: Sequence[Keyword], others: Sequence[str] = ()
-) -> dict[Property, list[str]]:
-    """Returns the entries that each property lacks.
-
-    A program reads only the first of the properties that it finds. So a new property also gets the
-    file's earlier keywords, which it would otherwise hide.
-    """
-    cleaned = (tuple(filter(None, map(_one_line, keyword))) for keyword in keywords)
-    new, lacking = list(filter(None, cleaned)), {}
-    for listed in (SUBJECT, *SEPARATORS) if new else ():
-        present = _entries(packet, listed)
-        wanted = new if present else [*keywords_in(packet, others), *new]
-        if listed is SUBJECT:
-            wanted = [keyword[-1:] for keyword in wanted]
-        if absent := _absent(wanted, present):
-            lacking[listed] = [_written(keyword, listed) for keyword in absent]
-    return lacking
+def parsed(entry: str, listed: Property, flat: Collection[str] = ()) -> Keyword:
+    """An entry that is among the file's `flat` keywords is a copy of one, and not a path."""
+    separator = SEPARATORS.get(listed)
+    if separator is None or entry in flat:
+        return (entry,)
+    parts = (part.replace(LOOK_ALIKES[separator], separator) for part in entry.split(separator))
+    return tuple(filter(None, map(str.strip, parts))) or (entry,)
 
 
-def merge(packet: Packet, keywords: Sequence[Keyword], others: Sequence[str] = ()) -> bool:
-    """Adds the keywords to the packet, and returns whether that changed it."""
-    lacking = additions(packet, keywords, others)
-    for listed, entries in lacking.items():
-        packet.add(listed, entries)
-    return bool(lacking)
-
-
-def _entries(packet: Packet, listed: Property) -> list[Keyword]:
+def spelt(keyword: Keyword, listed: Property) -> str:
     separator = SEPARATORS.get(listed)
     if separator is None:
-        return [(value,) for value in packet.values(listed)]
-    return [
-        tuple(part.replace(LOOK_ALIKES[separator], separator) for part in value.split(separator))
-        for value in packet.values(listed)
-    ]
-
-
-def _written(keyword: Keyword, listed: Property) -> str:
-    separator = SEPARATORS.get(listed)
-    if separator is None:
-        return _one_line(keyword[-1])
+        return one_line(keyword[-1])
     return separator.join(
-        _one_line(part).replace(separator, LOOK_ALIKES[separator]) for part in keyword
+        one_line(part).replace(separator, LOOK_ALIKES[separator]) for part in keyword
     )
 
 
-def _absent(wanted: Iterable[Keyword], present: Iterable[Keyword]) -> list[Keyword]:
-    """A keyword is present if an entry ends with it, as "Places|Berlin" ends with "Berlin"."""
-    endings = {ending for keyword in present for ending in _endings(keyword)}
-    absent = []
-    for keyword in wanted:
-        if _endings(keyword)[0] not in endings:
-            absent.append(keyword)
-            endings.update(_endings(keyword))
-    return absent
+def copied(keywords: Iterable[Keyword], listed: Property) -> list[str]:
+    """Spells the owner's keywords for another list.
+
+    A flat keyword stays as it is, since a program may already read "Shot by/Kim" as a path.
+    """
+    entries = (one_line(one[0]) if len(one) == 1 else spelt(one, listed) for one in keywords)
+    return list(filter(None, dict.fromkeys(entries)))
 
 
-def _endings(keyword: Keyword) -> list[Keyword]:
-    return [tuple(map(_folded, keyword[start:])) for start in range(len(keyword))]
+def joined(paths: Sequence[Keyword], flat: Sequence[Keyword]) -> list[Keyword]:
+    """Returns each keyword once, with its broader terms if a list gives them."""
+    narrow = {folded(path[-1]) for path in paths if len(path) > 1}
+    paths = [path for path in paths if len(path) > 1 or folded(path[0]) not in narrow]
+    # Lightroom also lists a keyword's broader terms as flat keywords.
+    known = {folded(part) for path in paths for part in path}
+    firsts: dict[Keyword, Keyword] = {}
+    for keyword in (*paths, *(one for one in flat if folded(one[-1]) not in known)):
+        firsts.setdefault(folded_path(keyword), keyword)
+    return list(firsts.values())
 
 
-def _folded(name: str) -> str:
-    plain = _one_line(name).translate(str.maketrans(LOOK_ALIKES))
-    return unicodedata.normalize("NFC", plain).casefold()
+def categories_in(packet: Packet) -> list[str]:
+    return list(map(html.unescape, re.findall(r">([^<]+)<", packet.value(CATEGORIES))))
 
 
-def _one_line(name: str) -> str:
+def cleaned(keyword: Keyword) -> Keyword:
+    return tuple(unicodedata.normalize("NFC", part) for part in map(one_line, keyword) if part)
+
+
+def folded_path(keyword: Keyword) -> Keyword:
+    return tuple(map(folded, keyword))
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFC", one_line(name).translate(_TO_LOOK_ALIKES)).casefold()
+
+
+def one_line(name: str) -> str:
     return " ".join(NOT_IN_XML.sub(" ", name).split())

@@ -1,101 +1,163 @@
-"""A picture's title, description and keywords, from its XMP, IPTC and EXIF and its sidecars."""
+"""What a picture and its sidecars say together, and what new keywords change in each of them."""
 
-import re
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import IO, Any
+import posixpath
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from PIL import ExifTags, IptcImagePlugin
+from PIL.ExifTags import Base
 
 from picturable.errors import Refusal
-from picturable.formats.photos import xmp
-from picturable.formats.photos.keywords import keywords_in, merge
-from picturable.formats.photos.xmp import Packet
-from picturable.images import decoding
+from picturable.formats.datasets.entries import Photo
+from picturable.formats.datasets.trees import Tree
+from picturable.formats.photos.editing import KeyFunction, KeywordEditor
+from picturable.formats.photos.embedded import Embedded
+from picturable.formats.photos.folders import SIDECAR, is_named_in_full, written_sidecars
+from picturable.formats.photos.mappings import PLACEHOLDER
+from picturable.formats.photos.marks import Mark, State, live
+from picturable.formats.photos.sidecars import SEAL, is_sealed, marks_if_ours, new_sidecar, seal
+from picturable.formats.photos.xmp import DESCRIPTION, HEADLINE, TITLE, Packet
 
-IPTC_TITLE, IPTC_KEYWORDS, IPTC_HEADLINE, IPTC_CAPTION = (2, 5), (2, 25), (2, 105), (2, 120)
-# Cameras fill the description with their own name.
-_CAMERA_NAME = re.compile(r"[A-Z ]*DIGITAL CAMERA|[A-Z ]+ DSC|DCIM[\\/].*|default")
+
+class Sidecar(NamedTuple):
+    path: str
+    content: bytes
+    packet: Packet
 
 
-@dataclass
+class SidecarChange(NamedTuple):
+    path: str
+    old: bytes | None
+    new: bytes | None
+    is_ours: bool
+
+
+def read_sidecar(tree: Tree, path: str) -> Sidecar:
+    name = posixpath.basename(path)
+    content = tree.read(path, name)
+    return Sidecar(path, content, Packet(content, name))
+
+
+class _Layer(NamedTuple):
+    """A sidecar that keywords are written to."""
+
+    path: str
+    on_disk: Sidecar | None
+    editor: KeywordEditor
+    is_ours: bool
+
+
 class Metadata:
-    title: str = ""
-    description: str = ""
-    packet: Packet = field(default_factory=Packet)
-    other_keywords: list[str] = field(default_factory=list)
-    """The keywords that stand outside the XMP packet."""
+    """Programs prefer "photo.jpg.xmp" to "photo.xmp", and that to the picture."""
+
+    def __init__(self, photo: Photo, picture: Embedded, sidecars: Iterable[Sidecar]) -> None:
+        by_kind = {is_named_in_full(photo, sidecar.path): sidecar for sidecar in sidecars}
+        own, of_stem = by_kind.get(True), by_kind.get(False)
+        self._picture, self.in_picture = picture, picture.keyword_editor()
+        self._editors = [self.in_picture]
+        self._layers: list[_Layer] = []
+        self._beneath: Packet | None = None
+        if of_stem:
+            self._beneath = of_stem.packet.copy()
+            self._editors.append(KeywordEditor(self._beneath, hides=self.in_picture))
+            if of_stem.path in written_sidecars(photo):
+                self._layers.append(_Layer(of_stem.path, of_stem, self._editors[-1], False))
+        marks = marks_if_ours(own.content, own.packet, picture) if own else []
+        if own and marks is None:
+            hidden = self._editors[-1]
+            editor = KeywordEditor(own.packet.copy(), hides=hidden, source=self.in_picture)
+        elif own or not self._layers:
+            # A sidecar of Picturable's holds no edits, so it is made again from the picture.
+            editor = KeywordEditor(new_sidecar(picture, self._beneath, marks or []))
+        else:
+            return
+        self._editors.append(editor)
+        path = own.path if own else photo.picture + SIDECAR
+        self._layers.append(_Layer(path, own, editor, is_ours=marks is not None))
+
+    @property
+    def title(self) -> str:
+        stated = (packet.value(one) for packet in self._packets() for one in (TITLE, HEADLINE))
+        return _first([*stated, self._picture.mapper.windows_text(Base.XPTitle)])
+
+    @property
+    def description(self) -> str:
+        stated = (packet.value(DESCRIPTION) for packet in self._packets())
+        return _first([*stated, self._picture.mapper.windows_text(Base.XPComment)])
 
     @property
     def keywords(self) -> list[str]:
-        return [keyword[-1] for keyword in keywords_in(self.packet, self.other_keywords)]
+        """The keywords that people chose, and none that only a tagger did."""
+        return list(dict.fromkeys(keyword[-1] for keyword in self._editors[-1].people_chose))
 
-    def new_sidecar(self) -> Packet:
-        """Programs prefer a sidecar to the picture, so a new one starts with what that has."""
-        sidecar = Packet(bytes(self.packet))
-        merge(sidecar, keywords_in(self.packet, self.other_keywords))
-        return sidecar
+    @property
+    def deleted(self) -> list[str]:
+        """Picturable's keywords that someone has deleted from any of the files."""
+        marks = (mark for editor in self._editors for mark in editor.marks)
+        return [mark.name for mark in marks if mark.state == State.DELETED]
 
-    def with_sidecar(self, sidecar: Packet) -> "Metadata":
-        """Photo software keeps its edits in the sidecar, so that counts where it has a value."""
-        title = _first([*sidecar.values(xmp.TITLE), *sidecar.values(xmp.HEADLINE), self.title])
-        description = _first([*sidecar.values(xmp.DESCRIPTION), self.description])
-        return Metadata(title, description, sidecar, [] if keywords_in(sidecar) else self.keywords)
+    def sidecars(self) -> dict[str, bytes]:
+        """Returns the sidecars that `write_sidecars` would add to, with their marks up to date."""
+        for layer in self._layers:
+            if not layer.is_ours:
+                layer.editor.write(layer.editor.marks)
+        return {layer.path: bytes(layer.editor.packet) for layer in self._layers}
+
+    def write_sidecars(
+        self, marks: Sequence[Mark] | None, key: KeyFunction, picture: Embedded | None = None
+    ) -> list[SidecarChange]:
+        """Replaces the unchecked keywords, or keeps them if `marks` is None.
+
+        `picture` is given if the picture is being changed too.
+        """
+        # If the picture has a keyword that its sidecar lacks, the owner has removed it there.
+        barred = [*self.deleted, *(keyword[-1] for keyword in self.in_picture.owners)]
+        changes = []
+        for path, on_disk, editor, is_ours in self._layers:
+            editor.write(editor.marks if marks is None else marks, key, barred)
+            if on_disk and not is_ours:
+                changes.append(_change_of(on_disk, editor.packet))
+            else:
+                new = self._made_again(editor.marks, picture or self._picture)
+                changes.append(SidecarChange(path, on_disk.content if on_disk else None, new, True))
+        return changes
+
+    def undo_sidecars(self) -> list[SidecarChange]:
+        return [
+            undone(on_disk, None if is_ours else editor)
+            for _, on_disk, editor, is_ours in self._layers
+            if on_disk
+        ]
+
+    def _made_again(self, marks: list[Mark], picture: Embedded) -> bytes | None:
+        if not live(marks):
+            return None
+        if picture.fault:
+            raise Refusal(f"{picture.fault} A sidecar would hide what it says.")
+        return bytes(new_sidecar(picture, self._beneath, marks))
+
+    def _packets(self) -> list[Packet]:
+        return [*(editor.packet for editor in self._editors[:0:-1]), self._picture.reconciled]
 
 
-def embedded_metadata(file: IO[bytes]) -> Metadata:
-    """A damaged block of metadata counts as empty, since the picture itself may be sound."""
-    with decoding.opened(file) as picture:
-        iptc: Any = {}
-        exif: Any = {}
-        # Pillow's readers raise almost any exception on a damaged block.
-        with suppress(Exception):
-            exif = picture.getexif()
-        with suppress(Exception):
-            iptc = IptcImagePlugin.getiptcinfo(picture) or {}
-        content = picture.info.get("xmp")
-    packet = Packet()
-    with suppress(Refusal):
-        packet = Packet(content.rstrip(b"\0")) if isinstance(content, bytes) else packet
-    titles = [
-        *packet.values(xmp.TITLE),
-        *packet.values(xmp.HEADLINE),
-        *_texts(iptc.get(IPTC_TITLE)),
-        *_texts(iptc.get(IPTC_HEADLINE)),
-        _windows_text(exif.get(ExifTags.Base.XPTitle)),
-    ]
-    descriptions = [
-        *packet.values(xmp.DESCRIPTION),
-        *_texts(iptc.get(IPTC_CAPTION)),
-        *_texts(exif.get(ExifTags.Base.ImageDescription)),
-        _windows_text(exif.get(ExifTags.Base.XPComment)),
-    ]
-    of_windows = map(str.strip, _windows_text(exif.get(ExifTags.Base.XPKeywords)).split(";"))
-    others = [*_texts(iptc.get(IPTC_KEYWORDS)), *filter(None, of_windows)]
-    return Metadata(_first(titles), _first(descriptions), packet, others)
+def undone(sidecar: Sidecar, editor: KeywordEditor | None = None) -> SidecarChange:
+    """Takes the unchecked keywords out. A sidecar of Picturable's goes if it has no others."""
+    editor = editor or KeywordEditor(sidecar.packet.copy())
+    editor.write([])
+    if not is_sealed(sidecar.packet):
+        return _change_of(sidecar, editor.packet)
+    if not live(editor.marks):
+        return SidecarChange(sidecar.path, sidecar.content, None, is_ours=True)
+    seal(editor.packet)
+    return SidecarChange(sidecar.path, sidecar.content, bytes(editor.packet), is_ours=True)
+
+
+def _change_of(sidecar: Sidecar, packet: Packet) -> SidecarChange:
+    """Returns the change to another program's sidecar, whose bytes stay if it says the same."""
+    if bytes(packet) == bytes(sidecar.packet):
+        return SidecarChange(sidecar.path, sidecar.content, sidecar.content, is_ours=False)
+    packet.remove(SEAL)
+    return SidecarChange(sidecar.path, sidecar.content, bytes(packet), is_ours=False)
 
 
 def _first(texts: Iterable[str]) -> str:
-    return next((text for text in texts if text and not _CAMERA_NAME.fullmatch(text)), "")
-
-
-def _texts(value: Any) -> list[str]:
-    """Pillow gives IPTC as bytes or a list of them, and reads any EXIF text as Latin-1."""
-    values = value if isinstance(value, list) else [value]
-    raw = (one.encode("latin-1", "replace") if isinstance(one, str) else one for one in values)
-    texts = (_decoded(one).replace("\0", "").strip() for one in raw if isinstance(one, bytes))
-    return list(filter(None, texts))
-
-
-def _windows_text(value: Any) -> str:
-    raw = value if isinstance(value, bytes) else b""
-    return raw.decode("utf-16-le", "replace").replace("\0", "").strip()
-
-
-def _decoded(raw: bytes) -> str:
-    """Files seldom state the encoding truly, so the Metadata Working Group gives this rule."""
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+    return next((text for text in texts if text and not PLACEHOLDER.fullmatch(text)), "")

@@ -17,9 +17,9 @@ from picturable.formats.pages.addresses import file_name_in
 from picturable.formats.pages.extraction import PagePicture
 from picturable.formats.pages.items import read_page
 from picturable.formats.pages.sites import SavedSite, address_of
-from picturable.formats.photos.folders import MARKDOWN_SUFFIXES, SIDECAR
-from picturable.formats.photos.metadata import Metadata, embedded_metadata
-from picturable.formats.photos.xmp import Packet
+from picturable.formats.photos.embedded import Embedded, read_embedded
+from picturable.formats.photos.folders import MARKDOWN_SUFFIXES, SIDECAR, is_named_in_full
+from picturable.formats.photos.metadata import Metadata, read_sidecar
 
 WHERE_TEXT_IS = "A picture's text is a .txt, .md or .html of its name, or its title or description."
 
@@ -32,6 +32,7 @@ class PhotoContents(NamedTuple):
     record: Record
     """The record's text is empty if the picture has none."""
     keywords: list[str]
+    """The keywords that people chose."""
     sidecars: dict[str, str]
     """Each sound sidecar's XMP, by what its name adds to the picture's stem, as ".jpg.xmp".
 
@@ -42,31 +43,29 @@ class PhotoContents(NamedTuple):
 
 
 def read_photo(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
-    try:
-        with tree.open(photo.picture) as file:
-            metadata = embedded_metadata(file)
-    except OSError as error:
-        raise Refusal(f"It cannot be read: {error.strerror}.") from None
-    sidecars, faults = {}, []
-    for path in reversed(photo.sidecars):
+    picture, sidecars, faults = embedded_in(tree, photo, options.encoding), [], []
+    for path in photo.sidecars:
         try:
-            name = posixpath.basename(path)
-            packet = Packet(tree.read(path, name), name)
+            sidecars.append(read_sidecar(tree, path))
         except Refusal as refusal:
             faults.append(str(refusal))
-            continue
-        ending = "".join(name.rpartition(".")[1:])
-        if name.casefold().removesuffix(ending.casefold()).endswith(_ending_of(photo).casefold()):
-            ending = _ending_of(photo) + ending
-        sidecars[ending], metadata = bytes(packet).decode(), metadata.with_sidecar(packet)
-    if not photo.sidecars:
-        sidecars[_ending_of(photo) + SIDECAR] = bytes(metadata.new_sidecar()).decode()
+    metadata = Metadata(photo, picture, sidecars)
     record = _of_article(tree, photo, options) or _of_metadata(photo, metadata)
-    return PhotoContents(record, metadata.keywords, sidecars, faults)
+    by_ending = {_ending_of(photo, path): xmp.decode() for path, xmp in metadata.sidecars().items()}
+    return PhotoContents(record, metadata.keywords, by_ending, faults)
 
 
-def _ending_of(photo: Photo) -> str:
-    return posixpath.splitext(photo.picture)[1]
+def embedded_in(tree: Tree, photo: Photo, encoding: str) -> Embedded:
+    try:
+        with tree.open(photo.picture) as file:
+            return read_embedded(file, encoding)
+    except OSError as error:
+        raise Refusal(f"It cannot be read: {error.strerror}.") from None
+
+
+def _ending_of(photo: Photo, sidecar: str) -> str:
+    of_picture = posixpath.splitext(photo.picture)[1] if is_named_in_full(photo, sidecar) else ""
+    return of_picture + sidecar[-len(SIDECAR) :]
 
 
 def _of_metadata(photo: Photo, metadata: Metadata) -> Record:

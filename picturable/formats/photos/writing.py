@@ -1,109 +1,175 @@
-"""Adding keywords to people's own files. A file is replaced whole, or left as it was."""
+"""Writing keywords into the files of a folder, and taking them back."""
 
 import io
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from picturable.errors import Refusal
-from picturable.files import check_writable, open_file, replace_content
 from picturable.formats.datasets.entries import Photo
-from picturable.formats.photos.folders import SIDECAR
-from picturable.formats.photos.keywords import Keyword, additions, merge
-from picturable.formats.photos.metadata import embedded_metadata
-from picturable.formats.photos.xmp import Packet
-from picturable.images import decoding
+from picturable.formats.datasets.trees import Folder
+from picturable.formats.lines import DEFAULT_ENCODING
+from picturable.formats.photos import embedding
+from picturable.formats.photos.editing import KeyFunction, KeywordEditor
+from picturable.formats.photos.embedded import Embedded, read_embedded
+from picturable.formats.photos.folders import with_present_sidecars, written_sidecars
+from picturable.formats.photos.keywords import folded
+from picturable.formats.photos.marks import VERSION, Mark
+from picturable.formats.photos.metadata import (
+    Metadata,
+    SidecarChange,
+    read_sidecar,
+    undone,
+)
+from picturable.formats.photos.records import embedded_in
+from picturable.formats.photos.replacing import Rewrite, delete_abandoned_drafts, is_more_readable
 
-EXIFTOOL_TIMEOUT_SECONDS = 120
-
-
-class Rewrite(NamedTuple):
-    path: Path
-    old: bytes | None
-    """The content that was read, or None for a new file."""
-    new: bytes
+MAX_BYTES_TO_EMBED_IN = 1_000_000_000
 
 
 class KeywordWriter:
-    """Writes keywords into sidecars or into pictures, and keeps count of the outcomes."""
+    """Changes the files of one folder, and keeps count of the outcomes."""
 
-    def __init__(self, *, embeds: bool, is_dry_run: bool) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        embeds: bool = False,
+        is_dry_run: bool = False,
+        encoding: str = DEFAULT_ENCODING,
+    ) -> None:
+        self._folder, self._tree, self._encoding = folder, Folder(folder), encoding
         self._embeds, self._is_dry_run = embeds, is_dry_run
+        self._swept: set[Path] = set()
         self._written: list[Path] = []
+        self._deleted: list[Path] = []
         self._unchanged = 0
         self.failures: list[str] = []
 
-    def write(self, folder: Path, photo: Photo, keywords: Sequence[Keyword]) -> None:
-        picture, sidecars = folder / photo.picture, [folder / path for path in photo.sidecars]
+    def write(self, photo: Photo, marks: Sequence[Mark], key: KeyFunction) -> None:
+        """Replaces a picture's unchecked keywords with those of the marks."""
+        plan = partial(self._plan_writing, photo, marks, key)
+        self._carry_out(plan, f"No keywords were written for {photo.where}")
+
+    def mend(self, photo: Photo) -> None:
+        """Brings Picturable's sidecar into step with a picture that got no tags."""
         try:
-            rewrites = list(
-                _embedding_rewrites(picture, keywords)
-                if self._embeds
-                else _sidecar_rewrites(picture, sidecars, keywords)
-            )
-            for rewrite in rewrites:
-                check_writable(rewrite.path)
-            for rewrite in rewrites:
-                if not self._is_dry_run:
-                    replace_content(*rewrite)
-                self._written.append(rewrite.path)
-            self._unchanged += not rewrites
-        except Refusal as refusal:
-            self.failures.append(f"No keywords were written for {photo.where}: {refusal}")
+            changes = self._read(photo, embedded_in(self._tree, photo, self._encoding))
+            ours = [one for one in changes.write_sidecars(None, folded) if one.is_ours and one.old]
+        except Refusal:
+            return  # The picture has been reported as passed over.
+        if ours:
+            plan = partial(self._rewrites, ours, photo)
+            self._carry_out(plan, f"The sidecar of {photo.where} was not brought up to date")
+
+    def undo(self, photos: Iterable[Photo], sidecars: Iterable[str]) -> None:
+        """Takes the unchecked keywords back. A sidecar counts even if its picture is gone."""
+        done = set()
+        for photo in photos:
+            plan = partial(self._plan_undoing, photo)
+            self._carry_out(plan, f"No keywords were taken back from {photo.where}")
+            done.update(written_sidecars(photo))
+        for path in sidecars:
+            if path not in done:
+                plan = partial(self._plan_undoing_sidecars, [path])
+                self._carry_out(plan, f"No keywords were taken back from {path}")
+
+    @property
+    def has_outcomes(self) -> bool:
+        return bool(self._written or self._deleted or self._unchanged or self.failures)
 
     def summary(self) -> str:
-        plan = [f"Would write {path}" for path in self._written] if self._is_dry_run else []
-        verb = "to write" if self._is_dry_run else "written"
-        counts = f"{self._unchanged:,} unchanged, {len(self.failures):,} failed"
-        return "\n".join([*plan, f"Files: {len(self._written):,} {verb}, {counts}."])
+        plan = [f"Would write {path}" for path in self._written]
+        plan += [f"Would delete {path}" for path in self._deleted]
+        written, deleted = ("to write", "to delete") if self._is_dry_run else ("written", "deleted")
+        counts = [
+            f"{len(self._written):,} {written}",
+            *([f"{len(self._deleted):,} {deleted}"] if self._deleted else []),
+            f"{self._unchanged:,} unchanged",
+            f"{len(self.failures):,} failed",
+        ]
+        return "\n".join([*(plan if self._is_dry_run else []), f"Files: {', '.join(counts)}."])
 
+    def _carry_out(self, plan: Callable[[], list[Rewrite]], failure: str) -> None:
+        """All of a picture's files are checked before the first of them is changed."""
+        try:
+            rewrites = plan()
+            for rewrite in rewrites:
+                rewrite.check()
+            for rewrite in rewrites:
+                if not self._is_dry_run:
+                    self._sweep(rewrite.path.parent)
+                    rewrite.apply()
+                (self._deleted if rewrite.new is None else self._written).append(rewrite.path)
+                failure = f"{rewrite.path.name} was changed, but not the picture's other files"
+            self._unchanged += not rewrites
+        except Refusal as refusal:
+            self.failures.append(f"{failure}: {refusal}")
+        except OSError as error:
+            self.failures.append(f"{failure}: {error.strerror or error}.")
 
-def _sidecar_rewrites(
-    picture: Path, sidecars: Sequence[Path], keywords: Sequence[Keyword]
-) -> Iterator[Rewrite]:
-    with open_file(picture) as file:
-        embedded = embedded_metadata(file)
-    for path in sidecars or [picture.with_name(picture.name + SIDECAR)]:
-        old = _content_of(path) if path.exists() else None
-        sidecar = embedded.new_sidecar() if old is None else Packet(old, path.name)
-        is_changed = merge(sidecar, keywords, embedded.with_sidecar(sidecar).other_keywords)
-        if is_changed or (old is None and keywords):
-            yield Rewrite(path, old, bytes(sidecar))
+    def _sweep(self, folder: Path) -> None:
+        if folder not in self._swept:
+            self._swept.add(folder)
+            delete_abandoned_drafts(folder)
 
+    def _plan_writing(self, photo: Photo, marks: Sequence[Mark], key: KeyFunction) -> list[Rewrite]:
+        photo = with_present_sidecars(self._folder, photo)
+        if not self._embeds:
+            metadata = self._read(photo, embedded_in(self._tree, photo, self._encoding))
+            return self._rewrites(metadata.write_sidecars(marks, key), photo)
+        content = self._content_of(photo)
+        picture = read_embedded(io.BytesIO(content), self._encoding)
+        metadata = self._read(photo, picture)
+        metadata.in_picture.write(marks, key, metadata.deleted)
+        of_picture = self._embedding(photo, content, picture, metadata.in_picture)
+        if not photo.sidecars:
+            return of_picture
+        for rewrite in of_picture:
+            picture = read_embedded(io.BytesIO(rewrite.new or b""), self._encoding)
+        # The sidecar goes first. Without its record, its keywords would be taken for the picture's.
+        return [*self._rewrites(metadata.write_sidecars(marks, key, picture), photo), *of_picture]
 
-def _embedding_rewrites(picture: Path, keywords: Sequence[Keyword]) -> Iterator[Rewrite]:
-    old = _content_of(picture)
-    metadata = embedded_metadata(io.BytesIO(old))
-    # Removing an entry first keeps it from doubling in a file whose XMP only ExifTool can read.
-    arguments = [
-        f"-XMP-{listed.prefix}:{listed.name}{change}{entry}"
-        for listed, entries in additions(metadata.packet, keywords, metadata.other_keywords).items()
-        for change in ("-=", "+=")
-        for entry in entries
-    ]
-    if arguments:
-        # ExifTool does not look at the pixels, and so would rewrite a file that is cut short.
-        decoding.decode(old)
-        if (new := _exiftool(arguments, old)) != old:
-            yield Rewrite(picture, old, new)
+    def _plan_undoing(self, photo: Photo) -> list[Rewrite]:
+        try:
+            picture = embedded_in(self._tree, photo, self._encoding)
+        except Refusal:
+            # Nothing was embedded in a file that is no picture, but one that will not open may be.
+            self._tree.open(photo.picture).close()
+            return self._plan_undoing_sidecars(written_sidecars(photo))
+        content = b""
+        if picture.xmp.values(VERSION):
+            content = self._content_of(photo)
+            picture = read_embedded(io.BytesIO(content), self._encoding)
+        metadata = self._read(photo, picture)
+        metadata.in_picture.write([])
+        of_picture = self._embedding(photo, content, picture, metadata.in_picture)
+        return [*of_picture, *self._rewrites(metadata.undo_sidecars())]
 
+    def _plan_undoing_sidecars(self, paths: Iterable[str]) -> list[Rewrite]:
+        return self._rewrites([undone(read_sidecar(self._tree, path)) for path in paths])
 
-def _exiftool(arguments: Sequence[str], content: bytes) -> bytes:
-    """ExifTool works from pipe to pipe, so it never touches the original."""
-    command = ["exiftool", "-quiet", *arguments, "-out", "-", "-"]
-    try:
-        result = subprocess.run(
-            command, input=content, capture_output=True, timeout=EXIFTOOL_TIMEOUT_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise Refusal(f"ExifTool took over {EXIFTOOL_TIMEOUT_SECONDS} seconds.") from None
-    if result.returncode or not result.stdout:
-        said = result.stderr.decode(errors="replace").strip().removesuffix(" - -")
-        raise Refusal(f"ExifTool would not write it. {' '.join(said.split())}")
-    return result.stdout
+    def _read(self, photo: Photo, picture: Embedded) -> Metadata:
+        return Metadata(photo, picture, [read_sidecar(self._tree, one) for one in photo.sidecars])
 
+    def _content_of(self, photo: Photo) -> bytes:
+        return self._tree.read(photo.picture, "The picture", MAX_BYTES_TO_EMBED_IN)
 
-def _content_of(path: Path) -> bytes:
-    with open_file(path) as file:
-        return file.read()
+    def _embedding(
+        self, photo: Photo, content: bytes, picture: Embedded, edited: KeywordEditor
+    ) -> list[Rewrite]:
+        path = self._folder / photo.picture
+        new = embedding.with_keywords(path, content, picture, edited)
+        # Programs take a picture's date from its file, if its metadata has none.
+        return [Rewrite(path, content, new, keeps_date=True)] if new != content else []
+
+    def _rewrites(
+        self, changes: Sequence[SidecarChange], photo: Photo | None = None
+    ) -> list[Rewrite]:
+        rewrites = []
+        for name, old, new, is_ours in changes:
+            path = self._folder / name
+            picture = self._folder / photo.picture if photo and is_ours else None
+            if old != new or (old and picture and is_more_readable(path, picture)):
+                rewrites.append(Rewrite(path, old, new, picture))
+        return rewrites

@@ -15,7 +15,7 @@ from evaluation.scores.item_scores import item_csv, item_rows
 from evaluation.scores.scopes import Choices
 from evaluation.scores.scopes.fitting import require_scope, series_of
 from picturable import names
-from picturable.files import atomic_write, write_folder
+from picturable.files import PRIVATE, atomic_write, write_folder
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.writers import WRITERS
@@ -78,10 +78,10 @@ class Command(PicturableCommand):
         elif kind == "model":
             export_model(newest_run(source, options["system"]), options["folder"])
         elif path := options.get("zip"):
-            with atomic_write(path) as file:
+            with atomic_write(path, PRIVATE) as file:
                 file.writelines(exported_zip(source))
         elif path := options.get("xmp"):
-            with atomic_write(path) as file:
+            with atomic_write(path, PRIVATE) as file:
                 file.writelines(_sidecars(source, options.get("system")))
         else:
             for line in _lines(kind, source, options):

@@ -1,4 +1,4 @@
-import shutil
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,14 +18,24 @@ from picturable.errors import Refusal, Rejection
 from picturable.files import open_file
 from picturable.formats.datasets.entries import Options, Photo
 from picturable.formats.datasets.records import Record, is_address
-from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Folder
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Archive, Folder
 from picturable.formats.knowledge.vocabularies import read_block_list
-from picturable.formats.photos.folders import photo_at, read_photos
+from picturable.formats.photos.downloads import deliveries
+from picturable.formats.photos.embedding import has_exiftool
+from picturable.formats.photos.folders import (
+    SIDECAR,
+    photo_at,
+    photos_among,
+    read_photos,
+)
 from picturable.formats.photos.records import read_photo
 from picturable.formats.photos.writing import KeywordWriter
 from picturable.images import decoding
+from picturable.systems.base import Tag
 from picturable.systems.documents import document_of
 from picturable.tagger import Tagged
+from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH
 from tagging.predict import tags as predict
 from tagging.predict.folders import Request, TaggedPhoto, tag_photo, tag_photos
 
@@ -51,12 +61,45 @@ class Command(PicturableCommand):
         target = parser.add_mutually_exclusive_group()
         target.add_argument("--write", action="store_true", help="add the tags to XMP sidecars")
         target.add_argument("--embed", action="store_true", help="add the tags to the pictures")
+        target.add_argument(
+            "--undo", action="store_true", help="take back the keywords that nobody has checked"
+        )
+        parser.add_argument(
+            "--from",
+            type=Path,
+            metavar="ZIP",
+            help="take the tags from a download of XMP sidecars, in place of a tagger",
+        )
         parser.add_argument("--dry-run", action="store_true", help="only say what would be written")
         add_language_option(parser, "of the text (default: detected)")
         add_encoding_option(parser)
         add_format_option(parser, "text", "json")
 
     def handle(self, *args: Any, image: str, **options: Any) -> None:
+        _check_options(image, options)
+        path, writer = Path(image), None
+        if options["write"] or options["embed"] or options["undo"]:
+            writer = KeywordWriter(
+                path.parent if Folder(path).is_one_file else path,
+                embeds=options["embed"],
+                is_dry_run=options["dry_run"],
+                encoding=options["encoding"],
+            )
+        try:
+            if writer and options["undo"]:
+                _undo(path, writer)
+            elif options["from"]:
+                self._merge(path, writer, options)
+            else:
+                self._tag(image, writer, options)
+        finally:
+            # Files may have been changed before an interrupt or an error.
+            if writer and (writer.has_outcomes or sys.exception() is None):
+                self.stderr.write(writer.summary(), str)
+        if writer and writer.failures:
+            raise Refusal("\n".join(writer.failures))
+
+    def _tag(self, source: str, writer: KeywordWriter | None, options: dict[str, Any]) -> None:
         blocked = read_block_list(options["block"], options["encoding"]) if options["block"] else []
         request = Request(
             options["system"],
@@ -68,31 +111,32 @@ class Command(PicturableCommand):
             options["language"],
             options["encoding"],
         )
-        if options["embed"] and not shutil.which("exiftool"):
-            raise Refusal(
-                "--embed needs ExifTool, and there is no exiftool on the PATH. Install it "
-                "(exiftool.org), or use --write for sidecars."
-            )
-        writer = None
-        if options["write"] or options["embed"]:
-            writer = KeywordWriter(embeds=options["embed"], is_dry_run=options["dry_run"])
-        if is_address(image):
-            if options["text"] or writer:
-                raise Refusal(
-                    "--text, --write and --embed are for files, not for a page's address."
-                )
-            document, _ = predict.of_page(image, request.language)
+        if is_address(source):
+            document, _ = predict.of_page(source, request.language)
             self._show(request.predictor().tag(document).tagged, options["format"])
-        elif Path(image).is_dir():
+        elif Path(source).is_dir():
             if options["text"] or options["title"] or options["image_offset"] is not None:
                 raise Refusal("--text, --title and --image-offset are for one picture.")
-            self._tag_folder(Path(image), request, writer, options["format"])
+            self._tag_folder(Path(source), request, writer, options["format"])
         else:
-            self._tag_file(Path(image), request, writer, options)
-        if writer:
-            self.stderr.write(writer.summary(), str)
-            if writer.failures:
-                raise Refusal("\n".join(writer.failures))
+            self._tag_file(Path(source), request, writer, options)
+
+    def _merge(self, path: Path, writer: KeywordWriter | None, options: dict[str, Any]) -> None:
+        tree, key = Folder(path), Key(options["language"] or ENGLISH)
+        photos = [photo_at(path)] if tree.is_one_file else photos_among(tree, tree.names)
+        rows, passed_over = [], []
+        with open_file(options["from"]) as file:
+            results = deliveries(Archive(file), tree, photos)
+            for result in tqdm(results, "Merging", unit=" pictures"):
+                if isinstance(result, Rejection):
+                    passed_over += [] if tree.is_one_file else [result]
+                    continue
+                rows.append((result.photo, [Tag(mark.name) for mark in result.marks]))
+                if writer:
+                    writer.write(result.photo, result.marks, key)
+        self._report(rows, passed_over, options["format"])
+        if not rows:
+            raise Refusal(f"{options['from']} has no tags for {path}.")
 
     def _tag_file(
         self, path: Path, request: Request, writer: KeywordWriter | None, options: dict[str, Any]
@@ -116,7 +160,7 @@ class Command(PicturableCommand):
         result = tag_photo(photo, document, keywords, request.predictor())
         self._show(result.tagged, options["format"])
         if writer:
-            writer.write(path.parent, photo, result.keywords)
+            writer.write(photo, result.marks, result.key)
 
     def _show(self, tagged: Tagged, output_format: str) -> None:
         if tagged.note:
@@ -136,21 +180,60 @@ class Command(PicturableCommand):
     ) -> None:
         results = list(_results(folder, request, writer))
         done = [result for result in results if isinstance(result, TaggedPhoto)]
-        if output_format == "json":
-            self.write_json(
-                [{"file": one.photo.where, "tags": one.tagged.to_json()["tags"]} for one in done]
-            )
-        else:
-            for photo, tagged, _ in done:
-                self.stdout.write(f"{photo.where}: {', '.join(tag.text for tag in tagged.tags)}")
         for note in dict.fromkeys(result.tagged.note for result in done if result.tagged.note):
             self.stderr.write(note, str)
-        for result in results:
-            if isinstance(result, Rejection):
-                self.stderr.write(f"Passed over {result.where}: {result.reason}", str)
+        passed_over = [result for result in results if isinstance(result, Rejection)]
+        self._report([(one.photo, one.tagged.tags) for one in done], passed_over, output_format)
         if not done:
             raise Refusal(f"{folder} has no picture that could be tagged.")
-        self.stderr.write(f"{len(done):,} tagged, {len(results) - len(done):,} passed over.", str)
+
+    def _report(
+        self, rows: list[tuple[Photo, list[Tag]]], passed_over: list[Rejection], output_format: str
+    ) -> None:
+        if output_format == "json":
+            self.write_json(
+                [{"file": one.where, "tags": [tag._asdict() for tag in tags]} for one, tags in rows]
+            )
+        else:
+            for photo, tags in rows:
+                self.stdout.write(f"{photo.where}: {', '.join(tag.text for tag in tags)}")
+        for where, reason in passed_over:
+            self.stderr.write(f"Passed over {where}: {reason}", str)
+        if rows:
+            self.stderr.write(f"{len(rows):,} tagged, {len(passed_over):,} passed over.", str)
+
+
+def _check_options(source: str, options: dict[str, Any]) -> None:
+    def first_given(*names: str) -> str | None:
+        return next((f"--{name}" for name in names if options[name]), None)
+
+    if is_address(source) and (option := first_given("text", "write", "embed", "undo", "from")):
+        raise Refusal(f"{option} is for files, not for a page's address.")
+    if options["undo"] and options["from"]:
+        raise Refusal("--undo takes back all unchecked keywords, so it does not go with --from.")
+    for_tagger = first_given(
+        "text", "title", "system", "dataset", "set", "vocabulary", "strict", "block"
+    )
+    if for_tagger and (option := first_given("undo", "from")):
+        raise Refusal(f"{option} runs no tagger, so it does not go with {for_tagger}.")
+    if options["embed"] and not has_exiftool():
+        raise Refusal(
+            "--embed needs ExifTool, and there is no exiftool on the PATH. Install it "
+            "(exiftool.org), or use --write for sidecars."
+        )
+
+
+def _undo(path: Path, writer: KeywordWriter) -> None:
+    tree = Folder(path)
+    if not tree.is_one_file:
+        photos = photos_among(tree, tree.names)
+        sidecars = [name for name in tree.names if name.casefold().endswith(SIDECAR)]
+    elif path.suffix.casefold() == SIDECAR:
+        photos, sidecars = [], [path.name]
+    else:
+        photos = [photo_at(path)]
+        sidecars = photos[0].sidecars
+    writer.undo(tqdm(photos, "Undoing", unit=" pictures"), sidecars)
 
 
 def _results(
@@ -159,10 +242,11 @@ def _results(
     tree = Folder(folder)
     entries = list(read_photos(tree, tree.names, Options()))
     photos = [entry for entry in entries if isinstance(entry, Photo)]
-    for result in tqdm(
-        tag_photos(folder, photos, request), "Tagging", len(photos), unit=" pictures"
-    ):
+    results = tqdm(tag_photos(folder, photos, request), "Tagging", len(photos), unit=" pictures")
+    for result, photo in zip(results, photos, strict=True):
         if writer and isinstance(result, TaggedPhoto):
-            writer.write(folder, result.photo, result.keywords)
+            writer.write(photo, result.marks, result.key)
+        elif writer and photo.sidecars:
+            writer.mend(photo)
         yield result
     yield from (entry for entry in entries if isinstance(entry, Rejection))
