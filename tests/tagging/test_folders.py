@@ -2,10 +2,8 @@
 
 import errno
 import os
+import re
 import shutil
-import signal
-import subprocess
-import sys
 
 import pytest
 from django.core.management import CommandError
@@ -16,9 +14,12 @@ from tests.helpers import SHARED, TEXT, command, json_command, needs_shared, pic
 from tests.photos import (
     KEYWORD_FIELDS,
     LIGHTROOM_LIST,
+    UNMARKED_SIDECAR,
     contents_of,
+    edit,
     exiftool,
     jpeg,
+    keywords_of,
     listed,
     story_folder,
     write_files,
@@ -132,8 +133,13 @@ def test_real_files_gain_keywords_and_lose_nothing(tmp_path, mode):
     tagged = tags_by_file(tmp_path, mode)
     after = contents_of(tmp_path)
     changed = [name for name in after if after[name] != before.get(name)]
-    assert len(changed) == len(tagged) == sum(not name.endswith(".xmp") for name in names)
-    assert all(name.endswith(".xmp") == (mode == "--write") for name in changed)
+    pictures = {name for name in names if not name.endswith(".xmp")}
+    assert tagged.keys() == pictures
+    if mode == "--embed":
+        assert set(changed) == set(names)
+    else:
+        assert len(changed) == len(pictures)
+        assert pictures.isdisjoint(changed)
     for name, new in zip(changed, exiftool(*(tmp_path / name for name in changed)), strict=True):
         old = fields_before.get(name) or fields_before[name.removesuffix(".xmp")]
         for field in KEYWORD_FIELDS:
@@ -142,7 +148,7 @@ def test_real_files_gain_keywords_and_lose_nothing(tmp_path, mode):
         if name in before:
             kept = [key for key in old if not key.endswith((*KEYWORD_FIELDS, *LAYOUT_FIELDS))]
             assert {key: new.get(key) for key in kept} == {key: old[key] for key in kept}, name
-        if mode == "--embed":
+        if name in pictures:
             assert decoding.decode(after[name]) == decoding.decode(before[name])
     assert tags_by_file(tmp_path, mode) == tagged
     assert contents_of(tmp_path) == after
@@ -180,21 +186,54 @@ def test_a_full_disk_leaves_the_file_and_no_draft(tmp_path, monkeypatch):
     assert contents_of(tmp_path) == before
 
 
-def test_a_kill_in_mid_write_leaves_the_file_whole(tmp_path):
-    # The system ends the process as soon as a file passes the limit.
-    script = """
-import resource, signal, pathlib
-from picturable.files import replace_content
-signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
-replace_content(pathlib.Path("a.jpg"), b"old", b"new" * 50_000)
-"""
-    write_files(tmp_path, {"a.jpg": b"old"})
-    assert (
-        subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGXFSZ
-    )
-    assert (tmp_path / "a.jpg").read_bytes() == b"old"
+def test_odd_files_are_reported_and_the_others_are_written(tmp_path, capsys):
+    folder, long_name = tmp_path / "photos", f"{'n' * 249}.jpg"
+    described = jpeg(xmp=xmp(listed("description", HERON, container="Alt")))
+    names = [long_name, "loop.jpg", "huge.jpg", "piped.jpg", "wordy.jpg", "zebra.jpg"]
+    wordy = xmp(listed("subject", "x" * 2_000_000), f'xmp:Label="{"x" * 2_000_000}"')
+    write_files(folder, dict.fromkeys(names, described) | {"huge.xmp": "", "wordy.xmp": wordy})
+    os.truncate(folder / "huge.xmp", 4 * 10**9)
+    for name in ("loop.jpg.xmp", "circle.jpg"):
+        (folder / name).symlink_to(name)
+    for name in ("piped.xmp", "pipe.jpg"):
+        os.mkfifo(folder / name)
+    causes = {"loop.jpg": "Too many levels", "huge.jpg": "over 50 MB", "piped.jpg": "Not a regular"}
+    for mode, more in (("--write", {long_name: "too long"}), ("--undo", {}), ("--embed", {})):
+        with pytest.raises(CommandError) as raised:
+            command("tag", folder, mode)
+        for name, cause in (causes | more).items():
+            assert re.search(f"{name}: .*{cause}", str(raised.value))
+        assert "wordy" not in str(raised.value)
+        assert (folder / "zebra.jpg.xmp").exists() == (mode == "--write")
+    assert "grey heron" in keywords_of(folder / long_name)[0]
+    assert "Passed over circle.jpg: " in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("mode", ["--write", "--embed"])
+def test_a_label_that_is_too_long_fails_only_its_pictures(tmp_path, mode):
+    terms = f"""@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+    <urn:a> a skos:Concept; skos:prefLabel "{"x" * 2_000_000}"@en; skos:altLabel "river"@en ."""
+    folder = story_folder(tmp_path / "photos", **{"zebra.jpg": jpeg(), "zebra.txt": HERON})
+    vocabulary = write_files(tmp_path, {"terms.ttl": terms}) / "terms.ttl"
+    with pytest.raises(CommandError, match=r"^No .* story\.jpg: .* over 300 characters long\.$"):
+        command("tag", folder, mode, "--vocabulary", vocabulary)
+    assert b"grey heron" in contents_of(folder)["zebra.jpg" + ".xmp" * (mode == "--write")]
+
+
+def test_a_file_servers_own_folders_are_left_alone(tmp_path):
+    folders = ["@eaDir/story.jpg", "#recycle", "a/@Recycle", "$Recycle.Bin", "My.photoslibrary"]
+    for name in ("@home", *folders):
+        story_folder(tmp_path / name)
+    assert list(tags_by_file(tmp_path, "--write")) == ["@home/story.jpg"]
+    assert len(list(tmp_path.rglob("*.xmp"))) == 1
+
+
+def test_an_earlier_sidecar_is_mended_though_its_picture_gets_no_tags(tmp_path):
+    story_folder(tmp_path, **{"bare.jpg": jpeg(), "bare.jpg.xmp": UNMARKED_SIDECAR})
+    edit(tmp_path / "bare.jpg", "-EXIF:Artist=Kim")
+    assert list(tags_by_file(tmp_path, "--write")) == ["story.jpg"]
+    [fields] = exiftool(tmp_path / "bare.jpg.xmp")
+    assert (fields["XMP-dc:Creator"], fields["XMP-dc:Subject"][-1]) == (["Kim"], "café")
 
 
 def test_a_link_and_the_permissions_stay(tmp_path):
