@@ -18,6 +18,8 @@ from tests.helpers import (
 )
 from tests.photos import jpeg, listed, story_folder, write_files, xmp
 
+TOP = "photos-from-picturable"
+
 
 def test_a_folder_becomes_items_and_its_keywords_a_gold(db, tmp_path):
     files = {
@@ -52,9 +54,9 @@ def test_the_download_carries_the_newest_sidecar_under_its_name(db, tmp_path):
     command("run", "auto", "--dataset", "photos")
     command("export", "run", "auto", "--dataset", "photos", "--xmp", tmp_path / "out.zip")
     archive = zipfile.ZipFile(io.BytesIO((tmp_path / "out.zip").read_bytes()))
-    assert archive.namelist() == ["story.jpg", "story.xmp"]
+    assert archive.namelist() == [f"{TOP}/story.jpg", f"{TOP}/story.xmp"]
     for part in (b'Rating="5"', b">Mine<", b">steam engine<"):
-        assert part in archive.read("story.xmp")
+        assert part in archive.read(f"{TOP}/story.xmp")
 
 
 def test_an_uploaded_folder_has_a_preview(admin, tmp_path):
@@ -96,9 +98,9 @@ def test_each_sidecar_of_a_download_fits_its_picture_as_that_is_now(admin, tmp_p
     admin.post("/datasets/photos/tags/")
     finish_jobs()
     archive = zipfile.ZipFile(io.BytesIO(admin.get("/datasets/photos/sidecars.zip").getvalue()))
-    assert set(archive.namelist()) == {f"{name}.xmp" for name in names}
-    assert b'Rating="5"' in archive.read("sun.jpg.xmp")
-    assert b"Rating" not in archive.read("web.jfif.xmp")
+    assert set(archive.namelist()) == {f"{TOP}/{name}.xmp" for name in names}
+    assert b'Rating="5"' in archive.read(f"{TOP}/sun.jpg.xmp")
+    assert b"Rating" not in archive.read(f"{TOP}/web.jfif.xmp")
 
 
 def test_pages_that_show_their_one_picture_keep_their_ids(db, tmp_path):

@@ -1,7 +1,6 @@
 """From a folder of photographs to corrected keywords, with a worker and a browser."""
 
 import json
-import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -26,7 +25,7 @@ def site():
         yield made
 
 
-def test_five_pictures_are_corrected_by_keyboard_alone(site, open_page, tmp_path):
+def test_five_pictures_are_corrected_by_keyboard_alone(site, open_page):
     page = open_page(sign_in_link(site))
     page.goto("/datasets/a/tags/")
     press(page, "Suggest tags")
@@ -57,11 +56,14 @@ def test_five_pictures_are_corrected_by_keyboard_alone(site, open_page, tmp_path
     site.run("run", "auto", "--dataset", "a")
     page.goto("/datasets/a/tags/")
     page.get_by_text("Download").click()
+    expect(page.get_by_text("--from a-tags.zip --write")).to_be_visible()
+    assert_accessible(page)
     with page.expect_download() as download:
         follow(page, "XMP sidecars")
-    zipfile.ZipFile(download.value.path()).extractall(tmp_path)
+    site.run("tag", site.folder / "a", "--from", download.value.path(), "--write")
+    sidecars = sorted((site.folder / "a").glob("*.xmp"))
     first, second, third, *rest = offered
-    assert [fields["XMP-dc:Subject"] for fields in exiftool(*sorted(tmp_path.glob("*.xmp")))] == [
+    assert [fields["XMP-dc:Subject"] for fields in exiftool(*sidecars)] == [
         offered,
         [second, *rest],
         [*offered, "fog"],

@@ -49,7 +49,8 @@ def undo(person):
 
 
 def sidecar_in(response, name):
-    return zipfile.ZipFile(io.BytesIO(response.getvalue())).read(name).decode()
+    archive = zipfile.ZipFile(io.BytesIO(response.getvalue()))
+    return archive.read(f"sample-from-picturable/{name}").decode()
 
 
 def test_a_check_is_recorded_leads_on_and_can_be_undone(suggested, researcher):

@@ -195,8 +195,8 @@ def test_exiftool_reads_the_sidecars(holiday, tmp_path):
     command("submit", tmp_path / "mine.jsonl", "--dataset", "holiday", "--name", "mine")
     command("export", "run", "mine", "--dataset", "holiday", "--xmp", tmp_path / "out.zip")
     archive = zipfile.ZipFile(tmp_path / "out.zip")
-    assert archive.read("images/1.png") == picture(51)
-    sidecar = archive.extract("images/1.png.xmp", tmp_path)
+    assert archive.read("holiday-from-picturable/images/1.png") == picture(51)
+    sidecar = archive.extract("holiday-from-picturable/images/1.png.xmp", tmp_path)
     [read] = json.loads(
         subprocess.check_output([exiftool, "-json", "-validate", "-subject", sidecar])
     )
