@@ -8,13 +8,14 @@ from typing import NamedTuple
 from corpus.models import Dataset, Item
 from corpus.pictures import files as picture_files
 from picturable.formats import zips
-from picturable.formats.photos.downloads import for_download, likeness_of
+from picturable.formats.photos.downloads import for_download
 from picturable.formats.photos.embedded import Embedded, read_embedded
 from picturable.formats.photos.folders import SIDECAR
 from picturable.formats.photos.marks import Mark, State
 from picturable.formats.photos.sidecars import marks_if_ours, new_sidecar
 from picturable.formats.photos.xmp import Packet
 from picturable.formats.safe_paths import safe_path, stays_inside
+from picturable.images import decoding, near_duplicates
 from picturable.systems.tag_filter import TagFilter
 from tagging.corrections.edits import corrected
 from tagging.models import Correction
@@ -42,7 +43,7 @@ def zip_of_sidecars(
         for suggested in items:
             item, marks = suggested.item, _marks(suggested, tag_filter)
             path = _path_of(item, stems, names)
-            likeness = item.picture.likeness or likeness_of(b"".join(_original(item)))
+            likeness = item.picture.likeness or _likeness(item)
             keywords = item.metadata.keywords if hasattr(item, "metadata") else []
             if with_pictures:
                 yield f"{top}/{path}", _original(item)
@@ -91,6 +92,10 @@ def _sidecars_of(item: Item, path: str, names: set[str]) -> dict[str, Packet]:
         # Of two pictures that share "photo.xmp", the second gets a copy of its own.
         sidecars[path + SIDECAR if name in names else name] = sidecar
     return sidecars
+
+
+def _likeness(item: Item) -> str:
+    return near_duplicates.perceptual_hash(decoding.decode(b"".join(_original(item))))
 
 
 def _embedded(item: Item) -> Embedded:

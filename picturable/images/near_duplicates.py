@@ -20,8 +20,8 @@ def perceptual_hash(picture: Image.Image) -> str:
     return np.packbits(spectrum > np.median(spectrum)).tobytes().hex()
 
 
-def are_near(one: str, other: str) -> bool:
-    return (int(one, 16) ^ int(other, 16)).bit_count() <= MAX_DIFFERENT_BITS
+def distance(one: str, other: str) -> int:
+    return (int(one, 16) ^ int(other, 16)).bit_count()
 
 
 def groups_of(hashes: Sequence[str]) -> list[int]:

@@ -104,7 +104,7 @@ def _tag_batch(
     ):
         photo, contents = photos[index], read[index]
         try:
-            results[index] = tag_photo(photo, document, contents.keywords, predictor)
+            results[index] = tag_photo(photo, document, contents, predictor)
         except Refusal as refusal:
             advice = [] if contents.record.text else [WHERE_TEXT_IS]
             reason = " ".join([*contents.faults, str(refusal), *advice])
@@ -113,13 +113,16 @@ def _tag_batch(
 
 
 def tag_photo(
-    photo: Photo, document: Document, earlier_keywords: Sequence[str], predictor: Predictor
+    photo: Photo, document: Document, contents: PhotoContents, predictor: Predictor
 ) -> TaggedPhoto:
-    """Without a vocabulary, a photo that has the keyword "birds" does not also get "bird"."""
+    """Leaves out the tags that the owner has deleted, and spells the others as the owner does."""
     tagged, tag_filter = predictor.tag(document).tagged, predictor.tag_filter
-    spellings = {} if tag_filter.vocabulary else document.key.distinct(earlier_keywords)
+    spellings = {} if tag_filter.vocabulary else document.key.distinct(contents.keywords)
+    deleted = document.key.distinct(contents.deleted)
     tags = [
-        tag._replace(text=spellings.get(document.key(tag.text), tag.text)) for tag in tagged.tags
+        tag._replace(text=spellings.get(document.key(tag.text), tag.text))
+        for tag in tagged.tags
+        if document.key(tag.text) not in deleted
     ]
     keywords = tag_filter.keywords([tag.text for tag in tags], document.language)
     marks = [Mark(keyword, tagged.system) for keyword in keywords]

@@ -99,6 +99,7 @@ def test_a_download_is_merged_with_the_edits_made_since_the_import(folder, admin
     write_files(folder, {"story-1.xmp": xmp(listed("subject", "Mum", "Dad"), 'xmp:Rating="5"')})
     (folder / "2024").mkdir()
     moved = (folder / "story-2.jpg").rename(folder / "2024/story-2.jpg")
+    edit(moved, "-Orientation#=6")
     before = contents_of(folder)
     assert "story-1.jpg: river, fog\n" in command("tag", folder, "--from", archive)
     assert contents_of(folder) == before
@@ -121,7 +122,31 @@ def test_a_download_is_not_merged_into_another_picture_of_the_name(folder, admin
     write_files(folder, {"story-2.jpg": jpeg(9)})
     command("tag", folder, "--from", download(admin, tmp_path / "tags.zip"), "--write")
     assert [path.name for path in folder.glob("*.xmp")] == ["story-1.jpg.xmp"]
-    assert "story-2.jpg is not the picture that was tagged" in capsys.readouterr().err
+    assert (
+        "story-2.jpg.xmp: No picture of that name is the one that was tagged."
+        in capsys.readouterr().err
+    )
+
+
+@pytest.mark.parametrize("part", ["", "originals", "originals/a.jpg"])
+def test_an_original_and_its_edit_each_get_their_own_tags(tmp_path, part):
+    texts = {"edits/a.txt": "A heron.", "originals/a.txt": "A jetty."}
+    pictures = dict.fromkeys(["edits/a.jpg", "originals/a.jpg"], jpeg())
+    folder = write_files(tmp_path / "photos", texts | pictures)
+    command("import", folder, "--dataset", "photos")
+    command("run", "tf", "--dataset", "photos")
+    command("export", "run", "tf", "--dataset", "photos", "--xmp", tmp_path / "tags.zip")
+    command("tag", folder / part, "--from", tmp_path / "tags.zip", "--write")
+    assert keywords_of(folder / "originals/a.jpg.xmp")[0] == ["jetty"]
+    assert (folder / "edits/a.jpg.xmp").exists() == (not part)
+
+
+def test_a_deleted_keyword_is_neither_shown_nor_written_again(folder):
+    command("tag", folder, "--write")
+    edit(folder / "story-1.jpg.xmp", "-Subject-=river", "-HierarchicalSubject-=river")
+    first, second = command("tag", folder, "--write").splitlines()
+    assert ("river" in first, "river" in second) == (False, True)
+    assert not any("river" in one for one in keywords_of(folder / "story-1.jpg.xmp"))
 
 
 @pytest.mark.parametrize("kind", [["tags"], ["run", "auto"]], ids=["tags", "run"])

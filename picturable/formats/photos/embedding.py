@@ -34,9 +34,10 @@ def has_exiftool() -> bool:
 
 def with_keywords(path: Path, content: bytes, picture: Embedded, edited: KeywordEditor) -> bytes:
     """Returns the picture's content, with the keywords and marks of the `edited` packet."""
-    arguments = [*_xmp_changes(picture, edited), *_other_removals(picture, edited)]
+    arguments = list(_xmp_changes(picture, edited))
     if not arguments:
         return content
+    arguments += _other_removals(picture, edited)
     if picture.fault:
         raise Refusal(picture.fault)
     if (
@@ -66,16 +67,19 @@ def _xmp_changes(picture: Embedded, edited: KeywordEditor) -> Iterator[str]:
 
 
 def _other_removals(picture: Embedded, edited: KeywordEditor) -> Iterator[str]:
-    """Lightroom and Windows copy the XMP's keywords into IPTC and EXIF, Picturable's too."""
-    if of_iptc := edited.given_up(picture.mapper.iptc_texts(IPTC_KEYWORDS)):
+    """Lightroom and Windows repeat the XMP's keywords in IPTC and EXIF, Picturable's too.
+
+    All such repeats go, because a part of them would later be taken for the owner's.
+    """
+    if of_iptc := edited.repeats_among(picture.mapper.iptc_texts(IPTC_KEYWORDS)):
         if all(entry.encode() in picture.blocks.iptc for entry in of_iptc):
             yield from ("-charset", "iptc=UTF8")
         yield from (f"-IPTC:Keywords-={entry}" for entry in of_iptc)
         if picture.blocks.iptc_digest and not picture.blocks.is_iptc_newer:
             yield "-Photoshop:IPTCDigest=new"
     of_windows = picture.mapper.windows_keywords()
-    if given_up := edited.given_up(of_windows):
-        yield f"-EXIF:XPKeywords={';'.join(_without(of_windows, given_up))}"
+    if repeats := edited.repeats_among(of_windows):
+        yield f"-EXIF:XPKeywords={';'.join(_without(of_windows, repeats))}"
 
 
 def _without(entries: Sequence[str], unwanted: Sequence[str]) -> list[str]:

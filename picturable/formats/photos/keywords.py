@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from picturable.formats.photos.xmp import (
     DIGIKAM_PATHS,
@@ -30,13 +30,10 @@ CATEGORIES = Property("acdsee", "categories")
 # A separator cannot be escaped, so inside a keyword it gives way to a character that looks like it.
 LOOK_ALIKES = {"|": "\N{BROKEN BAR}", "/": "\N{DIVISION SLASH}"}
 
-_TO_LOOK_ALIKES = str.maketrans(LOOK_ALIKES)
 
-
-def parsed(entry: str, listed: Property, flat: Collection[str] = ()) -> Keyword:
-    """An entry that is among the file's `flat` keywords is a copy of one, and not a path."""
+def parsed(entry: str, listed: Property) -> Keyword:
     separator = SEPARATORS.get(listed)
-    if separator is None or entry in flat:
+    if separator is None:
         return (entry,)
     parts = (part.replace(LOOK_ALIKES[separator], separator) for part in entry.split(separator))
     return tuple(filter(None, map(str.strip, parts))) or (entry,)
@@ -85,7 +82,10 @@ def folded_path(keyword: Keyword) -> Keyword:
 
 
 def folded(name: str) -> str:
-    return unicodedata.normalize("NFC", one_line(name).translate(_TO_LOOK_ALIKES)).casefold()
+    plain = one_line(name)
+    for separator, look_alike in LOOK_ALIKES.items():
+        plain = plain.replace(separator, look_alike)
+    return unicodedata.normalize("NFC", plain).casefold()
 
 
 def one_line(name: str) -> str:

@@ -18,6 +18,7 @@ from picturable.formats.photos.xmp import DESCRIPTION, HEADLINE, TITLE, Packet, 
 CREATOR = Property("dc", "creator", "Seq")
 RIGHTS = Property("dc", "rights", "Alt")
 RATING = Property("xmp", "Rating")
+SOFTWARE = Property("xmp", "CreatorTool")
 USER_COMMENT = Property("exif", "UserComment", "Alt")
 DATE_CREATED = Property("photoshop", "DateCreated")
 TIME_TAKEN = Property("exif", "DateTimeOriginal")
@@ -27,13 +28,14 @@ GPS_TIME = Property("exif", "GPSTimeStamp")
 # If a sidecar has any of these, Immich takes the first, and drops the picture's times and zone.
 CAPTURE_TIMES = (TIME_TAKEN, TIME_DIGITISED, Property("exif", "DateTimeDigitized"), GPS_TIME)
 
-IPTC_KEYWORDS = 25
+IPTC_SUBJECT, IPTC_KEYWORDS = 12, 25
 IPTC_CREATED, IPTC_DIGITISED = (55, 60), (62, 63)
 # Each of IPTC's datasets has its property, and the number of bytes at which programs cut it off.
 IPTC_TEXTS = {
     4: (Property("Iptc4xmpCore", "IntellectualGenre"), 68),
     5: (TITLE, 64),
     10: (Property("photoshop", "Urgency"), 1),
+    IPTC_SUBJECT: (Property("Iptc4xmpCore", "SubjectCode", "Bag"), 236),
     15: (Property("photoshop", "Category"), 3),
     20: (Property("photoshop", "SupplementalCategories", "Bag"), 32),
     40: (Property("photoshop", "Instructions"), 256),
@@ -134,6 +136,8 @@ class Mapper:
         for dataset, (target, longest) in IPTC_TEXTS.items():
             in_xmp, texts = packet.values(target), self.iptc_texts(dataset)
             if texts and (self._is_iptc_newer or not in_xmp):
+                if dataset == IPTC_SUBJECT:  # XMP keeps only the number of "IPTC:04000000:economy".
+                    texts = re.findall(r"\b\d{8}\b", " ".join(texts)) or in_xmp
                 texts = texts if target.container in ("Bag", "Seq") else texts[:1]
                 packet.set(target, [_uncut(text, in_xmp, longest) for text in texts])
 
@@ -147,8 +151,14 @@ class Mapper:
         for tag, target in EXIF_SETTINGS.items():
             if values := list(self._settings(self._blocks.exif.get(tag))):
                 packet.set(target, values)
+        if not packet.values(SOFTWARE):
+            packet.set(SOFTWARE, list(self._settings(self._blocks.exif.get(Base.Software))))
+        stars, percent = map(self._blocks.exif.get, (Base.Rating, Base.RatingPercent))
+        if stars is None and isinstance(percent, int):
+            # Windows writes 1, 25, 50, 75 and 99 for one to five stars.
+            stars = percent and min(round(percent / 25) + 1, 5)
         if not packet.values(RATING):
-            packet.set(RATING, list(self._settings(self._blocks.exif.get(Base.Rating))))
+            packet.set(RATING, list(self._settings(stars)))
 
     def _map_position(self, packet: Packet) -> None:
         gps = self._blocks.gps

@@ -8,14 +8,17 @@ from PIL.ExifTags import Base
 
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Photo
+from picturable.formats.datasets.picture_paths import folded
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.photos.editing import KeyFunction, KeywordEditor
 from picturable.formats.photos.embedded import Embedded
 from picturable.formats.photos.folders import SIDECAR, is_named_in_full, written_sidecars
 from picturable.formats.photos.mappings import PLACEHOLDER
 from picturable.formats.photos.marks import Mark, State, live
-from picturable.formats.photos.sidecars import SEAL, is_sealed, marks_if_ours, new_sidecar, seal
-from picturable.formats.photos.xmp import DESCRIPTION, HEADLINE, TITLE, Packet
+from picturable.formats.photos.sidecars import is_sealed, marks_if_ours, new_sidecar, seal
+from picturable.formats.photos.xmp import DESCRIPTION, HEADLINE, TITLE, Packet, Property
+
+SIDECAR_FOR = Property("photoshop", "SidecarForExtension")
 
 
 class Sidecar(NamedTuple):
@@ -56,15 +59,24 @@ class Metadata:
         self._editors = [self.in_picture]
         self._layers: list[_Layer] = []
         self._beneath: Packet | None = None
+        self._in_shared: list[str] = []
         if of_stem:
             self._beneath = of_stem.packet.copy()
-            self._editors.append(KeywordEditor(self._beneath, hides=self.in_picture))
-            if of_stem.path in written_sidecars(photo):
-                self._layers.append(_Layer(of_stem.path, of_stem, self._editors[-1], False))
+            is_written = of_stem.path in written_sidecars(photo)
+            # The keywords in another file's sidecar, such as a raw file's, are not this picture's.
+            ending = of_stem.packet.value(SIDECAR_FOR)
+            is_its_own = is_written and folded(photo.picture).endswith(folded(ending))
+            source = self.in_picture if is_its_own else None
+            editor = KeywordEditor(self._beneath, hidden=self.in_picture, source=source)
+            self._editors.append(editor)
+            if is_written:
+                self._layers.append(_Layer(of_stem.path, of_stem, editor, is_ours=False))
+            else:
+                self._in_shared = [keyword[-1] for keyword in editor.before.owners]
         marks = marks_if_ours(own.content, own.packet, picture) if own else []
         if own and marks is None:
             hidden = self._editors[-1]
-            editor = KeywordEditor(own.packet.copy(), hides=hidden, source=self.in_picture)
+            editor = KeywordEditor(own.packet.copy(), hidden=hidden, source=self.in_picture)
         elif own or not self._layers:
             # A sidecar of Picturable's holds no edits, so it is made again from the picture.
             editor = KeywordEditor(new_sidecar(picture, self._beneath, marks or []))
@@ -87,7 +99,7 @@ class Metadata:
     @property
     def keywords(self) -> list[str]:
         """The keywords that people chose, and none that only a tagger did."""
-        return list(dict.fromkeys(keyword[-1] for keyword in self._editors[-1].people_chose))
+        return list(dict.fromkeys(keyword[-1] for keyword in self._editors[-1].before.people_chose))
 
     @property
     def deleted(self) -> list[str]:
@@ -102,6 +114,10 @@ class Metadata:
                 layer.editor.write(layer.editor.marks)
         return {layer.path: bytes(layer.editor.packet) for layer in self._layers}
 
+    def write_picture(self, marks: Sequence[Mark], key: KeyFunction) -> None:
+        """A shared sidecar gets no record, so a keyword of its own must not become Picturable's."""
+        self.in_picture.write(marks, key, [*self.deleted, *self._in_shared])
+
     def write_sidecars(
         self, marks: Sequence[Mark] | None, key: KeyFunction, picture: Embedded | None = None
     ) -> list[SidecarChange]:
@@ -110,7 +126,7 @@ class Metadata:
         `picture` is given if the picture is being changed too.
         """
         # If the picture has a keyword that its sidecar lacks, the owner has removed it there.
-        barred = [*self.deleted, *(keyword[-1] for keyword in self.in_picture.owners)]
+        barred = [*self.deleted, *(keyword[-1] for keyword in self.in_picture.before.owners)]
         changes = []
         for path, on_disk, editor, is_ours in self._layers:
             editor.write(editor.marks if marks is None else marks, key, barred)
@@ -155,7 +171,6 @@ def _change_of(sidecar: Sidecar, packet: Packet) -> SidecarChange:
     """Returns the change to another program's sidecar, whose bytes stay if it says the same."""
     if bytes(packet) == bytes(sidecar.packet):
         return SidecarChange(sidecar.path, sidecar.content, sidecar.content, is_ours=False)
-    packet.remove(SEAL)
     return SidecarChange(sidecar.path, sidecar.content, bytes(packet), is_ours=False)
 
 

@@ -33,6 +33,8 @@ class PhotoContents(NamedTuple):
     """The record's text is empty if the picture has none."""
     keywords: list[str]
     """The keywords that people chose."""
+    deleted: list[str]
+    """Picturable's keywords that someone has deleted."""
     sidecars: dict[str, str]
     """Each sound sidecar's XMP, by what its name adds to the picture's stem, as ".jpg.xmp".
 
@@ -43,16 +45,21 @@ class PhotoContents(NamedTuple):
 
 
 def read_photo(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
-    picture, sidecars, faults = embedded_in(tree, photo, options.encoding), [], []
+    metadata, faults = metadata_of(tree, photo, options.encoding)
+    record = _of_article(tree, photo, options) or _of_metadata(photo, metadata)
+    by_ending = {_ending_of(photo, path): xmp.decode() for path, xmp in metadata.sidecars().items()}
+    return PhotoContents(record, metadata.keywords, metadata.deleted, by_ending, faults)
+
+
+def metadata_of(tree: Tree, photo: Photo, encoding: str) -> tuple[Metadata, list[str]]:
+    """Also returns what is wrong with each sidecar that cannot be read."""
+    picture, sidecars, faults = embedded_in(tree, photo, encoding), [], []
     for path in photo.sidecars:
         try:
             sidecars.append(read_sidecar(tree, path))
         except Refusal as refusal:
             faults.append(str(refusal))
-    metadata = Metadata(photo, picture, sidecars)
-    record = _of_article(tree, photo, options) or _of_metadata(photo, metadata)
-    by_ending = {_ending_of(photo, path): xmp.decode() for path, xmp in metadata.sidecars().items()}
-    return PhotoContents(record, metadata.keywords, by_ending, faults)
+    return Metadata(photo, picture, sidecars), faults
 
 
 def embedded_in(tree: Tree, photo: Photo, encoding: str) -> Embedded:

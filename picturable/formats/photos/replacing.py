@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -24,8 +24,10 @@ class Rewrite(NamedTuple):
     """The content that was read, or None for a new file."""
     new: bytes | None
     """None deletes the file."""
-    picture: Path | None = None
-    """A sidecar of Picturable's takes its access from this picture. Other files keep their own."""
+    sources: Sequence[Path] = ()
+    """The picture, and any other file, whose readers alone may read this one."""
+    is_ours: bool = False
+    """A sidecar that Picturable made takes its picture's owners. Other files keep their own."""
     keeps_date: bool = False
 
     def check(self) -> None:
@@ -44,8 +46,7 @@ class Rewrite(NamedTuple):
             return
         if status.st_nlink > 1:
             raise Refusal(f"{target.name} has other hard links, and writing would part them.")
-        is_ours = status.st_uid == os.geteuid()
-        if not (self.picture or is_ours or os.geteuid() == 0):
+        if os.geteuid() not in (status.st_uid, 0):
             raise Refusal(f"{target.name} belongs to another user, and writing would change that.")
 
     def apply(self) -> None:
@@ -76,8 +77,8 @@ class Rewrite(NamedTuple):
             raise FileExistsError
 
     def _give_attributes(self, draft: int, target: Path) -> None:
-        if self.picture:
-            _give_access_of(self.picture, draft, 0o666 if self.old is None else _mode_of(target))
+        if self.is_ours and self.sources:
+            self._give_access_of_picture(draft, target)
             return
         status = target.stat()
         try:
@@ -86,13 +87,37 @@ class Rewrite(NamedTuple):
         except PermissionError:
             raise Refusal(f"Writing would change the owner or group of {target.name}.") from None
         _copy_attributes(_attributes_of(target), draft)
-        _change_mode(draft, stat.S_IMODE(status.st_mode))
+        _change_mode(
+            draft, stat.S_IMODE(status.st_mode) & _widest_mode(status.st_gid, self.sources)
+        )
         if self.keeps_date:
             os.utime(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
 
+    def _give_access_of_picture(self, draft: int, target: Path) -> None:
+        picture = self.sources[0]
+        status = picture.stat()
+        # Anyone may give a file to a group of theirs, but only root may give it to another user.
+        for owners in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(draft, *owners)
+        group = os.fstat(draft).st_gid
+        mode = status.st_mode & 0o666 & _widest_mode(group, self.sources)
+        attributes = {}
+        if self.old is not None:
+            mode, attributes = mode & _mode_of(target), _attributes_of(target)
+            attributes.pop(ACCESS_LIST, None)
+        access_list = _attributes_of(picture).get(ACCESS_LIST)
+        if access_list and group == status.st_gid and len(self.sources) == 1:
+            attributes[ACCESS_LIST] = access_list
+        elif any(ACCESS_LIST in _attributes_of(source) for source in self.sources):
+            mode = PRIVATE
+        _copy_attributes(attributes, draft)
+        _change_mode(draft, mode | PRIVATE)
 
-def is_more_readable(sidecar: Path, picture: Path) -> bool:
-    return bool(_mode_of(sidecar) & ~_mode_of(picture) & (stat.S_IRGRP | stat.S_IROTH))
+
+def is_more_readable(path: Path, sources: Sequence[Path]) -> bool:
+    status = path.stat()
+    return bool(status.st_mode & ~_widest_mode(status.st_gid, sources) & 0o044)
 
 
 def delete_abandoned_drafts(folder: Path) -> None:
@@ -159,24 +184,22 @@ def _rename_to_new(draft: Path, target: Path) -> None:
         draft.replace(target)
 
 
-def _give_access_of(picture: Path, draft: int, widest_mode: int) -> None:
-    status = picture.stat()
-    # Anyone may give a file to a group of theirs, but only root may give it to another user.
-    for owners in ((-1, status.st_gid), (status.st_uid, -1)):
-        with suppress(OSError):
-            os.chown(draft, *owners)
-    mode = status.st_mode & widest_mode & 0o666
-    access = {name: value for name, value in _attributes_of(picture).items() if name == ACCESS_LIST}
-    if os.fstat(draft).st_gid != status.st_gid:
-        # The draft has another group, so it may grant only what the picture grants to everyone.
-        for_everyone = 0 if access else mode & mode >> 3 & 0o007
-        mode, access = for_everyone << 3 | for_everyone, {}
-    # A link may lead to a picture that only its folder keeps private.
-    folders = set(_resolved(picture).parents) - set(_resolved(picture.parent).joinpath("_").parents)
-    if not all(_mode_of(folder) & stat.S_IXOTH for folder in folders):
-        mode, access = PRIVATE, {}
-    _copy_attributes(access, draft)
-    _change_mode(draft, mode | PRIVATE)
+def _widest_mode(group: int, sources: Sequence[Path]) -> int:
+    """Returns a mask for a file of this group, which shuts out those who cannot read a source."""
+    mask = 0o7777
+    for source in sources:
+        status = source.stat()
+        for_group, for_others = status.st_mode & stat.S_IRGRP, status.st_mode & stat.S_IROTH
+        if status.st_gid != group:
+            # A member of the one group may or may not be in the other.
+            for_group = for_others = for_group and for_others
+        # A link may lead to a picture that only its folder keeps private.
+        here = _resolved(source.parent)
+        folders = set(_resolved(source).parents) - {here, *here.parents}
+        if not all(_mode_of(folder) & stat.S_IXOTH for folder in folders):
+            for_group = for_others = 0
+        mask &= ~((0 if for_group else stat.S_IRWXG) | (0 if for_others else stat.S_IRWXO))
+    return mask
 
 
 def _attributes_of(file: Path | int) -> dict[str, bytes]:

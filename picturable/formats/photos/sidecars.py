@@ -56,7 +56,7 @@ def marks_if_ours(content: bytes, packet: Packet, picture: Embedded) -> list[Mar
         return marks_in(packet)
     if packet.properties("picturable") or not _is_unmarked_original(content, packet, picture):
         return None
-    return [Mark(keyword, "", State.UNKNOWN) for keyword in KeywordEditor(packet).owners]
+    return [Mark(keyword, "", State.UNKNOWN) for keyword in KeywordEditor(packet).before.owners]
 
 
 def _digest_without_seal(packet: Packet) -> str:

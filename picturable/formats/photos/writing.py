@@ -23,6 +23,7 @@ from picturable.formats.photos.metadata import (
 )
 from picturable.formats.photos.records import embedded_in
 from picturable.formats.photos.replacing import Rewrite, delete_abandoned_drafts, is_more_readable
+from picturable.formats.photos.xmp import NAMESPACES
 
 MAX_BYTES_TO_EMBED_IN = 1_000_000_000
 
@@ -54,13 +55,15 @@ class KeywordWriter:
     def mend(self, photo: Photo) -> None:
         """Brings Picturable's sidecar into step with a picture that got no tags."""
         try:
-            changes = self._read(photo, embedded_in(self._tree, photo, self._encoding))
-            ours = [one for one in changes.write_sidecars(None, folded) if one.is_ours and one.old]
+            metadata = self._read(photo, embedded_in(self._tree, photo, self._encoding))
         except Refusal:
-            return  # The picture has been reported as passed over.
-        if ours:
-            plan = partial(self._rewrites, ours, photo)
-            self._carry_out(plan, f"The sidecar of {photo.where} was not brought up to date")
+            return  # The picture has been reported as passed over, with this cause.
+
+        def plan() -> list[Rewrite]:
+            changes = metadata.write_sidecars(None, folded)
+            return self._rewrites([one for one in changes if one.is_ours and one.old], photo)
+
+        self._carry_out(plan, f"The sidecar of {photo.where} was not brought up to date")
 
     def undo(self, photos: Iterable[Photo], sidecars: Iterable[str]) -> None:
         """Takes the unchecked keywords back. A sidecar counts even if its picture is gone."""
@@ -121,12 +124,12 @@ class KeywordWriter:
         content = self._content_of(photo)
         picture = read_embedded(io.BytesIO(content), self._encoding)
         metadata = self._read(photo, picture)
-        metadata.in_picture.write(marks, key, metadata.deleted)
+        metadata.write_picture(marks, key)
         of_picture = self._embedding(photo, content, picture, metadata.in_picture)
         if not photo.sidecars:
             return of_picture
-        for rewrite in of_picture:
-            picture = read_embedded(io.BytesIO(rewrite.new or b""), self._encoding)
+        if of_picture:
+            picture = read_embedded(io.BytesIO(of_picture[0].new or b""), self._encoding)
         # The sidecar goes first. Without its record, its keywords would be taken for the picture's.
         return [*self._rewrites(metadata.write_sidecars(marks, key, picture), photo), *of_picture]
 
@@ -166,10 +169,14 @@ class KeywordWriter:
     def _rewrites(
         self, changes: Sequence[SidecarChange], photo: Photo | None = None
     ) -> list[Rewrite]:
+        """With a `photo`, a sidecar that has marks becomes as private as its picture."""
         rewrites = []
         for name, old, new, is_ours in changes:
-            path = self._folder / name
-            picture = self._folder / photo.picture if photo and is_ours else None
-            if old != new or (old and picture and is_more_readable(path, picture)):
-                rewrites.append(Rewrite(path, old, new, picture))
+            path, sources = self._folder / name, []
+            if photo and new and NAMESPACES["picturable"].encode() in new:
+                # A sidecar of Picturable's also repeats "photo.xmp".
+                repeated = [one for one in photo.sidecars if is_ours and one != name]
+                sources = [self._folder / one for one in (photo.picture, *repeated)]
+            if old != new or (old and is_more_readable(path, sources)):
+                rewrites.append(Rewrite(path, old, new, sources, is_ours))
         return rewrites

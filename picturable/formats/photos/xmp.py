@@ -104,7 +104,11 @@ class Packet:
             found.append(description.get(wanted.tag))
             for element in description.iterchildren(wanted.tag):
                 entries = sorted(element.iter(_ENTRY), key=_is_translation)
-                found += [entry.text for entry in entries or [element]]
+                # An entry with qualifiers has its text in a child.
+                found += [
+                    entry.findtext(f".//{{{RDF}}}value") if len(entry) else entry.text
+                    for entry in entries or [element]
+                ]
         return [value.strip() for value in found if value and value.strip()]
 
     def value(self, wanted: Property) -> str:
@@ -130,14 +134,15 @@ class Packet:
 
     def discard(self, wanted: Property, is_unwanted: Callable[[str], bool]) -> None:
         """Removes entries from a list, and the list with its last entry."""
-        values = self.values(wanted)
-        if not any(map(is_unwanted, values)):
+        if not any(map(is_unwanted, self.values(wanted))):
             return
-        if all(map(is_unwanted, values)):
+        entries = self._rdf.findall(f"*/{wanted.tag}/*/{_ENTRY}")
+        unwanted = [entry for entry in entries if is_unwanted((entry.text or "").strip())]
+        if len(unwanted) == len(entries):
             self.remove(wanted)
-        for entry in self._rdf.findall(f"*/{wanted.tag}/*/{_ENTRY}"):
-            if is_unwanted((entry.text or "").strip()):
-                _detach(entry)
+            return
+        for entry in unwanted:
+            _detach(entry)
 
     def remove(self, *unwanted: Property) -> None:
         self._remove_tags({one.tag for one in unwanted})

@@ -28,7 +28,7 @@ from picturable.formats.photos.folders import (
     photos_among,
     read_photos,
 )
-from picturable.formats.photos.records import read_photo
+from picturable.formats.photos.records import PhotoContents, metadata_of, read_photo
 from picturable.formats.photos.writing import KeywordWriter
 from picturable.images import decoding
 from picturable.systems.base import Tag
@@ -126,12 +126,15 @@ class Command(PicturableCommand):
         photos = [photo_at(path)] if tree.is_one_file else photos_among(tree, tree.names)
         rows, passed_over = [], []
         with open_file(options["from"]) as file:
-            results = deliveries(Archive(file), tree, photos)
+            results = deliveries(Archive(file), path.parent if tree.is_one_file else path, photos)
             for result in tqdm(results, "Merging", unit=" pictures"):
                 if isinstance(result, Rejection):
                     passed_over += [] if tree.is_one_file else [result]
                     continue
-                rows.append((result.photo, [Tag(mark.name) for mark in result.marks]))
+                metadata, _ = metadata_of(tree, result.photo, options["encoding"])
+                deleted = key.distinct(metadata.deleted)
+                tags = [Tag(mark.name) for mark in result.marks if key(mark.name) not in deleted]
+                rows.append((result.photo, tags))
                 if writer:
                     writer.write(result.photo, result.marks, key)
         self._report(rows, passed_over, options["format"])
@@ -146,18 +149,17 @@ class Command(PicturableCommand):
         photo, title, offset = photo_at(path), options["title"], options["image_offset"]
         own = photo._replace(article="") if options["text"] else photo
         # A pipe cannot be read a second time, for its metadata.
-        record, keywords = Record(photo.id, photo.picture, ""), list[str]()
+        contents = PhotoContents(Record(photo.id, photo.picture, ""), [], [], {}, [])
         if path.is_file():
-            record, keywords, _, _ = read_photo(
-                Folder(path), own, Options(encoding=request.encoding)
-            )
+            contents = read_photo(Folder(path), own, Options(encoding=request.encoding))
+        record = contents.record
         if options["text"]:
             text = text_from(options["text"], request.encoding)
         else:
             text, title = record.text, title or record.title
             offset = record.image_offset if offset is None else offset
         document = document_of(picture, text, title, offset, request.language)
-        result = tag_photo(photo, document, keywords, request.predictor())
+        result = tag_photo(photo, document, contents, request.predictor())
         self._show(result.tagged, options["format"])
         if writer:
             writer.write(photo, result.marks, result.key)

@@ -75,14 +75,33 @@ def test_a_keyword_deleted_from_one_file_leaves_the_other(tmp_path):
     assert keywords_of(tmp_path / "a.jpg.xmp") == [["reed"]] * 3
 
 
-def test_our_keywords_are_known_in_a_sidecar_that_a_program_filled_from_the_picture(tmp_path):
-    write(write_files(tmp_path, {"a.jpg": jpeg()}), "heron", "reed", embeds=True)
-    write_files(tmp_path, {"a.jpg.xmp": xmp(listed("subject", "Mum", "reed"))})
+@pytest.mark.parametrize("name", ["a.xmp", "a.jpg.xmp"])
+@pytest.mark.parametrize("kept", [["reed"], []])
+def test_our_keywords_are_known_in_a_sidecar_filled_from_the_picture(tmp_path, name, kept):
+    write_files(tmp_path, {"a.jpg": jpeg(xmp=xmp(listed("subject", "Mum")))})
+    write(tmp_path, "heron", "reed", embeds=True)
+    write_files(tmp_path, {name: xmp(listed("subject", "Mum", *kept))})
     assert read(tmp_path).keywords == ["Mum"]
     undo(tmp_path)
-    assert keywords_of(tmp_path / "a.jpg.xmp")[0] == ["Mum"]
+    assert keywords_of(tmp_path / name)[0] == ["Mum"]
     write(tmp_path, "heron", "reed", embeds=True)
-    assert keywords_of(tmp_path / "a.jpg")[0] == ["reed"]
+    assert keywords_of(tmp_path / "a.jpg")[0] == ["Mum", *kept]
+
+
+def test_the_keywords_of_a_raw_files_sidecar_are_not_taken_for_ours(tmp_path):
+    write(write_files(tmp_path, {"a.jpg": jpeg()}), "heron", embeds=True)
+    edit(tmp_path / "a.xmp", "-Subject=heron", "-SidecarForExtension=NEF")
+    undo(tmp_path)
+    assert keywords_of(tmp_path / "a.xmp")[0] == ["heron"]
+
+
+def test_one_of_our_keywords_that_the_owner_types_into_the_iptc_is_theirs(tmp_path):
+    write(write_files(tmp_path, {"a.jpg": jpeg()}), "heron", "reed", embeds=True)
+    edit(tmp_path / "a.jpg", "-IPTC:Keywords=heron")
+    undo(tmp_path)
+    [fields] = exiftool(tmp_path / "a.jpg")
+    assert fields["IPTC:Keywords"] == ["heron"]
+    assert "reed" not in str(fields)
 
 
 def test_our_keywords_are_known_where_a_program_repeated_them(tmp_path):

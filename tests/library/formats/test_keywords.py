@@ -21,6 +21,7 @@ from tests.photos import listed, marks, xmp
 names = st.text(st.characters(codec="utf-8") | st.sampled_from("ab/|&< "), max_size=4)
 keywords = st.lists(st.lists(names, min_size=1, max_size=3).map(tuple), max_size=4)
 entries = st.lists(st.sampled_from(["a", "b", "a/b", "b|a", "c", "A", "a|c", "c/a"]), unique=True)
+in_digikam = entries.map(lambda paths: sorted({path.replace("|", "/") for path in paths}))
 # Each program edits only these lists.
 PROGRAMS = {
     "darktable": (SUBJECT, LIGHTROOM_PATHS),
@@ -49,19 +50,19 @@ def delete(packet, name, program):
         packet.discard(one, lambda entry: entry.endswith(name))
 
 
-@given(st.tuples(entries, entries, entries), keywords, keywords)
+@given(st.tuples(entries, entries, in_digikam), keywords, keywords)
 def test_writing_keeps_the_owners_keywords_settles_at_once_and_can_be_undone(own, first, second):
     packet = Packet(xmp())
     for one, values in zip(LISTS, own, strict=True):
         packet.add(one, values)
-    owners = {keyword[-1].casefold() for keyword in KeywordEditor(packet).owners}
+    owners = {keyword[-1].casefold() for keyword in KeywordEditor(packet).before.owners}
     for new in (first, second):
         wanted = [Mark(keyword, "auto") for keyword in new]
         KeywordEditor(packet).write(wanted)
         packet = packet.copy()
         for values, now in zip(own, lists_of(packet), strict=True):
             assert now[: len(values)] == values
-        assert {keyword[-1].casefold() for keyword in KeywordEditor(packet).owners} == owners
+        assert {keyword[-1].casefold() for keyword in KeywordEditor(packet).before.owners} == owners
         before = bytes(packet)
         KeywordEditor(packet).write(wanted)
         assert bytes(packet) == before
@@ -97,7 +98,7 @@ def test_a_new_property_does_not_hide_the_earlier_keywords(content):
 def test_the_owners_keyword_is_copied_as_it_is_spelt():
     packet = written(with_subjects("Shot by/Kim"), "reed")
     assert lists_of(packet) == [["Shot by/Kim", "reed"]] * 3
-    assert KeywordEditor(packet).people_chose == [("Shot by/Kim",)]
+    assert KeywordEditor(packet).before.people_chose == [("Shot by/Kim",)]
 
 
 def test_another_form_of_the_owners_keyword_is_not_added_and_accents_are_composed():
@@ -109,7 +110,7 @@ def test_writing_again_replaces_the_unchecked_and_keeps_the_checked():
     packet = written(written(with_subjects("Mum"), "reed", state=State.CHECKED), "heron", "fish")
     packet = written(packet, "reeds", "fish", "pond")
     assert lists_of(packet) == [["Mum", "reed", "fish", "pond"]] * 3
-    assert KeywordEditor(packet).people_chose == [("Mum",), ("reed",)]
+    assert KeywordEditor(packet).before.people_chose == [("Mum",), ("reed",)]
     assert lists_of(written(packet)) == [["Mum", "reed"]] * 3
 
 
@@ -123,10 +124,18 @@ def test_a_deleted_keyword_never_returns(program, others):
         assert lists_of(packet) == [new[1:]] * 3
 
 
-def test_a_checked_keyword_that_was_deleted_is_not_put_back():
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_checked_keyword_that_was_deleted_is_not_put_back(program):
     packet = written(Packet(), "heron", "reed", state=State.CHECKED)
-    delete(packet, "heron", "darktable")
-    assert written(packet, "heron", state=State.CHECKED).values(SUBJECT) == ["reed"]
+    delete(packet, "heron", program)
+    assert KeywordEditor(packet).before.people_chose == [("reed",)]
+    assert lists_of(written(packet, "heron", state=State.CHECKED)) == [["reed"]] * 3
+
+
+def test_checked_keywords_outlast_a_program_that_strips_digikams_list():
+    packet = written(Packet(), "heron", state=State.CHECKED)
+    packet.remove(DIGIKAM_PATHS)
+    assert lists_of(written(packet)) == [["heron"], ["heron"], []]
 
 
 def test_a_deleted_keyword_that_the_owner_types_again_is_theirs():
@@ -134,7 +143,7 @@ def test_a_deleted_keyword_that_the_owner_types_again_is_theirs():
     delete(packet, "heron", "digiKam")
     packet = written(packet, "reed")
     packet.add(SUBJECT, ["heron"])
-    assert KeywordEditor(packet).people_chose == [("heron",)]
+    assert KeywordEditor(packet).before.people_chose == [("heron",)]
     assert written(packet).values(SUBJECT) == ["heron"]
 
 
@@ -144,12 +153,62 @@ def test_a_keyword_that_the_owner_files_in_their_hierarchy_is_theirs():
     assert lists_of(written(packet))[:2] == [["heron"], ["Birds|heron"]]
 
 
+def test_a_keyword_that_the_owner_moves_up_their_hierarchy_is_theirs():
+    packet = written(Packet(), "Animals>Birds>heron")
+    packet.set(LIGHTROOM_PATHS, ["Birds|heron"])
+    assert written(packet).values(LIGHTROOM_PATHS) == ["Birds|heron"]
+
+
+def test_a_keyword_that_is_deleted_and_typed_again_between_two_writes_is_the_owners():
+    packet = written(Packet(), "heron", "reed")
+    delete(packet, "heron", "Immich")
+    packet.discard(LIGHTROOM_PATHS, "heron".__eq__)
+    assert written(packet).values(SUBJECT) == ["heron"]
+
+
+@pytest.mark.parametrize(
+    "properties",
+    [
+        listed("subject", "Birds/heron"),
+        '<dc:subject><rdf:Bag><rdf:li rdf:parseType="Resource"><rdf:value>heron</rdf:value>'
+        "</rdf:li></rdf:Bag></dc:subject>",
+        '<m:CatalogSets xmlns:m="http://ns.iview-multimedia.com/mediapro/1.0/"><rdf:Bag>'
+        "<rdf:li>heron</rdf:li></rdf:Bag></m:CatalogSets>",
+    ],
+    ids=["flat path", "qualified", "further list"],
+)
+def test_the_owners_keyword_is_not_claimed_in_any_form(properties):
+    packet = Packet(xmp(properties))
+    after = written(packet, "Birds>heron", "reed")
+    assert after.values(ADDED) == ["unchecked|auto|reed"]
+    assert written(after).digest() == packet.digest()
+
+
+def test_a_path_and_a_keyword_with_a_slash_stay_apart():
+    packet = written(Packet(), "AC/DC", "AC>DC")
+    assert KeywordEditor(packet).marks == marks("AC/DC", "AC>DC")
+
+
+def test_a_very_deep_path_costs_no_more_than_its_length():
+    packet = written(Packet(), "a>" * 40_000 + "heron")
+    assert lists_of(written(packet)) == [[], [], []]
+
+
+def test_a_copy_of_iptc_loses_what_the_iptc_loses():
+    packet = Packet()
+    KeywordEditor(packet, ["Mum", "Ex"]).write(marks("reed"))
+    KeywordEditor(packet, ["Mum"]).write(marks("reed"))
+    assert lists_of(packet) == [["Mum", "reed"]] * 3
+    KeywordEditor(packet, ["Mum"]).write([])
+    assert lists_of(packet) == [[], [], []]
+
+
 def test_a_copied_list_follows_the_owners_edits():
     packet = written(with_subjects("Mum", "Dad"), "reed")
     delete(packet, "Dad", "darktable")
     for one in PROGRAMS["darktable"]:
         packet.add(one, ["Gran"])
-    assert KeywordEditor(packet).people_chose == [("Mum",), ("Gran",)]
+    assert KeywordEditor(packet).before.people_chose == [("Mum",), ("Gran",)]
     assert written(packet, "reed").values(DIGIKAM_PATHS) == ["Mum", "reed", "Gran"]
     assert lists_of(written(packet)) == [["Mum", "Gran"], ["Mum", "Gran"], []]
 
@@ -172,7 +231,7 @@ def test_what_programs_derive_from_our_keywords_goes_with_them():
     packet.add(SUBJECT, ["Birds"])
     packet.add(further[0], ["Nature/Birds/heron"])
     packet.set(further[1], ['<Categories><Category Assigned="1">heron</Category></Categories>'])
-    assert KeywordEditor(packet).people_chose == [("Nature",)]
+    assert KeywordEditor(packet).before.people_chose == [("Nature",)]
     packet = written(packet)
     assert lists_of(packet) == [["Nature"], [], []]
     assert not any(map(packet.values, further))

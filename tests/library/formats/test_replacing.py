@@ -72,6 +72,28 @@ def test_a_new_sidecar_is_as_readable_as_its_picture(tmp_path, mode, of_sidecar)
     assert access_of(tmp_path / "a.jpg.xmp")[2] == 0o600
 
 
+def test_another_programs_sidecar_does_not_show_a_private_pictures_keywords(tmp_path):
+    write_files(tmp_path, {"a.jpg": jpeg(), "a.xmp": xmp(), "b.jpg": jpeg(), "b.xmp": xmp()})
+    for name, mode in {"a.jpg": 0o640, "a.xmp": 0o666, "b.jpg": 0o444, "b.xmp": 0o664}.items():
+        (tmp_path / name).chmod(mode)
+    write(tmp_path, "reed")
+    assert [access_of(tmp_path / name)[2] for name in ("a.xmp", "b.xmp")] == [0o660, 0o664]
+
+
+def test_a_sidecar_is_as_private_as_the_shared_one_that_it_repeats(tmp_path):
+    write_files(tmp_path, {"a.jpg": jpeg(), "a.png": jpeg(), "a.xmp": xmp()})
+    (tmp_path / "a.xmp").chmod(0o600)
+    write(tmp_path, "reed")
+    assert access_of(tmp_path / "a.jpg.xmp")[2] == 0o600
+
+
+def test_our_sidecar_keeps_its_labels(tmp_path):
+    write(write_files(tmp_path, {"a.jpg": jpeg()}), "reed")
+    os.setxattr(tmp_path / "a.jpg.xmp", "user.xdg.tags", b"red")
+    write(tmp_path, "heron")
+    assert os.getxattr(tmp_path / "a.jpg.xmp", "user.xdg.tags") == b"red"
+
+
 def test_a_link_does_not_bring_a_private_folders_metadata_out(tmp_path):
     write_files(tmp_path, {"private/a.jpg": jpeg()})
     (tmp_path / "private").chmod(0o700)
@@ -118,7 +140,7 @@ def test_the_owner_and_group_stay(family_folder, user):
     path = family_folder / "a.jpg"
     with acting_as(user, FAMILY):
         carry_out(path, b"old", b"new")
-        carry_out(family_folder / "a.jpg.xmp", None, b"new", path)
+        carry_out(family_folder / "a.jpg.xmp", None, b"new", [path], is_ours=True)
     assert access_of(path) == access_of(family_folder / "a.jpg.xmp") == (OWNER, FAMILY, 0o664)
     assert path.read_bytes() == b"new"
 
@@ -140,7 +162,9 @@ def test_a_file_whose_owners_cannot_be_kept_is_left(family_folder, user, groups,
 def test_no_other_group_can_read_a_sidecar(family_folder, user, groups, expected):
     (family_folder / "a.jpg").chmod(0o660)
     with acting_as(user, *groups):
-        carry_out(family_folder / "a.jpg.xmp", None, b"new", family_folder / "a.jpg")
+        carry_out(
+            family_folder / "a.jpg.xmp", None, b"new", [family_folder / "a.jpg"], is_ours=True
+        )
     assert access_of(family_folder / "a.jpg.xmp") == expected
 
 

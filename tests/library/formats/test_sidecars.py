@@ -58,6 +58,13 @@ def test_a_new_sidecar_has_what_only_iptc_and_exif_say(tmp_path):
     assert {name: fields.get(name) for name in expected} == expected
 
 
+def test_fields_that_xmp_spells_otherwise_are_converted(tmp_path):
+    changes = ["-EXIF:RatingPercent=75", "-IPTC:SubjectReference=IPTC:04000000:economy::"]
+    fields = sidecar_for(photo(tmp_path, *changes, "-EXIF:Software=Scanner"))
+    assert (fields["Rating"], fields["CreatorTool"]) == (4, "Scanner")
+    assert fields["SubjectCode"] == ["04000000"]
+
+
 def test_stale_xmp_gives_way_to_the_exif(tmp_path):
     of_exif = [
         "DateTimeOriginal=2019:07:01 23:30:00",
