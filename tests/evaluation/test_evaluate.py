@@ -43,7 +43,6 @@ judgments = st.lists(st.builds(Judgment, st.sampled_from(TAGS), st.integers(0, 2
         {
             "match": st.sampled_from(["exact", "partial", "semantic"]),
             "averaging": st.sampled_from(["pooled", "picture", "word"]),
-            "key": st.sampled_from([1, 2]),
         }
     ),
     k=st.integers(1, 4),

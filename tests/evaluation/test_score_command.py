@@ -50,15 +50,12 @@ def test_a_tag_that_was_judged_wrong_is_not_gold(files):
     assert json_command("score", *paths, "--measure", "f1@2")["precision"] == 50
 
 
-def test_key_1_takes_no_notice_of_the_language(files):
+def test_partial_matching_counts_characters_in_a_language_without_spaces(files):
     paths = files(
         "id,annotator,tag\n7,a,東京大学\n", '{"id": 7, "tags": ["東京"]}\n', (".csv", ".jsonl")
     )
-    options = ["--measure=f1@1", "--match=partial", "--language=ja", "--key"]
-    assert [json_command("score", *paths, *options, key)["f1"] > 0 for key in (1, 2)] == [
-        False,
-        True,
-    ]
+    options = ["--measure=f1@1", "--match=partial", "--language"]
+    assert [json_command("score", *paths, *options, code)["f1"] for code in ("en", "ja")] == [0, 50]
 
 
 def test_exported_formats_score_too(files):
