@@ -52,7 +52,6 @@ def read_leaderboard(
     task: str | None = None,
     averaging: str | None = None,
     sort: str | None = None,
-    key: int | None = None,
     match: str | None = None,
     k: int | None = None,
     judged: str | None = None,
@@ -60,7 +59,7 @@ def read_leaderboard(
 ) -> dict[str, Any]:
     """The same as `picturable leaderboard --format json`."""
     check_role(request.user, Role.RESEARCHER)
-    choices = Choices(task, gold, split, averaging, sort, key, match, k, judged, mark)
+    choices = Choices(task, gold, split, averaging, sort, match, k, judged, mark)
     boards = leaderboard.build_all(Dataset.named(name), choices, build=leaderboard.build_by_worker)
     return formats.as_data(boards)
 

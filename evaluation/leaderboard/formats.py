@@ -10,16 +10,14 @@ from evaluation.leaderboard.board import Leaderboard, Row
 from evaluation.leaderboard.layouts import layout_of
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.text_tables import text_table
-from picturable.measures import illustration as illustration_measures
-from picturable.measures import tagging as tagging_measures
 from picturable.measures.references import UPPER_BOUND
 from picturable.measures.significance import LEVEL
 from picturable.measures.summaries import FEW_UNITS
 from picturable.measures.top_k import recalls_by_place
+from picturable.text.keys import KEY_VERSION
 
 Boards = Sequence[Leaderboard]
 
-_FIRST_MEASURES = tagging_measures.MEASURES + illustration_measures.MEASURES
 _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--"}
@@ -41,7 +39,7 @@ def as_data(boards: Boards) -> dict[str, Any]:
         "profile": gold and gold.profile,
         "sampled": (gold and gold.sampled) or None,
         "split": scope.split,
-        "key_version": scope.key_version,
+        "key_version": KEY_VERSION,
         "averaging": scope.scoring.averaging,
         "match": scope.scoring.match,
         "upper_bound": upper_bound[0] if upper_bound else {},
@@ -66,17 +64,11 @@ def as_json(boards: Boards) -> str:
 
 
 def as_csv(boards: Boards) -> str:
-    """Programs may read the columns by position, so those of the first release stay in front."""
-    names = list(dict.fromkeys(name for board in boards for name in board.scope.measures))
-    first = [name for name in names if name in _FIRST_MEASURES]
-    later = [name for name in names if name not in first]
-    ends = ("_low", "_high")
+    names = dict.fromkeys(name for board in boards for name in board.scope.measures)
     columns = [
-        *("system", *first, *(name + end for name in first for end in ends)),
-        *("task", "sees", "pool", "items", "attempted", "mode_items", "signature"),
-        *("tested_on", "ahead_of", "name", "settings", "seeds"),
-        *(name + end for name in later for end in ("", *ends)),
-        *(f"{name}_sd" for name in names),
+        *("system", "name", "settings", "seeds", "task", "sees", "pool"),
+        *("items", "attempted", "mode_items", "signature", "tested_on", "ahead_of"),
+        *(name + end for name in names for end in ("", "_low", "_high", "_sd")),
     ]
     rows = (_row_as_cells(board, row) for board in boards for row in board.rows + board.references)
     return "".join(csv_lines([columns, *(list(map(cells.get, columns)) for cells in rows)]))

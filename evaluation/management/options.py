@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-from common.commands import add_key_option, positive
+from common.commands import positive
 from picturable.formats.tag_files.answer import MEANING_MARKS
 from picturable.measures.matching import Match
 from picturable.measures.top_k import Averaging
@@ -32,4 +32,3 @@ def add_scope_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--mark", choices=MEANING_MARKS, help="only the gold tags that people marked so"
     )
-    add_key_option(parser)

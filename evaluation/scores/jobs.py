@@ -92,12 +92,7 @@ def _cost_per_item(
 
 def _scope_and_rows(job: Job) -> tuple[ScoreScope, list[Series]]:
     arguments, runs = job.arguments, Run.objects.in_bulk(job.arguments["runs"])
-    # A job that an earlier release queued has a "basis" and no rows.
-    if "basis" in arguments:
-        choices = Choices(*arguments["basis"])._replace(key=arguments.get("key_version"))
-    else:
-        choices = Choices(**arguments["choices"])
-    rows = arguments.get("rows") or [[pk] for pk in runs]
+    choices, rows = Choices(**arguments["choices"]), arguments["rows"]
     series = [Series(tuple(map(runs.__getitem__, ids))) for ids in rows if runs.keys() >= set(ids)]
     return find_scope(Dataset.of_job(job), choices), series
 

@@ -69,7 +69,6 @@ class Release:
         if isinstance(answers, str) and answers not in self.seeds:
             raise names.not_found("run", answers, self.seeds)
         known: dict[str, Any] = {
-            "key": self.manifest.key,
             "language": {item["id"]: item["language"] for item in self.items},
             "texts": {item["id"]: f"{item['title']}\n{item['text']}" for item in self.items},
             "judgments": self.judgments if self.manifest.judgments else None,

@@ -15,7 +15,7 @@ from picturable.measures.summaries import estimates_of, unit_scores
 from picturable.measures.tagging import GoldItem, Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally, Votes
-from picturable.text.keys import KEY_VERSION, Key
+from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH, language_code
 
 Answers = Mapping[Any, Sequence[str]]
@@ -29,7 +29,6 @@ def evaluate(
     match: str = "exact",
     averaging: str = "pooled",
     language: str | Mapping[Any, str] = ENGLISH,
-    key: int = KEY_VERSION,
     texts: Mapping[Any, str] | None = None,
     judgments: Mapping[Any, Iterable[Judgment]] | None = None,
 ) -> Evaluation:
@@ -41,7 +40,7 @@ def evaluate(
     wanted = [measures] if isinstance(measures, str) else list(measures)
     scoring = Scoring(Match.named(match), Averaging.named(averaging)).including(wanted)
     _check_measures(wanted, scoring, has_texts=texts is not None, is_judged=judgments is not None)
-    items = _gold_items(gold, _keys(gold, language, key), texts, judgments)
+    items = _gold_items(gold, _keys(gold, language), texts, judgments)
     scoring.match.check_reads(item.tally.key.language for item in items.values())
 
     seeds, pooled_seeds = [], []
@@ -84,10 +83,10 @@ def _check_measures(
             raise Refusal(f"{name} needs judgments.")
 
 
-def _keys(items: Iterable[Any], language: str | Mapping[Any, str], version: int) -> dict[Any, Key]:
+def _keys(items: Iterable[Any], language: str | Mapping[Any, str]) -> dict[Any, Key]:
     if isinstance(language, str):
-        return dict.fromkeys(items, Key.of(language_code(language), version))
-    return {item: Key.of(language_code(language.get(item, ENGLISH)), version) for item in items}
+        return dict.fromkeys(items, Key(language_code(language)))
+    return {item: Key(language_code(language.get(item, ENGLISH))) for item in items}
 
 
 def _gold_items(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.matching import Guesses
 from picturable.measures.votes import Tally, Votes
-from picturable.text.keys import KEY_VERSION, Key
+from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH, language_code
 
 OOT_GUESSES = 10
@@ -14,19 +14,15 @@ MEASURES = [
 ]
 
 
-def best(
-    votes: Votes, guesses: Sequence[str], language: str = ENGLISH, version: int = KEY_VERSION
-) -> float:
+def best(votes: Votes, guesses: Sequence[str], language: str = ENGLISH) -> float:
     """The share of all votes that went to the guesses, divided by the number of guesses."""
-    key = Key.of(language_code(language), version)
+    key = Key(language_code(language))
     return _best(Guesses(Tally(votes, key), guesses), None)
 
 
-def oot(
-    votes: Votes, guesses: Sequence[str], language: str = ENGLISH, version: int = KEY_VERSION
-) -> float:
+def oot(votes: Votes, guesses: Sequence[str], language: str = ENGLISH) -> float:
     """The share of all votes that went to the first ten distinct guesses."""
-    key = Key.of(language_code(language), version)
+    key = Key(language_code(language))
     return _share(Guesses(Tally(votes, key), guesses, most=OOT_GUESSES), OOT_GUESSES)
 
 

@@ -1,5 +1,6 @@
 """A release, as other libraries read it and as Picturable takes it back."""
 
+import json
 import zipfile
 
 import pytest
@@ -106,6 +107,14 @@ def test_it_imports_back_with_the_same_leaderboard_however_often(study, research
     assert command("score", tmp_path / "again") == command("score", file)
     with zipfile.ZipFile(file) as archive:
         assert archive.read("votes.parquet") == (tmp_path / "again/votes.parquet").read_bytes()
+
+
+def test_a_release_that_was_scored_under_another_key_imports_and_scores(folder, study):
+    table, manifest = command("score", folder), folder / "picturable-release.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"key": 1}))
+    assert command("score", folder) == table
+    command("import", folder, "--dataset", "copy")
+    assert figures("copy") == figures(study)
 
 
 def test_a_hidden_gold_stays_hidden_even_from_an_admins_release(study, tmp_path):

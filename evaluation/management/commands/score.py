@@ -7,7 +7,6 @@ from common.commands import (
     PicturableCommand,
     add_encoding_option,
     add_format_option,
-    add_key_option,
     add_language_option,
     positive,
 )
@@ -52,14 +51,13 @@ class Command(PicturableCommand):
         parser.add_argument(
             "--top", type=positive, help="take only so many guesses (the leaderboard's best has 1)"
         )
-        add_key_option(parser)
         add_language_option(parser, "of the tags (default: en)", ENGLISH)
         add_encoding_option(parser)
         add_format_option(parser, "text", "json")
 
     def handle(self, *args: Any, gold: Path, answers: Path | None, **options: Any) -> None:
         self.top, self.encoding = options["top"], options["encoding"]
-        self.key = Key.of(options["language"], options["key"])
+        self.key = Key(options["language"])
         self.is_json = options["format"] == "json"
         self.match, measure = Match.named(options["match"]), options["measure"] or "best"
         if answers is None:

@@ -19,7 +19,6 @@ from picturable.measures.fractions import Columns, Counts, Fraction
 from picturable.measures.tagging import Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
-from picturable.text.keys import KEY_VERSION
 from tagging.models import Run, Task
 
 ALL_ITEMS = "all"
@@ -46,7 +45,7 @@ class RowCounts:
 
 @dataclass(frozen=True)
 class ScoreScope(ABC):
-    """What runs are scored on, and how: a dataset, a gold, a split, a key and a matching.
+    """What runs are scored on, and how: a dataset, a gold, a split and a matching.
 
     Two scores are comparable if their scopes have the same signature.
     """
@@ -59,7 +58,6 @@ class ScoreScope(ABC):
     splits: list[str]
     """The splits that have something to score."""
     scoring: Scoring = Scoring()
-    key_version: int = KEY_VERSION
     k: int | None = None
     """The K that was asked for, if any."""
     judgment_sets: tuple[JudgmentSet, ...] = ()
@@ -78,7 +76,6 @@ class ScoreScope(ABC):
             gold=str(self.gold) if self.gold else None,
             split=self.split,
             averaging=self.scoring.averaging,
-            key=self.key_version,
             match=self.scoring.match,
             k=self.k,
             judged=",".join(map(str, self.judgment_sets)) or NO_SETS,

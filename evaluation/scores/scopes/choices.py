@@ -5,14 +5,13 @@ from typing import Any, NamedTuple, Self
 
 
 class Choices(NamedTuple):
-    """The defaults are the newest gold, key and judgments, the test split and exact matching."""
+    """The defaults are the newest gold and judgments, the test split and exact matching."""
 
     task: str | None = None
     gold: str | None = None
     split: str | None = None
     averaging: str | None = None
     sort: str | None = None
-    key: str | int | None = None
     match: str | None = None
     k: str | int | None = None
     judged: str | None = None

@@ -35,7 +35,7 @@ from picturable.measures.tagging import GoldItem, Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally, Votes
 from picturable.systems.store import fingerprint
-from picturable.text.keys import KEY_VERSION, Key, version_named
+from picturable.text.keys import KEY_VERSION, Key
 from tagging.models import Output, Run, Task
 
 
@@ -64,7 +64,6 @@ class TaggingScope(ScoreScope):
             choose_split(choices.split, splits, gold),
             splits,
             scoring.including([f"f1@{k}"]),
-            version_named(choices.key or KEY_VERSION),
             k,
             find_judgment_sets(dataset, choices.judged),
             mark,
@@ -105,7 +104,7 @@ class TaggingScope(ScoreScope):
     def signature(self) -> str:
         match, sets = self.scoring.match, ",".join(map(str, self.judgment_sets))
         return (
-            f"gold:{self.gold}|split:{self.split}|key:{self.key_version}"
+            f"gold:{self.gold}|split:{self.split}|key:{KEY_VERSION}"
             f"|profile:{self.gold.profile}|averaging:{self.scoring.averaging}"
             + ("" if match is Match.EXACT else f"|match:{match.signature}")
             + (f"|mark:{self.mark}" if self.mark else "")
@@ -178,7 +177,7 @@ class TaggingScope(ScoreScope):
             rows = [(item, language, self._part_of(*votes)) for item, language, *votes in marked]
         else:
             rows = list(entries.values_list(*fields))
-        return {item: (votes, Key.of(language, self.key_version)) for item, language, votes in rows}
+        return {item: (votes, Key(language)) for item, language, votes in rows}
 
     def _part_of(self, votes: Votes, voters: list[Voter]) -> Votes:
         parts = (

@@ -53,6 +53,7 @@ class Manifest(BaseModel):
     split: str
     """The split that the table of scores is for."""
     key: int
+    """The version of the key under which the card's scores were computed."""
     measures: list[str]
 
 
