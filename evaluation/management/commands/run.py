@@ -70,11 +70,6 @@ class Command(PicturableCommand):
         settings, sources = dict(options["set"]), dict(options["knowledge"])
         if options["vocabulary"]:
             sources[VOCABULARY] = str(find_vocabulary(options["vocabulary"]).pk)
-        if dataset.has_old_analysis:
-            self.stderr.write(
-                f"WARNING: An earlier release analysed {dataset}, so its gold from captions has "
-                f"words that are split at hyphens. Run: picturable dataset analyse {dataset}"
-            )
         if note := note_on_missing_models(dataset.languages):
             self.stderr.write(f"WARNING: {note}")
         if options["tune"] or options["tune_for"]:
