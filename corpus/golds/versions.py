@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from corpus.golds.contents import Contents, Entry, Voter, contents_of
+from corpus.golds.defaults import set_default_gold
 from corpus.golds.secrecy import EVERYTHING
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis, PhotoMetadata
 from picturable import names
@@ -80,6 +81,8 @@ def store_gold(
             )
             for entry in entries
         )
+    if gold.origin != Gold.Origin.ASSISTED:
+        set_default_gold(gold)
     return gold
 
 
@@ -145,28 +148,45 @@ def tag_file(gold: Gold, file_format: str, shown: Q = EVERYTHING) -> Iterator[st
 
 def check_none_withdrew(gold: Gold) -> None:
     if gold.holds_withdrawn:
-        raise Refusal(
-            f"{gold} holds answers of someone who has withdrawn from the study. "
-            "Freeze the campaign again, and use the new version."
-        )
+        newest = gold.dataset.golds.filter(name=gold.name, holds_withdrawn=False).first()
+        advice = f"Use {newest}." if newest else "No version is without them."
+        raise Refusal(f"{gold} holds answers of someone who has withdrawn from the study. {advice}")
+
+
+def usable_golds(dataset: Dataset) -> list[Gold]:
+    """Lists the golds that a form may offer: the default, and then the others, newest first."""
+    golds = dataset.golds.filter(holds_withdrawn=False)
+    default = _default_gold(dataset)
+    return sorted(golds, key=lambda gold: gold != default)
+
+
+def _default_gold(dataset: Dataset) -> Gold | None:
+    """Reads the default afresh, because a job may have changed it since `dataset` was read."""
+    default = Dataset.objects.filter(pk=dataset.pk).values("default_gold")
+    return dataset.golds.filter(pk__in=default).first()
 
 
 def find_gold(dataset: Dataset, reference: str | None) -> Gold | None:
     """Finds a gold by `NAME@VERSION`, or the newest version of `NAME`.
 
-    With no reference, the result is the dataset's newest gold, or None if it has none.
+    With no reference, the result is the dataset's default gold, or None if it has none. A gold
+    that holds withdrawn answers is refused.
     """
-    golds = list(dataset.golds.all())
-    if not reference:
-        return golds[0] if golds else None
-    for gold in golds:
-        if reference in (gold.name, str(gold)):
-            return gold
-    raise names.not_found(f"gold of {dataset}", reference, map(str, golds))
+    if reference:
+        golds = list(dataset.golds.all())
+        gold = next((gold for gold in golds if reference in (gold.name, str(gold))), None)
+        if gold is None:
+            raise names.not_found(f"gold of {dataset}", reference, map(str, golds))
+    else:
+        gold = _default_gold(dataset)
+    if gold:
+        check_none_withdrew(gold)
+    return gold
 
 
 def require_gold(dataset: Dataset, reference: str | None) -> Gold:
-    gold = find_gold(dataset, reference)
-    if gold is None:
-        raise NotFound(f"{dataset} has no gold yet. Import captions, or freeze a campaign.")
-    return gold
+    if gold := find_gold(dataset, reference):
+        return gold
+    if golds := ", ".join(map(str, usable_golds(dataset))):
+        raise NotFound(f"{dataset} has no default gold. Name one of these: {golds}.")
+    raise NotFound(f"{dataset} has no gold yet. Import captions, or freeze a campaign.")

@@ -74,6 +74,8 @@ class JudgmentSet(models.Model):
     name = models.CharField(max_length=names.MAX_LENGTH)
     version = models.PositiveIntegerField()
     is_model_labelled = models.BooleanField()
+    # The chosen sets give judged precision when none is named. One version of a name is chosen.
+    is_chosen = models.BooleanField(default=False)
     holds_withdrawn = models.BooleanField(default=False)
     digest = models.CharField(max_length=64)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -33,6 +33,8 @@ class Split(models.TextChoices):
 
 class Dataset(models.Model):
     name = models.CharField(max_length=names.MAX_LENGTH, unique=True)
+    # The gold for scoring and training when none is named. See `corpus.golds.defaults`.
+    default_gold = models.ForeignKey("Gold", models.SET_NULL, null=True, related_name="+")
     # Hiding applies to all of the dataset's golds at once, because their versions share most of
     # their tags. See `corpus.golds.secrecy`.
     hides_test = models.BooleanField(default=False)
