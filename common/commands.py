@@ -2,7 +2,8 @@
 
 import json
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from common import deletions, locks, outages
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
-from picturable.text.keys import KEY_VERSION, KEY_VERSIONS
 from picturable.text.languages import language_code
 
 MIGRATIONS_LOCK = "migrations"
@@ -31,6 +31,8 @@ class PicturableCommand(BaseCommand):
 
     requires_system_checks = []
     needs_database = True
+    field_aliases = {"parameters": "set"}
+    """The options that are named otherwise than their fields."""
     suppressed_base_arguments = {
         "--force-color",
         "--no-color",
@@ -49,17 +51,25 @@ class PicturableCommand(BaseCommand):
             sys.exit(str(error))
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        self._arguments = options
         try:
             if self.needs_database:
                 migrate_if_needed()
                 command_starting.send(self)
             return super().execute(*args, **options)
         except Refusal as refusal:
-            raise CommandError(refusal) from refusal
+            raise CommandError(self.with_option(str(refusal), refusal.field)) from refusal
         except Exception as error:
             if cause := outages.cause_of(error) or deletions.conflict_behind(error):
                 raise CommandError(cause) from error
             raise
+
+    def with_option(self, message: str, field: str) -> str:
+        """Adds the option for a refusal's field to its message, if this command has one."""
+        option = "--" + self.field_aliases.get(field, field).replace("_", "-")
+        if field and option in _options_of(self.create_parser("", ""), self._arguments):
+            return f"{message} (Option: {option})"
+        return message
 
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, ensure_ascii=False))
@@ -75,7 +85,8 @@ class PicturableCommand(BaseCommand):
             self.write_json(report)
         else:
             for row in report["rejected"]:
-                self.stdout.write(f"{row['where']}: {row['reason']}")
+                reason = self.with_option(row["reason"], row.get("field", ""))
+                self.stdout.write(f"{row['where']}: {reason}")
             reviewed = (
                 f"{report['reviewed']:,} given a new verdict, " if "reviewed" in report else ""
             )
@@ -85,6 +96,14 @@ class PicturableCommand(BaseCommand):
             )
         if must_add and not any(map(report.get, ("added", "unchanged", "reviewed"))):
             raise Refusal("No row could be imported.")
+
+
+def _options_of(parser: ArgumentParser, arguments: Mapping[str, Any]) -> Iterator[str]:
+    """Yields the options of a command, and of the subcommand that the arguments chose."""
+    for action in parser._actions:
+        yield from action.option_strings
+        if isinstance(action, _SubParsersAction):
+            yield from _options_of(action.choices[arguments[action.dest]], arguments)
 
 
 def migrate_if_needed() -> None:
@@ -107,16 +126,6 @@ def add_encoding_option(parser: ArgumentParser) -> None:
 
 def add_contact_option(parser: ArgumentParser) -> None:
     parser.add_argument("--contact", help="an email address or page to give to sites, from now on")
-
-
-def add_key_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--key",
-        type=int,
-        choices=KEY_VERSIONS,
-        default=KEY_VERSION,
-        help="the version of the key by which tags are compared (default: %(default)s)",
-    )
 
 
 def add_language_option(parser: ArgumentParser, description: str, default: str = "") -> None:

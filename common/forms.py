@@ -78,12 +78,17 @@ def post_data(request: HttpRequest) -> QueryDict | None:
 
 
 @contextmanager
-def refusals_shown_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+def refusals_shown_on(form: forms.BaseForm, default_field: str | None = None) -> Iterator[None]:
     """Turns a `Refusal` raised in the block into an error on the form.
 
-    A view can then call the same functions as a command, and keep what the user typed.
+    A view can then call the same functions as a command, and keep what the user typed. The
+    error goes to the refusal's field, or else to `default_field`, or else to the top. A form that
+    has other names for its fields maps to them in `field_aliases`, such as `{"map": "mapping"}`.
     """
     try:
         yield
     except Refusal as refusal:
-        form.add_error(field, wording.for_page(str(refusal)))
+        field = getattr(form, "field_aliases", {}).get(refusal.field, refusal.field)
+        form.add_error(
+            field if field in form.fields else default_field, wording.for_page(str(refusal))
+        )

@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from common import deletions, outages, wording
+from common.labels import with_label
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 
 CONTENT_SECURITY_POLICY = (
@@ -88,8 +89,12 @@ class ErrorPageMiddleware(MiddlewareMixin):
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     status = status_of(refusal)
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": wording.for_api(str(refusal))}, status=status)
-    context = {"reason": wording.for_page(str(refusal)), "status": status}
+        field = {"field": refusal.field} if refusal.field else {}
+        return JsonResponse({"detail": wording.for_api(str(refusal)), **field}, status=status)
+    context = {
+        "reason": with_label(wording.for_page(str(refusal)), refusal.field),
+        "status": status,
+    }
     return render(request, "refusal.html", context, status=status)
 
 

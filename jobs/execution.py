@@ -90,7 +90,7 @@ def _handle(error: Exception, step: Step) -> None:
     if isinstance(error, Stopped) or not Job.objects.filter(pk=job.pk).exists():
         lifecycle.release(step, "The job was stopped.")
     elif isinstance(error, Refusal):
-        lifecycle.fail(step, str(error))
+        lifecycle.fail(step, str(error), field=error.field)
     elif cause := outages.cause_of(error):
         if not job.foreground:
             logger.warning("Job %s is held up. %s", job.pk, cause)
@@ -99,7 +99,7 @@ def _handle(error: Exception, step: Step) -> None:
         summary = f"{stage_of(job).label} failed. {type(error).__name__}: {error}"
         if not job.foreground:
             logger.error("Job %s: %s", job.pk, summary, exc_info=error)
-        lifecycle.fail(step, summary, "".join(traceback.format_exception(error)))
+        lifecycle.fail(step, summary, traceback="".join(traceback.format_exception(error)))
 
 
 def _with_database_retries(action: Callable[[], T]) -> T:

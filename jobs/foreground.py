@@ -53,7 +53,7 @@ class Foreground:
             lifecycle.cancel(job.pk)
             raise
         if job.state != Job.State.DONE:
-            raise Refusal(job.error or f"“{job.title}” was cancelled.")
+            raise Refusal(job.error or f"“{job.title}” was cancelled.", field=job.error_field)
 
     def _work_through(self, job: Job) -> None:
         under_way: set[Future[bool]] = set()

@@ -91,10 +91,10 @@ def release(step: Step, cause: str) -> None:
 
 
 @transaction.atomic
-def fail(step: Step, error: str, traceback: str = "") -> None:
+def fail(step: Step, error: str, *, field: str = "", traceback: str = "") -> None:
     job = _locked(step.job_id)
     if job and _still_held(step).update(holder=None) and job.is_active:
-        job.traceback = traceback
+        job.error_field, job.traceback = field, traceback
         _end(job, Job.State.FAILED, error)
 
 
@@ -113,7 +113,7 @@ def resume(job_id: int) -> None:
     if job is None or job.state not in (Job.State.FAILED, Job.State.CANCELLED):
         return
     job.state, job.foreground, job.finished_at = Job.State.QUEUED, False, None
-    job.error = job.traceback = ""
+    job.error = job.error_field = job.traceback = ""
     job.save()
     if job.steps.update(attempts=0):
         broker.call_worker(job)

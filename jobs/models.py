@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from common.labels import with_label
 from jobs.queues import SHORT_QUEUE
 
 MAX_USUAL_WAIT = timedelta(seconds=15)
@@ -57,6 +58,8 @@ class Job(models.Model):
     # A job that reads a file reports {"added", "unchanged", "rejected": [{"where", "reason"}]}.
     report = models.JSONField(null=True)
     error = models.TextField(blank=True)
+    # The field that mends the error, if it is a refusal that names one.
+    error_field = models.CharField(max_length=64, blank=True, default="")
     traceback = models.TextField(blank=True)
 
     created_at = models.DateTimeField(auto_now_add=True)
@@ -71,6 +74,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def labelled_error(self) -> str:
+        """The error as a page shows it."""
+        return with_label(self.error, self.error_field)
 
     @property
     def waits_unusually_long(self) -> bool:

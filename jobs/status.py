@@ -22,7 +22,8 @@ def may_read_details(job: Job, user: User) -> bool:
     return not JOB_KINDS[job.kind].quotes_files or user.is_admin or job.owner_id == user.pk
 
 
-def error_for(job: Job, user: User) -> str:
+def error_for(job: Job, user: User) -> tuple[str, str]:
+    """Returns the job's error and that error's field, as far as the user may read them."""
     if job.error and not may_read_details(job, user):
-        return "An admin can see the cause."
-    return job.error
+        return "An admin can see the cause.", ""
+    return job.error, job.error_field

@@ -4,6 +4,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role, User
+from common.labels import with_label
 from common.paging import page_of
 from common.reports import faults_of
 from jobs import lifecycle
@@ -32,7 +33,7 @@ def job_list(request: SignedInRequest) -> HttpResponse:
 def job_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
     report = job.report if may_read_details(job, request.user) else None
-    context = {"job": job, "error": error_for(job, request.user), "report": report}
+    context = {"job": job, "error": with_label(*error_for(job, request.user)), "report": report}
     if report:
         context["faults"] = faults_of((row["where"], row["reason"]) for row in report["rejected"])
     return render(request, "jobs/detail.html", context)

@@ -1,17 +1,42 @@
 """Errors that the user can correct, as opposed to bugs."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 
-class Rejection(NamedTuple):
+class Refusal(Exception):
+    """A request that cannot be met. The message is shown to the user, so it names the cause.
+
+    `field` is the input that mends it, by its name in the API. The message names no option and no
+    label, because a command, a page and the API each point to the field in their own way.
+    """
+
+    def __init__(self, message: str, *, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
+
+@dataclass(frozen=True)
+class Rejection:
     """A bad row that is skipped while the file's other rows are imported."""
 
     where: str
     reason: str
+    field: str = ""
 
+    @classmethod
+    def of(cls, where: str, refusal: Refusal) -> Self:
+        return cls(where, str(refusal), refusal.field)
 
-class Refusal(Exception):
-    """A request that cannot be met. The message is shown to the user, so it names the cause."""
+    def as_json(self) -> dict[str, str]:
+        row = {"where": self.where, "reason": self.reason}
+        return row | {"field": self.field} if self.field else row
+
+    _asdict = as_json
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((self.where, self.reason))
 
 
 class NotFound(Refusal):

@@ -9,11 +9,12 @@ MAX_LENGTH = 64
 PATTERN = rf"\w[\w.-]{{0,{MAX_LENGTH - 1}}}"
 
 
-def checked_name(name: str) -> str:
+def checked_name(name: str, field: str = "name") -> str:
     if not re.fullmatch(PATTERN, name):
         raise Refusal(
             f"“{name}” will not do as a name. Use up to {MAX_LENGTH} letters, digits, hyphens, "
-            "dots and underscores, starting with a letter or a digit."
+            "dots and underscores, starting with a letter or a digit.",
+            field=field,
         )
     return name
 

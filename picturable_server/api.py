@@ -11,7 +11,8 @@ api = NinjaAPI(
     title="Picturable",
     version="1",
     urls_namespace="api",
-    description='Send `Authorization: Bearer TOKEN`. A refusal is a 4xx with `{"detail": reason}`.',
+    description='Send `Authorization: Bearer TOKEN`. A refusal is a 4xx with `{"detail": reason}`, '
+    'and with `"field"` if changing one field mends it.',
     auth=[TokenAuth(), BrowserAuth()],
 )
 for app in ("corpus", "annotation", "tagging", "evaluation", "jobs"):
