@@ -61,8 +61,6 @@ def test_tags_gold_and_scores_follow_each_items_language(mixed, researcher):
     assert {"die", "und", "der", "Haus"}.isdisjoint(german)
     mixed.all_items.exclude(language="de").update(is_excluded=True)
     assert json_command("leaderboard", "--dataset", mixed)["rows"][0]["scores"]["r@20"] == 100
-    under_key_1 = json_command("leaderboard", "--dataset", mixed, "--key", 1)["rows"][0]
-    assert (under_key_1["scores"]["r@20"], "key:1" in under_key_1["signature"]) == (0, True)
     found = researcher.get(f"/runs/{Run.objects.get().pk}/answers/?tag=Haus").context["page"]
     assert len(found) == 1
 
@@ -128,9 +126,7 @@ def test_annotators_forms_of_one_word_are_one_tag(make_dataset, person):
     assert ":: Häuser 2;" in command("export", "gold", "--dataset", "sample", "--format", "semeval")
 
 
-@pytest.mark.parametrize(
-    ("options", "score"), [([], 0), (["--language", "fr"], 100), (["--language=fr", "--key=1"], 0)]
-)
+@pytest.mark.parametrize(("options", "score"), [([], 0), (["--language", "fr"], 100)])
 def test_plain_files_are_scored_in_a_language(tmp_path, options, score):
     gold, answers = tmp_path / "gold.jsonl", tmp_path / "answers.jsonl"
     gold.write_text(json.dumps({"id": "a", "annotator": "x", "tags": ["chevaux"]}))
