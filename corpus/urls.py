@@ -8,7 +8,6 @@ urlpatterns = [
     path("datasets/<name:name>/exclude/", datasets.exclude_items, name="exclude-items"),
     path("datasets/<name:name>/statistics/", datasets.statistics, name="statistics"),
     path("datasets/<name:name>/statistics/count/", datasets.count_again, name="count-again"),
-    path("datasets/<name:name>/analyse/", datasets.analyse_again, name="analyse-again"),
     path("datasets/<name:name>/export.zip", datasets.export_dataset, name="export-dataset"),
     path("datasets/<name:name>/delete/", datasets.delete_dataset, name="delete-dataset"),
     path("items/<int:pk>/", datasets.item_detail, name="item"),

@@ -4,8 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from corpus.golds.versions import CAPTIONS, make_caption_gold
-from corpus.models import Dataset, GoldEntry, Item
+from corpus.models import Dataset, Item
 from jobs import usage
 
 exclusions_changed = Signal()
@@ -21,14 +20,8 @@ def set_excluded(dataset: Dataset, items: QuerySet[Item], *, excluded: bool) -> 
     dataset.lock()
     usage.refuse_if_any(usage.blocking(usage.jobs_using(dataset.job_subject)), dataset)
     chosen = dataset.all_items.filter(pk__in=items.values("pk"), is_excluded=not excluded)
-    # Golds of earlier releases lack the items that were excluded during an import.
-    in_gold = GoldEntry.objects.filter(gold=dataset.golds.filter(name=CAPTIONS).first())
-    outside_gold = chosen.exclude(caption="").exclude(pk__in=in_gold.values("item"))
-    needs_gold = not excluded and outside_gold.exists()
     if changed := chosen.update(is_excluded=excluded):
         dataset.revision += 1
         dataset.save(update_fields=["revision"])
         exclusions_changed.send(Dataset, dataset=dataset)
-    if needs_gold:
-        make_caption_gold(dataset)
     return changed

@@ -1,13 +1,9 @@
-"""The job that gives a dataset from an earlier release today's analysis."""
-
-from typing import Any
-
-from django.db import transaction
+"""The job that an upgrade queues, to give an earlier dataset today's analysis."""
 
 from corpus.analyses import analysis_stage
 from corpus.golds.versions import make_caption_gold
 from corpus.models import Dataset
-from jobs import lifecycle, usage
+from jobs.foreground import complete
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable.text.analysis import ANALYSIS_VERSION
@@ -26,17 +22,13 @@ REANALYSIS = JobKind(
         analysis_stage(weight=19),
         Stage("gold", "Making a gold from the captions", complete_analysis),
     ),
+    # The job also analyses excluded items and ignores splits, so neither change can harm it.
+    blocks_changes=False,
 )
 
 
-@transaction.atomic
-def start_reanalysis(dataset: Dataset, **job_fields: Any) -> Job:
-    dataset.lock()
-    usage.refuse_if_any(dataset.jobs.active().filter(kind=REANALYSIS.name), dataset)
-    return lifecycle.start(
-        REANALYSIS,
-        title=f"Analyse {dataset} again",
-        subject=dataset.job_subject,
-        result_url=dataset.get_absolute_url(),
-        **job_fields,
-    )
+def finish_reanalysis(dataset: Dataset) -> None:
+    """Lets a command do the queued job, because an installation may never start a worker."""
+    for job in dataset.jobs.active().filter(kind=REANALYSIS.name):
+        complete(job)
+        dataset.refresh_from_db()

@@ -101,10 +101,6 @@ class Dataset(models.Model):
         return next(iter(self.languages), ENGLISH)
 
     @property
-    def has_old_analysis(self) -> bool:
-        return self.analysis_version < ANALYSIS_VERSION
-
-    @property
     def state(self) -> Hashable:
         """A value that changes with the items, their analysis and splits, and the test's hiding."""
         versions = self.revision, self.analysis_version

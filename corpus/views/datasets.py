@@ -13,7 +13,7 @@ from common.web import attachment, ids_in
 from corpus.crawling.jobs import CRAWL
 from corpus.datasets import deletion, exclusions, exports, splits, surveys
 from corpus.datasets.forms import Filters, SplitForm
-from corpus.datasets.reanalysis import REANALYSIS, start_reanalysis
+from corpus.datasets.reanalysis import REANALYSIS
 from corpus.datasets.surveys import SURVEY, start_survey
 from corpus.golds import secrecy
 from corpus.ingest.jobs import IMPORT
@@ -115,13 +115,6 @@ def statistics(request: SignedInRequest, name: str) -> HttpResponse:
 def count_again(request: SignedInRequest, name: str) -> HttpResponse:
     start_survey(Dataset.named(name), owner=request.user)
     return redirect("statistics", name)
-
-
-@require_POST
-@requires(Role.ADMIN)
-def analyse_again(request: SignedInRequest, name: str) -> HttpResponse:
-    start_reanalysis(Dataset.named(name), owner=request.user)
-    return redirect("dataset", name)
 
 
 @requires(Role.RESEARCHER)

@@ -3,6 +3,7 @@
 import pytest
 
 from corpus.models import Gold, GoldEntry, Item
+from tests.annotation.migrating import migrate_rows
 from tests.helpers import command, exported, json_command, row
 
 
@@ -22,10 +23,11 @@ def test_an_item_that_was_excluded_during_an_import_is_in_the_gold(dataset, make
     assert dataset.golds.count() == 2
 
 
-def test_a_gold_that_lacks_the_item_gets_a_new_version(dataset):
+def test_the_upgrade_mends_a_gold_that_lacks_an_excluded_item(dataset):
     exclude(0)
     GoldEntry.objects.filter(item__is_excluded=True).delete()
     Gold.objects.update(digest="as an earlier release made it")
+    migrate_rows("corpus", "0021_queue_analysis")
     restore(0)
     assert len(exported("gold", "--dataset", "sample")) == 3
 

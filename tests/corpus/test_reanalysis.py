@@ -1,44 +1,49 @@
 import pytest
 
 from annotation.models import Offer
-from corpus.models import Dataset, ItemAnalysis
-from picturable.text.analyser import analyse_for_key_1
+from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis
+from jobs.models import Job
+from picturable.text.analyser import analyse
+from tests.annotation.migrating import migrate_rows
 from tests.helpers import TEXT, command, exported, finish_jobs, row
-
-NOTICE = "An earlier release analysed"
 
 
 @pytest.fixture
 def old_dataset(make_dataset, monkeypatch):
-    """A dataset with a campaign, both made with the analysis of an earlier release."""
+    """A dataset with a campaign, both made with an analysis that split words at hyphens."""
+
+    def split_at_hyphens(texts, language):
+        return analyse([text.replace("-", " ") for text in texts], language)
+
     with monkeypatch.context() as patch:
-        patch.setattr("corpus.analyses.analyse", lambda texts, _: analyse_for_key_1(texts))
+        patch.setattr("corpus.analyses.analyse", split_at_hyphens)
         dataset = make_dataset([row(0, text=f"An X-ray. {TEXT}", caption="An X-ray")])
     command("campaign", "create", "study", "--dataset", dataset)
+    GoldEntry.objects.update(votes=[["ray"]])
     ItemAnalysis.objects.update(version=1)
     Dataset.objects.update(analysis_version=1)
+    migrate_rows("corpus", "0021_queue_analysis")
     return dataset
 
 
-def test_the_job_adds_a_gold_and_leaves_a_campaign_its_spans(old_dataset, admin, person):
+def test_the_upgrade_adds_a_gold_and_leaves_a_campaign_its_spans(old_dataset, admin, person):
     offered = list(Offer.objects.values())
-    assert NOTICE in admin.get("/datasets/sample/").text
-    admin.post("/datasets/sample/analyse/")
-    assert admin.post("/datasets/sample/analyse/").status_code == 409
+    assert "Analyse sample after the upgrade" in admin.get("/datasets/sample/").text
     finish_jobs()
-    assert NOTICE not in admin.get("/datasets/sample/").text
-    assert [gold.entries.get().votes for gold in old_dataset.golds.all()] == [
-        [["X-ray"]],
-        [["ray"]],
-    ]
+    assert "after the upgrade" not in admin.get("/datasets/sample/").text
+    assert [gold.entries.get().votes for gold in Gold.objects.all()] == [[["X-ray"]], [["ray"]]]
+    assert str(Dataset.objects.get().default_gold) == "captions@2"
     assert list(Offer.objects.values()) == offered
     person().tag(["ray", "bridge", "river", "station", "harbour"])
-    command("dataset", "analyse", old_dataset)
-    assert old_dataset.golds.count() == 2
 
 
-def test_a_new_run_gives_whole_words_and_warns_of_the_old_gold(old_dataset, capsys):
-    command("run", "tf", "--dataset", old_dataset)
-    assert NOTICE in capsys.readouterr().err
-    assert "X-ray" in exported("run", "tf", "--dataset", old_dataset)[0]["tags"]
-    assert old_dataset.golds.count() == 1
+def test_a_command_needs_no_worker_for_it(old_dataset):
+    command("dataset", "statistics", old_dataset)
+    assert not Job.objects.active().exists()
+    assert exported("gold", "--dataset", old_dataset)[0]["tags"][0]["text"] == "X-ray"
+
+
+def test_a_dataset_with_todays_analysis_gets_no_job(dataset):
+    command("dataset", "exclude", dataset, "item-0")
+    migrate_rows("corpus", "0021_queue_analysis")
+    assert not Job.objects.active().exists()

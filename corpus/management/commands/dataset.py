@@ -3,7 +3,7 @@ from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
 from corpus.datasets import exclusions, splits, surveys
-from corpus.datasets.reanalysis import start_reanalysis
+from corpus.datasets.reanalysis import finish_reanalysis
 from corpus.datasets.surveys import start_survey
 from corpus.ingest.undo import undo_import
 from corpus.models import Dataset
@@ -13,7 +13,7 @@ from picturable.formats.text_tables import text_table
 
 
 class Command(PicturableCommand):
-    help = "Count a dataset, split it, exclude items, undo its last import, or analyse it again."
+    help = "Count a dataset, split it, exclude items, or undo its last import."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -22,8 +22,7 @@ class Command(PicturableCommand):
         exclude = actions.add_parser("exclude", help="leave items out of everything")
         restore = actions.add_parser("restore", help="bring excluded items back")
         undo = actions.add_parser("undo-import", help="delete what the last import or crawl added")
-        analyse = actions.add_parser("analyse", help="replace the analysis of an earlier release")
-        for action in (statistics, split, exclude, restore, undo, analyse):
+        for action in (statistics, split, exclude, restore, undo):
             action.add_argument("name")
         add_format_option(statistics, "table", "json")
         split.add_argument(
@@ -35,6 +34,7 @@ class Command(PicturableCommand):
 
     def handle(self, *args: Any, action: str, name: str, **options: Any) -> None:
         dataset = Dataset.named(name)
+        finish_reanalysis(dataset)
         if action in ("exclude", "restore"):
             items = dataset.all_items.filter(external_id__in=options["ids"])
             if unknown := {*options["ids"]} - {*items.values_list("external_id", flat=True)}:
@@ -45,9 +45,6 @@ class Command(PicturableCommand):
                 self.stderr.write(f"WARNING: Items without a split: {count:,}. Split again.")
         elif action == "undo-import":
             self._undo_import(dataset)
-        elif action == "analyse":
-            complete(start_reanalysis(dataset, foreground=True))
-            self.stdout.write(f"{dataset} has today's analysis.")
         if surveys.current(dataset) is None:
             complete(start_survey(dataset, foreground=True))
         if action == "split":
