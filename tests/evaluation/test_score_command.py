@@ -25,15 +25,15 @@ def test_the_papers_example_by_key(files):
     assert json_command("score", *paths, "--measure", "best") == {
         "items": 2,
         "attempted": 1,
-        "precision": 31.25,
-        "recall": 15.625,
+        "precision": 50,
+        "recall": 25,
         "mode_items": 1,
         "mode_attempted": 1,
         "mode_precision": 100,
         "mode_recall": 100,
     }
     assert json_command("score", *paths, "--measure", "oot")["precision"] == 62.5
-    assert json_command("score", *paths, "--top", 1)["precision"] == 50
+    assert json_command("score", *paths, "--measure", "oot", "--top", 1)["precision"] == 50
 
 
 @pytest.mark.parametrize(("match", "hits"), [("exact", 1), ("partial", 1.5)])

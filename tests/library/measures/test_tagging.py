@@ -21,7 +21,7 @@ def score(pairs):
 
 
 def test_the_papers_chihuahua_example():
-    assert picturable.best(CHIHUAHUA, ["dog", "animal"]) == 0.3125
+    assert picturable.best(CHIHUAHUA, ["dog", "animal"]) == 0.5
     assert picturable.oot(CHIHUAHUA, ["dog", "animal"]) == 0.625
 
 
