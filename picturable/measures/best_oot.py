@@ -15,25 +15,24 @@ MEASURES = [
 
 
 def best(votes: Votes, guesses: Sequence[str], language: str = ENGLISH) -> float:
-    """The share of all votes that went to the guesses, divided by the number of guesses."""
-    key = Key(language_code(language))
-    return _best(Guesses(Tally(votes, key), guesses), None)
+    """The share of all votes that went to the first guess."""
+    return _count_item(votes, guesses, language)["best"]
 
 
 def oot(votes: Votes, guesses: Sequence[str], language: str = ENGLISH) -> float:
     """The share of all votes that went to the first ten distinct guesses."""
-    key = Key(language_code(language))
-    return _share(Guesses(Tally(votes, key), guesses, most=OOT_GUESSES), OOT_GUESSES)
+    return _count_item(votes, guesses, language)["oot"]
 
 
-def count(guesses: Guesses, best_guesses: int | None) -> Counts:
+def count(guesses: Guesses) -> Counts:
+    """The paper averages best over all guesses. A ranked list is judged by its first instead."""
     mode, is_attempted = guesses.gold.mode, bool(guesses.keys)
     return {
         "items": 1,
         "attempted": int(is_attempted),
         "mode_items": int(mode is not None),
         "mode_attempted": int(mode is not None and is_attempted),
-        "best": _best(guesses, best_guesses),
+        "best": _share(guesses, 1),
         "best_mode": guesses.credit_for(mode, 1),
         "oot": _share(guesses, OOT_GUESSES),
         "oot_mode": guesses.credit_for(mode, OOT_GUESSES),
@@ -52,11 +51,11 @@ def fractions(columns: Columns) -> dict[str, Fraction]:
     return measures
 
 
-def _best(guesses: Guesses, k: int | None) -> float:
-    return _share(guesses, k) / len(guesses.keys[:k]) if guesses.keys else 0.0
+def _count_item(votes: Votes, guesses: Sequence[str], language: str) -> Counts:
+    return count(Guesses(Tally(votes, Key(language_code(language))), guesses, most=OOT_GUESSES))
 
 
-def _share(guesses: Guesses, k: int | None) -> float:
+def _share(guesses: Guesses, k: int) -> float:
     votes = guesses.gold.counts
     won = sum(votes[tag] * hit.credit for tag, hit in guesses.hits(k, by_votes=True).items())
     return won / votes.total() if won else 0.0

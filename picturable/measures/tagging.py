@@ -32,8 +32,6 @@ class Scoring:
     match: Match = Match.EXACT
     averaging: Averaging = Averaging.POOLED
     cutoffs: tuple[int, ...] = top_k.CUTOFFS
-    best_guesses: int | None = 1
-    """Best judges a ranked list by its top tag. With None, all guesses share the credit."""
 
     def including(self, measures: Iterable[str]) -> Self:
         """Adds the K of each of the measures."""
@@ -50,8 +48,7 @@ class Scoring:
         ]
 
     def guesses(self, gold: Tally, spellings: Sequence[str]) -> Guesses:
-        most = self.best_guesses and max(*self.cutoffs, best_oot.OOT_GUESSES)
-        return Guesses(gold, spellings, self.match, most)
+        return Guesses(gold, spellings, self.match, max(*self.cutoffs, best_oot.OOT_GUESSES))
 
     def all_guesses(
         self, items: Mapping[T, GoldItem], answers: Mapping[T, Sequence[str]]
@@ -63,7 +60,7 @@ class Scoring:
 
     def count(self, item: GoldItem, guesses: Guesses) -> Counts:
         counts = {
-            **best_oot.count(guesses, self.best_guesses),
+            **best_oot.count(guesses),
             **top_k.count(guesses, self.cutoffs, item.in_text),
         }
         if item.judgments is not None:

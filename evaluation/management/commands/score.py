@@ -14,6 +14,8 @@ from evaluation.management.options import add_match_option
 from picturable import names
 from picturable.errors import Refusal, Rejection
 from picturable.experiments.releases import load
+from picturable.experiments.results import Evaluation
+from picturable.experiments.scoring import evaluate
 from picturable.files import open_file
 from picturable.formats.answer_files import BadFile, read_entries
 from picturable.formats.csv_files import place
@@ -22,13 +24,9 @@ from picturable.formats.releases.card import scores_table
 from picturable.formats.tag_files.answer import WRONG
 from picturable.formats.tag_files.readers import read_answers
 from picturable.measures import semeval, top_k
-from picturable.measures import tagging as tagging_measures
-from picturable.measures.fractions import Counts, add_up
 from picturable.measures.matching import Match
 from picturable.measures.semeval import Result
-from picturable.measures.tagging import Scoring
-from picturable.measures.votes import Tally
-from picturable.text.keys import Key
+from picturable.measures.votes import Votes
 from picturable.text.languages import ENGLISH
 
 
@@ -40,26 +38,26 @@ class Command(PicturableCommand):
         parser.add_argument(
             "gold", type=Path, metavar="GOLD", help="JSON Lines, CSV or SemEval, or a release alone"
         )
-        parser.add_argument(
-            "answers", type=Path, nargs="?", metavar="ANSWERS", help="the same three"
+        # With nargs="?", argparse would refuse an option between the two files.
+        answers = parser.add_argument(
+            "answers", type=Path, metavar="ANSWERS", help="the same three"
         )
+        answers.required = False
         parser.add_argument("--measure", help="best (the default), oot or f1@K, as in f1@10")
         add_match_option(parser)
         parser.add_argument(
             "--semeval", action="store_true", help="do exactly as the SemEval-2007 scorer does"
         )
-        parser.add_argument(
-            "--top", type=positive, help="take only so many guesses (the leaderboard's best has 1)"
-        )
+        parser.add_argument("--top", type=positive, help="take only so many guesses")
         add_language_option(parser, "of the tags (default: en)", ENGLISH)
         add_encoding_option(parser)
         add_format_option(parser, "text", "json")
 
     def handle(self, *args: Any, gold: Path, answers: Path | None, **options: Any) -> None:
         self.top, self.encoding = options["top"], options["encoding"]
-        self.key = Key(options["language"])
+        self.language, self.match = options["language"] or ENGLISH, options["match"]
         self.is_json = options["format"] == "json"
-        self.match, measure = Match.named(options["match"]), options["measure"] or "best"
+        measure = options["measure"] or "best"
         if answers is None:
             if options["measure"] or options["semeval"] or self.top:
                 raise Refusal("Give a file of answers. A release alone takes only --match.")
@@ -68,9 +66,8 @@ class Command(PicturableCommand):
         is_top_k = measure.partition("@")[0] in ("p", "r", "f1") and top_k.cutoff_of(measure)
         if not is_top_k and measure not in semeval.SEPARATORS:
             raise names.not_found("measure", measure, ["best", "oot", "f1@K with K up to 1,000"])
-        if options["semeval"] and (is_top_k or self.match is not Match.EXACT):
+        if options["semeval"] and (is_top_k or Match.named(self.match) is not Match.EXACT):
             raise Refusal("SemEval's scorer has only best and oot, with exact matching.")
-        self.match.check_reads([self.key.language])
         if is_top_k:
             self._top_k(gold, answers, measure)
             return
@@ -93,13 +90,10 @@ class Command(PicturableCommand):
             self.stdout.write(scores_table(table, release.manifest.measures))
 
     def _top_k(self, gold_path: Path, answers_path: Path, measure: str) -> None:
-        _, scores = self._scores(gold_path, answers_path, Scoring(self.match).including([measure]))
         k = top_k.cutoff_of(measure)
-        result = {
-            "precision": scores[f"p@{k}"],
-            "recall": scores[f"r@{k}"],
-            "f1": scores[f"f1@{k}"],
-        }
+        measures = {"precision": f"p@{k}", "recall": f"r@{k}", "f1": f"f1@{k}"}
+        scores = self._evaluate(gold_path, answers_path, list(measures.values())).scores
+        result = {heading: scores[name] for heading, name in measures.items()}
         if self.is_json:
             self.write_json(result)
         else:
@@ -116,10 +110,8 @@ class Command(PicturableCommand):
             (self.stderr if self.is_json else self.stdout).write(warning)
         return semeval.score(gold, answers, measure)
 
-    def _scores(
-        self, gold_path: Path, answers_path: Path, scoring: Scoring
-    ) -> tuple[Counts, dict[str, float]]:
-        gold = self._tallies(gold_path)
+    def _evaluate(self, gold_path: Path, answers_path: Path, measures: list[str]) -> Evaluation:
+        gold = self._votes(gold_path)
         with open_file(answers_path) as file:
             entries, problems = read_entries(file, answers_path.name, self.encoding)
         if problems:
@@ -128,28 +120,18 @@ class Command(PicturableCommand):
             first = place(answers_path.name, unknown[0].line)
             self.stderr.write(f"Ids that the gold lacks: {len(unknown):,}. The first: {first}.")
         answers = {entry.id: entry.guesses[: self.top] for entry in entries}
-        totals = add_up(
-            tagging_measures.count(tally, answers.get(item, []), scoring)
-            for item, tally in gold.items()
-        )
-        return totals, tagging_measures.scores(totals, scoring)
+        return evaluate(gold, answers, measures, match=self.match, language=self.language)
 
     def _by_key(self, gold_path: Path, answers_path: Path, measure: str) -> Result:
-        totals, scores = self._scores(
-            gold_path, answers_path, Scoring(self.match, best_guesses=None)
+        measures = [f"{measure}_{name}" for name in ("p", "r", "mode_p", "mode_r")]
+        result = self._evaluate(gold_path, answers_path, measures)
+        p, r, mode_p, mode_r = (result.scores.get(name, 0) for name in measures)
+        attempted, items, mode_attempted, mode_items = (
+            result.sizes.get(name, 0) for name in measures
         )
-        return Result(
-            int(totals["items"]),
-            int(totals["attempted"]),
-            scores[f"{measure}_p"],
-            scores[f"{measure}_r"],
-            int(totals["mode_items"]),
-            int(totals["mode_attempted"]),
-            scores.get(f"{measure}_mode_p", 0),
-            scores.get(f"{measure}_mode_r", 0),
-        )
+        return Result(items, attempted, p, r, mode_items, mode_attempted, mode_p, mode_r)
 
-    def _tallies(self, path: Path) -> dict[str, Tally]:
+    def _votes(self, path: Path) -> dict[str, Votes]:
         with open_file(path) as file:
             read = list(read_answers(file, path.name, {}, self.encoding, else_semeval=True))
         votes: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -167,10 +149,9 @@ class Command(PicturableCommand):
                 ]
         if problems:
             raise BadFile(problems)
-        tallies = {item: Tally(list(voters.values()), self.key) for item, voters in votes.items()}
-        if not any(tally.counts for tally in tallies.values()):
+        if not any(tags for voters in votes.values() for tags in voters.values()):
             raise Refusal(f"{path.name} has no gold tags.")
-        return {item: tally for item, tally in tallies.items() if tally.counts}
+        return {item: list(voters.values()) for item, voters in votes.items()}
 
     def _lines(self, path: Path) -> list[str]:
         with open_file(path) as file:
