@@ -1,10 +1,8 @@
 """Files of a system's answers: JSON, CSV, or SemEval's `word.pos id :: one;two`."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple
-from urllib.parse import unquote
 
 from picturable.errors import Refusal, Rejection
 from picturable.formats import tag_lists
@@ -12,6 +10,7 @@ from picturable.formats.csv_files import csv_rows, loose_name, place, unit_of
 from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
+from picturable.formats.tag_files import semeval
 from picturable.formats.tag_files.readers import MAX_TAG_LENGTH, whole_number
 
 MAX_BYTES = 100_000_000
@@ -23,7 +22,10 @@ MAX_PROBLEMS_SHOWN = 20
 TASK_BY_LIST_FIELD = {"tags": "tagging", "pictures": "illustration"}
 TASK_BY_SINGLE_FIELD = {"tag": "tagging", "picture": "illustration"}
 
-_SEMEVAL_LINE = re.compile(r"\S+\s+(?P<id>\S+)\s+:::?(?!:)(?P<guesses>.*)")
+SEMEVAL_EXAMPLE = (
+    "A SemEval answer looks like “picture.n 7 :: dog;pet”. "
+    "Other formats must end in .jsonl, .json, .csv or .tsv."
+)
 
 
 class Entry(NamedTuple):
@@ -161,15 +163,13 @@ def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -
 def _from_semeval(lines: Iterable[str]) -> ParsedLines:
     """A file that does not begin as SemEval's is in another format, so one message is enough."""
     has_answers = False
-    for number, line in enumerate(map(str.strip, lines), start=1):
-        if parts := _SEMEVAL_LINE.fullmatch(line):
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        try:
+            yield _entry(number, *semeval.parse_line(line, SEMEVAL_EXAMPLE), None)
             has_answers = True
-            guesses = map(unquote, parts["guesses"].split(";"))
-            entry = _entry(number, unquote(parts["id"]), guesses, None)
-            has_nul = "\0" in "".join([entry.id, *entry.guesses])
-            yield (number, "%00 is not a character of text.") if has_nul else entry
-        elif line:
-            advice = "Other formats must end in .jsonl, .json, .csv or .tsv."
-            yield number, f"A SemEval answer looks like “picture.n 7 :: dog;pet”. {advice}"
+        except Refusal as refusal:
+            yield number, str(refusal)
             if not has_answers:
                 return

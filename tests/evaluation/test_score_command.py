@@ -36,6 +36,17 @@ def test_the_papers_example_by_key(files):
     assert json_command("score", *paths, "--measure", "oot", "--top", 1)["precision"] == 50
 
 
+def test_only_semeval_averages_best_over_the_guesses(files):
+    gold, answers = files(CHIHUAHUA, "dog.n 1 :: dog;animal\n")
+    assert json_command("score", gold, answers)["precision"] == 50
+    assert json_command("score", gold, answers, "--semeval")["precision"] == 31.25
+
+
+def test_an_option_may_stand_between_the_files(files):
+    gold, answers = files(CHIHUAHUA, "dog.n 1 :: dog;animal\n")
+    assert json_command("score", gold, "--measure", "oot", answers)["precision"] == 62.5
+
+
 @pytest.mark.parametrize(("match", "hits"), [("exact", 1), ("partial", 1.5)])
 def test_top_k_with_any_k(files, match, hits):
     paths = files(CHIHUAHUA, "dog.n 1 :: Dogs;small animal;cow;pet\n")

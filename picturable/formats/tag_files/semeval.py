@@ -1,4 +1,4 @@
-"""The gold format of SemEval-2007 task 10: `word.pos id :: tag 3;tag 1;`."""
+"""The lines of SemEval-2007 task 10: `word.pos id :: tag 3;tag 1;`, or answers without counts."""
 
 import re
 from collections.abc import Iterable
@@ -8,8 +8,8 @@ from picturable.errors import Refusal
 
 MAX_VOTES = 100
 
-_LINE = re.compile(r"\s*\S+\s+(?P<id>\S+)\s+::\s+(?P<entries>.*)")
-_ENTRY = re.compile(r"(?P<tag>.*\S)\s+(?P<votes>[0-9]{1,9})")
+_LINE = re.compile(r"\S+\s+(?P<id>\S+)\s+:::?(?!:)(?P<entries>.*)")
+_ENTRY = re.compile(r"(?P<tag>.*\S)\s+(?P<votes>[0-9]{1,9})", re.DOTALL)
 
 
 def gold_line(item_id: str, counts: Iterable[tuple[str, int]]) -> str:
@@ -21,17 +21,27 @@ def gold_line(item_id: str, counts: Iterable[tuple[str, int]]) -> str:
     return f"picture.n {_escaped(item_id, '% ')} :: {entries}\n"
 
 
-def parse_gold_line(line: str) -> tuple[str, list[tuple[str, int]]]:
-    parts = _LINE.match(line)
+def parse_line(line: str, example: str) -> tuple[str, list[str]]:
+    """Returns a line's id and entries. `example` tells the user what a good line looks like."""
+    parts = _LINE.fullmatch(line.strip())
     if parts is None:
-        raise Refusal("A line of SemEval gold looks like “picture.n 7 :: dog 3;pet 1;”.")
+        raise Refusal(example)
+    item_id, *entries = map(unquote, [parts["id"], *map(str.strip, parts["entries"].split(";"))])
+    if "\0" in "".join([item_id, *entries]):
+        raise Refusal("%00 is not a character of text.")
+    return item_id, list(filter(None, entries))
+
+
+def parse_gold_line(line: str) -> tuple[str, list[tuple[str, int]]]:
+    example = "A line of SemEval gold looks like “picture.n 7 :: dog 3;pet 1;”."
+    item_id, entries = parse_line(line, example)
     counts = []
-    for entry in filter(None, map(str.strip, parts["entries"].split(";"))):
-        found = _ENTRY.fullmatch(entry)
-        if found is None or not 1 <= int(found["votes"]) <= MAX_VOTES:
+    for entry in entries:
+        parts = _ENTRY.fullmatch(entry)
+        if parts is None or not 1 <= int(parts["votes"]) <= MAX_VOTES:
             raise Refusal(f"“{entry[:80]}” is not a tag followed by a count from 1 to {MAX_VOTES}.")
-        counts.append((unquote(found["tag"]), int(found["votes"])))
-    return unquote(parts["id"]), counts
+        counts.append((parts["tag"], int(parts["votes"])))
+    return item_id, counts
 
 
 def _escaped(text: str, reserved: str) -> str:
