@@ -13,11 +13,28 @@ from django.db import migrations
 
 ITEMS_PER_BATCH, SAMPLE_LENGTH, MARGIN = 200, 2000, 30
 LANGUAGES = {
-    **{"catalan": "ca", "danish": "da", "german": "de", "greek": "el", "english": "en"},
-    **{"spanish": "es", "finnish": "fi", "french": "fr", "croatian": "hr", "italian": "it"},
-    **{"japanese": "ja", "korean": "ko", "lithuanian": "lt", "macedonian": "mk", "dutch": "nl"},
-    **{"norwegian": "nb", "polish": "pl", "portuguese": "pt", "romanian": "ro", "slovene": "sl"},
-    **{"swedish": "sv", "chinese": "zh"},
+    "catalan": "ca",
+    "danish": "da",
+    "german": "de",
+    "greek": "el",
+    "english": "en",
+    "spanish": "es",
+    "finnish": "fi",
+    "french": "fr",
+    "croatian": "hr",
+    "italian": "it",
+    "japanese": "ja",
+    "korean": "ko",
+    "lithuanian": "lt",
+    "macedonian": "mk",
+    "dutch": "nl",
+    "norwegian": "nb",
+    "polish": "pl",
+    "portuguese": "pt",
+    "romanian": "ro",
+    "slovene": "sl",
+    "swedish": "sv",
+    "chinese": "zh",
 }
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 WORD = rf"(?V1)({UNSPACED}+)|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+"
