@@ -102,6 +102,8 @@ def _text_field(question: str) -> forms.Field:
 
 
 class TagImportForm(forms.Form):
+    field_aliases = {"map": "mapping"}
+
     file = forms.FileField(
         help_text="An export from Picturable (.jsonl, .csv), SemEval gold (.semeval, .gold), "
         "or a Mechanical Turk batch (.csv)."

@@ -43,7 +43,7 @@ def freeze_and_wait(campaign: Campaign, **job_fields: Any) -> Gold | JudgmentSet
     if job.state == Job.State.CANCELLED:
         raise Conflict(f"The job “{job.title}” was cancelled.")
     if job.state == Job.State.FAILED:
-        raise Refusal(job.error)
+        raise Refusal(job.error, field=job.error_field)
     frozen = campaign.dataset.judgment_sets if campaign.is_judging else campaign.dataset.golds
     return frozen.filter(name=campaign.name).latest("pk")
 

@@ -65,14 +65,14 @@ class TagImporter:
             try:
                 self._outcomes[self._add(answer)] += 1
             except Refusal as refusal:
-                self._rejected.append(Rejection(where, str(refusal)))
+                self._rejected.append(Rejection.of(where, refusal))
 
     def report(self) -> dict[str, Any]:
         report = {
             "added": self._outcomes["added"],
             "unchanged": self._outcomes["unchanged"],
             # One line of SemEval gold yields several answers, which fail for the same reason.
-            "rejected": [row._asdict() for row in dict.fromkeys(self._rejected)],
+            "rejected": [row.as_json() for row in dict.fromkeys(self._rejected)],
         }
         reviewed = self._outcomes["reviewed"]
         return report | {"reviewed": reviewed} if reviewed else report

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from corpus.models.items import Dataset, Item
 from jobs.models import Job
+from picturable.errors import Rejection
 from picturable.formats.datasets.entries import Options
 
 # The stages in which an import and a crawl store pictures.
@@ -47,6 +48,8 @@ class Import(models.Model):
     # The number of added items whose picture the dataset already had under another id.
     repeated = models.PositiveIntegerField(default=0)
     warnings = models.JSONField(default=list)
+    # The field that mends a warning, by the warning's text. Most warnings have none.
+    warning_fields = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def get_absolute_url(self) -> str:
@@ -73,7 +76,8 @@ class Import(models.Model):
         return Options(**{name: value for name, value in self.options.items() if name != "crawl"})
 
     def report(self) -> dict[str, Any]:
-        rejected = list(self.rejected.values("where", "reason"))
+        rows = self.rejected.values_list("where", "reason", "field")
+        rejected = [Rejection(*row).as_json() for row in rows]
         report = {"added": self.added, "unchanged": self.unchanged, "rejected": rejected}
         return report | {"warnings": self.warnings} if self.warnings else report
 
@@ -88,3 +92,5 @@ class ImportRow(models.Model):
     where = models.TextField()
     record = models.JSONField(null=True)
     reason = models.TextField(blank=True)
+    # The field that mends the reason, if there is one.
+    field = models.CharField(max_length=64, blank=True, default="")
