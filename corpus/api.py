@@ -57,7 +57,12 @@ class Started(Schema):
 def list_datasets(request: SignedInRequest) -> list[dict[str, Any]]:
     check_role(request.user, Role.RESEARCHER)
     return [
-        {"name": dataset.name, "golds": list(map(str, dataset.golds.all()))}
+        {
+            "name": dataset.name,
+            "golds": list(map(str, dataset.golds.all())),
+            "default_gold": str(dataset.default_gold) if dataset.default_gold else None,
+            "judgments": list(map(str, dataset.judgment_sets.filter(is_chosen=True))),
+        }
         for dataset in Dataset.objects.prefetch_related("golds")
     ]
 

@@ -16,6 +16,7 @@ from common import locks
 from corpus.analyses import analysis_stage
 from corpus.datasets import surveys
 from corpus.datasets.reanalysis import complete_analysis
+from corpus.golds.defaults import adopt_imported
 from corpus.golds.versions import KEYWORDS, make_keyword_gold
 from corpus.ingest import rows, sources
 from corpus.ingest.contents import RowContents
@@ -85,6 +86,7 @@ def _finish(job: Job, chunk: None) -> None:
     if has_keywords:
         make_keyword_gold(batch.dataset)
     items_imported.send(Import, batch=batch)
+    adopt_imported(batch)
     surveys.survey(job)
     with locks.stored_files():
         sources.discard(batch)

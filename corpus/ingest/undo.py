@@ -5,6 +5,7 @@ from django.db.models import RestrictedError
 from django.dispatch import Signal
 
 from common import locks
+from corpus.golds.defaults import replace_deleted_default
 from corpus.golds.versions import make_caption_gold, make_keyword_gold
 from corpus.ingest import sources
 from corpus.models import Gold, Import
@@ -44,6 +45,7 @@ def _delete_items(batch: Import) -> int:
     dataset.last_undone_version = max([dataset.last_undone_version, *versions])
     dataset.revision += 1
     dataset.save(update_fields=["last_undone_version", "revision"])
+    default = dataset.default_gold
     golds.delete()
     try:
         batch.items.delete()
@@ -51,4 +53,5 @@ def _delete_items(batch: Import) -> int:
         raise Conflict("A campaign has some of these items. Exclude the items instead.") from None
     make_caption_gold(dataset)
     make_keyword_gold(dataset)
+    replace_deleted_default(dataset, default)
     return count
