@@ -14,8 +14,6 @@ from corpus.orders import ITEM_ORDERS
 from knowledge.models import Knowledge
 
 TEXT_ROWS = {"instructions": 14, "consent_text": 8, "questions_before": 4, "questions_after": 4}
-# A script that was written for an earlier release may not send these.
-KEPT_IF_EMPTY = ("spans", "pay_unit", "participant_parameter")
 
 
 class Group(NamedTuple):
@@ -41,8 +39,6 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         fields: dict[str, Any] = self.fields
         fields["vocabulary"].queryset = Knowledge.ready(Knowledge.Kind.VOCABULARY)
         fields["vocabulary"].empty_label = "none"
-        for name in KEPT_IF_EMPTY:
-            fields[name].required = False
         if self.instance.is_judging:
             for name in (*TAG_RULES, "pass_mark"):
                 del fields[name]
@@ -55,12 +51,6 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         for title, names in GROUPS.items():
             if fields := [self[name] for name in names if name in self.fields]:
                 yield Group(title, fields)
-
-    def clean(self) -> dict[str, Any]:
-        for name in KEPT_IF_EMPTY:
-            if self.cleaned_data.get(name) == "":
-                self.cleaned_data[name] = getattr(self.instance, name)
-        return self.cleaned_data
 
     def _post_clean(self) -> None:
         super()._post_clean()  # type: ignore[misc]

@@ -33,10 +33,10 @@ def _chosen_items(job: Job) -> Iterator[list[int]]:
     items = Campaign.objects.get(pk=job.arguments["campaign"]).dataset.items.exclude(analysis=None)
     if split := job.arguments["split"]:
         items = items.filter(split=split)
-    if runs := job.arguments.get("runs"):
+    if runs := job.arguments["runs"]:
         items = TAG_SOURCES[RUNS].tagged_by_all(items, runs)
     ids = list(items.values_list("pk", flat=True))
-    if ranked := job.arguments.get("ranked"):
+    if ranked := job.arguments["ranked"]:
         eligible = set(ids)
         ids = [pk for pk in ranked if pk in eligible]
     return batched(ids[: job.arguments["limit"]], ITEMS_PER_STEP)
@@ -50,7 +50,7 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
     else:
         offers = candidates(campaign, items)
     seats = campaign.annotators_per_item
-    positions = {item: place for place, item in enumerate(job.arguments.get("ranked", ()))}
+    positions = {item: place for place, item in enumerate(job.arguments["ranked"])}
     with transaction.atomic():
         campaign.dataset.lock()
         if campaign.tasks.filter(item__in=item_ids).exists():
@@ -82,7 +82,7 @@ def _copy_known_tags(source: Campaign, campaign: Campaign) -> None:
 
 
 def _open(job: Job, chunk: None) -> None:
-    if source := Campaign.objects.filter(pk=job.arguments.get("copy")).first():
+    if source := Campaign.objects.filter(pk=job.arguments["copy"]).first():
         _copy_known_tags(source, Campaign.objects.get(pk=job.arguments["campaign"]))
     # Items may have been excluded while this job was cancelled.
     follow_exclusions(Dataset.of_job(job))
