@@ -20,7 +20,10 @@ def run_ids_of(dataset: Dataset, labels: Sequence[str], depth: int) -> list[int]
             raise names.not_found(f"finished run of a tagger on {dataset}", label, choices)
     ids = [pk for label in dict.fromkeys(labels) for pk in choices[label]]
     if len(ids) * depth > MAX_POOL_SIZE:
-        raise Refusal(f"That could put over {MAX_POOL_SIZE} tags on a picture. Take fewer runs.")
+        raise Refusal(
+            f"That could put over {MAX_POOL_SIZE} tags on a picture. Take fewer runs.",
+            field="judges",
+        )
     return ids
 
 

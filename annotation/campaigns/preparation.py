@@ -111,7 +111,10 @@ def start_campaign(
 ) -> Job:
     """Saves a new campaign over the dataset's items, or over the first `limit` of one split."""
     if checked_name(campaign.name) in RESERVED_NAMES:
-        raise Refusal(f"“{campaign}” is the name of a gold that Picturable makes. Choose another.")
+        raise Refusal(
+            f"“{campaign}” is the name of a gold that Picturable makes. Choose another.",
+            field="name",
+        )
     for earlier in Campaign.objects.filter(name=campaign.name, is_ready=False):
         # The earlier campaign's preparation was interrupted, so it holds nobody's work.
         campaign_actions.delete(earlier)
@@ -121,16 +124,16 @@ def start_campaign(
         check_texts(campaign)
     except ValidationError as error:
         field, messages = next(iter(error.message_dict.items()))
-        raise Refusal(f"{field.replace('_', ' ').capitalize()}: {messages[0]}") from error
+        raise Refusal(messages[0], field=field) from error
     if limit is not None and limit < 1:
-        raise Refusal("A campaign needs at least one item.")
+        raise Refusal("A campaign needs at least one item.", field="limit")
     campaign.dataset.lock()
     if campaign.dataset.is_gaining_items:
         raise Refusal(f"Pictures are still being added to {campaign.dataset}. Try again shortly.")
     if not campaign.dataset.items.exists():
         raise Refusal(f"{campaign.dataset} has no items.")
     if split and not campaign.dataset.items.filter(split=split).exists():
-        raise Refusal(f"{campaign.dataset} has no {split} split.")
+        raise Refusal(f"{campaign.dataset} has no {split} split.", field="split")
     runs = _judged_runs(campaign, split) if campaign.is_judging else []
     ranked = ITEM_ORDERS[order].item_ids(campaign.dataset) if order else []
     campaign.sampled = ITEM_ORDERS[order].label if order else ""
@@ -159,5 +162,8 @@ def _judged_runs(campaign: Campaign, split: str) -> list[int]:
     runs = pools.run_ids_of(campaign.dataset, campaign.judges, campaign.pool_depth)
     items = campaign.dataset.items.filter(split=split) if split else campaign.dataset.items.all()
     if not TAG_SOURCES[RUNS].tagged_by_all(items, runs).exists():
-        raise Refusal(f"No item{f' of {split}' if split else ''} was tagged by all of these runs.")
+        raise Refusal(
+            f"No item{f' of {split}' if split else ''} was tagged by all of these runs.",
+            field="judges",
+        )
     return runs

@@ -30,10 +30,12 @@ def add(campaign: Campaign, item_id: str, known_tags: Iterable[str], explanation
     campaign.dataset.lock()
     task = _task_for(campaign, item_id)
     if task.assignments.filter(state__in=ANSWERED).exists():
-        raise Conflict("People have tagged this picture already. Choose one that nobody has.")
+        raise Conflict(
+            "People have tagged this picture already. Choose one that nobody has.", field="item"
+        )
     known = curation.pickable(task, known_tags)
     if not known:
-        raise Refusal("Give at least one known tag.")
+        raise Refusal("Give at least one known tag.", field="known_tags")
     task.is_withdrawn, task.is_withdrawn_by_exclusion, task.known_tags = True, False, None
     task.save(update_fields=["is_withdrawn", "is_withdrawn_by_exclusion", "known_tags"])
     fields = {"campaign": campaign, "known_tags": known, "explanation": explanation}
@@ -43,7 +45,7 @@ def add(campaign: Campaign, item_id: str, known_tags: Iterable[str], explanation
 def _task_for(campaign: Campaign, item_id: str) -> Task:
     item = campaign.dataset.items.exclude(analysis=None).filter(external_id=item_id).first()
     if item is None:
-        raise NotFound(f"{campaign.dataset} has no item with the id “{item_id}”.")
+        raise NotFound(f"{campaign.dataset} has no item with the id “{item_id}”.", field="item")
     fields = {"position": item.position, "seats": campaign.annotators_per_item}
     task, is_new = campaign.tasks.get_or_create(item=item, defaults=fields)
     if is_new:

@@ -65,7 +65,7 @@ def start_tag_import(
     if not campaign.is_ready:
         raise Refusal(f"{campaign} is still being prepared.")
     if file.size > MAX_FILE_BYTES:
-        raise Refusal(f"The file is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
+        raise Refusal(f"The file is over {MAX_FILE_BYTES // 10**6} MB. Split it.", field="file")
     name = PurePath(file.name or "").name
     return lifecycle.start(
         IMPORT_TAGS,

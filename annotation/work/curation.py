@@ -18,7 +18,7 @@ MATCHES_TO_PASS = 2
 def find_task(campaign: Campaign, item_id: str) -> Task:
     task = campaign.tasks.filter(item__external_id=item_id).first()
     if task is None:
-        raise NotFound(f"{campaign} has no item with the id “{item_id}”.")
+        raise NotFound(f"{campaign} has no item with the id “{item_id}”.", field="item")
     return task
 
 
@@ -39,13 +39,16 @@ def pickable(task: Task, known_tags: Iterable[str]) -> list[str]:
         offered |= tags_in(item.text, Tally([list(known.values())], item.key))
     not_offered = [spelling for key, spelling in known.items() if key not in offered]
     if not_offered and not campaign.own_words:
-        raise Refusal(f"Nobody can pick “{not_offered[0]}”: it is no word or phrase of this text.")
+        raise Refusal(
+            f"Nobody can pick “{not_offered[0]}”: it is no word or phrase of this text.",
+            field="known_tags",
+        )
     return list(known.values())
 
 
 def _refuse_if_practice(task: Task) -> None:
     if Practice.objects.filter(task=task).exists():
-        raise Conflict("This picture is for practice, so people know its answers.")
+        raise Conflict("This picture is for practice, so people know its answers.", field="item")
 
 
 def passes_check(tags: Iterable[str], known_tags: Iterable[str], key: Key) -> bool:

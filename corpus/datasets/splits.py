@@ -28,7 +28,9 @@ def make_splits(
     `shares` are the proportions of train, dev and test. The items of a group stay in one split.
     """
     if len(shares) != len(Split) or min(shares) < 0 or not 0 < sum(shares) < float("inf"):
-        raise Refusal("Give three shares, for train, dev and test, such as 80, 10 and 10.")
+        raise Refusal(
+            "Give three shares, for train, dev and test, such as 80, 10 and 10.", field="shares"
+        )
     _check_ready(dataset, job)
     # Finding the groups reads every text, which is too slow to do under the lock.
     state = dataset.state

@@ -24,8 +24,8 @@ def test_a_campaign_may_take_the_first_items_of_one_split(make_dataset):
         (["study"], "already exists"),
         (["captions"], "a gold that Picturable makes"),
         (["assisted"], "a gold that Picturable makes"),
-        (["new", "--lease-minutes", "nan"], "Lease minutes: Enter a number"),
-        (["new", "--min-tags", "0"], "Min tags: .* greater than or equal to 1"),
+        (["new", "--lease-minutes", "nan"], "Enter a number.*--lease-minutes"),
+        (["new", "--min-tags", "0"], "greater than or equal to 1.*--min-tags"),
         (["new", "--split", "dev"], "no dev split"),
     ],
 )

@@ -50,6 +50,7 @@ TEXTS = {
 
 class Command(PicturableCommand):
     help = "Create, pause or freeze a campaign, or import tags into one."
+    field_aliases = {"judges": "judge"}
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
