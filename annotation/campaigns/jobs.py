@@ -39,7 +39,8 @@ def freeze_and_wait(campaign: Campaign, **job_fields: Any) -> Gold | JudgmentSet
         return freezing.freeze(campaign)
     job = start_freezing(campaign, **job_fields)
     wait_for(job)
-    job.refresh_from_db()
+    with deletions.conflict_if_deleted(campaign):
+        job.refresh_from_db()
     if job.state == Job.State.CANCELLED:
         raise Conflict(f"The job “{job.title}” was cancelled.")
     if job.state == Job.State.FAILED:

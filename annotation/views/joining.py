@@ -11,6 +11,7 @@ from accounts import people
 from accounts.models import Role, User, new_secret
 from annotation.forms import ParticipantForm, SignUpForm
 from annotation.people import joining
+from common.deletions import conflict_if_deleted
 from common.forms import post_data, refusals_shown_on
 
 BROWSER_COOKIE = "picturable_browser"
@@ -21,14 +22,15 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     if isinstance(request.user, User) and request.user.has_account:
         if request.method != "POST":
             return render(request, "annotation/invitation.html", {"campaign": campaign})
-        joining.add_member(campaign, request.user)
+        with conflict_if_deleted(campaign):
+            joining.add_member(campaign, request.user)
         return redirect("tag", campaign.name)
 
     form = SignUpForm(post_data(request))
     if form.is_valid():
         # Hashing takes up to a second, which is too long to hold the database's lock for.
         password = make_password(form.cleaned_data["password"])
-        with refusals_shown_on(form, "name"), transaction.atomic():
+        with refusals_shown_on(form, "name"), conflict_if_deleted(campaign), transaction.atomic():
             user = people.add_user(form.cleaned_data["name"], Role.ANNOTATOR)
             user.password = password
             user.save()
@@ -46,7 +48,11 @@ def crowd(request: HttpRequest, secret: str) -> HttpResponse:
     browser = request.COOKIES.get(BROWSER_COOKIE) or new_secret()
     form = ParticipantForm(post_data(request), initial=initial)
     if form.is_valid():
-        with refusals_shown_on(form, "participant"), transaction.atomic():
+        with (
+            refusals_shown_on(form, "participant"),
+            conflict_if_deleted(campaign),
+            transaction.atomic(),
+        ):
             participant_id = form.cleaned_data["participant"]
             user = joining.join_crowd(campaign, participant_id, browser, request.user)
             study_id, session_id = (

@@ -17,6 +17,7 @@ from annotation.study.questionnaires import When
 from annotation.study.steps import Step
 from annotation.work import claims
 from annotation.work.details import WorkDetails
+from common.deletions import conflict_if_deleted
 from common.forms import post_data
 from common.web import public_address
 from picturable.errors import Conflict, Refusal
@@ -45,7 +46,8 @@ def consent_page(request: SignedInRequest, name: str) -> HttpResponse:
     if decision in ("agree", "decline"):
         try:
             version = request.POST.get("version", "")
-            consent.decide(campaign, annotator.pk, version, agrees=decision == "agree")
+            with conflict_if_deleted(campaign):
+                consent.decide(campaign, annotator.pk, version, agrees=decision == "agree")
         except Conflict as conflict:
             messages.warning(request, str(conflict))
             return redirect(Step.CONSENT, name)
@@ -67,7 +69,8 @@ def questions_page(request: SignedInRequest, name: str, when: When) -> HttpRespo
         return onwards
     form = QuestionnaireForm(questionnaires.questions_of(campaign, when), post_data(request))
     if form.is_valid():
-        questionnaires.save(campaign, annotator.pk, when, form.answers())
+        with conflict_if_deleted(campaign):
+            questionnaires.save(campaign, annotator.pk, when, form.answers())
         return onwards
     context = {"campaign": campaign, "form": form, "when": when}
     return render(request, "annotation/questions.html", context)

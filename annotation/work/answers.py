@@ -32,7 +32,7 @@ def submit(
     with prompt_transaction():
         annotator, kind = _lock_annotator(user)
         if not queries.submit_if_open(assignment_id, now, seconds, is_short):
-            assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
+            assignment = _lock_assignment(assignment_id)
             if assignment.state in ANSWERED:
                 _check_resend(assignment, picks)
                 return
@@ -53,7 +53,7 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
     own_assignment(user, assignment_id)
     with prompt_transaction():
         annotator, kind = _lock_annotator(user)
-        assignment = Assignment.objects.select_for_update().get(pk=assignment_id)
+        assignment = _lock_assignment(assignment_id)
         if assignment.state in ANSWERED:
             raise Conflict("You have already sent tags for this picture. They are kept.")
         held_a_seat = assignment.state == State.OPEN
@@ -90,6 +90,14 @@ def _lock_annotator(user: User) -> tuple[int, str]:
     if locked is None:
         raise Forbidden("Your account has been removed.")
     return locked
+
+
+def _lock_assignment(assignment_id: int) -> Assignment:
+    """A withdrawal, or the campaign's deletion, may have deleted it since it was read."""
+    assignment = Assignment.objects.select_for_update().filter(pk=assignment_id).first()
+    if assignment is None:
+        raise NotFound(f"You have no assignment {assignment_id}.")
+    return assignment
 
 
 def _check_resend(assignment: Assignment, picks: list[Pick]) -> None:

@@ -23,6 +23,7 @@ from annotation.people import admission
 from annotation.study import steps
 from annotation.work import queries, seats
 from annotation.work.transactions import prompt_transaction
+from common.deletions import conflict_if_deleted
 from picturable.errors import Forbidden
 
 
@@ -45,7 +46,7 @@ def claim(campaign: Campaign, user: User) -> Claim | NoWork:
     """Returns the user's open assignment, a new assignment, or the reason why there is none."""
     admission.check_member(campaign, user)
     _expire_leases(campaign, sparing=user)
-    with prompt_transaction():
+    with conflict_if_deleted(campaign), prompt_transaction():
         # The lock serialises one person's requests, however many tabs they have open.
         locked = queries.lock_annotator(user.pk)
         if locked is None:

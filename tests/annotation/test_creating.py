@@ -35,9 +35,20 @@ def test_a_bad_request_makes_nothing(campaign, arguments, message):
     assert Campaign.objects.get() == campaign
 
 
+@pytest.mark.parametrize(
+    ("field", "value"), [("name", "a b"), ("name", "captions"), ("name", "study"), ("split", "dev")]
+)
+def test_a_bad_value_comes_back_at_its_field(campaign, admin, field, value):
+    address = "/datasets/sample/campaigns/new/"
+    shown = {field.name: field.value() for field in admin.get(address).context["form"]}
+    sent = {name: value for name, value in shown.items() if value not in (None, False)}
+    form = admin.post(address, sent | {"name": "new", field: value}).context["form"]
+    assert (list(form.errors), form[field].value()) == ([field], value)
+
+
 def test_it_waits_for_an_import_that_is_still_adding_items(dataset, admin, tmp_path):
     write_source(tmp_path / "more", [row(number) for number in range(5)])
-    admin.post("/imports/new/", {"file": zipped(tmp_path / "more"), "dataset": "sample"})
+    admin.post("/api/v1/datasets/sample/imports", {"file": zipped(tmp_path / "more")})
     with pytest.raises(CommandError, match="still being added"):
         command("campaign", "create", "study", "--dataset", dataset)
     finish_jobs()
