@@ -1,13 +1,16 @@
 from typing import Any
 
 from django import forms
+from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from common.forms import encoding_field
-from corpus.models import Dataset, Gold, Split
+from corpus.golds.versions import usable_golds
+from corpus.models import Dataset, Gold
 from evaluation.submissions.uploads import SEES
-from evaluation.tuning.search import values_of
+from evaluation.tuning.search import has_dev_items, values_of
 from picturable.systems.catalogue import SystemClass
+from picturable.validation import requirement_of
 from tagging.models import Task
 from tagging.runs.forms import gold_field
 
@@ -15,15 +18,14 @@ from tagging.runs.forms import gold_field
 class TuningForm(forms.Form):
     def __init__(self, dataset: Dataset, system: SystemClass, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._golds = {str(gold): gold for gold in dataset.golds.all()}
+        self._golds = {str(gold): gold for gold in usable_golds(dataset)}
         if self._golds:
             self.fields["gold"] = gold_field(self._golds)
             self.fields["gold"].help_text = "Trials are scored on its dev items, so it needs some."
-            # The default is a gold with dev items, because the newest gold is often a campaign on
-            # the test split alone.
-            on_dev = dataset.golds.filter(entries__item__split=Split.DEV).first()
-            self.fields["gold"].initial = on_dev and str(on_dev)
-        self._parameters = self.parameters_of(system)
+            self.fields["gold"].initial = next(
+                (name for name, gold in self._golds.items() if has_dev_items(gold)), None
+            )
+        self._system, self._parameters = system, self.parameters_of(system)
         for name, info in self._parameters.items():
             self.fields[name] = forms.CharField(
                 label=name,
@@ -38,6 +40,17 @@ class TuningForm(forms.Form):
         fields = system.parameters_type.model_fields
         return {name: info for name, info in fields.items() if name not in ("k", "seed")}
 
+    def clean(self) -> None:
+        """Checks each value alone. Planning the trials then checks their combinations."""
+        for name in self._parameters:
+            for value in values_of(self.cleaned_data.get(name, "")):
+                try:
+                    self._system.parameters_type.model_validate({name: value})
+                except ValidationError as error:
+                    if problems := [cause for cause in error.errors() if name in cause["loc"][:1]]:
+                        requirement = requirement_of(*problems)
+                        self.add_error(name, f"“{value}” will not do: {name} {requirement}.")
+
     def gold(self) -> Gold | None:
         return self._golds.get(self.cleaned_data.get("gold", ""))
 
@@ -47,6 +60,8 @@ class TuningForm(forms.Form):
 
 
 class SubmitForm(forms.Form):
+    field_aliases = {"system": "name"}
+
     name = forms.CharField(
         label="System", help_text="A name that you have used before gets this as its newest run."
     )

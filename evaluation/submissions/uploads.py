@@ -37,7 +37,7 @@ def submit(
     sees: str | None = None,
     encoding: str = DEFAULT_ENCODING,
 ) -> Submission:
-    check_label(dataset, name, owner)
+    _check_name(dataset, name, owner)
     if sees and sees not in SEES:
         raise names.not_found("view of the pool", sees, SEES)
     content = file.read(MAX_BYTES + 1)
@@ -78,7 +78,7 @@ def submit(
     answers = upload.answers(run, entries, known)
     with transaction.atomic():
         dataset.lock()
-        check_label(dataset, name, owner)
+        _check_name(dataset, name, owner)
         if owner and not owner.is_admin and is_on_hidden_test:
             _check_quota(dataset, owner)
             if upload.reveals_gold:
@@ -90,7 +90,7 @@ def submit(
             run=run,
             owner=owner,
             file_name=file_name,
-            warnings=[warning._asdict() for warning in warnings[:MAX_WARNINGS]],
+            warnings=[warning.as_json() for warning in warnings[:MAX_WARNINGS]],
             is_on_hidden_test=is_on_hidden_test,
         )
 
@@ -116,6 +116,14 @@ def left_today(dataset: Dataset, user: User) -> int | None:
     )
     removed = RemovedSubmission.objects.filter(dataset=dataset, owner=user, created_at__date=today)
     return max(dataset.daily_submissions - kept.count() - removed.count(), 0)
+
+
+def _check_name(dataset: Dataset, name: str, owner: User | None) -> None:
+    try:
+        check_label(dataset, name, owner)
+    except Refusal as refusal:
+        refusal.field = "system"
+        raise
 
 
 def _check_quota(dataset: Dataset, owner: User) -> None:

@@ -31,6 +31,10 @@ def values_of(text: str) -> list[str]:
     return [value.strip() for value in text.split(",") if value.strip()]
 
 
+def has_dev_items(gold: Gold) -> bool:
+    return gold.entries.filter(item__split=Split.DEV).exists()
+
+
 @transaction.atomic
 def start_search(
     dataset: Dataset,
@@ -78,9 +82,10 @@ def start_search(
         (planned.training, planned.knowledge) != (run.training, run.knowledge) for planned in runs
     ):
         raise Refusal("These values change what the system learns from. Run them one by one.")
-    if gold and not run.illustrates and not gold.entries.filter(item__split=Split.DEV).exists():
+    if gold and not run.illustrates and not has_dev_items(gold):
         raise Refusal(
-            f"Trials are scored on dev, and {gold} has no dev items. Choose another gold."
+            f"Trials are scored on dev, and {gold} has no dev items. Choose another gold.",
+            field="gold",
         )
     scope = _dev_scope(run, measure)
     measure = measure or scope.headline

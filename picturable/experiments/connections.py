@@ -121,20 +121,22 @@ class Connection:
         if response.is_redirect:
             raise Refusal(f"{self._url} has moved to {response.headers['Location']}.")
         if not response.ok:
-            raise REFUSALS.get(response.status_code, Refusal)(self._reason_in(response))
+            raise self._refusal_in(response)
         return response
 
-    def _reason_in(self, response: requests.Response) -> str:
+    def _refusal_in(self, response: requests.Response) -> Refusal:
+        kind = REFUSALS.get(response.status_code, Refusal)
         if response.status_code == requests.codes.unauthorized:
-            return "The server does not know this token. Make one on your account page."
+            return kind("The server does not know this token. Make one on your account page.")
         try:
-            return str(response.json()["detail"])
+            body = response.json()
+            return kind(str(body["detail"]), field=body.get("field", ""))
         except (ValueError, LookupError, TypeError):
-            return f"{self._url} answered {response.status_code} {response.reason}."
+            return kind(f"{self._url} answered {response.status_code} {response.reason}.")
 
 
 def connect(
     url: str, token: str, dataset: str | None = None, gold: str | None = None
 ) -> Connection:
-    """`dataset` may be left out if the server has only one. `gold` defaults to the newest."""
+    """`dataset` may be left out if the server has only one. `gold` defaults to the dataset's."""
     return Connection(url, token, dataset, gold)

@@ -39,13 +39,14 @@ class Entry(NamedTuple):
 
 class BadFile(Refusal):
     def __init__(self, problems: Sequence[Rejection]) -> None:
-        lines = [f"{where}: {reason}" for where, reason in problems[:MAX_PROBLEMS_SHOWN]]
+        lines = [f"{problem.where}: {problem.reason}" for problem in problems[:MAX_PROBLEMS_SHOWN]]
         if more := len(problems) - len(lines):
             lines.append(f"There are {more:,} more problems.")
-        super().__init__("\n".join(lines))
+        field = next((problem.field for problem in problems if problem.field), "")
+        super().__init__("\n".join(lines), field=field)
 
 
-ParsedLines = Iterator[Entry | tuple[int, str]]
+ParsedLines = Iterator[Entry | tuple[int, Refusal]]
 
 
 def read_entries(file: IO[bytes], name: str, encoding: str) -> tuple[list[Entry], list[Rejection]]:
@@ -66,8 +67,8 @@ def read_entries(file: IO[bytes], name: str, encoding: str) -> tuple[list[Entry]
     problems = []
     for parsed in parsed_lines:
         if not isinstance(parsed, Entry):
-            line, message = parsed
-            problems.append(Rejection(place(name, line), message))
+            line, refusal = parsed
+            problems.append(Rejection.of(place(name, line), refusal))
         elif reason := _problem_with(parsed, entries, name):
             problems.append(Rejection(place(name, parsed.line), reason))
         else:
@@ -108,7 +109,7 @@ def _from_json(rows: Iterable[tuple[int, dict[str, Any] | Refusal]]) -> ParsedLi
                 line, as_text("id", fields["id"]), guesses, TASK_BY_LIST_FIELD[list_fields[0]]
             )
         except Refusal as refusal:
-            yield line, str(refusal)
+            yield line, refusal
 
 
 def _from_csv(text: str) -> ParsedLines:
@@ -117,7 +118,7 @@ def _from_csv(text: str) -> ParsedLines:
     rows = []
     for line, row in csv_rows(text, lambda h: "id" in h and len(columns.keys() & h) == 1, wanted):
         if isinstance(row, Refusal):
-            yield line, str(row)
+            yield line, row
         else:
             rows.append((line, row))
     column = next((name for _, row in rows for name in columns if name in row), None)
@@ -134,7 +135,7 @@ def _from_csv(text: str) -> ParsedLines:
             guesses = tag_lists.tags_in_cell(row[column], separator)
             yield _entry(line, row["id"], guesses, columns[column])
         except Refusal as refusal:
-            yield line, str(refusal)
+            yield line, refusal
 
 
 def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -> ParsedLines:
@@ -154,7 +155,7 @@ def _from_single_rows(rows: Iterable[tuple[int, dict[str, str]]], column: str) -
                 raise Refusal("The rank is empty." if rank is None else f"Rank {rank} is repeated.")
             guesses[rank] = row[column]
         except Refusal as refusal:
-            yield line, str(refusal)
+            yield line, refusal
     for item_id, guesses in ranked.items():
         in_order = (guesses[rank] for rank in sorted(guesses))
         yield _entry(first_line[item_id], item_id, in_order, TASK_BY_SINGLE_FIELD[column])
@@ -170,6 +171,6 @@ def _from_semeval(lines: Iterable[str]) -> ParsedLines:
             yield _entry(number, *semeval.parse_line(line, SEMEVAL_EXAMPLE), None)
             has_answers = True
         except Refusal as refusal:
-            yield number, str(refusal)
+            yield number, refusal
             if not has_answers:
                 return

@@ -122,6 +122,16 @@ def test_the_page_shows_what_is_wrong_and_then_the_run(contest, researcher):
     assert "mine is on the leaderboard" in post(GOOD)
 
 
+@pytest.mark.parametrize("name", ["two words", "tf", "theirs"])
+def test_a_bad_name_comes_back_at_its_field(contest, researcher, admin, name):
+    upload(admin, name="theirs")
+    form = {"name": name, "file": SimpleUploadedFile("mine.jsonl", GOOD.encode())}
+    assert list(researcher.post("/datasets/sample/submit/", form).context["form"].errors) == [
+        "name"
+    ]
+    assert upload(researcher, name=name).json()["field"] == "system"
+
+
 def test_a_hidden_test_has_a_daily_quota_that_only_successes_use(
     contest, researcher, admin, person
 ):

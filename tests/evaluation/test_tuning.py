@@ -47,6 +47,13 @@ def test_the_page_searches_in_parallel_steps_and_draws_the_result(split_dataset,
     assert Search.objects.get().trials.exclude(score=None).count() == 4
 
 
+def test_a_bad_value_comes_back_at_its_field(split_dataset, researcher):
+    form = {"gold": "captions@1", "topics": "2", "image_weight": "0, much"}
+    page = researcher.post("/datasets/sample/runs/tuning/?system=mixlda", form)
+    errors = page.context["form"].errors
+    assert errors == {"image_weight": ["“much” will not do: image_weight must be a number."]}
+
+
 def test_the_api_tunes_an_illustrator(split_dataset, researcher):
     wanted = {"system": "illustrate-txtlda", "grid": {"topics": [2, 3]}, "measure": "mrr"}
     job = researcher.api("datasets/sample/searches", wanted).json()["job"]

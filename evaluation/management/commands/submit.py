@@ -11,6 +11,7 @@ from tagging.models import Task
 
 class Command(PicturableCommand):
     help = "Put an outside system's answers on the leaderboard."
+    field_aliases = {"system": "name"}
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="JSON Lines, CSV or SemEval")
