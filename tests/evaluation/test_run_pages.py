@@ -27,7 +27,7 @@ def test_a_run_shows_where_it_goes_wrong(runs, researcher):
     assert parts.pop("not in the text") == (3, 0)
     assert {recall for gold, recall in parts.values() if gold} == {100}
     [(_, best), _] = page.context["galleries"]
-    assert best[0].answers[0].tags == [("Dogs", True), ("chase", False), ("cats", False)]
+    assert best[0].answers[0].seeds[0].tags == [("Dogs", True), ("chase", False), ("cats", False)]
 
 
 def test_two_runs_win_tie_and_lose_by_picture(runs, researcher):
