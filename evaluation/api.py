@@ -2,7 +2,7 @@ from typing import Any, Literal
 
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
@@ -12,7 +12,7 @@ from corpus.models import Dataset
 from evaluation import editing
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import formats
-from evaluation.releases.exporting import Export
+from evaluation.releases.exporting import ReleaseExport
 from evaluation.scores.scopes import Choices
 from evaluation.submissions import inputs, uploads
 from evaluation.tuning import search as tuning
@@ -22,6 +22,18 @@ from tagging.api import QueuedJob
 from tagging.models import Run
 
 router = Router(tags=["Leaderboard"])
+
+
+class ScoringQuery(Schema):
+    gold: str | None = None
+    split: str | None = None
+    averaging: str | None = None
+    sort: str | None = None
+    match: str | None = None
+    k: int | None = None
+    judged: str | None = None
+    mark: str | None = None
+    rows: list[str] = Field(default_factory=list)
 
 
 class SubmissionFields(Schema):
@@ -38,29 +50,19 @@ class NewName(Schema):
 class SearchRequest(Schema):
     system: str
     grid: dict[str, list[Any]] = Field(description="For each parameter, the values to try on dev.")
-    gold: str | None = Field(None, description="By default, the dataset's newest.")
+    gold: str | None = Field(None, description="By default, the dataset's default gold.")
     parameters: dict[str, Any] = Field(default_factory=dict)
     measure: str | None = None
 
 
 @router.get("/datasets/{name:name}/leaderboard", url_name="leaderboard")
 def read_leaderboard(
-    request: SignedInRequest,
-    name: str,
-    gold: str | None = None,
-    split: str | None = None,
-    task: str | None = None,
-    averaging: str | None = None,
-    sort: str | None = None,
-    match: str | None = None,
-    k: int | None = None,
-    judged: str | None = None,
-    mark: str | None = None,
+    request: SignedInRequest, name: str, query: Query[ScoringQuery], task: str | None = None
 ) -> dict[str, Any]:
     """The same as `picturable leaderboard --format json`."""
     check_role(request.user, Role.RESEARCHER)
-    choices = Choices(task, gold, split, averaging, sort, match, k, judged, mark)
-    boards = leaderboard.build_all(Dataset.named(name), choices, build=leaderboard.build_by_worker)
+    choices = Choices(task, **query.model_dump())
+    boards = leaderboard.build_all(Dataset.named(name), choices, leaderboard.build_by_worker)
     return formats.as_data(boards)
 
 
@@ -68,14 +70,14 @@ def read_leaderboard(
 def download_release(
     request: SignedInRequest,
     name: str,
-    gold: str | None = None,
-    split: str | None = None,
+    query: Query[ScoringQuery],
     pictures: bool = True,
     card: bool = True,
 ) -> StreamingHttpResponse:
     """A zip of what `picturable export release` writes. Without the card, nothing is scored."""
     check_role(request.user, Role.RESEARCHER)
-    release = Export(Dataset.named(name), gold, split, with_pictures=pictures)
+    choices = Choices(**query.model_dump())
+    release = ReleaseExport(Dataset.named(name), choices, with_pictures=pictures)
     if card:
         release.score_by_worker()
     files = release.files() if card else release.data_files()

@@ -8,7 +8,7 @@ from tagging.models import Run
 
 
 class Score(models.Model):
-    """The cached score of one run, or of one reference row, on a scope."""
+    """The cached score of a run, of a row of several seeds or of a reference row, on a scope."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     # The scope's `cache_key`.
@@ -20,6 +20,7 @@ class Score(models.Model):
     # {"ids": the item ids in order, "items": their counts as `Columns`, "words": the counts from
     # `top_k.per_word`, or null}
     counts = PackedJSONField()
+    # A `Diagnosis` for each headline measure that one was asked for.
     diagnosis = models.JSONField(null=True)
 
     class Meta:

@@ -1,5 +1,6 @@
 """The newest run of each name, scored on one scope, and tested against the others."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from evaluation.scores.summaries import Summary
 from picturable import names
 from picturable.errors import NotFound
 from picturable.measures import illustration as illustration_measures
+from picturable.measures.significance import PairTest
+from picturable.measures.summaries import Figure
 from tagging.models import Run, Task
 
 
@@ -23,8 +26,9 @@ class Row:
     name: str
     summary: Summary
     series: Series | None = None
-    """The series is None for a reference row, which has no place and is not tested."""
+    """The series is None for a reference row, which is not tested."""
     place: int | None = None
+    """Only a system that has the measure that the board is sorted by has a place."""
     settings: str = ""
     """How the row differs from the other rows of its system."""
 
@@ -40,9 +44,8 @@ class Row:
         done, wanted = len(self.series.runs), self.series.first.seed_count
         return f"{done} seeds" if done == wanted else f"{done} of {wanted} seeds"
 
-    @property
-    def deviations(self) -> dict[str, float]:
-        return self.summary.get("deviations", {})
+    def figure(self, measure: str) -> Figure | None:
+        return Figure.of(self.summary, measure)
 
     @property
     def scores(self) -> dict[str, float]:
@@ -61,16 +64,23 @@ class Leaderboard:
     sorted_by: str
     rows: list[Row]
     references: list[Row]
-    tests: dict[frozenset[Series], comparisons.PairTest]
+    tests: dict[frozenset[Series], PairTest]
     """The significance tests on the measure that the board is sorted by."""
 
     @property
     def test_name(self) -> str:
-        return comparisons.test_name(
-            self.sorted_by, [row.series for row in self.rows if row.series]
-        )
+        tested = [row.series for row in self.rows if row.series and self.sorted_by in row.scores]
+        return comparisons.test_name(self.sorted_by, tested)
 
-    def test(self, one: Row, other: Row) -> comparisons.PairTest | None:
+    @property
+    def has_places(self) -> bool:
+        return any(row.place for row in self.rows)
+
+    def rows_with(self, measures: Sequence[str]) -> list[Row]:
+        """The rows of a table: every system, and the references that have one of the measures."""
+        return self.rows + [row for row in self.references if row.scores.keys() & measures]
+
+    def test(self, one: Row, other: Row) -> PairTest | None:
         if one.series is None or other.series is None:
             return None
         return self.tests.get(frozenset({one.series, other.series}))
@@ -101,22 +111,37 @@ def build(scope: ScoreScope, sort: str | None = None, only: Sequence[str] = ()) 
     if sorted_by not in scope.measures:
         raise names.not_found("measure", sorted_by, scope.measures)
     entries = chosen_series(scope, only)
-    if not entries:
-        return Leaderboard(scope, sorted_by, [], _references(scope), {})
     summaries = scoring.summaries(scope, entries)
     # Rounding keeps the order of a sum's terms from breaking a tie.
-    score = {one: round(summaries[one]["scores"].get(sorted_by, 0), 9) for one in entries}
-    place = {one: 1 + sum(score[other] > score[one] for other in entries) for one in entries}
+    scores = {
+        series: round(summary["scores"][sorted_by], 9)
+        for series, summary in summaries.items()
+        if sorted_by in summary["scores"]
+    }
+    places = {
+        series: 1 + sum(other > score for other in scores.values())
+        for series, score in scores.items()
+    }
     if not only:
-        entries.sort(key=lambda one: (place[one], one.first.label))
-    settings = differing_settings([one.first for one in entries])
+        entries.sort(key=lambda series: (places.get(series, math.inf), series.first.label))
+    settings = differing_settings([series.first for series in entries])
     rows = [
-        Row(one.first.label, summaries[one], one, place[one], settings[one.first])
-        for one in entries
+        Row(
+            series.first.label,
+            summaries[series],
+            series,
+            places.get(series),
+            settings[series.first],
+        )
+        for series in entries
     ]
-    applies = sorted_by in rows[0].scores
-    tests = comparisons.tests_between(scope, entries, sorted_by) if applies else {}
+    tests = comparisons.tests_between(scope, entries, sorted_by)
     return Leaderboard(scope, sorted_by, rows, _references(scope), tests)
+
+
+def row_of(scope: ScoreScope, series: Series) -> Row:
+    """The row as the leaderboard has it, without its comparison to the others."""
+    return Row(series.first.label, scoring.summaries(scope, [series])[series], series)
 
 
 def chosen_series(scope: ScoreScope, only: Sequence[str] = ()) -> list[Series]:
@@ -138,15 +163,14 @@ def build_by_worker(
 def build_all(
     dataset: Dataset,
     choices: Choices,
-    only: Sequence[str] = (),
     build: Callable[[ScoreScope, str | None, Sequence[str]], Leaderboard] = build,
 ) -> list[Leaderboard]:
     """Builds the leaderboard of the chosen task.
 
     If no task is named, this builds tagging's leaderboard, and illustration's if it has any rows.
     """
-    if choices.task or only:
-        return [build(find_scope(dataset, choices), choices.sort, only)]
+    if choices.task or choices.rows:
+        return [build(find_scope(dataset, choices), choices.sort, choices.rows)]
     sorts_pictures = choices.sort in illustration_measures.MEASURES
     illustration = []
     with suppress(NotFound):

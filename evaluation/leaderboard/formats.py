@@ -18,6 +18,7 @@ from picturable.text.keys import KEY_VERSION
 
 Boards = Sequence[Leaderboard]
 
+CSV_ENDINGS = ("", "_low", "_high", "_sd")
 _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--"}
@@ -46,7 +47,8 @@ def as_data(boards: Boards) -> dict[str, Any]:
         "rows": [_row_as_data(board, row) for board in boards for row in board.rows],
         "references": references,
         "comparisons": [
-            {"systems": [one.name, other.name], "measure": board.sorted_by, **test._asdict()}
+            {"systems": [one.name, other.name], "measure": board.sorted_by}
+            | {"p": test.p, "p_holm": test.p_holm, "p_chi_squared": test.p_chi_squared}
             for board in boards
             for one, other in combinations(board.rows, 2)
             if (test := board.test(one, other))
@@ -68,7 +70,7 @@ def as_csv(boards: Boards) -> str:
     columns = [
         *("system", "name", "settings", "seeds", "task", "sees", "pool"),
         *("items", "attempted", "mode_items", "signature", "tested_on", "ahead_of"),
-        *(name + end for name in names for end in ("", "_low", "_high", "_sd")),
+        *(name + end for name in names for end in CSV_ENDINGS),
     ]
     rows = (_row_as_cells(board, row) for board in boards for row in board.rows + board.references)
     return "".join(csv_lines([columns, *(list(map(cells.get, columns)) for cells in rows)]))
@@ -79,10 +81,11 @@ def _row_as_cells(board: Leaderboard, row: Row) -> dict[str, Any]:
     cells["system"], cells["name"] = row.run.system if row.run else _label(row), _label(row)
     cells["tested_on"] = board.sorted_by if row.run else ""
     cells["ahead_of"] = " ".join(cells["ahead_of"])
-    for name, score in row.scores.items():
-        low, high = row.summary["intervals"][name]
-        figures = {"": score, "_low": low, "_high": high, "_sd": row.deviations.get(name)}
-        cells |= {name + end: _figure(value, missing="") for end, value in figures.items()}
+    for name in row.scores:
+        if figure := row.figure(name):
+            values = (figure.score, figure.low, figure.high, figure.deviation)
+            for end, value in zip(CSV_ENDINGS, values, strict=True):
+                cells[name + end] = None if value is None else f"{value:.2f}"
     return cells
 
 
@@ -142,7 +145,7 @@ def _row_as_data(board: Leaderboard, row: Row) -> dict[str, Any]:
         "scores": {name: scores[name] for name in scores if name not in by_place},
         "recall_by_place": {name: scores[name] for name in scores if name in by_place},
         "intervals": _in_order(board, row.summary["intervals"]),
-        "deviations": _in_order(board, row.deviations),
+        "deviations": _in_order(board, row.summary["deviations"]),
         "sizes": _in_order(board, row.summary["sizes"]),
         "ahead_of": [other.name for other in board.behind(row)],
     }
@@ -173,7 +176,7 @@ def _legend(board: Leaderboard) -> str:
     ]
     partial = (row for row in board.rows if row.coverage)
     lines += [f"{row.name} {row.coverage} items, and the rest count against it." for row in partial]
-    if any(row.deviations for row in board.rows):
+    if any(row.summary["deviations"] for row in board.rows):
         lines.append("A row of several seeds has their mean ± their standard deviation.")
     sizes = {name: row.summary["sizes"][name] for row in board.rows for name in row.scores}
     if few := [name for name in board.scope.measures if sizes.get(name, FEW_UNITS) < FEW_UNITS]:
@@ -195,22 +198,21 @@ def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
     for group in layout.measures_by_table():
         lines = [
             [*heading(_label(row), row.settings), *(_score(row, name) for name in group)]
-            for row in rows
-            if row.scores.keys() & set(group)
+            for row in board.rows_with(group)
         ]
-        if lines:
+        if any(row.scores.keys() & group for row in rows):
             yield [[*heading("system", "settings"), *group], *lines]
     significance_table = [["system", "place", measure, "interval", "n", "ahead of"]]
     if layout.shows_pool:
         significance_table[0] += ["pool", "sees"]
-    for row in rows:
-        if measure in row.scores:
-            interval = "–".join(map(_figure, row.summary["intervals"][measure]))
-            cells = [_label(row), str(row.place or "-"), _score(row, measure), interval]
-            cells += [str(row.summary["sizes"][measure]), board.places_behind(row) or "-"]
-            if row.run and layout.shows_pool:
-                cells += [str(row.summary["pool"]), row.run.sees or "not stated"]
-            significance_table.append(cells)
+    for row in board.rows_with([measure]):
+        figure = row.figure(measure)
+        cells = [_label(row), str(row.place or "-"), _score(row, measure)]
+        cells += [figure.interval, str(figure.size)] if figure else ["-", "0"]
+        cells.append(board.places_behind(row) or "-")
+        if row.run and layout.shows_pool:
+            cells += [str(row.summary["pool"]), row.run.sees or "not stated"]
+        significance_table.append(cells)
     yield significance_table
 
 
@@ -219,12 +221,7 @@ def _label(row: Row) -> str:
 
 
 def _score(row: Row, measure: str) -> str:
-    spread = f" ± {_figure(row.deviations[measure])}" if measure in row.deviations else ""
-    return _figure(row.scores.get(measure)) + spread
-
-
-def _figure(value: float | None, missing: str = "-") -> str:
-    return missing if value is None else f"{value:.2f}"
+    return str(row.figure(measure) or "-")
 
 
 def _escaped(cell: str) -> str:

@@ -5,38 +5,28 @@ from typing import NamedTuple
 
 from evaluation.leaderboard.board import Leaderboard, Row
 from evaluation.leaderboard.layouts import layout_of
-from evaluation.scores.comparisons import PairTest
-from picturable.measures.summaries import FEW_UNITS
+from picturable.measures.significance import PairTest
+from picturable.measures.summaries import Figure
 
 
 class Cell(NamedTuple):
-    score: float
-    low: float
-    high: float
-    size: int
-    deviation: float | None = None
-    coverage: float | None = None
-    """For judged precision, the share of the tags that were judged."""
-    is_top: bool = False
-    is_sorted: bool = False
-
-    @property
-    def rests_on_few(self) -> bool:
-        return self.size < FEW_UNITS
+    figure: Figure | None
+    is_top: bool
+    is_sorted: bool
 
 
 class ScoreTable(NamedTuple):
     title: str
     groups: dict[str, dict[str, str]]
-    rows: list[tuple[Row, list[Cell | None]]]
+    rows: list[tuple[Row, list[Cell]]]
 
 
 class Standing(NamedTuple):
     row: Row
-    cell: Cell
+    figure: Figure | None
     drawn: list[float]
     """The score and its interval's ends, as percentages of the chart's width."""
-    others: list[Cell | None]
+    others: list[Figure | None]
     ahead_of: str
 
 
@@ -46,34 +36,37 @@ def tables(board: Leaderboard) -> list[ScoreTable]:
         name: max(row.scores.get(name, 0) for row in board.rows) for name in board.scope.measures
     }
 
-    def cell(row: Row, name: str) -> Cell | None:
+    def cell(row: Row, name: str) -> Cell:
         is_top = row.run is not None and 0 < top[name] == row.scores.get(name)
-        found = cell_of(row, name)
-        return found and found._replace(is_top=is_top, is_sorted=name == board.sorted_by)
+        return Cell(row.figure(name), is_top, name == board.sorted_by)
 
     score_tables: list[ScoreTable] = []
+    applying = {name for row in board.rows for name in row.scores}
     for title, all_groups in layout_of(board.scope).tables.items():
-        applying = board.rows[0].scores.keys()
-        groups = {heading: group for heading, group in all_groups.items() if applying & group}
+        groups = {
+            heading: group for heading, group in all_groups.items() if group.keys() & applying
+        }
         names = [name for group in groups.values() for name in group]
-        rows = [(row, [cell(row, name) for name in names]) for row in board.rows + board.references]
-        table = ScoreTable(title, groups, [(row, cells) for row, cells in rows if any(cells)])
+        rows = [(row, [cell(row, name) for name in names]) for row in board.rows_with(names)]
         if groups:
-            score_tables.insert(0 if board.sorted_by in names else len(score_tables), table)
+            place = 0 if board.sorted_by in names else len(score_tables)
+            score_tables.insert(place, ScoreTable(title, groups, rows))
     return score_tables
 
 
 def standings(board: Leaderboard) -> Iterator[Standing]:
-    cells = [(row, cell_of(row, board.sorted_by)) for row in board.rows + board.references]
+    figures = [(row, row.figure(board.sorted_by)) for row in board.rows_with([board.sorted_by])]
     # Only systems set the scale, because a reference row far above them would squeeze their
     # intervals out of sight.
-    widest = max((cell.high for row, cell in cells if cell and row.run), default=0) * 1.05 or 1
-    for row, cell in cells:
-        if cell:
-            drawn = [round(100 * value / widest, 1) for value in (cell.score, cell.low, cell.high)]
-            others = [cell_of(row, name) for name in other_measures(board)]
-            drawn = drawn if drawn[0] <= 100 else []
-            yield Standing(row, cell, drawn, others, board.places_behind(row))
+    ends = (figure.high for row, figure in figures if figure and row.run)
+    widest = max(ends, default=0) * 1.05 or 1
+    for row, figure in figures:
+        values = (
+            (figure.score, figure.low, figure.high) if figure and figure.score <= widest else ()
+        )
+        drawn = [round(100 * value / widest, 1) for value in values]
+        others = list(map(row.figure, other_measures(board)))
+        yield Standing(row, figure, drawn, others, board.places_behind(row))
 
 
 def other_measures(board: Leaderboard) -> list[str]:
@@ -93,13 +86,3 @@ def grid(board: Leaderboard) -> list[tuple[Row, list[tuple[Row, PairTest | None,
         )
         for row in board.rows
     ]
-
-
-def cell_of(row: Row, measure: str) -> Cell | None:
-    if measure not in row.scores:
-        return None
-    low, high = row.summary["intervals"][measure]
-    is_judged = measure.startswith("judged_p@")
-    coverage = row.scores[measure.replace("_p@", "_coverage@")] if is_judged else None
-    size, deviation = row.summary["sizes"][measure], row.deviations.get(measure)
-    return Cell(row.scores[measure], low, high, size, deviation, coverage)

@@ -16,8 +16,12 @@ def add_match_option(parser: ArgumentParser) -> None:
     )
 
 
+def add_rows_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--rows", nargs="+", metavar="NAME", help="only these, in this order")
+
+
 def add_scope_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--gold", help="NAME or NAME@VERSION (default: the newest)")
+    parser.add_argument("--gold", help="NAME or NAME@VERSION (default: the dataset's default gold)")
     parser.add_argument(
         "--split", help="test, dev, train or all (default: test if there is one, else all)"
     )
@@ -27,7 +31,7 @@ def add_scope_options(parser: ArgumentParser) -> None:
     add_match_option(parser)
     parser.add_argument("--k", type=positive, help="a K beside 10, 15 and 20")
     parser.add_argument(
-        "--judged", metavar="NAME@VERSION,…", help="judgments, or none (default: all the newest)"
+        "--judged", metavar="NAME@VERSION,…", help="judgments, or none (default: the chosen ones)"
     )
     parser.add_argument(
         "--mark", choices=MEANING_MARKS, help="only the gold tags that people marked so"

@@ -14,9 +14,10 @@ from django.utils import timezone
 from corpus.datasets.groups import group_field
 from corpus.golds import secrecy
 from corpus.golds.contents import Voter
-from corpus.golds.versions import check_none_withdrew, find_gold, marked_votes
+from corpus.golds.versions import find_gold, marked_votes
 from corpus.models import Dataset, Item, Split
 from corpus.pictures import files as picture_files
+from evaluation.leaderboard.board import chosen_series
 from evaluation.scores import summaries as scoring
 from evaluation.scores.jobs import wait_if_slow
 from evaluation.scores.scopes import Choices, ScoreScope, find_scope
@@ -31,6 +32,8 @@ from picturable.formats.releases.manifest import (
     RunFacts,
 )
 from picturable.measures import agreement
+from picturable.measures.judged import coverage_of
+from picturable.measures.tagging import Scoring
 from picturable.text.keys import KEY_VERSION, Key
 from tagging.runs.tasks import TAGGING
 
@@ -41,23 +44,22 @@ Files = Iterator[tuple[str, Iterable[bytes]]]
 ALWAYS_SHOWN = ("id", "title", "text", "image_offset", "language", "split", "license")
 
 
-class Export:
-    def __init__(
-        self, dataset: Dataset, gold: str | None, split: str | None, *, with_pictures: bool
-    ) -> None:
-        self._dataset, self._gold = dataset, find_gold(dataset, gold)
-        if self._gold:
-            check_none_withdrew(self._gold)
+class ReleaseExport:
+    """The choices decide the gold, the runs, the judgments and the card's table of scores."""
+
+    def __init__(self, dataset: Dataset, choices: Choices, *, with_pictures: bool) -> None:
+        self._dataset, self._gold = dataset, find_gold(dataset, choices.gold)
         hides = dataset.hides_test
         self._shown = Q(item__is_excluded=False) & (
             Q(item__split__in=secrecy.OPEN_SPLITS) if hides else secrecy.EVERYTHING
         )
-        self._scope = self._scope_of_table(split)
-        self._series = self._scope.newest_series() if self._scope else []
-        sets = self._scope.judgment_sets if self._scope else ()
-        self._withdrawn = [str(one) for one in sets if one.holds_withdrawn]
-        sets = () if self._withdrawn else sets
-        self._judgment_sets = [one for one in sets if one.entries.filter(self._shown).exists()]
+        self._scope = self._scope_of_table(choices)
+        self._series = chosen_series(self._scope, choices.rows) if self._scope else []
+        self._judgment_sets = [
+            judgments
+            for judgments in (self._scope.judgment_sets if self._scope else ())
+            if judgments.entries.filter(self._shown).exists()
+        ]
         self._digests: dict[str, str] = {}
         self.manifest = self._manifest(with_pictures=with_pictures)
 
@@ -106,21 +108,16 @@ class Export:
                 f"{count:,} hidden pictures lack their credit, which could give the gold away. "
                 "If their licence asks for one, release no pictures."
             )
-        if self._withdrawn:
-            lines.append(
-                f"Judgments are left out, as {self._withdrawn[0]} holds those of someone who has "
-                "withdrawn. Freeze that campaign again."
-            )
         return "\n".join(lines)
 
-    def _scope_of_table(self, split: str | None) -> ScoreScope | None:
+    def _scope_of_table(self, choices: Choices) -> ScoreScope | None:
         """Returns None if none of the gold may be shown."""
         if self._gold is None or not self._gold.entries.filter(self._shown).exists():
             return None
-        scope = find_scope(self._dataset, Choices(gold=str(self._gold), split=split))
+        scope = find_scope(self._dataset, choices._replace(task=None, gold=str(self._gold)))
         if not self._dataset.hides_test or scope.split in secrecy.OPEN_SPLITS:
             return scope
-        if split:
+        if choices.split:
             raise Refusal("The test gold is hidden, so a release has scores for train or dev.")
         shown = next(name for name in scope.splits if name in secrecy.OPEN_SPLITS)
         return find_scope(self._dataset, scope.choices._replace(split=shown))
@@ -130,11 +127,12 @@ class Export:
         if not sizes:
             raise Refusal(f"{self._dataset} has no items.")
         scope = self._scope
+        rules = scope.scoring if scope else Scoring()
         measures = [
             shown
             for name in (scope.main_measures if scope else ())
-            for shown in dict.fromkeys([name, name.replace("judged_p", "judged_coverage")])
-            if self._judgment_sets or not name.startswith("judged")
+            for shown in (name, coverage_of(name))
+            if shown and (self._judgment_sets or not coverage_of(name))
         ]
         return Manifest(
             dataset=self._dataset.name,
@@ -154,6 +152,9 @@ class Export:
             ],
             split=scope.split if scope else "all",
             key=KEY_VERSION,
+            match=rules.match,
+            averaging=rules.averaging,
+            mark=scope.mark if scope else "",
             measures=measures,
         )
 
@@ -225,6 +226,12 @@ class Export:
             if (overlap := agreement.pairwise(answers)) is not None:
                 overlaps.append(100 * overlap)
         return card.Agreement(len(overlaps), fmean(overlaps), alpha.value()) if overlaps else None
+
+
+def Export(  # noqa: N802
+    dataset: Dataset, gold: str | None, split: str | None, *, with_pictures: bool
+) -> ReleaseExport:
+    return ReleaseExport(dataset, Choices(gold=gold, split=split), with_pictures=with_pictures)
 
 
 def _facts_of(series: Series) -> RunFacts:

@@ -1,4 +1,4 @@
-"""Where a run does well and badly."""
+"""Where a row does well and badly."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,6 @@ from evaluation.scores.scopes import ScoreScope
 from evaluation.scores.series import Series
 from evaluation.scores.tag_errors import TagErrors
 from picturable.measures.fractions import Fraction
-from tagging.models import Run
 
 LENGTH_GROUPS = 4
 MAX_EXTREMES_SHOWN = 4
@@ -23,38 +22,40 @@ class Diagnosis(TagErrors):
     """The best items and the worst items, each with its score."""
 
 
-def diagnosis_of(scope: ScoreScope, run: Run) -> Diagnosis:
-    stored = scoring.stored_scores(scope).filter(subject=Series.of(run).subject)
-    diagnosis: Diagnosis | None = stored.values_list("diagnosis", flat=True).first()
-    if diagnosis is None:
-        diagnosis = _diagnose(scope, run)
-        stored.update(diagnosis=diagnosis)
-    return diagnosis
+def diagnosis_of(scope: ScoreScope, series: Series) -> Diagnosis:
+    stored = scoring.stored_scores(scope).filter(subject=series.subject)
+    # Scopes with different headlines can share their scores, but not their best and worst items.
+    by_headline: dict[str, Diagnosis] = stored.values_list("diagnosis", flat=True).first() or {}
+    if scope.headline not in by_headline:
+        scoring.summaries(scope, [series])
+        by_headline[scope.headline] = _diagnose(scope, series)
+        stored.update(diagnosis=by_headline)
+    return by_headline[scope.headline]
 
 
-def _diagnose(scope: ScoreScope, run: Run) -> Diagnosis:
-    counts = scoring.score_of(scope, run).counts
+def _diagnose(scope: ScoreScope, series: Series) -> Diagnosis:
+    seeds = scoring.counts_of(scope, series)
     texts = scope.items.exclude(analysis=None).values_list("pk", "text")
     lengths = {pk: len(text.split()) for pk, text in texts.iterator()}
-    headline = scope.pooled_fractions(counts["items"])[scope.headline]
-    scores = item_scores(scope, Series.of(run), scope.item_measure)
+    headlines = [scope.pooled_fractions(seed["items"])[scope.headline] for seed in seeds]
+    scores = item_scores(scope, series, scope.item_measure)
     best_first = sorted(scores.items(), key=lambda pair: -pair[1])
     best, others = best_first[:MAX_EXTREMES_SHOWN], best_first[MAX_EXTREMES_SHOWN:]
     return Diagnosis(
-        by_length=_by_length(headline, [lengths.get(item, 0) for item in counts["ids"]]),
+        by_length=_by_length(headlines, [lengths.get(item, 0) for item in seeds[0]["ids"]]),
         extremes=(best, others[::-1][:MAX_EXTREMES_SHOWN]),
-        **scope.tag_errors(run),
+        **scope.tag_errors(series),
     )
 
 
-def _by_length(headline: Fraction, lengths: Sequence[int]) -> list[tuple[str, int, float]]:
+def _by_length(seeds: Sequence[Fraction], lengths: Sequence[int]) -> list[tuple[str, int, float]]:
     words = np.array(lengths)
     limits = np.quantile(words, np.arange(1, LENGTH_GROUPS) / LENGTH_GROUPS)
     group_of = np.searchsorted(limits, words)
     groups = []
     for group in np.unique(group_of):
         chosen = group_of == group
-        part = Fraction(headline.numerators[chosen], headline.denominators[chosen])
+        parts = [Fraction(seed.numerators[chosen], seed.denominators[chosen]) for seed in seeds]
         span = f"{words[chosen].min():,}–{words[chosen].max():,}"
-        groups.append((span, int(chosen.sum()), part.score))
+        groups.append((span, int(chosen.sum()), Fraction.mean_of(parts).score))
     return groups

@@ -16,15 +16,15 @@ ITEMS_PER_BATCH = 2000
 
 
 def item_scores(scope: ScoreScope, series: Series, measure: str) -> dict[int, float]:
-    return {item: own[measure] for item, own in _scores(scope, series, [measure]) if own}
+    return {item: scores[measure] for item, scores in _scores(scope, series, [measure]) if scores}
 
 
 def item_rows(scope: ScoreScope, series: Series) -> Iterator[dict[str, Any]]:
     for batch in batched(_scores(scope, series, scope.measures), ITEMS_PER_BATCH):
         items = Item.objects.filter(pk__in=[item for item, _ in batch])
         external_ids = dict(items.values_list("pk", "external_id"))
-        for item, own in batch:
-            yield {"id": external_ids[item], **{name: own.get(name) for name in scope.measures}}
+        for item, scores in batch:
+            yield {"id": external_ids[item], **{name: scores.get(name) for name in scope.measures}}
 
 
 def item_csv(scope: ScoreScope, series: Series) -> Iterator[str]:
@@ -36,7 +36,7 @@ def _scores(
     scope: ScoreScope, series: Series, measures: Sequence[str]
 ) -> Iterator[tuple[int, dict[str, float]]]:
     """Yields the items in their order. They are scored in batches, which bounds the memory."""
-    counts = [scoring.score_of(scope, run).counts for run in series.runs]
+    counts = scoring.counts_of(scope, series)
     ids = counts[0]["ids"]
     for start in range(0, len(ids), ITEMS_PER_BATCH):
         batch = slice(start, start + ITEMS_PER_BATCH)
@@ -45,4 +45,6 @@ def _scores(
             columns = {name: values[batch] for name, values in of_seed["items"].items()}
             fractions = scope.pooled_fractions(columns)
             seeds.append({name: fractions[name] for name in fractions if name in measures})
-        yield from zip(ids[batch], unit_scores(seeds), strict=True)
+        # A mode measure has no fraction in a batch whose items have no mode.
+        if seeds[0]:
+            yield from zip(ids[batch], unit_scores(seeds), strict=True)

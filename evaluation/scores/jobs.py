@@ -48,12 +48,6 @@ def start_if_slow(
         "measure": measure,
         "extra": extra,
     }
-    # A measure that applies to no item stores no tests, so a finished job must not be started
-    # again.
-    if scope.dataset.jobs.filter(
-        kind=SCORE.name, arguments=arguments, state=Job.State.DONE
-    ).exists():
-        return None
     noun = "run" if len(runs) == 1 else "runs"
     title = f"Score {len(runs)} {noun} on {scope.dataset}"
     return lifecycle.start_once(
@@ -82,9 +76,9 @@ def _cost_per_item(
     if extra == "references" and TEXT_CEILING in scope.references().keys() - stored:
         cost += COST_PER_TEXT
     if extra == "diagnosis":
-        diagnosed = scores.filter(subject=rows[0].subject, diagnosis__isnull=False)
+        diagnosed = scores.filter(subject=rows[0].subject, diagnosis__has_key=scope.headline)
         if not diagnosed.exists():
-            cost += COST_PER_TEXT
+            cost += COST_PER_TEXT + len(rows[0].runs) * COST_BY_MATCH[scope.scoring.match]
     if extra == "differences" and not differences.are_stored(scope, rows, measure):
         cost += COST_PER_TESTED_RUN * len(rows)
     return cost
@@ -109,8 +103,8 @@ def _score(job: Job, subject: Extra | int) -> None:
     if subject == "references":
         scoring.reference_summaries(scope)
     elif subject == "diagnosis":
-        for run in runs[:1]:
-            diagnosis.diagnosis_of(scope, run)
+        for series in rows:
+            diagnosis.diagnosis_of(scope, series)
     else:
         scoring.summaries(scope, [Series.of(run) for run in runs if run.pk == subject])
 
@@ -118,10 +112,10 @@ def _score(job: Job, subject: Extra | int) -> None:
 def _test(job: Job, chunk: None) -> None:
     scope, rows = _scope_and_rows(job)
     measure = job.arguments["measure"]
-    if all(measure in summary["scores"] for summary in scoring.summaries(scope, rows).values()):
-        comparisons.tests_between(scope, rows, measure)
-        if job.arguments["extra"] == "differences" and len(rows) == 2:
-            differences.between(scope, rows, measure)
+    scoring.summaries(scope, rows)
+    comparisons.tests_between(scope, rows, measure)
+    if job.arguments["extra"] == "differences" and len(rows) == 2:
+        differences.between(scope, rows, measure)
 
 
 SCORE = JobKind(

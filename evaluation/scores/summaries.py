@@ -11,9 +11,9 @@ from evaluation.models import Score
 from evaluation.scores.scopes import ScoreScope
 from evaluation.scores.scopes.base import RowCounts
 from evaluation.scores.series import Series
+from picturable.errors import Conflict
 from picturable.measures.fractions import Fraction, add_up, as_columns
 from picturable.measures.summaries import Estimates, estimates_of
-from tagging.models import Run
 
 
 class Summary(Estimates):
@@ -37,24 +37,20 @@ def reference_summaries(scope: ScoreScope) -> dict[str, Summary]:
     return {name: by_name[name] for name in makers if by_name[name]}
 
 
-def score_of(scope: ScoreScope, run: Run) -> Score:
-    series = Series.of(run)
-    summaries(scope, [series])
-    return stored_scores(scope).get(subject=series.subject)
-
-
-def fractions_of(scope: ScoreScope, rows: Sequence[Series], measure: str) -> list[Fraction]:
-    seeds = [Series.of(run) for series in rows for run in series.runs]
+def counts_of(scope: ScoreScope, series: Series) -> list[dict[str, Any]]:
+    """Returns the `Score.counts` of each of the row's seeds."""
+    seeds = list(map(Series.of, series.runs))
+    subjects = [seed.subject for seed in seeds]
     summaries(scope, seeds)
-    stored = stored_scores(scope).filter(subject__in=[seed.subject for seed in seeds])
-    by_subject = {
-        subject: scope.fractions(counts["items"], counts["words"])[measure]
-        for subject, counts in stored.values_list("subject", "counts").iterator()
-    }
-    return [
-        Fraction.mean_of([by_subject[Series.of(run).subject] for run in series.runs])
-        for series in rows
-    ]
+    stored = stored_scores(scope).filter(subject__in=subjects)
+    by_subject = dict(stored.values_list("subject", "counts"))
+    if len(by_subject) < len(subjects):
+        raise Conflict(f"{series.first.label} has just been removed.")
+    return [by_subject[subject] for subject in subjects]
+
+
+def seed_fractions(scope: ScoreScope, series: Series) -> list[dict[str, Fraction]]:
+    return [scope.fractions(seed["items"], seed["words"]) for seed in counts_of(scope, series)]
 
 
 def stored_scores(scope: ScoreScope) -> QuerySet[Score]:
@@ -94,13 +90,12 @@ def _score(scope: ScoreScope, count: Callable[[], RowCounts]) -> Score:
 def _score_series(scope: ScoreScope, series: Series) -> Score:
     if len(series.runs) == 1:
         return _score(scope, partial(scope.count_run, series.first))
-    seeds = [score_of(scope, run) for run in series.runs]
-    fractions = [scope.fractions(seed.counts["items"], seed.counts["words"]) for seed in seeds]
+    seeds = list(summaries(scope, list(map(Series.of, series.runs))).values())
     summary = Summary(
-        **estimates_of(fractions),
-        totals=_means([seed.summary["totals"] for seed in seeds]),
-        curves=_means([seed.summary["curves"] for seed in seeds]),
-        pool=seeds[0].summary["pool"],
+        **estimates_of(seed_fractions(scope, series)),
+        totals=_means([seed["totals"] for seed in seeds]),
+        curves=_means([seed["curves"] for seed in seeds]),
+        pool=seeds[0]["pool"],
     )
     return Score(summary=summary, counts={})
 

@@ -1,10 +1,11 @@
 """Which gold tags a tagger misses, and which wrong tags it gives."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
 from corpus.models import Item
+from picturable.measures.matching import Guesses, Match
 from picturable.measures.votes import Tally
 from picturable.text.keys import Key
 
@@ -15,49 +16,62 @@ PARTS_OF_SPEECH = {"NOUN": "nouns", "PROPN": "names", "VERB": "verbs", "ADJ": "a
 
 class PartOfSpeechRow(NamedTuple):
     name: str
-    gold: int
-    given: int
+    gold: float
+    given: float
     precision: float | None
     recall: float | None
 
 
 class TagErrors(TypedDict):
-    """A tagger's errors, counted among the first ten tags of each picture."""
+    """A tagger's errors, among the first ten tags of each picture, as means over its seeds."""
 
     by_part_of_speech: list[PartOfSpeechRow]
-    missed: list[tuple[str, int]]
-    wrong: list[tuple[str, int]]
+    missed: list[tuple[str, float]]
+    wrong: list[tuple[str, float]]
 
 
 def find_tag_errors(
-    items: Iterable[Item], tallies: Mapping[int, Tally], answers: Mapping[int, Sequence[str]]
+    items: Iterable[Item],
+    tallies: Mapping[int, Tally],
+    seeds: Sequence[Mapping[int, Sequence[str]]],
+    match: Match,
 ) -> TagErrors:
     spellings: dict[str, str] = {}
     missed, wrong = Counter[str](), Counter[str]()
-    gold_parts, given_parts, hit_parts = Counter[str](), Counter[str](), Counter[str]()
+    gold_parts, given_parts = Counter[str](), Counter[str]()
+    # A guess may be paired with a gold tag of another part of speech, so each side has its credit.
+    gold_credit, given_credit = defaultdict[str, float](float), defaultdict[str, float](float)
     for item in items:
-        gold, key = tallies[item.pk].spellings, tallies[item.pk].key
-        given = key.distinct(answers.get(item.pk, ()), TAGS_JUDGED)
-        spellings.update(given | gold)
-        missed.update(tag for tag in gold if tag not in given)
-        wrong.update(tag for tag in given if tag not in gold)
-        part_of = _parts_of_speech(item, key)
-        gold_parts.update(_category(tag, part_of) for tag in gold)
-        given_parts.update(_category(tag, part_of) for tag in given)
-        hit_parts.update(_category(tag, part_of) for tag in gold if tag in given)
+        gold = tallies[item.pk]
+        part_of = _parts_of_speech(item, gold.key)
+        for answers in seeds:
+            guesses = Guesses(gold, answers.get(item.pk, ()), match, TAGS_JUDGED)
+            hits = guesses.hits(TAGS_JUDGED)
+            spellings.update(guesses.spellings | gold.spellings)
+            missed.update(tag for tag in gold.counts if tag not in hits)
+            wrong.update(key for key, is_hit in guesses.marked().items() if not is_hit)
+            gold_parts.update(_category(tag, part_of) for tag in gold.counts)
+            given_parts.update(_category(key, part_of) for key in guesses.keys)
+            for tag, hit in hits.items():
+                gold_credit[_category(tag, part_of)] += hit.credit
+                given_credit[_category(hit.guess, part_of)] += hit.credit
+
+    def commonest(counts: Counter[str]) -> list[tuple[str, float]]:
+        return [(spellings[key], n / len(seeds)) for key, n in counts.most_common(MAX_TAGS_SHOWN)]
+
     return TagErrors(
         by_part_of_speech=[
             PartOfSpeechRow(
                 name,
-                gold_parts[name],
-                given_parts[name],
-                precision=_percent(hit_parts[name], given_parts[name]),
-                recall=_percent(hit_parts[name], gold_parts[name]),
+                gold_parts[name] / len(seeds),
+                given_parts[name] / len(seeds),
+                precision=_percent(given_credit[name], given_parts[name]),
+                recall=_percent(gold_credit[name], gold_parts[name]),
             )
             for name, _ in (gold_parts + given_parts).most_common()
         ],
-        missed=[(spellings[tag], count) for tag, count in missed.most_common(MAX_TAGS_SHOWN)],
-        wrong=[(spellings[tag], count) for tag, count in wrong.most_common(MAX_TAGS_SHOWN)],
+        missed=commonest(missed),
+        wrong=commonest(wrong),
     )
 
 
@@ -79,5 +93,5 @@ def _category(tag_key: str, part_of: Mapping[str, str]) -> str:
     return "phrases" if " " in tag_key and words.issuperset(tag_key.split()) else "not in the text"
 
 
-def _percent(part: int, whole: int) -> float | None:
+def _percent(part: float, whole: int) -> float | None:
     return 100 * part / whole if whole else None

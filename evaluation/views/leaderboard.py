@@ -12,16 +12,17 @@ from accounts.access import SignedInRequest, View, requires
 from accounts.models import Role, User
 from common.forms import post_data
 from common.web import download, public_address
+from corpus.golds import secrecy
+from corpus.golds.versions import usable_golds
 from corpus.models import Dataset
 from evaluation.forms import RulesForm
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import charts, tables
 from evaluation.leaderboard.formats import WRITERS
-from evaluation.scores.scopes import Choices, NothingToScore, find_scope
+from evaluation.scores.scopes import Choices, EmptySplit, NothingToScore, find_scope
 from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Forbidden
-from picturable.measures.matching import Match
 from picturable.measures.summaries import FEW_UNITS
 from picturable.measures.top_k import CUTOFFS, Averaging, cutoff_of
 from tagging.models import Run, Task
@@ -41,40 +42,47 @@ def public_or_for_researchers(view: View) -> View:
     return wrapper
 
 
-def _asked_for(request: HttpRequest) -> tuple[Choices, list[str]]:
-    """Returns the choices and the rows. Each new K or set of rows costs work, and is stored."""
-    choices, only = Choices.among(request.GET), request.GET.getlist("rows")
+def _asked_for(request: HttpRequest) -> Choices:
+    """Each new K or set of rows costs work and is stored, so a visitor cannot ask for one."""
+    choices = Choices.among(request.GET)
     is_other_k = choices.k or cutoff_of(choices.sort or "") not in (None, *CUTOFFS)
     is_researcher = isinstance(request.user, User) and request.user.is_researcher
-    if (is_other_k or only or choices.judged) and not is_researcher:
+    if (is_other_k or choices.rows or choices.judged) and not is_researcher:
         raise Forbidden("Only researchers can choose the rows, the judgments or another K.")
-    return choices, only
+    return choices
 
 
 @public_or_for_researchers
 def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
-    dataset, query = Dataset.named(name), request.GET
-    task, golds = query.get("task") or Task.TAGGING, list(dataset.golds.all())
-    context: dict[str, Any] = {"dataset": dataset, "task": task, "golds": golds}
-    if task == Task.TAGGING and not golds:
+    """A link changes one choice and keeps the rest, so the page says which no longer apply."""
+    dataset, asked = Dataset.named(name), _asked_for(request)
+    task = asked.task or Task.TAGGING
+    context: dict[str, Any] = {"dataset": dataset, "task": task, "golds": usable_golds(dataset)}
+    if task == Task.TAGGING and not (asked.gold or dataset.default_gold_id):
         return render(request, "evaluation/leaderboard.html", context)
     try:
-        choices, only = _asked_for(request)
-        scope = find_scope(dataset, choices)
+        scope = find_scope(dataset, asked)
+    except EmptySplit:
+        scope = find_scope(dataset, asked._replace(split=None))
+        context["empty_split"] = asked.split
     except NothingToScore as cause:
         return render(request, "evaluation/leaderboard.html", context | {"cause": cause})
+    labels = sorted(series.first.label for series in scope.newest_series())
+    choices = scope.shown(asked)._replace(rows=[row for row in asked.rows if row in labels])
     sort = choices.sort or scope.headline
-    rows = leaderboard.chosen_series(scope, only)
+    rows = leaderboard.chosen_series(scope, choices.rows)
     if waiting := waiting_page(request, scope, rows, sort, "references"):
         return waiting
-    board = leaderboard.build(scope, sort, only)
+    board = leaderboard.build(scope, sort, choices.rows)
+    is_hidden = dataset.hides_test and scope.split not in secrecy.OPEN_SPLITS
     context |= {
         "scope": scope,
+        "choices": choices,
+        "release_choices": choices._replace(split=None, rows=()) if is_hidden else choices,
         "board": board,
         "averagings": list(Averaging),
-        "matches": list(Match),
-        "names": sorted(series.first.label for series in scope.newest_series()),
-        "only": only,
+        "names": labels,
+        "unranked": [row for row in asked.rows if row not in labels],
         "absent": scope.runs_without_a_row()[:MAX_ABSENT_SHOWN],
         "few": FEW_UNITS,
     }
@@ -95,8 +103,8 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
 def leaderboard_file(request: HttpRequest, name: str, extension: str) -> HttpResponseBase:
     if extension not in EXTENSIONS:
         raise names.not_found("format", extension, EXTENSIONS)
-    choices, only = _asked_for(request)
-    boards = leaderboard.build_all(Dataset.named(name), choices, only, leaderboard.build_by_worker)
+    choices = _asked_for(request)
+    boards = leaderboard.build_all(Dataset.named(name), choices, leaderboard.build_by_worker)
     return download([WRITERS[EXTENSIONS[extension]](boards)], f"{name}-leaderboard.{extension}")
 
 

@@ -4,13 +4,14 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.web import attachment
 from corpus.models import Dataset
-from evaluation.releases.exporting import Export
+from evaluation.releases.exporting import ReleaseExport
+from evaluation.scores.scopes import Choices
 from picturable.formats.zips import stream_zip
 
 
 @requires(Role.RESEARCHER)
 def download_release(request: SignedInRequest, name: str) -> StreamingHttpResponse:
-    gold, split = request.GET.get("gold"), request.GET.get("split")
-    release = Export(Dataset.named(name), gold, split, with_pictures="addresses" not in request.GET)
+    choices, with_pictures = Choices.among(request.GET), "addresses" not in request.GET
+    release = ReleaseExport(Dataset.named(name), choices, with_pictures=with_pictures)
     release.score_by_worker()
     return attachment(stream_zip(release.files()), f"{name}.zip", "application/zip")

@@ -1,4 +1,4 @@
-"""How one run did, and how two differ."""
+"""How one row did, and how two differ."""
 
 from typing import Any
 
@@ -10,20 +10,12 @@ from accounts.models import Role
 from common.web import download
 from corpus.models import Dataset
 from evaluation import editing
-from evaluation.leaderboard import tables
-from evaluation.leaderboard.board import Row
+from evaluation.leaderboard.board import row_of
 from evaluation.scores import comparisons, diagnosis, differences, galleries, item_scores
 from evaluation.scores import jobs as score_jobs
-from evaluation.scores import summaries as scoring
-from evaluation.scores.scopes import Choices, ScoreScope
-from evaluation.scores.scopes.fitting import (
-    fitting_splits,
-    require_scope,
-    scope_for,
-    series_of,
-    why_unscored,
-)
-from evaluation.scores.series import Series, differing_settings
+from evaluation.scores.scopes import Choices
+from evaluation.scores.scopes.fitting import fitting_splits, require_scope, scope_for, why_unscored
+from evaluation.scores.series import differing_settings
 from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Forbidden, Refusal
@@ -32,38 +24,43 @@ from tagging.models import Run
 
 @requires(Role.RESEARCHER)
 def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
+    run, asked = get_object_or_404(Run, pk=pk), Choices.among(request.GET)
     context: dict[str, Any] = {
         "dataset": run.dataset,
         "run": run,
         "may_edit": editing.may_edit(run, request.user),
-        "why_no_row": run.finished_at and why_unscored(run, Choices.among(request.GET)),
+        "why_no_row": run.finished_at and why_unscored(run, asked),
     }
     if editing.can_be_chosen(run):
         context["can_be_chosen"] = True
         context["other_datasets"] = Dataset.objects.exclude(pk=run.dataset_id)
-    if run.finished_at and (scope := _scope_for(request, run)):
-        shows_items = not scope.hides_items_from(request.user)
+    if run.finished_at and (scope := scope_for(run, asked)):
+        series, shows_items = scope.series_of(run), not scope.hides_items_from(request.user)
         extra: score_jobs.Extra | None = "diagnosis" if shows_items else None
-        if waiting := waiting_page(request, scope, [Series.of(run)], scope.headline, extra):
+        if waiting := waiting_page(request, scope, [series], scope.headline, extra):
             return waiting
-        [summary] = scoring.summaries(scope, [Series.of(run)]).values()
-        row = Row(run.label, summary)
-        cells = [(name, tables.cell_of(row, name)) for name in scope.main_measures]
-        context |= {"scope": scope, "cells": cells, "shows_items": shows_items}
+        row = row_of(scope, series)
+        context |= {
+            "scope": scope,
+            "choices": scope.shown(asked),
+            "row": row,
+            "figures": [(name, row.figure(name)) for name in scope.main_measures],
+            "shows_items": shows_items,
+            "splits": fitting_splits(scope, run),
+            "rivals": [rival.first for rival in scope.newest_series() if run not in rival.runs],
+        }
         if shows_items:
-            findings = diagnosis.diagnosis_of(scope, run)
+            findings = diagnosis.diagnosis_of(scope, series)
             best, worst = findings["extremes"]
             context |= {
                 "diagnosis": findings,
+                "decimals": 1 if len(series.runs) > 1 else 0,
                 "measure": scope.item_measure,
                 "galleries": [
-                    ("Best pictures", galleries.cards(scope, [run], best)),
-                    ("Worst pictures", galleries.cards(scope, [run], worst)),
+                    ("Best pictures", galleries.cards(scope, [series], best)),
+                    ("Worst pictures", galleries.cards(scope, [series], worst)),
                 ],
             }
-        context["splits"] = fitting_splits(scope, run)
-        context["rivals"] = [one.first for one in scope.newest_series() if run not in one.runs]
     return render(request, "evaluation/run.html", context)
 
 
@@ -71,16 +68,18 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
 def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     runs = [get_object_or_404(Run.objects.finished(), pk=run_id) for run_id in (pk, other_pk)]
     one, other = runs
-    scope = _scope_for(request, one)
-    if one == other or scope is None or scope.split not in fitting_splits(scope, other):
-        raise Refusal("Choose two runs that can be scored on the same gold and split.")
-    measure = request.GET.get("sort") or scope.headline
-    rows = list(map(Series.of if one.series == other.series else series_of, runs))
+    asked = Choices.among(request.GET)
+    scope = scope_for(one, asked)
+    if other in one.seeds or scope is None or scope.split not in fitting_splits(scope, other):
+        raise Refusal("Choose two rows that can be scored on the same gold and split.")
+    measure, rows = asked.sort or scope.headline, list(map(scope.series_of, runs))
+    if measure not in scope.measures:
+        raise names.not_found("measure", measure, scope.measures)
     if waiting := waiting_page(request, scope, rows, measure, "differences"):
         return waiting
-    summaries = scoring.summaries(scope, rows)
-    if measure not in summaries[rows[0]]["scores"]:
-        raise names.not_found("measure", measure, summaries[rows[0]]["scores"])
+    figures = [row_of(scope, series).figure(measure) for series in rows]
+    if None in figures:
+        raise Refusal(f"{runs[figures.index(None)].label} has no {measure} here to compare.")
     outcome = differences.between(scope, rows, measure)
     label_of = {run: run.label for run in runs}
     if one.label == other.label:
@@ -88,6 +87,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     context = {
         "dataset": one.dataset,
         "scope": scope,
+        "choices": scope.shown(asked),
         "splits": fitting_splits(scope, *runs),
         "one": one,
         "other": other,
@@ -98,10 +98,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
             if settings
         ],
         "measure": measure,
-        "cells": [
-            (label_of[run], tables.cell_of(Row(run.label, summaries[series]), measure))
-            for run, series in zip(runs, rows, strict=True)
-        ],
+        "figures": list(zip(label_of.values(), figures, strict=True)),
         "wins": outcome.wins,
         "ties": outcome.ties,
         "losses": outcome.losses,
@@ -110,7 +107,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     }
     if not scope.hides_items_from(request.user):
         context["galleries"] = [
-            (f"Where {label_of[run]} gains most", galleries.cards(scope, runs, gains))
+            (f"Where {label_of[run]} gains most", galleries.cards(scope, rows, gains))
             for run, gains in zip(runs, outcome.gains, strict=True)
         ]
     return render(request, "evaluation/compare.html", context)
@@ -122,10 +119,6 @@ def export_scores(request: SignedInRequest, pk: int) -> StreamingHttpResponse:
     scope = require_scope(run, Choices.among(request.GET))
     if scope.hides_items_from(request.user):
         raise Forbidden("The test gold is hidden, and single scores would give it away.")
-    score_jobs.wait_if_slow(scope, [Series.of(run)], scope.headline)
-    lines = item_scores.item_csv(scope, Series.of(run))
-    return download(lines, f"{run.dataset}-{run.label}-scores.csv")
-
-
-def _scope_for(request: SignedInRequest, run: Run) -> ScoreScope | None:
-    return scope_for(run, Choices.among(request.GET))
+    series = scope.series_of(run)
+    score_jobs.wait_if_slow(scope, [series], scope.headline)
+    return download(item_scores.item_csv(scope, series), f"{run.dataset}-{run.label}-scores.csv")

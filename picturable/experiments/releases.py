@@ -40,6 +40,8 @@ class Release:
     seeds: dict[str, list[dict[str, list[str]]]] = field(repr=False)
     """For each run's name, the answers of each of its seeds."""
     judgments: dict[str, list[Judgment]] = field(repr=False)
+    _marked_gold: dict[str, list[list[str]]] = field(repr=False)
+    """The part of the gold that the card's table counts."""
     _open: Opener = field(repr=False)
 
     @property
@@ -79,9 +81,10 @@ class Release:
         given = self.seeds[answers] if isinstance(answers, str) else answers
         return evaluate(self.gold, given, measures, **known | options)
 
-    def table(self, **options: Any) -> dict[str, Estimates]:
-        """Computes the scores of the release's card."""
-        part = self.split(self.manifest.split)
+    def table(self, match: str | None = None) -> dict[str, Estimates]:
+        """Computes the scores of the release's card, or those of another matching."""
+        part = replace(self, gold=self._marked_gold).split(self.manifest.split)
+        options = {"match": match or self.manifest.match, "averaging": self.manifest.averaging}
         results = {
             name: part.evaluate(name, self.manifest.measures, **options) for name in self.seeds
         }
@@ -120,16 +123,22 @@ def read_release(open_tree: Opener) -> Release:
         table = tables.items_table(manifest)
         columns = (name for name in table.columns if table.columns[name].kind != tables.PICTURE)
         items = list(read(table, columns))
-        gold, judgments = defaultdict(list), defaultdict(list)
+        gold, marked_gold, judgments = defaultdict(list), defaultdict(list), defaultdict(list)
         answers: defaultdict[tuple[str, int], dict[str, list[str]]] = defaultdict(dict)
         for row in read(tables.VOTES) if manifest.gold else ():
             gold[row["id"]].append(row["tags"])
+            marked = zip(row["tags"], row["marks"], strict=True)
+            marked_gold[row["id"]].append(
+                [tag for tag, mark in marked if manifest.mark in ("", mark)]
+            )
         for row in read(tables.RUNS) if manifest.runs else ():
             answers[row["name"], row["seed"]][row["id"]] = row["tags"]
         for row in read(tables.JUDGMENTS) if manifest.judgments else ():
             judgments[row["id"]].append(Judgment(row["tag"], row["right"], row["wrong"]))
     seeds = {run.name: [answers[run.name, seed] for seed in run.seeds] for run in manifest.runs}
-    return Release(manifest, items, dict(gold), seeds, dict(judgments), open_tree)
+    return Release(
+        manifest, items, dict(gold), seeds, dict(judgments), dict(marked_gold), open_tree
+    )
 
 
 def _folder_in(tree: Tree) -> str:

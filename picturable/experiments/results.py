@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from picturable import names
 from picturable.errors import Refusal
-from picturable.measures import significance
 from picturable.measures.fractions import Fraction
+from picturable.measures.significance import PairTest, pair_tests
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Evaluation:
     _basis: Hashable = field(repr=False, compare=False)
     """The gold and the way of scoring, which two systems must share to be tested."""
 
-    def against(self, other: "Evaluation", measure: str | None = None) -> "PairTest":
+    def against(self, other: "Evaluation", measure: str | None = None) -> PairTest:
         return compare({"this": self, "other": other}, measure).tests[0]
 
     def to_pandas(self, *, per_item: bool = False) -> Any:
@@ -34,7 +34,7 @@ class Evaluation:
 
     def figures(self, measure: str) -> dict[str, float]:
         low, high = self.intervals[measure]
-        spread = {"deviation": self.deviations[measure]} if self.deviations else {}
+        spread = {"deviation": self.deviations[measure]} if measure in self.deviations else {}
         return {
             "score": self.scores[measure],
             **spread,
@@ -42,19 +42,6 @@ class Evaluation:
             "high": high,
             "n": self.sizes[measure],
         }
-
-
-class PairTest(NamedTuple):
-    one: str
-    other: str
-    difference: float
-    p: float
-    p_holm: float
-    """The p-value after Holm's correction for all the pairs that were tested together."""
-
-    @property
-    def is_significant(self) -> bool:
-        return self.p_holm < significance.LEVEL
 
 
 @dataclass(frozen=True)
@@ -68,7 +55,7 @@ class Comparison:
         """Returns a table with a row for each system, or for each pair of systems."""
         if pairs:
             rows = [test._asdict() | {"significant": test.is_significant} for test in self.tests]
-            return _table(rows, ["one", "other"])
+            return _table(rows, ["one", "other"]).drop(columns="p_chi_squared")
         rows = [
             {"system": name, **result.figures(self.measure), "ahead_of": self.behind(name)}
             for name, result in self.systems.items()
@@ -86,7 +73,7 @@ class Comparison:
 
 def compare(systems: Mapping[str, Evaluation], measure: str | None = None) -> Comparison:
     """Tests every pair of systems by paired randomisation, as the leaderboard does."""
-    results, labels = list(systems.values()), list(systems)
+    results = list(systems.values())
     if len(results) < 2:
         raise Refusal("Give at least two systems to compare.")
     if len({result._basis for result in results}) > 1:
@@ -95,17 +82,7 @@ def compare(systems: Mapping[str, Evaluation], measure: str | None = None) -> Co
     measure = measure or next(iter(shared), "")
     if measure not in shared:
         raise names.not_found("measure that all were scored by", measure, shared)
-    fractions = [result._fractions[measure] for result in results]
-    raw = significance.randomisation(fractions, significance.shuffles_for(len(results)))
-    tests = [
-        PairTest(labels[one], labels[other], fractions[one].score - fractions[other].score, *p)
-        for (one, other), *p in zip(
-            significance.pairs(len(results)),
-            raw.tolist(),
-            significance.holm(raw).tolist(),
-            strict=True,
-        )
-    ]
+    tests = pair_tests({name: result._fractions[measure] for name, result in systems.items()})
     ranked = sorted(systems.items(), key=lambda system: -system[1].scores[measure])
     return Comparison(measure, dict(ranked), tests)
 

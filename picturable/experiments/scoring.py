@@ -8,10 +8,10 @@ from picturable import names
 from picturable.errors import Refusal
 from picturable.experiments.results import Evaluation
 from picturable.measures import judged, top_k
-from picturable.measures.fractions import Fraction, as_columns
+from picturable.measures.fractions import as_columns
 from picturable.measures.judged import Judgment
 from picturable.measures.matching import Match
-from picturable.measures.summaries import estimates_of, unit_scores
+from picturable.measures.summaries import estimates_of, mean_fractions, unit_scores
 from picturable.measures.tagging import GoldItem, Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally, Votes
@@ -51,19 +51,19 @@ def evaluate(
         pooled_seeds.append(replace(scoring, averaging=Averaging.POOLED).fractions(columns))
     if not seeds:
         raise Refusal("There are no answers.")
-    applying = [name for name in wanted if name in seeds[0]]
-    estimates = estimates_of([{name: seed[name] for name in applying} for seed in seeds])
-    votes = tuple((item, *own.tally.counts.items()) for item, own in items.items())
+    seeds = [{name: seed[name] for name in wanted if name in seed} for seed in seeds]
+    estimates = estimates_of(seeds)
+    votes = tuple((item, *gold_item.tally.counts.items()) for item, gold_item in items.items())
     return Evaluation(
         scores=estimates["scores"],
         intervals={name: (low, high) for name, (low, high) in estimates["intervals"].items()},
         sizes=estimates["sizes"],
         deviations=estimates["deviations"],
         per_item={
-            item: {name: own[name] for name in applying if name in own}
-            for item, own in zip(items, unit_scores(pooled_seeds), strict=True)
+            item: {name: scores[name] for name in wanted if name in scores}
+            for item, scores in zip(items, unit_scores(pooled_seeds), strict=True)
         },
-        _fractions={name: Fraction.mean_of([seed[name] for seed in seeds]) for name in applying},
+        _fractions=mean_fractions(seeds),
         _basis=hash((votes, scoring.match, scoring.averaging)),
     )
 

@@ -20,6 +20,11 @@ def measures(cutoffs: Sequence[int]) -> list[str]:
     return [f"judged_{name}@{k}" for k in cutoffs for name in ("p", "coverage")]
 
 
+def coverage_of(measure: str) -> str | None:
+    """Names the coverage that goes with a judged precision. Other measures have none."""
+    return measure.replace("_p@", "_coverage@") if measure.startswith("judged_p@") else None
+
+
 def shares_right(judgments: Iterable[Judgment], key: Key) -> dict[str, float]:
     right, marks = Counter[str](), Counter[str]()
     for judgment in judgments:

@@ -65,10 +65,10 @@ class Guesses:
         match: Match = Match.EXACT,
         most: int | None = None,
     ) -> None:
-        distinct = gold.key.distinct(spellings, most)
-        self.gold, self.keys = gold, list(distinct)
+        self.spellings = gold.key.distinct(spellings, most)
+        self.gold, self.keys = gold, list(self.spellings)
         self._credits: Credits | None = None
-        if distinct and gold.counts and match is not Match.EXACT:
+        if self.keys and gold.counts and match is not Match.EXACT:
             self._credits = _by_words(self.keys, gold)
             if match is Match.SEMANTIC:
                 by_meaning = _by_meaning(self.keys, list(gold.counts))
@@ -91,6 +91,11 @@ class Guesses:
             for guess, tag in pairs
             if credits[guess, tag]
         }
+
+    def marked(self) -> dict[str, bool]:
+        """Says, for each guess's key, whether the guess is paired with a gold tag."""
+        paired = {hit.guess for hit in self.hits(None).values()}
+        return {key: key in paired for key in self.keys}
 
     def credit_by_k(self, last_k: int) -> list[float]:
         """The credit of all the hits, for each K from 1 to `last_k`."""

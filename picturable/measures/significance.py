@@ -1,7 +1,8 @@
 """Bootstrap confidence intervals for scores, and paired significance tests between systems."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,42 @@ SEED = 0
 CELLS_PER_BLOCK = 2_000_000
 # Sums that are mathematically equal may differ by rounding error, and must still count as a tie.
 TIE_TOLERANCE = 1e-9
+
+
+class PairTest(NamedTuple):
+    one: str
+    other: str
+    difference: float
+    p: float
+    p_holm: float
+    """The p-value after Holm's correction for all the pairs that were tested together."""
+    p_chi_squared: float | None
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_holm < LEVEL
+
+
+def pair_tests(systems: Mapping[str, Fraction], *, is_binary: bool = False) -> list[PairTest]:
+    """Tests every pair of systems, by McNemar's test if each item is simply right or wrong."""
+    named_pairs = list(combinations(systems, 2))
+    if not named_pairs:
+        return []
+    if is_binary:
+        raw = [mcnemar(systems[one], systems[other]) for one, other in named_pairs]
+    else:
+        raw = randomisation(list(systems.values()), shuffles_for(len(systems))).tolist()
+    return [
+        PairTest(
+            one,
+            other,
+            systems[one].score - systems[other].score,
+            p,
+            p_holm,
+            chi_squared(systems[one], systems[other]) if is_binary else None,
+        )
+        for (one, other), p, p_holm in zip(named_pairs, raw, holm(raw).tolist(), strict=True)
+    ]
 
 
 def intervals(fractions: Sequence[Fraction], resamples: int = RESAMPLES) -> Floats:

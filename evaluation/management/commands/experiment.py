@@ -17,7 +17,9 @@ class Command(PicturableCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--dataset", required=True)
-        parser.add_argument("--gold", help="NAME or NAME@VERSION (default: the newest)")
+        parser.add_argument(
+            "--gold", help="NAME or NAME@VERSION (default: the dataset's default gold)"
+        )
         add_format_option(parser, *WRITERS)
 
     def handle(self, *args: Any, dataset: str, **options: Any) -> None:

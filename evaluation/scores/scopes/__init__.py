@@ -1,14 +1,22 @@
 """What a score is measured on. Each task has its own class of scope."""
 
 from corpus.models import Dataset
-from evaluation.scores.scopes.base import ALL_ITEMS, NothingToScore, ScoreScope
+from evaluation.scores.scopes.base import ALL_ITEMS, EmptySplit, NothingToScore, ScoreScope
 from evaluation.scores.scopes.choices import Choices
 from evaluation.scores.scopes.illustration import IllustrationScope
 from evaluation.scores.scopes.tagging import TaggingScope
 from picturable import names
 from tagging.models import Task
 
-__all__ = ["ALL_ITEMS", "SCOPES", "Choices", "NothingToScore", "ScoreScope", "find_scope"]
+__all__ = [
+    "ALL_ITEMS",
+    "SCOPES",
+    "Choices",
+    "EmptySplit",
+    "NothingToScore",
+    "ScoreScope",
+    "find_scope",
+]
 
 SCOPES: dict[str, type[ScoreScope]] = {
     Task.TAGGING: TaggingScope,

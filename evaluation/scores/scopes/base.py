@@ -16,6 +16,7 @@ from evaluation.scores.tag_errors import TagErrors
 from picturable import names
 from picturable.errors import NotFound
 from picturable.measures.fractions import Columns, Counts, Fraction
+from picturable.measures.matching import Match
 from picturable.measures.tagging import Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
@@ -28,6 +29,10 @@ OLD_SPLITS = "The splits have changed since, so it may have learnt from these it
 
 class NothingToScore(NotFound):
     """The gold or the pool exists by name, but has no items."""
+
+
+class EmptySplit(NotFound):
+    """The gold or the pool has items, but none in the split that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,11 @@ class ScoreScope(ABC):
     def find(cls, dataset: Dataset, choices: Choices) -> Self: ...
 
     @property
+    def matches(self) -> list[Match]:
+        """The matchings that a page offers."""
+        return list(Match) if self.gold else []
+
+    @property
     def choices(self) -> Choices:
         """The choices by which `find` gives this scope again, whatever has been added since."""
         return Choices(
@@ -81,6 +91,11 @@ class ScoreScope(ABC):
             judged=",".join(map(str, self.judgment_sets)) or NO_SETS,
             mark=self.mark,
         )
+
+    def shown(self, asked: Choices) -> Choices:
+        """What a page of this scope has on screen, for the links that lead away from it."""
+        gold = str(self.gold) if self.gold else None
+        return asked._replace(task=self.task, gold=gold, split=self.split, mark=self.mark)
 
     @property
     @abstractmethod
@@ -144,7 +159,7 @@ class ScoreScope(ABC):
     def gold_tallies(self, item_ids: Iterable[int]) -> dict[int, Tally]:
         return {}
 
-    def tag_errors(self, run: Run) -> TagErrors:
+    def tag_errors(self, series: Series) -> TagErrors:
         return TagErrors(by_part_of_speech=[], missed=[], wrong=[])
 
     def hides_items_from(self, user: User) -> bool:
@@ -163,6 +178,10 @@ class ScoreScope(ABC):
     def newest_series(self) -> list[Series]:
         """The newest run of each name, with its other seeds."""
         return list({one.first.label: one for one in in_series(self.fitting_runs())}.values())
+
+    def series_of(self, run: Run) -> Series:
+        """The run with those of its seeds that can be scored here. The run itself must fit."""
+        return Series(tuple(self.fitting_runs().filter(pk__in=run.seeds).order_by("pk")))
 
     def runs_without_a_row(self) -> list[tuple[Run, str]]:
         """The first run of each finished series that has no row, newest first, with the reason."""
@@ -203,5 +222,6 @@ def splits_of(dataset: Dataset, items: QuerySet[Item]) -> list[str]:
 def choose_split(wanted: str | None, splits: list[str], owner: Gold | Dataset) -> str:
     split = wanted or (Split.TEST.value if Split.TEST in splits else ALL_ITEMS)
     if split not in splits:
-        raise names.not_found(f"split of {owner}", split, splits)
+        refusal = names.not_found(f"split of {owner}", split, splits)
+        raise EmptySplit(str(refusal)) if split in Split.values else refusal
     return split

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evaluation.scores.scopes import Choices, NothingToScore, ScoreScope, find_scope
+from corpus.golds.versions import usable_golds
+from evaluation.scores.scopes import Choices, EmptySplit, NothingToScore, ScoreScope, find_scope
 from evaluation.scores.series import Series
 from picturable.errors import NotFound, Refusal
 from tagging.models import Run
@@ -12,15 +13,17 @@ from tagging.models import Run
 def scope_for(run: Run, choices: Choices = Choices()) -> ScoreScope | None:
     """Returns the scope that is asked for, or None if the run does not fit it.
 
-    If no gold or no split is named, the first that the run fits is used.
+    If no gold or no split is named, the default is used, or else the first that the run fits.
     """
     golds: Sequence[str | None] = [choices.gold]
     if not choices.gold and not run.illustrates:
-        golds = [str(own) for own in run.dataset.golds.all() if run.profile in (own.profile, "")]
+        golds = [
+            str(gold) for gold in usable_golds(run.dataset) if run.profile in (gold.profile, "")
+        ]
     for name in golds:
         try:
             scope = find_scope(run.dataset, choices._replace(task=run.task, gold=name))
-        except NothingToScore:
+        except (NothingToScore, EmptySplit):
             continue
         fitting = fitting_splits(scope, run)
         if scope.split in fitting:

@@ -24,6 +24,7 @@ from evaluation.scores.scopes.base import (
     splits_of,
 )
 from evaluation.scores.scopes.choices import Choices
+from evaluation.scores.series import Series
 from evaluation.scores.tag_errors import TagErrors, find_tag_errors
 from picturable import names
 from picturable.formats.tag_files.answer import MEANING_MARKS
@@ -162,8 +163,9 @@ class TaggingScope(ScoreScope):
         votes = self._votes_of(self.gold.entries.filter(item__in=item_ids))
         return {item: Tally(*keyed) for item, keyed in votes.items()}
 
-    def tag_errors(self, run: Run) -> TagErrors:
-        return find_tag_errors(self._analysed_items(), self._tallies, self._tags_of(run))
+    def tag_errors(self, series: Series) -> TagErrors:
+        seeds = list(map(self._tags_of, series.runs))
+        return find_tag_errors(self._analysed_items(), self._tallies, seeds, self.scoring.match)
 
     def hides_items_from(self, user: User) -> bool:
         """An item's own score, or the tags that were missed, would give a hidden gold away."""

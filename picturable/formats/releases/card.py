@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from picturable.formats.releases.manifest import GoldFacts, Manifest
 from picturable.formats.releases.tables import tables_of
-from picturable.measures.summaries import Estimates
+from picturable.measures.summaries import Estimates, Figure
 
 CARD = "README.md"
 MAX_LICENCES_SHOWN = 20
@@ -49,20 +49,13 @@ def scores_table(scores: Mapping[str, Estimates], measures: Sequence[str]) -> st
     """The rows are in the order of the first measure, which also has its interval."""
     first = measures[0]
 
-    def figure(row: Estimates, measure: str) -> str:
-        spread = f" ± {row['deviations'][measure]:.2f}" if row["deviations"] else ""
-        return f"{row['scores'][measure]:.2f}{spread}" if row["sizes"][measure] else "–"
+    def cells(name: str) -> list[str]:
+        figures = [Figure.of(scores[name], measure) for measure in measures]
+        interval = figures[0].interval if figures[0] else "–"
+        return [name, *(str(figure or "–") for figure in figures), interval]
 
     ranked = sorted(scores, key=lambda name: (-round(scores[name]["scores"][first], 9), name))
-    rows = (
-        [
-            name,
-            *(figure(scores[name], measure) for measure in measures),
-            "{:.2f}–{:.2f}".format(*scores[name]["intervals"][first]),
-        ]
-        for name in ranked
-    )
-    return _table(["System", *measures, f"95% interval of {first}"], rows)
+    return _table(["System", *measures, f"95% interval of {first}"], map(cells, ranked))
 
 
 def _front_matter(manifest: Manifest, findings: Findings) -> str:
@@ -126,9 +119,12 @@ def _gold(gold: GoldFacts, agreement: Agreement | None) -> Iterator[str]:
 def _scores(manifest: Manifest, scores: Mapping[str, Estimates]) -> Iterator[str]:
     yield "## Scores"
     yield (
-        f"These are percentages on the split `{manifest.split}`, with exact matching under key "
-        f"{manifest.key}. A row of several seeds has their mean ± their standard deviation."
+        f"These are percentages on the split `{manifest.split}`, with {manifest.match} matching "
+        f"under key {manifest.key} and the averaging `{manifest.averaging}`. "
+        "A row of several seeds has their mean ± their standard deviation."
     )
+    if manifest.mark:
+        yield f"Only the gold tags that are marked `{manifest.mark}` count."
     yield scores_table(scores, manifest.measures)
     if any(judgments.is_model_labelled for judgments in manifest.judgments):
         yield "The judgments are model-labelled."

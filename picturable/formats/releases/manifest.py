@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field, ValidationError
 from picturable import names
 from picturable.errors import Refusal
 from picturable.formats.datasets.trees import Tree
+from picturable.measures.matching import Match
+from picturable.measures.top_k import Averaging
 from picturable.text.profiles import Profile
 
 MANIFEST = "picturable-release.json"
@@ -55,6 +57,10 @@ class Manifest(BaseModel):
     key: int
     """The version of the key under which the card's scores were computed."""
     measures: list[str]
+    match: Match = Match.EXACT
+    averaging: Averaging = Averaging.POOLED
+    mark: str = ""
+    """If given, the table counts only the gold tags with this mark."""
 
 
 def folder_of_release(tree: Tree) -> str | None:
