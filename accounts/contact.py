@@ -10,7 +10,7 @@ from picturable.errors import Refusal
 
 ADVICE = (
     "Wikimedia's servers want a contact for whoever fetches from them. Give an email address or a "
-    "web page with --contact, once."
+    "web page, once."
 )
 
 _WIKIMEDIA = re.compile(
@@ -30,7 +30,9 @@ def remember(address: str | None) -> None:
     """Stores a contact for all later crawls and downloads. An empty one changes nothing."""
     if address := (address or "").strip():
         if not _CONTACT.fullmatch(address):
-            raise Refusal("A contact is an email address or a web page, in plain ASCII.")
+            raise Refusal(
+                "A contact is an email address or a web page, in plain ASCII.", field="contact"
+            )
         Contact.objects.update_or_create(pk=1, defaults={"address": address})
 
 
@@ -45,4 +47,4 @@ def is_lacking_for(*addresses: str) -> bool:
 
 def check_given_for(*addresses: str) -> None:
     if is_lacking_for(*addresses):
-        raise Refusal(ADVICE)
+        raise Refusal(ADVICE, field="contact")

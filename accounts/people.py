@@ -13,7 +13,7 @@ def add_user(name: str, role: str) -> User:
     try:
         user.full_clean()
     except ValidationError as error:
-        raise Refusal(f"Cannot add “{name}”. {error.messages[0]}") from error
+        raise Refusal(f"Cannot add “{name}”. {error.messages[0]}", field="name") from error
     user.save()
     return user
 

@@ -91,7 +91,7 @@ def people_list(request: SignedInRequest) -> HttpResponse:
     form = PersonForm(post_data(request))
     if form.is_valid():
         name, role = form.cleaned_data["name"], form.cleaned_data["role"]
-        with refusals_shown_on(form, "name"), secret_of_form(request) as secret:
+        with refusals_shown_on(form), secret_of_form(request) as secret:
             person = people.add_user(name, role) if secret.is_new else people.find_user(name)
             return _password_link_page(request, person, secret)
     accounts = User.objects.filter(role__in=ACCOUNT_ROLES).annotate(token_count=Count("tokens"))

@@ -6,7 +6,6 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
-from common import wording
 from picturable.errors import Refusal
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.text.languages import language_code
@@ -89,6 +88,4 @@ def refusals_shown_on(form: forms.BaseForm, default_field: str | None = None) ->
         yield
     except Refusal as refusal:
         field = getattr(form, "field_aliases", {}).get(refusal.field, refusal.field)
-        form.add_error(
-            field if field in form.fields else default_field, wording.for_page(str(refusal))
-        )
+        form.add_error(field if field in form.fields else default_field, str(refusal))

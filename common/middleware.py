@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-from common import deletions, outages, wording
+from common import deletions, outages
 from common.labels import with_label
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 
@@ -90,9 +90,9 @@ def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     status = status_of(refusal)
     if request.path.startswith("/api/"):
         field = {"field": refusal.field} if refusal.field else {}
-        return JsonResponse({"detail": wording.for_api(str(refusal)), **field}, status=status)
+        return JsonResponse({"detail": str(refusal), **field}, status=status)
     context = {
-        "reason": with_label(wording.for_page(str(refusal)), refusal.field),
+        "reason": with_label(str(refusal), refusal.field),
         "status": status,
     }
     return render(request, "refusal.html", context, status=status)

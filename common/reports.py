@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from common import wording
+from common.labels import with_label
+from picturable.errors import Rejection
 
 MAX_PLACES_SHOWN = 10
 
@@ -17,13 +18,13 @@ class Fault:
     more: int = 0
 
 
-def faults_of(rejections: Iterable[tuple[str, str]]) -> list[Fault]:
+def faults_of(rejections: Iterable[Rejection]) -> list[Fault]:
     faults: dict[str, Fault] = {}
-    for where, reason in rejections:
-        if reason not in faults:
-            faults[reason] = Fault(wording.for_page(reason))
-        if len(faults[reason].places) < MAX_PLACES_SHOWN:
-            faults[reason].places.append(where)
+    for rejection in rejections:
+        reason = with_label(rejection.reason, rejection.field)
+        fault = faults.setdefault(reason, Fault(reason))
+        if len(fault.places) < MAX_PLACES_SHOWN:
+            fault.places.append(rejection.where)
         else:
-            faults[reason].more += 1
+            fault.more += 1
     return list(faults.values())

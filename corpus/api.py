@@ -6,7 +6,6 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from accounts import contact
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from common import wording
 from common.forms import pairs_in
 from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.crawling.plan import unique_lines
@@ -101,7 +100,8 @@ def read_report(request: SignedInRequest, import_id: int) -> dict[str, Any]:
     check_role(request.user, Role.ADMIN)
     batch = get_object_or_404(Import, pk=import_id)
     return batch.report() | {
-        "warnings": list(map(wording.for_api, batch.warnings)),
+        "warnings": batch.warnings,
+        "warning_fields": batch.warning_fields,
         "repeated": batch.repeated,
         "near_duplicates": surveys.near_duplicate_counts(batch.dataset),
     }

@@ -7,9 +7,11 @@ from typing import Any
 from django import forms
 
 from common.forms import LanguageField, MappingField, contact_field, encoding_field
+from common.labels import LABELS
 from corpus.crawling.jobs import search_plan
 from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
 from picturable import names
+from picturable.errors import Refusal
 from picturable.formats.datasets.entries import PAPER, Options
 from picturable.formats.datasets.markup import MARKUPS
 from picturable.formats.datasets.records import IMPORT_FIELDS, REQUIRED_FIELDS
@@ -31,7 +33,7 @@ def _language_field() -> forms.Field:
 
 def _markup_field() -> forms.Field:
     choices = [("", "plain text"), *MARKUPS.items()]
-    return forms.ChoiceField(label="Texts are written in", choices=choices, required=False)
+    return forms.ChoiceField(label=LABELS["markup"], choices=choices, required=False)
 
 
 def _filter_field() -> forms.Field:
@@ -72,6 +74,12 @@ class PreviewForm(forms.Form):
     markup = _markup_field()
     filter = _filter_field()
     all_pictures = _all_pictures_field()
+
+    def clean_dataset(self) -> str:
+        try:
+            return names.checked_name(self.cleaned_data["dataset"])
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
 
     def has_mapping_for(self, columns: list[str]) -> bool:
         """Whether the form's choices are among these columns, which another encoding changes."""

@@ -5,7 +5,6 @@ from ninja import Field, Router, Schema
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from common import wording
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.status import error_for, progress_of
@@ -22,7 +21,7 @@ class JobStatus(Schema):
 
     @staticmethod
     def resolve_error(job: Job, context: dict[str, Any]) -> str | None:
-        return wording.for_api(error_for(job, context["request"].user)[0]) or None
+        return error_for(job, context["request"].user)[0] or None
 
     @staticmethod
     def resolve_field(job: Job, context: dict[str, Any]) -> str:

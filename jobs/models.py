@@ -55,7 +55,7 @@ class Job(models.Model):
     steps_done = models.PositiveIntegerField(default=0)
     # This is the progress, from 0 to 1, of a stage that consists of one long step.
     step_fraction = models.FloatField(default=0)
-    # A job that reads a file reports {"added", "unchanged", "rejected": [{"where", "reason"}]}.
+    # A job that reads a file reports {"added", "unchanged", "rejected": [Rejection.as_json()]}.
     report = models.JSONField(null=True)
     error = models.TextField(blank=True)
     # The field that mends the error, if it is a refusal that names one.

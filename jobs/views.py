@@ -10,7 +10,7 @@ from common.reports import faults_of
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.status import error_for, may_read_details
-from picturable.errors import Forbidden
+from picturable.errors import Forbidden, Rejection
 
 JOBS_PER_PAGE = 30
 
@@ -35,7 +35,7 @@ def job_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     report = job.report if may_read_details(job, request.user) else None
     context = {"job": job, "error": with_label(*error_for(job, request.user)), "report": report}
     if report:
-        context["faults"] = faults_of((row["where"], row["reason"]) for row in report["rejected"])
+        context["faults"] = faults_of(Rejection(**row) for row in report["rejected"])
     return render(request, "jobs/detail.html", context)
 
 

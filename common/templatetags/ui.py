@@ -5,7 +5,6 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 
-from common import wording
 from common.panels import PANELS
 from picturable.text.languages import name_of
 
@@ -70,7 +69,7 @@ def ago(moment: datetime) -> str:
 
 @register.filter
 def in_page_words(message: str) -> str:
-    return wording.for_page(message)
+    return message
 
 
 @register.filter

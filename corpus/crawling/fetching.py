@@ -29,7 +29,7 @@ class Reply(NamedTuple):
     content: bytes
 
 
-def parts_of(address: str) -> SplitResult:
+def parts_of(address: str, field: str = "") -> SplitResult:
     """Splits an HTTP or HTTPS URL, after quoting it as a browser would."""
     from w3lib.url import safe_url_string
 
@@ -37,7 +37,9 @@ def parts_of(address: str) -> SplitResult:
         parts = urlsplit(safe_url_string(address.strip()))
         if parts.scheme in DEFAULT_PORTS and parts.hostname and parts.port != 0:
             return parts
-    raise Refusal(f"“{address[:200]}” is not an address that starts with http:// or https://.")
+    raise Refusal(
+        f"“{address[:200]}” is not an address that starts with http:// or https://.", field=field
+    )
 
 
 def fetch(

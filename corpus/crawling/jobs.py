@@ -48,7 +48,7 @@ def start_crawl(
     if sum(map(bool, (addresses, plan.sitemap, plan.search))) != 1:
         raise Refusal("Give one of these: addresses, a sitemap or a search.")
     if words and not plan.search:
-        raise Refusal("Words are only for a search.")
+        raise Refusal("Words are only for a search.", field="words")
     check_storable([*addresses, *words, asdict(plan)])
     contact.check_given_for(*addresses, plan.sitemap, plan.search_address)
     if plan.search:
@@ -59,7 +59,7 @@ def start_crawl(
     batch = Import(
         source_name=name, is_upload=False, options=asdict(options) | {"crawl": asdict(plan)}
     )
-    batch.dataset, _ = Dataset.objects.get_or_create(name=checked_name(dataset_name))
+    batch.dataset, _ = Dataset.objects.get_or_create(name=checked_name(dataset_name, "dataset"))
     batch.dataset.lock()
     batch.save()
     steps.add_rows(batch, "page", addresses)

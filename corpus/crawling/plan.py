@@ -28,11 +28,13 @@ class Plan:
         if self.search and self.search not in SEARCHES:
             raise names.not_found("search", self.search, SEARCHES)
         if self.search and not self.search_address:
-            raise Refusal(f"Give the address of your {self.search}.")
+            raise Refusal(f"Give the address of your {self.search}.", field="search_address")
         if self.limit is not None and not 1 <= self.limit <= MAX_PAGES:
-            raise Refusal(f"The limit must be from 1 to {MAX_PAGES:,}.")
-        for address in filter(None, (self.sitemap, self.search_address)):
-            parts_of(address)
+            raise Refusal(f"The limit must be from 1 to {MAX_PAGES:,}.", field="limit")
+        if self.sitemap:
+            parts_of(self.sitemap, "sitemap")
+        if self.search_address:
+            parts_of(self.search_address, "search_address")
 
 
 def unique_lines(lines: Iterable[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from functools import partial
 from itertools import islice
 
@@ -54,7 +55,7 @@ def read_sitemap(job: Job, address: str) -> None:
     batch = Import.of_job(job)
     batch.rows.all().delete()
     add_rows(batch, "page", pages)
-    ImportRow.objects.bulk_create(ImportRow(batch=batch, **one._asdict()) for one in failures)
+    ImportRow.objects.bulk_create(ImportRow(batch=batch, **asdict(failure)) for failure in failures)
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
@@ -76,7 +77,9 @@ def crawl(job: Job, row_ids: list[int]) -> None:
                     if fetched := _fetch(batch, plan, row, web):
                         pending.add_page(row, fetched)
                 except Refusal as refusal:
-                    pending.reject(row, refusal)
+                    # A crawl cannot be told the encoding of its pages.
+                    field = "" if refusal.field == "encoding" else refusal.field
+                    pending.reject(row, Refusal(str(refusal), field=field))
                 except SearchFailed as failure:
                     raise Refusal(f"The search failed. {failure}") from None
             pending.save(limit=plan.limit)
@@ -102,14 +105,14 @@ def _random_qualifying_hit(batch: Import, plan: Plan, word: str, web: Web) -> li
         raise SearchFailed(refusal) from None
     random.Random(f"{plan.seed} {word}").shuffle(hits)
     links = ((PageLink(word, hit.address, id_of(hit.address)), hit.lead) for hit in hits)
-    reason = "The search found no new page with a picture."
+    failure = Refusal("The search found no new page with a picture.")
     new_links = ((link, lead) for link, lead in links if not _is_in_dataset(batch, link))
     for link, lead in islice(new_links, MAX_HITS_TRIED):
         try:
             return items_of_page(link, web, batch.reading, lead)
         except Refusal as refusal:
-            reason = f"No result would do. The last one: {refusal}"
-    raise Refusal(reason)
+            failure = Refusal(f"No result would do. The last one: {refusal}", field=refusal.field)
+    raise failure
 
 
 def _is_in_dataset(batch: Import, link: PageLink) -> bool:

@@ -58,8 +58,10 @@ class Web:
         """
         address, reply = self._follow_redirects(address, max_bytes, pauses, is_api=is_api)
         if reply.status != 200:
-            advice = f" {contact.ADVICE}" if contact.is_lacking_for(address) else ""
-            raise Refusal(f"{address} answered with the status {reply.status}.{advice}")
+            cause = f"{address} answered with the status {reply.status}."
+            if contact.is_lacking_for(address):
+                raise Refusal(f"{cause} {contact.ADVICE}", field="contact")
+            raise Refusal(cause)
         return Asset(address, reply.headers.get("Content-Type", ""), reply.content)
 
     def _follow_redirects(

@@ -45,7 +45,7 @@ class PendingItems:
         self._items: dict[int, Item] = {}
         # By row id, the items of a page's further pictures.
         self._further: dict[int, list[Item]] = {}
-        self._reasons: dict[int, str] = {}
+        self._refusals: dict[int, Refusal] = {}
         self._photos: dict[int, PhotoContents] = {}
 
     def __enter__(self) -> Self:
@@ -80,7 +80,7 @@ class PendingItems:
         self._items[row.pk], *self._further[row.pk] = items
 
     def reject(self, row: ImportRow, refusal: Refusal) -> None:
-        self._reasons[row.pk] = str(refusal).replace("\0", "").encode(errors="replace").decode()
+        self._refusals[row.pk] = refusal
 
     def save(self, *, limit: int | None = None) -> None:
         """Stores the items and the rejections.
@@ -94,7 +94,7 @@ class PendingItems:
 
     @transaction.atomic
     def _save(self, limit: int | None, detected: set[str], entries: list[ItemWords]) -> None:
-        batch, reasons = self._batch, dict(self._reasons)
+        batch, refusals = self._batch, dict(self._refusals)
         batch.dataset.lock()
         self._save_pictures()
         # The rows are read again under the lock, because a worker that was presumed dead may have
@@ -108,14 +108,15 @@ class PendingItems:
             items = _without_known_pages(batch.dataset, items, further)
             added, clashes = _add_new_items(batch, items, detected)
             ItemWords.objects.bulk_create(entry for entry in entries if entry.item.pk)
-            reasons |= clashes
+            refusals |= clashes
             self._save_metadata(items.keys() & self._photos.keys())
             Import.objects.filter(pk=batch.pk).update(
                 added=F("added") + added,
-                unchanged=F("unchanged") + len(waiting - reasons.keys()) - added,
+                unchanged=F("unchanged") + len(waiting - refusals.keys()) - added,
             )
-        for pk, reason in reasons.items():
-            self.rows().filter(pk=pk).update(reason=reason, record=None)
+        for pk, refusal in refusals.items():
+            reason = str(refusal).replace("\0", "").encode(errors="replace").decode()
+            self.rows().filter(pk=pk).update(reason=reason, field=refusal.field, record=None)
         self.rows().delete()
 
     def _all_items(self) -> list[Item]:
@@ -217,7 +218,7 @@ def _without_known_pages(
 
 def _add_new_items(
     batch: Import, items: dict[int, Item], detected: set[str]
-) -> tuple[int, dict[int, str]]:
+) -> tuple[int, dict[int, Refusal]]:
     """Stores the new items. `detected` has the ids of those that did not state their language.
 
     Returns how many were added and, by row id, the reason for rejecting each row that clashes with
@@ -231,8 +232,10 @@ def _add_new_items(
             item.language = stored[item.external_id].language
     ignored = UNCOMPARED_FIELDS | {"split"} if dataset.split_revision else UNCOMPARED_FIELDS
     clashes = {
-        pk: f"The dataset already has “{item.external_id}”, with a different "
-        f"{', '.join(changed)}. Items do not change: use a new id or a new dataset."
+        pk: Refusal(
+            f"The dataset already has “{item.external_id}”, with a different "
+            f"{', '.join(changed)}. Items do not change: use a new id or a new dataset."
+        )
         for pk, item in items.items()
         if item.external_id in stored
         and (changed := _differences(item, stored[item.external_id], ignored))

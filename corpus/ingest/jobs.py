@@ -76,12 +76,14 @@ def _finish(job: Job, chunk: None) -> None:
     batch = Import.of_job(job)
     known_pictures = batch.dataset.all_items.exclude(batch=batch).values("picture")
     batch.repeated = batch.items.filter(picture__in=known_pictures).count()
-    batch.warnings = _warnings(batch)
+    warnings = _warnings(batch)
+    batch.warnings = list(warnings)
+    batch.warning_fields = {warning: field for warning, field in warnings.items() if field}
     has_keywords = (
         batch.items.filter(metadata__isnull=False).exclude(metadata__keywords=[]).exists()
     )
     batch.warnings += [KEYWORDS_WARNING] if has_keywords else []
-    batch.save(update_fields=["repeated", "warnings"])
+    batch.save(update_fields=["repeated", "warnings", "warning_fields"])
     complete_analysis(job)
     if has_keywords:
         make_keyword_gold(batch.dataset)
@@ -93,11 +95,11 @@ def _finish(job: Job, chunk: None) -> None:
         delete_unused_pictures()
 
 
-def _warnings(batch: Import) -> list[str]:
+def _warnings(batch: Import) -> dict[str, str]:
     # Markup that is left in a converted text or in a page's text is what that text is about.
     is_converted = batch.reading.markup or "crawl" in batch.options
     texts = [] if is_converted else batch.items.values_list("title", "text", "caption").iterator()
-    advice = "To read it as such, undo this import, and import again with --markup {markup}."
+    advice = "To read it as such, undo this import, and import again with the markup {markup}."
     return warnings_about(texts, batch.items.values_list("language", flat=True), advice)
 
 
@@ -120,7 +122,7 @@ def import_path(path: Path, dataset_name: str, options: Options) -> Job:
 
     Workers cannot be used, because they may not see this machine's files.
     """
-    checked_name(dataset_name)
+    checked_name(dataset_name, "dataset")
     if is_tar(path.name) and not path.is_dir():
         with open_file(path) as file:
             location = sources.store(file, path.name, path.stat().st_size)
@@ -130,7 +132,7 @@ def import_path(path: Path, dataset_name: str, options: Options) -> Job:
 
 
 def import_upload(upload: "File[bytes]", dataset_name: str, options: Options, owner: User) -> Job:
-    checked_name(dataset_name)
+    checked_name(dataset_name, "dataset")
     sources.check_upload(upload.size)
     name = upload.name or ""
     location = sources.store(upload, name, upload.size)
@@ -141,7 +143,7 @@ def import_stored(
     location: str, name: str, dataset_name: str, options: Options, **job_fields: Any
 ) -> Job:
     batch = Import(source_name=name, location=location, is_upload=True)
-    return _start_import(batch, checked_name(dataset_name), options, **job_fields)
+    return _start_import(batch, checked_name(dataset_name, "dataset"), options, **job_fields)
 
 
 def _import_or_discard(location: str, *arguments: Any, **job_fields: Any) -> Job:

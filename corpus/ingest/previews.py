@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from common.labels import with_label
 from corpus.ingest import sources
 from corpus.ingest.contents import item_of_photo
 from corpus.ingest.warnings import warnings_about
@@ -135,11 +136,12 @@ def _set_languages(samples: list[PreviewRow], options: Options) -> None:
 
 def _warnings(samples: list[PreviewRow], options: Options) -> list[str]:
     records = (sample.record for sample in samples if sample.record and not options.markup)
-    return warnings_about(
+    warnings = warnings_about(
         ((record.title, record.text, record.caption) for record in records),
         (sample.language for sample in samples if sample.language),
-        "If so, choose it under “Texts are written in”.",
+        "If so, choose it.",
     )
+    return [with_label(warning, field) for warning, field in warnings.items()]
 
 
 def _is_repeat(sample: PreviewRow, items: QuerySet[Item]) -> bool:
@@ -154,7 +156,7 @@ def _preview_row(
     sample, picture = PreviewRow(entry.where), None
     try:
         if isinstance(entry, Rejection):
-            raise Refusal(entry.reason)
+            raise Refusal(entry.reason, field=entry.field)
         if isinstance(entry, Row):
             sample.record, picture = record_and_picture(entry.fields, options.mapping)
             sample.record = without_markup(sample.record, options.markup)
@@ -171,5 +173,5 @@ def _preview_row(
             sample.digest = decoding.digest_of(picture)
             check_rule(sample.record.text, picture, options)
     except Refusal as refusal:
-        sample.problem = str(refusal)
+        sample.problem = with_label(str(refusal), refusal.field)
     return sample

@@ -57,7 +57,7 @@ def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[Impor
         where = entry.where.encode(errors="replace").decode()
         try:
             if isinstance(entry, Rejection):
-                raise Refusal(entry.reason)
+                raise Refusal(entry.reason, field=entry.field)
             record = (
                 _record(entry, batch.reading, spool) if isinstance(entry, Row) else entry._asdict()
             )
@@ -69,7 +69,7 @@ def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[Impor
             first_place_of_id[record["id"]] = where
             yield ImportRow(batch=batch, where=where, record=record)
         except Refusal as refusal:
-            yield ImportRow(batch=batch, where=where, reason=str(refusal))
+            yield ImportRow(batch=batch, where=where, reason=str(refusal), field=refusal.field)
 
 
 def _record(row: Row, options: Options, spool: SpoolWriter) -> dict[str, Any]:

@@ -9,11 +9,16 @@ from picturable.text.languages import note_on_missing_models
 
 def warnings_about(
     texts: Iterable[Sequence[str]], languages: Iterable[str], advice: str
-) -> list[str]:
-    """`texts` has each item's title, text and caption. `advice` may name the `{markup}` found."""
-    found = Counter(filter(None, (markup_in(*parts) for parts in texts)))
-    warnings = [note_on_missing_models(sorted(set(languages)))]
-    for markup, count in found.most_common(1):
+) -> dict[str, str]:
+    """Returns each warning with the field that mends it, or with "".
+
+    `texts` has each item's title, text and caption. `advice` may name the `{markup}` found.
+    """
+    markups = Counter(filter(None, (markup_in(*parts) for parts in texts)))
+    warnings = {}
+    if note := note_on_missing_models(sorted(set(languages))):
+        warnings[note] = ""
+    for markup, count in markups.most_common(1):
         subject = "1 text looks" if count == 1 else f"{count:,} texts look"
-        warnings.append(f"{subject} like {MARKUPS[markup]}. {advice.format(markup=markup)}")
-    return list(filter(None, warnings))
+        warnings[f"{subject} like {MARKUPS[markup]}. {advice.format(markup=markup)}"] = "markup"
+    return warnings

@@ -54,7 +54,8 @@ class IngestCommand(PicturableCommand):
                 f"picturable dataset undo-import {batch.dataset}"
             )
         for warning in batch.warnings:
-            self.stderr.write(f"WARNING: {warning}")
+            field = batch.warning_fields.get(warning, "")
+            self.stderr.write(f"WARNING: {self.with_option(warning, field)}")
         report = batch.report()
         crawl_has_items = "crawl" in batch.options and batch.dataset.items.exists()
         self.write_report(

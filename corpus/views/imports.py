@@ -1,7 +1,8 @@
 """Filling a dataset: uploads with their previews, crawls, and their reports."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 from django.contrib import messages
@@ -16,8 +17,8 @@ from django.views.decorators.http import require_POST
 from accounts import contact
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from common import wording
 from common.forms import post_data, refusals_shown_on
+from common.labels import with_label
 from common.reports import faults_of
 from common.web import download
 from corpus.crawling.jobs import search_plan, start_crawl
@@ -28,7 +29,7 @@ from corpus.ingest import previews
 from corpus.ingest.jobs import import_stored, import_upload
 from corpus.ingest.undo import undo_import
 from corpus.models import Dataset, Import, Upload
-from picturable.errors import Forbidden, NotFound
+from picturable.errors import Forbidden, NotFound, Refusal, Rejection
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.datasets.entries import Options
 from picturable.formats.datasets.records import IMPORT_FIELDS, columns_for
@@ -66,7 +67,7 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
     form = PreviewForm(post_data(request) or request.GET)
     form.is_valid()
     upload_preview = None
-    with refusals_shown_on(form):
+    try:
         options, name = form.options(), form.cleaned_data.get("dataset", "")
         start = previews.read_start(upload, options)
         wants_start = "start" in request.POST
@@ -77,6 +78,9 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
         upload_preview = previews.preview(upload, start, options, name)
         if wants_start and form.is_valid():
             return _start_import(request, upload, name, options)
+    except Refusal as refusal:
+        # A change of any field redraws only the rows, so an error at its field would go stale.
+        form.add_error(None, with_label(str(refusal), refusal.field))
     return render(
         request, "corpus/preview.html", {"upload": upload, "form": form, "preview": upload_preview}
     )
@@ -122,18 +126,21 @@ def crawl_wikipedia(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
     batch = _readable_import(request, pk)
-    faults = faults_of(batch.rejected.values_list("where", "reason").iterator())
+    faults = faults_of(_rejections_of(batch))
     page = Paginator(faults, FAULTS_PER_PAGE).get_page(request.GET.get("page"))
     context: dict[str, Any] = {"dataset": batch.dataset, "batch": batch, "page": page}
+    context["warnings"] = [
+        with_label(warning, batch.warning_fields.get(warning, "")) for warning in batch.warnings
+    ]
     context["look_alikes"] = surveys.near_duplicate_counts(batch.dataset)
     return render(request, "corpus/import_report.html", context)
 
 
 @requires(Role.RESEARCHER)
 def rejected_rows(request: SignedInRequest, pk: int) -> StreamingHttpResponse:
-    rows = _readable_import(request, pk).rejected.values_list("where", "reason")
-    reworded = ((where, wording.for_page(reason)) for where, reason in rows.iterator())
-    return download(csv_lines(chain([("where", "reason")], reworded)), "rejected.csv")
+    rejections = _rejections_of(_readable_import(request, pk))
+    rows = ((row.where, with_label(row.reason, row.field)) for row in rejections)
+    return download(csv_lines(chain([("where", "reason")], rows)), "rejected.csv")
 
 
 @require_POST
@@ -144,6 +151,10 @@ def undo(request: SignedInRequest, pk: int) -> HttpResponse:
     surveys.start_survey(batch.dataset, owner=request.user)
     messages.success(request, f"Undid the import of {batch.source_name}: {count:,} deleted.")
     return redirect(batch.dataset)
+
+
+def _rejections_of(batch: Import) -> Iterator[Rejection]:
+    return starmap(Rejection, batch.rejected.values_list("where", "reason", "field").iterator())
 
 
 def _readable_import(request: SignedInRequest, pk: int) -> Import:

@@ -36,6 +36,7 @@ def csv_rows(
     *,
     keep_spaces: bool = False,
     loose: bool = True,
+    field: str = "",
 ) -> Iterator[tuple[int, dict[str, str] | Refusal]]:
     """Yields the number and the cells of each row below the header.
 
@@ -44,7 +45,8 @@ def csv_rows(
 
     The header is the first row that `is_header` accepts under any usual delimiter, so titles are
     skipped. If there is no such row, `wanted` describes the header in the error
-    message. If `wanted` is None, the widest row is used instead.
+    message, and `field` is where the user can name other columns. If `wanted` is None,
+    the widest row is used instead.
 
     With `keep_spaces`, a cell keeps its leading spaces, unless the header shows that the file puts
     a space after its delimiters.
@@ -53,7 +55,7 @@ def csv_rows(
     start = list(islice(lines, HEADER_SEARCH_ROWS))
     if start and _DELIMITER_HINT.fullmatch(start[0]):
         del start[0]
-    delimiter, heading = _find_header(start, is_header, wanted)
+    delimiter, heading = _find_header(start, is_header, wanted, field)
     trim = not keep_spaces or f"{delimiter} " in "".join(start[heading[0] - 1 :][:1])
     rows = _numbered_rows(chain(start, lines), delimiter, trim=trim)
     return under_header(
@@ -114,7 +116,7 @@ def _heading_width(cells: list[str]) -> int:
 
 
 def _find_header(
-    start: list[str], is_header: Callable[[list[str]], bool], wanted: str | None
+    start: list[str], is_header: Callable[[list[str]], bool], wanted: str | None, field: str
 ) -> tuple[str, NumberedRow]:
     readings = {
         delimiter: list(_numbered_rows(start, delimiter, strict=False)) for delimiter in DELIMITERS
@@ -134,7 +136,7 @@ def _find_header(
     if wanted is None:
         return delimiter, widest[delimiter]
     found = ", ".join(widest[delimiter][1]) or "none"
-    raise Refusal(f"No heading row has {wanted}. The columns found: {found}.")
+    raise Refusal(f"No heading row has {wanted}. The columns found: {found}.", field=field)
 
 
 def _numbered_rows(

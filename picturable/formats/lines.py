@@ -16,7 +16,8 @@ def check_encoding(encoding: str) -> None:
         "".encode(encoding).decode(encoding)
         io.TextIOWrapper(io.BytesIO(), encoding)
     except (LookupError, ValueError):
-        raise Refusal(f"“{encoding}” is not an encoding. Try cp1252 or utf-16.") from None
+        message = f"“{encoding}” is not an encoding. Try cp1252 or utf-16."
+        raise Refusal(message, field="encoding") from None
 
 
 def numbered_lines(
@@ -27,18 +28,14 @@ def numbered_lines(
     A line that cannot be decoded yields a `Refusal` in place of its text.
     """
     check_encoding(encoding)
-    advice = (
-        f"not {encoding.removesuffix('-sig').upper()}. Name the file's encoding with --encoding, "
-        "such as cp1252 or utf-16."
-    )
     text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
     try:
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
             if len(line) > longest:
                 raise Refusal(f"{name}, line {number} is over {longest:,} characters long.")
-            yield number, Refusal(f"The line is {advice}") if UNSTORABLE.search(line) else line
+            yield number, _undecodable("The line", encoding) if UNSTORABLE.search(line) else line
     except UnicodeError:
-        raise Refusal(f"{name} is {advice}") from None
+        raise _undecodable(name, encoding) from None
     finally:
         # Detaching leaves the file open, because the caller owns it.
         if not file.closed:
@@ -51,5 +48,13 @@ def decoded_lines(
     """Yields a file's lines, and refuses the whole file if any line cannot be decoded."""
     for number, line in numbered_lines(file, name, encoding, longest):
         if isinstance(line, Refusal):
-            raise Refusal(f"{name}, line {number}: {line}")
+            raise Refusal(f"{name}, line {number}: {line}", field=line.field)
         yield line
+
+
+def _undecodable(subject: str, encoding: str) -> Refusal:
+    return Refusal(
+        f"{subject} is not {encoding.removesuffix('-sig').upper()}. "
+        "Name the file's encoding, such as cp1252 or utf-16.",
+        field="encoding",
+    )

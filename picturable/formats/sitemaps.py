@@ -24,7 +24,7 @@ def pages_of(address: str, get: Callable[[str], bytes]) -> Iterator[str | Reject
         except Refusal as refusal:
             if sitemap == address:
                 raise
-            yield Rejection(sitemap, str(refusal))
+            yield Rejection.of(sitemap, refusal)
             continue
         yield from pages
         sitemaps += [child for child in children[: MAX_SITEMAPS + 1] if child not in sitemaps]

@@ -47,7 +47,7 @@ def read_folders(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
                 }
                 yield Row(tree.short(picture), _fields(tree.short(stem), picture, notes, options))
             except Refusal as refusal:
-                yield Rejection(tree.short(picture), str(refusal))
+                yield Rejection.of(tree.short(picture), refusal)
         elif all(ending in sample for ending in NOTES):
             yield Rejection(tree.short(stem), "There is no picture of this name.")
 
@@ -74,7 +74,7 @@ def read_shards(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
                         raise Refusal("The sample has no picture.")
                     yield Row(where, _fields(stem, picture, parts, options))
                 except Refusal as refusal:
-                    yield Rejection(where, str(refusal))
+                    yield Rejection.of(where, refusal)
 
 
 def read_bbc(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
@@ -91,7 +91,7 @@ def read_bbc(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
                     where, address_of(page), tree.short(stem), address_of(picture), caption
                 )
             except Refusal as refusal:
-                yield Rejection(where, str(refusal))
+                yield Rejection.of(where, refusal)
 
 
 def _key_and_ending(path: str) -> tuple[str, str]:

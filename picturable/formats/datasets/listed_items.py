@@ -41,7 +41,7 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
                     if isinstance(fields, dict) and fields.keys() >= IMG2DATASET_COLUMNS:
                         fields = _apply_img2dataset_conventions(fields, options)
                     if isinstance(fields, Refusal):
-                        yield Rejection(where, str(fields))
+                        yield Rejection.of(where, fields)
                         continue
                     if _is_from_hugging_face(path, fields):
                         fields = _apply_hugging_face_conventions(

@@ -62,7 +62,10 @@ REQUIRED_FIELDS = ("id", "image", "text")
 def check_mapping(mapping: Mapping[str, str]) -> None:
     for name in mapping:
         if name not in IMPORT_FIELDS:
-            raise Refusal(f"“{name}” is not an import field. They are: {', '.join(IMPORT_FIELDS)}.")
+            raise Refusal(
+                f"“{name}” is not an import field. They are: {', '.join(IMPORT_FIELDS)}.",
+                field="map",
+            )
 
 
 def captions_in(caption: str, extra: Mapping[str, Any]) -> list[str]:
@@ -168,7 +171,8 @@ def _columns(row: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, st
             raise Refusal(
                 f"There is no “{mapping.get(name) or name}” field. "
                 f"The row has: {', '.join(with_inner_fields(row))[:500] or 'nothing'}. "
-                f"If one of those is the {name}, say so with --map {name}=FIELD."
+                f"If one of those is the {name}, say which, as in {name}=FIELD.",
+                field="map",
             )
     return columns
 
@@ -200,7 +204,9 @@ def _language(name: str) -> str:
         return name and language_code(name)
     except Refusal as refusal:
         raise Refusal(
-            f"{refusal} If this column means something else, leave it out with --map language=."
+            f"{refusal} If this column means something else, map no column to the language, "
+            "as in “language=”.",
+            field="map",
         ) from None
 
 

@@ -38,7 +38,7 @@ def read_warcs(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
             try:
                 asset = _asset_of(record, address)
             except Refusal as refusal:
-                yield Rejection(f"{name}, {address}", str(refusal))
+                yield Rejection.of(f"{name}, {address}", refusal)
                 continue
             if asset:
                 yield asset

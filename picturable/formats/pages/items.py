@@ -59,7 +59,7 @@ def read_page(asset: Asset, options: Options, *, without: str = "") -> Page:
     _, html = html_to_unicode(content_type, asset.content)
     page = parse_page(html, asset.address, without=without)
     if "\ufffd" in page.text and "\ufffd".encode() not in asset.content:
-        raise Refusal("The page is not in the encoding that it states. Name it with --encoding.")
+        raise Refusal("The page is not in the encoding that it states.", field="encoding")
     return page
 
 
@@ -126,7 +126,7 @@ class Loader:
 
     def __init__(self, site: Site, page: str) -> None:
         self._site, self._page = site, page
-        self.errors: list[str] = []
+        self.refusals: list[Refusal] = []
 
     def each(self, pictures: Sequence[PagePicture]) -> Iterator[Loaded]:
         return filter(None, map(self._load, pictures[:MAX_PICTURES]))
@@ -138,7 +138,7 @@ class Loader:
                 if min(size := decoding.decode(data).size) >= MIN_SIDE_PIXELS:
                     return Loaded(picture, address, data, size)
             except Refusal as refusal:
-                self.errors.append(str(refusal))
+                self.refusals.append(refusal)
         return None
 
     def _bytes_at(self, address: str) -> bytes:
@@ -171,8 +171,11 @@ def _choose(page: Page, loader: Loader, options: Options, lead: LeadImage | None
         chosen = list(islice(loader.each(likeliest), 1))
         if chosen and options.all_pictures:
             chosen += _others(page, chosen[0], loader)
+    if not chosen and loader.refusals:
+        cause = loader.refusals[0]
+        raise Refusal(f"The page has {wanted}. {cause}", field=cause.field)
     if not chosen:
-        raise Refusal(" ".join([f"The page has {wanted}.", *loader.errors[:1]]))
+        raise Refusal(f"The page has {wanted}.")
     return chosen
 
 

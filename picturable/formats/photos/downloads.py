@@ -68,7 +68,7 @@ def deliveries(
             try:
                 parcels.append(_parcel_at(download, path))
             except Refusal as refusal:
-                yield Rejection(download.short(path), str(refusal))
+                yield Rejection.of(download.short(path), refusal)
         pairs = _pairs(parcels, folder, photos_by_stem[stem])
         yield from (Delivery(photo, parcel.marks) for parcel, photo in pairs)
         # A picture may have come with two sidecars, of which one is enough.

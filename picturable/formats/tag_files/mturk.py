@@ -22,7 +22,8 @@ def to_answer(row: Mapping[str, str], mapping: Mapping[str, str]) -> Answer:
         inputs = ", ".join(name for name in cells if name.startswith("input."))
         raise Refusal(
             f"There is no column {id_column}. Say which of {inputs or 'the columns'} holds the "
-            "item's id, with --map id=COLUMN."
+            "item's id, as in id=COLUMN.",
+            field="map",
         )
     seconds = cells.get("worktimeinseconds", "").strip()
     verdict, reason = _verdict(cells)
@@ -70,7 +71,8 @@ def _tag_columns(cells: Mapping[str, str], pattern: str | None) -> list[str]:
     if not columns:
         raise Refusal(
             f"Say which of {', '.join(answers) or 'the columns'} hold the tags, as in "
-            "--map 'tags=Answer.tag*'."
+            "tags=Answer.tag*.",
+            field="map",
         )
     # Batches sort their columns as text, which puts tag10 before tag2.
     return sorted(columns, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])

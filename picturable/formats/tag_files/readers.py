@@ -33,7 +33,8 @@ def read_answers(
     """Yields each answer with its location. The extension of `name` decides the format."""
     if unknown := mapping.keys() - MAPPABLE_FIELDS:
         raise Refusal(
-            f"“{unknown.pop()}” cannot be mapped. These can: {', '.join(MAPPABLE_FIELDS)}."
+            f"“{unknown.pop()}” cannot be mapped. These can: {', '.join(MAPPABLE_FIELDS)}.",
+            field="map",
         )
     suffix = PurePath(name).suffix.casefold()
     if suffix in (*JSONL_SUFFIXES, ".json"):
@@ -51,7 +52,7 @@ def read_answers(
         )
     for line, answer in _convert_rows(parsed_lines, _checked):
         if isinstance(answer, Refusal):
-            yield Rejection(place(name, line), str(answer))
+            yield Rejection.of(place(name, line), answer)
         else:
             yield place(name, line), answer
 
@@ -122,8 +123,8 @@ def _from_csv(text: str, mapping: Mapping[str, str]) -> ParsedLines:
         has_tags = not set(tag_columns).isdisjoint(header)
         return mturk.WORKER in header or (has_tags and {item, annotator} <= set(header))
 
-    wanted = f"{', '.join(columns)} (name yours with --map), or a batch's WorkerId"
-    rows = list(csv_rows(text, is_header, wanted))
+    wanted = f"{', '.join(columns)} (or your own names for them), or a batch's WorkerId"
+    rows = list(csv_rows(text, is_header, wanted, field="map"))
     read = [row for _, row in rows if isinstance(row, dict)]
     if read and mturk.WORKER in read[0]:
         return _convert_rows(rows, partial(mturk.to_answer, mapping=mapping))
