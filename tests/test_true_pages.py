@@ -1,20 +1,15 @@
 """Pages say what is so, in the page's own words."""
 
-import ast
 import re
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 from django.core.management import CommandError
 
 from annotation.models import Assignment
 from annotation.review import verdicts
-from common import wording
 from corpus.models import Dataset, Import
 from tests.helpers import command, finish_jobs, json_command, row, write_source, zipped
-
-ROOT = Path(__file__).parents[1]
 
 
 def upload(content, name):
@@ -145,7 +140,7 @@ class TestImport:
     def test_the_preview_finds_a_wrong_encoding_far_down(self, admin):
         rows = "".join(f"{number},a.png,A bridge.\n" for number in range(2000))
         address = self.preview(admin, f"id,image,text\n{rows}x,a.png,A café.\n".encode("cp1252"))
-        assert "encoding under “Encoding”" in admin.get(address).text
+        assert "(Field: “Encoding”)" in admin.get(address).text
         assert self.start(admin, address).status_code == 200
         assert "A bridge." in admin.get(f"{address}&encoding=cp1252").text
 
@@ -174,29 +169,3 @@ class TestImport:
 def test_a_bad_parameter_is_explained_in_plain_words(dataset, setting, message):
     with pytest.raises(CommandError, match=f"{message}$"):
         command("run", "tf", "--dataset", "sample", "--set", setting)
-
-
-def test_all_advice_on_options_is_reworded_for_pages_and_the_api():
-    folders = [
-        "picturable/formats",
-        "picturable/systems",
-        "corpus",
-        "annotation",
-        "tagging",
-        "evaluation",
-    ]
-    messages = [
-        "".join(part.value if isinstance(part, ast.Constant) else "name" for part in parts)
-        for folder in folders
-        for path in (ROOT / folder).rglob("*.py")
-        if "management" not in path.parts
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Raise)
-        for text in getattr(node.exc, "args", [])
-        if isinstance(text, ast.Constant | ast.JoinedStr)
-        for parts in [getattr(text, "values", [text])]
-    ]
-    advice = [message for message in messages if " --" in message]
-    assert len(advice) > 5
-    for message in advice:
-        assert " --" not in wording.for_page(message) + wording.for_api(message)

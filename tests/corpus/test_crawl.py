@@ -340,8 +340,10 @@ def test_wikimedia_is_not_crawled_without_a_contact(admin, settings):
     settings.WIKIPEDIA_API_URL = "https://en.wikipedia.org/w/api.php"
     assert "way=mediawiki" in admin.post("/imports/crawl/wikipedia/").url
     form = {"way": "mediawiki", "dataset": "d"}
-    assert "under “Contact”" in admin.post("/imports/crawl/", form).text
-    assert "under “Contact”" in admin.post(reverse("add-wikipedia")).text
+    assert admin.post("/imports/crawl/", form).context["form"].errors == {
+        "contact": [contact.ADVICE]
+    }
+    assert "want a contact" in admin.post(reverse("add-wikipedia")).text
     assert not Job.objects.exists()
     admin.post("/imports/crawl/", form | {"contact": "lab@example.org"})
     assert (Job.objects.count(), contact.user_agent()[-17:]) == (1, "(lab@example.org)")

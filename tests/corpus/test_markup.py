@@ -23,7 +23,7 @@ def test_markup_becomes_text_and_without_the_option_it_is_reported(db, tmp_path,
     assert item.text[: item.image_offset] == "Grey herons"
     source = write_source(tmp_path, [row(0, text=text)])
     [warning] = json_command("import", source, "--dataset=b")["warnings"]
-    assert warning.endswith(f"--markup {markup}.")
+    assert warning.endswith(f"with the markup {markup}.")
 
 
 def test_a_text_of_nothing_but_markup_is_rejected(db, tmp_path):

@@ -205,7 +205,7 @@ def test_a_page_that_states_a_wrong_encoding_is_not_garbled(take):
     html = article(figure("a.png"), head='<meta charset="utf-8">', first=f"Café. {FIRST}")
     files = {"a.html": html.encode("cp1252")}
     files |= {"a.png": FIRST_PICTURE, "b.html": article(figure("a.png"))}
-    assert "--encoding" in take(files)["rejected"][0]["reason"]
+    assert take(files)["rejected"][0]["field"] == "encoding"
     assert take(files, "--encoding", "cp1252")["added"] == 1
 
 
