@@ -1,6 +1,5 @@
 """Reading the record and the picture that a waiting row stands for."""
 
-import posixpath
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
@@ -12,7 +11,6 @@ from corpus.ingest.items import PendingItems
 from corpus.models import Import, ImportRow
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Options, PageLink, Photo
-from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.picture_paths import PictureFinder
 from picturable.formats.datasets.records import Record, is_address
 from picturable.formats.datasets.spool import read_spooled
@@ -46,14 +44,13 @@ class RowContents(ExitStack):
             pending.add(row, *self._listed(fields))
 
     def _listed(self, fields: dict[str, Any]) -> tuple[Record, bytes]:
-        spooled_name, folder = fields.pop("spooled", None), fields.pop("folder", None)
+        spooled_name, folder = fields.pop("spooled", None), fields.pop("folder", "")
         record = Record(**fields)
         if spooled_name:
             picture = read_spooled(self._spool, spooled_name).content
         elif is_address(record.image):
             picture = self._web.picture(record.image)
         else:
-            folder = self._listing_folder if folder is None else folder
             picture = self._finder.read(folder, record.image)
         check_rule(record.text, picture, self._batch.reading)
         return record, picture
@@ -70,14 +67,6 @@ class RowContents(ExitStack):
     @cached_property
     def _spool(self) -> Tree:
         return self.enter_context(sources.opened(sources.spool_of(self._batch), is_stored=True))
-
-    @cached_property
-    def _listing_folder(self) -> str:
-        """The folder of the source's only listing, for rows that have no "folder" key.
-
-        The first release stored rows without that key.
-        """
-        return posixpath.dirname(layout_of(self._source).paths[0])
 
 
 def item_of_photo(
