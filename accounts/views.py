@@ -12,6 +12,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.forms import PersonForm, SignInForm, TokenForm, password_form
 from accounts.models import ACCOUNT_ROLES, OneTimeLink, Role, User
 from accounts.resending import secret_of_form
+from common.deletions import conflict_if_deleted
 from common.forms import post_data, refusals_shown_on
 from common.paging import page_of
 from common.web import public_address
@@ -71,7 +72,7 @@ def account(request: SignedInRequest) -> HttpResponse:
         return redirect("account")
     new_token = None
     if tokens.is_valid():
-        with secret_of_form(request) as secret:
+        with conflict_if_deleted(user), secret_of_form(request) as secret:
             new_token = credentials.issue_token(user, tokens.cleaned_data["label"], secret)
         tokens = TokenForm()
     context = {"password_form": password, "token_form": tokens, "new_token": new_token}
@@ -103,8 +104,9 @@ def people_list(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def renew_password_link(request: SignedInRequest, pk: int) -> HttpResponse:
-    with secret_of_form(request) as secret:
-        return _password_link_page(request, get_object_or_404(User, pk=pk), secret)
+    person = get_object_or_404(User, pk=pk)
+    with conflict_if_deleted(person), secret_of_form(request) as secret:
+        return _password_link_page(request, person, secret)
 
 
 def _password_link_page(

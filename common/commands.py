@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.dispatch import Signal
 
-from common import deletions, locks, outages
+from common import locks, outages
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
@@ -60,7 +60,7 @@ class PicturableCommand(BaseCommand):
         except Refusal as refusal:
             raise CommandError(self.with_option(str(refusal), refusal.field)) from refusal
         except Exception as error:
-            if cause := outages.cause_of(error) or deletions.conflict_behind(error):
+            if cause := outages.cause_of(error):
                 raise CommandError(cause) from error
             raise
 

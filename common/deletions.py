@@ -30,11 +30,3 @@ def conflict_if_deleted(*rows: models.Model) -> Iterator[None]:
             if not type(row)._base_manager.filter(pk=row.pk).exists():
                 raise Conflict(f"The {row._meta.verbose_name} has just been deleted.") from error
         raise
-
-
-def conflict_behind(error: Exception) -> Conflict | None:
-    """Returns a conflict if the error says that a row has gone since it was read."""
-    lacks_target = isinstance(error, IntegrityError) and "foreign key" in str(error).lower()
-    if lacks_target or isinstance(error, ObjectDoesNotExist):
-        return Conflict("Something that this needs has just been deleted.")
-    return None

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-from common import deletions, outages
+from common import outages
 from common.labels import with_label
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 
@@ -77,9 +77,6 @@ class ErrorPageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
             return refused(request, error)
-        if conflict := deletions.conflict_behind(error):
-            logger.warning("%s met a deleted row: %s", request.path, error)
-            return refused(request, conflict)
         if cause := outages.cause_of(error):
             logger.error(cause)
             return _unavailable(request)

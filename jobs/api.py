@@ -43,7 +43,5 @@ def read_job(request: SignedInRequest, job_id: int) -> Job:
 )
 def cancel_job(request: SignedInRequest, job_id: int) -> Job:
     check_role(request.user, Role.RESEARCHER)
-    job = job_under_control_of(request.user, job_id)
-    lifecycle.cancel(job.pk)
-    job.refresh_from_db()
-    return job
+    lifecycle.cancel(job_under_control_of(request.user, job_id).pk)
+    return get_object_or_404(Job, pk=job_id)

@@ -97,8 +97,7 @@ def _handle(error: Exception, step: Step) -> None:
         lifecycle.release(step, cause)
     else:
         summary = f"{stage_of(job).label} failed. {type(error).__name__}: {error}"
-        if not job.foreground:
-            logger.error("Job %s: %s", job.pk, summary, exc_info=error)
+        logger.error("Job %s: %s", job.pk, summary, exc_info=error)
         lifecycle.fail(step, summary, traceback="".join(traceback.format_exception(error)))
 
 

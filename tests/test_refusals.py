@@ -5,12 +5,17 @@ import re
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
+from accounts import credentials
+from accounts.models import User
 from common.commands import PicturableCommand
 from common.deletions import conflict_if_deleted
+from corpus.datasets import surveys
 from corpus.models import Dataset, Import
 from jobs.models import Job
 from picturable.errors import Conflict, Refusal
+from tests.corpus.test_deleting import elsewhere
 from tests.helpers import body, command, finish_jobs, row, write_source, zipped
 
 IMPORTS = "/api/v1/datasets/sample/imports"
@@ -127,3 +132,33 @@ def test_a_missing_row_is_a_conflict_only_if_it_was_expected_to_go(db):
     Dataset.objects.all().delete()
     with pytest.raises(Conflict, match="The dataset has just been"), conflict_if_deleted(dataset):
         Dataset.objects.get()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_link_for_someone_who_is_being_removed_is_a_conflict(admin, person, monkeypatch):
+    leaver = person().user
+
+    def find_and_remove(model, pk):
+        elsewhere(User.objects.filter(pk=pk).delete)
+        return leaver
+
+    monkeypatch.setattr("accounts.views.get_object_or_404", find_and_remove)
+    assert admin.post(reverse("renew-password-link", args=[leaver.pk])).status_code == 409
+
+
+def test_a_bug_that_misses_a_row_shows_with_its_traceback(admin, monkeypatch, tmp_path, caplog):
+    def bug(*arguments):
+        Dataset.objects.get(name="nothing")
+
+    monkeypatch.setattr(credentials, "revoke_tokens", bug)
+    with pytest.raises(Dataset.DoesNotExist):
+        admin.post(reverse("revoke-tokens", args=[admin.user.pk]))
+    with pytest.raises(Dataset.DoesNotExist):
+        command("user", "revoke", admin.user.username)
+
+    caplog.clear()
+    monkeypatch.setattr(surveys, "survey", bug)
+    with pytest.raises(CommandError, match="DoesNotExist"):
+        command("import", write_source(tmp_path, [row(0)]), "--dataset", "sample")
+    assert "in bug" in caplog.text
+    assert "in bug" in Job.objects.get().traceback
