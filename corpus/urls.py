@@ -1,5 +1,6 @@
 from django.urls import path
 
+from corpus.models import Gold, JudgmentSet
 from corpus.views import datasets, golds, imports
 
 urlpatterns = [
@@ -21,6 +22,10 @@ urlpatterns = [
     path("datasets/<name:name>/golds/", golds.gold_list, name="golds"),
     path("golds/<int:pk>/", golds.gold_detail, name="gold"),
     path("golds/<int:pk>/tags.<slug:extension>", golds.export_gold, name="export-gold"),
+    path("golds/<int:pk>/default/", golds.make_default, name="default-gold"),
+    path("golds/<int:pk>/remove/", golds.remove, {"model": Gold}, "remove-gold"),
+    path("judgments/<int:pk>/choose/", golds.choose_judgments, name="choose-judgments"),
+    path("judgments/<int:pk>/remove/", golds.remove, {"model": JudgmentSet}, "remove-judgments"),
     path("imports/new/", imports.import_dataset, name="import"),
     path("imports/uploads/<int:pk>/", imports.preview, name="preview"),
     path("imports/crawl/", imports.crawl, name="crawl"),

@@ -1,27 +1,52 @@
-"""Which gold a dataset uses when none is named, and the few things that may change that."""
+"""The gold and the judgments that a dataset uses when none is named."""
+
+from collections.abc import Iterable
 
 from django.db import transaction
 
-from corpus.models import Dataset, Gold, Import
+from corpus.models import Dataset, Gold, Import, JudgmentSet
 
 
+@transaction.atomic
 def set_default_gold(gold: Gold) -> None:
-    """The caller holds the dataset's lock, or accepts that the last writer wins."""
+    gold.dataset.lock()
+    gold.check_usable()
     gold.dataset.default_gold = gold
     gold.dataset.save(update_fields=["default_gold"])
 
 
 @transaction.atomic
-def adopt_imported(batch: Import) -> None:
-    """Gives a dataset that has no default the last gold that the import made.
+def choose_judgments(judgments: JudgmentSet) -> None:
+    """Counts the set in judged precision, in place of any other version of its name."""
+    judgments.dataset.lock()
+    judgments.check_usable()
+    versions = judgments.dataset.judgment_sets.filter(name=judgments.name)
+    versions.update(is_chosen=False)
+    versions.filter(pk=judgments.pk).update(is_chosen=True)
 
-    An import makes a release's gold after that of the keywords, and that after the captions'.
+
+@transaction.atomic
+def choose_only(dataset: Dataset, sets: Iterable[JudgmentSet]) -> None:
+    dataset.lock()
+    dataset.judgment_sets.update(is_chosen=False)
+    for judgments in sets:
+        choose_judgments(judgments)
+
+
+@transaction.atomic
+def adopt_imported(batch: Import) -> None:
+    """Lets an import's gold and judgments be the default where the dataset had none.
+
+    The last gold made wins, so a release's gold beats the keywords, which beat the captions.
     """
     dataset = batch.dataset
     dataset.lock()
     made = dataset.golds.filter(created_at__gte=batch.created_at)
-    if dataset.default_gold is None and (gold := made.first()):
+    if dataset.default_gold is None and (gold := made.exclude(origin=Gold.Origin.ASSISTED).first()):
         set_default_gold(gold)
+    if not dataset.judgment_sets.filter(created_at__lt=batch.created_at).exists():
+        for judgments in dataset.judgment_sets.exclude(name__in=dataset.campaigns.values("name")):
+            choose_judgments(judgments)
 
 
 def replace_deleted_default(dataset: Dataset, default: Gold | None) -> None:

@@ -1,5 +1,5 @@
 from corpus.models.derived import ItemAnalysis, ItemPhrases, ItemWords, LookAlike, Survey
-from corpus.models.golds import PROFILE_CHOICES, Gold, GoldEntry, JudgedItem, JudgmentSet
+from corpus.models.golds import PROFILE_CHOICES, Gold, GoldEntry, JudgedItem, JudgmentSet, Version
 from corpus.models.imports import ADDING_STAGE, FETCHING_STAGE, Host, Import, ImportRow, Upload
 from corpus.models.items import READING_STAGE, Dataset, Item, PhotoMetadata, Split
 from corpus.models.pictures import Picture, PictureFeatures, TextVector
@@ -29,4 +29,5 @@ __all__ = [
     "Survey",
     "TextVector",
     "Upload",
+    "Version",
 ]

@@ -5,12 +5,51 @@ from django.urls import reverse
 
 from corpus.models.items import Dataset, Item
 from picturable import names
+from picturable.errors import NotFound, Refusal
 from picturable.text.profiles import Profile
 
 PROFILE_CHOICES = [(profile.value, profile.label) for profile in Profile]
 
 
-class Gold(models.Model):
+class Version(models.Model):
+    """One immutable version of what a dataset has under a name."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE)
+    name = models.CharField(max_length=names.MAX_LENGTH)
+    version = models.PositiveIntegerField()
+    # One of its authors has since withdrawn from the study, so nothing may use it any more.
+    holds_withdrawn = models.BooleanField(default=False)
+    digest = models.CharField(max_length=64)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @classmethod
+    def next_number(cls, dataset: Dataset, name: str) -> int:
+        """Takes a number that the name has never had. The caller holds the dataset's lock."""
+        key = f"{cls._meta.model_name}:{name}"
+        dataset.last_versions[key] = number = int(dataset.last_versions.get(key, 0)) + 1
+        dataset.save(update_fields=["last_versions"])
+        return number
+
+    def check_usable(self) -> None:
+        """Refuses a version that holds withdrawn answers, going by the database as it is now."""
+        versions = type(self)._default_manager.filter(dataset=self.dataset_id, name=self.name)
+        usable = versions.filter(holds_withdrawn=False).order_by("pk")
+        if usable.filter(pk=self.pk).exists():
+            return
+        if not versions.filter(pk=self.pk).exists():
+            raise NotFound(f"{self} has been removed.")
+        newest = usable.last()
+        advice = f"Use {newest}." if newest else "There is no version without them."
+        raise Refusal(f"{self} holds answers of someone who has withdrawn from the study. {advice}")
+
+
+class Gold(Version):
     """One immutable version of a named gold standard."""
 
     class Origin(models.TextChoices):
@@ -22,10 +61,9 @@ class Gold(models.Model):
 
     # An import makes these anew.
     IMPORTED = (Origin.CAPTIONS, Origin.KEYWORDS)
+    # Campaigns make these.
+    FROZEN = (Origin.PEOPLE, Origin.MODEL)
 
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="golds")
-    name = models.CharField(max_length=names.MAX_LENGTH)
-    version = models.PositiveIntegerField()
     origin = models.CharField(max_length=16, choices=Origin)
     profile = models.CharField(max_length=32, choices=PROFILE_CHOICES)
     size = models.PositiveIntegerField()
@@ -35,19 +73,13 @@ class Gold(models.Model):
     # The settings and instructions of the campaign that the gold was frozen from, if any.
     protocol = models.JSONField(default=dict)
     has_marks = models.BooleanField(default=False)
-    # A voter has since withdrawn from the study. The gold stays as it is, but is not released.
-    holds_withdrawn = models.BooleanField(default=False)
-    digest = models.CharField(max_length=64)
-    created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        default_related_name = "golds"
         ordering = ["-pk"]
         constraints = [
             models.UniqueConstraint(fields=["dataset", "name", "version"], name="one_gold_version")
         ]
-
-    def __str__(self) -> str:
-        return f"{self.name}@{self.version}"
 
     def get_absolute_url(self) -> str:
         return reverse("gold", args=[self.pk])
@@ -58,7 +90,7 @@ class GoldEntry(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="gold_entries")
     # The votes are one list of spellings per voter, in the order given.
     votes = models.JSONField()
-    # A `corpus.golds.versions.Voter` for each of those lists, or null if voters are not known.
+    # A `corpus.golds.contents.Voter` for each of those lists, or null if voters are not known.
     voters = models.JSONField(null=True)
     # The marks that any of the entry's tags has, with spaces between, for filtering.
     marks = models.CharField(max_length=16, blank=True, default="")
@@ -67,20 +99,15 @@ class GoldEntry(models.Model):
         constraints = [models.UniqueConstraint(fields=["gold", "item"], name="one_entry_per_item")]
 
 
-class JudgmentSet(models.Model):
+class JudgmentSet(Version):
     """One immutable version of what a judging campaign found."""
 
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="judgment_sets")
-    name = models.CharField(max_length=names.MAX_LENGTH)
-    version = models.PositiveIntegerField()
     is_model_labelled = models.BooleanField()
     # The chosen sets give judged precision when none is named. One version of a name is chosen.
     is_chosen = models.BooleanField(default=False)
-    holds_withdrawn = models.BooleanField(default=False)
-    digest = models.CharField(max_length=64)
-    created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        default_related_name = "judgment_sets"
         ordering = ["pk"]
         constraints = [
             models.UniqueConstraint(
@@ -88,11 +115,8 @@ class JudgmentSet(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"{self.name}@{self.version}"
-
     def get_absolute_url(self) -> str:
-        return reverse("leaderboard", args=[self.dataset.name])
+        return reverse("golds", args=[self.dataset.name], fragment="judgments")
 
     @property
     def size(self) -> int:
@@ -104,3 +128,5 @@ class JudgedItem(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="judged")
     # Each is a `picturable.measures.judged.Judgment`.
     judgments = models.JSONField()
+    # For each judge's id, the tags that they marked right, or null if judges are not known.
+    judges = models.JSONField(null=True)

@@ -45,7 +45,8 @@ class Dataset(models.Model):
     revision = models.PositiveIntegerField(default=0)
     # This is the revision at which the splits were last replaced, or 0 if they never were.
     split_revision = models.PositiveIntegerField(default=0)
-    # Undoing an import deletes versions of the gold `captions`, whose numbers are never used again.
+    # The last number of each gold and set of judgments. A removed version's is never used again.
+    last_versions = models.JSONField(default=dict)
     last_undone_version = models.PositiveIntegerField(default=0, db_default=0)
     # The version of the analysis that the newest gold `captions` was made from.
     analysis_version = models.PositiveSmallIntegerField(default=ANALYSIS_VERSION, db_default=1)

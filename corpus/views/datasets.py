@@ -129,7 +129,8 @@ def export_dataset(request: SignedInRequest, name: str) -> StreamingHttpResponse
 def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     item = get_object_or_404(Item.objects.select_related("dataset", "picture"), pk=pk)
     is_masked = secrecy.mask(item, request.user)
-    entries = [] if is_masked else item.gold_entries.select_related("gold").order_by("gold_id")
+    usable = item.gold_entries.filter(gold__holds_withdrawn=False)
+    entries = [] if is_masked else usable.select_related("gold").order_by("gold_id")
     newest = {entry.gold.name: (entry.gold, Tally(entry.votes, item.key)) for entry in entries}
     group = LookAlike.objects.filter(item=item).values("group")
     look_alikes = item.dataset.items.filter(look_alike__group__in=group).exclude(pk=pk)

@@ -1,13 +1,16 @@
+from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.paging import page_of
 from common.web import download
-from corpus.golds import secrecy
+from corpus.golds import defaults, secrecy
+from corpus.golds.removal import remove_versions
 from corpus.golds.versions import tag_file
-from corpus.models import Dataset, Gold
+from corpus.models import Dataset, Gold, JudgmentSet, Version
 from picturable.measures.votes import Tally
 
 ENTRIES_PER_PAGE = 24
@@ -22,6 +25,8 @@ def gold_list(request: SignedInRequest, name: str) -> HttpResponse:
 def gold_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     gold = get_object_or_404(Gold, pk=pk)
     dataset = gold.dataset
+    if gold.holds_withdrawn:
+        return render(request, "corpus/gold.html", {"dataset": dataset, "gold": gold})
     entries = dataset.in_order(gold.entries.select_related("item__picture"))
     shown = entries.filter(secrecy.shown(dataset, request.user))
     page = page_of(request, shown, ENTRIES_PER_PAGE, dataset.count(shown))
@@ -40,3 +45,34 @@ def export_gold(request: SignedInRequest, pk: int, extension: str) -> StreamingH
     gold = get_object_or_404(Gold, pk=pk)
     lines = tag_file(gold, extension, secrecy.shown(gold.dataset, request.user))
     return download(lines, f"{gold.name}-{gold.version}.{extension}")
+
+
+@require_POST
+@requires(Role.ADMIN)
+def make_default(request: SignedInRequest, pk: int) -> HttpResponse:
+    gold = get_object_or_404(Gold, pk=pk)
+    defaults.set_default_gold(gold)
+    messages.success(request, f"{gold} is the default gold of {gold.dataset}.")
+    return redirect("golds", gold.dataset.name)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def choose_judgments(request: SignedInRequest, pk: int) -> HttpResponse:
+    judgments = get_object_or_404(JudgmentSet, pk=pk)
+    if "stop" in request.POST:
+        JudgmentSet.objects.filter(pk=pk).update(is_chosen=False)
+        messages.success(request, f"{judgments} no longer counts in judged precision.")
+    else:
+        defaults.choose_judgments(judgments)
+        messages.success(request, f"{judgments} counts in judged precision.")
+    return redirect(judgments)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def remove(request: SignedInRequest, pk: int, model: type[Version]) -> HttpResponse:
+    version = get_object_or_404(model, pk=pk)
+    remove_versions(version.dataset, [version])
+    messages.success(request, f"Removed {version}.")
+    return redirect("golds", version.dataset.name)
