@@ -7,8 +7,10 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation.campaigns.jobs import DELETION, FREEZE
+        from annotation.campaigns.jobs import DELETION, FREEZE, REPLACEMENT
+        from annotation.campaigns.kinds import Judging, Tagging
         from annotation.campaigns.preparation import PREPARE_CAMPAIGN
+        from annotation.models import CAMPAIGN_KINDS
         from annotation.people.joining import forget_participant_id
         from annotation.review.jobs import REVIEW
         from annotation.statistics.cache import COUNT
@@ -17,6 +19,9 @@ class AnnotationConfig(AppConfig):
         from corpus.datasets.exclusions import exclusions_changed
         from jobs.kinds import JOB_KINDS
 
-        JOB_KINDS.register(PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT, REVIEW, FREEZE, DELETION)
+        CAMPAIGN_KINDS.register(Tagging, Judging)
+        JOB_KINDS.register(
+            PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT, REVIEW, FREEZE, REPLACEMENT, DELETION
+        )
         exclusions_changed.connect(follow_exclusions)
         pre_delete.connect(forget_participant_id, sender=settings.AUTH_USER_MODEL)

@@ -88,12 +88,18 @@ def create_campaign(
 
 
 @router.post("/campaigns/{name:name}/freeze", url_name="freeze")
-def freeze_campaign(request: SignedInRequest, name: str) -> dict[str, Any]:
-    """Makes a gold, or the judgments of a judging campaign. With no new answers it makes none."""
+def freeze_campaign(
+    request: SignedInRequest, name: str, default: bool | None = None
+) -> dict[str, Any]:
+    """Makes a gold, or the judgments of a judging campaign. With no new answers it makes none.
+
+    `default` says whether scores then use the result when none is named. Without it they do so if
+    the result is the default's next version, or the first that the dataset has from a campaign.
+    """
     check_role(request.user, Role.ADMIN)
     campaign = Campaign.named(name)
-    frozen = jobs.freeze_and_wait(campaign, owner=request.user)
-    return {"judgments" if campaign.is_judging else "gold": str(frozen), "items": frozen.size}
+    frozen = jobs.freeze_and_wait(campaign, default, owner=request.user)
+    return {campaign.kind.result: str(frozen), "items": frozen.size}
 
 
 @router.get("/campaigns/{name:name}/export", url_name="campaign-export")

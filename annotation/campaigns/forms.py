@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 from django import forms
 from django.core.exceptions import ValidationError
 
-from annotation.campaigns.settings import GROUPS, SETTINGS, TAG_RULES, check_texts
+from annotation.campaigns.kinds import Judging, Tagging
+from annotation.campaigns.settings import GROUPS, SETTINGS, check_texts
 from annotation.models import Campaign
 from common.forms import LinesField
 from corpus.models import Split
 from corpus.orders import ITEM_ORDERS
+from corpus.tag_sources import RUNS, TAG_SOURCES
 from knowledge.models import Knowledge
 
 TEXT_ROWS = {"instructions": 14, "consent_text": 8, "questions_before": 4, "questions_after": 4}
@@ -39,9 +41,8 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         fields: dict[str, Any] = self.fields
         fields["vocabulary"].queryset = Knowledge.ready(Knowledge.Kind.VOCABULARY)
         fields["vocabulary"].empty_label = "none"
-        if self.instance.is_judging:
-            for name in (*TAG_RULES, "pass_mark"):
-                del fields[name]
+        for name in self.instance.kind.unused_settings:
+            fields.pop(name, None)
 
     def ungrouped(self) -> list[forms.BoundField]:
         grouped = {name for names in GROUPS.values() for name in names}
@@ -93,6 +94,10 @@ class JudgingCampaignForm(NewCampaignForm):
         fields = ["name", "judges", "pool_depth", *NewCampaignForm.Meta.fields[1:]]
         help_texts = {}
 
-    def __init__(self, *args: Any, runs: list[str], ticked: list[str], **kwargs: Any) -> None:
-        super().__init__(*args, initial={"judges": ticked}, **kwargs)
-        self.fields["judges"].choices = [(run, run) for run in runs]  # type: ignore[attr-defined]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.runs = list(TAG_SOURCES[RUNS].choices(self.instance.dataset))
+        self.fields["judges"].choices = [(run, run) for run in self.runs]  # type: ignore[attr-defined]
+
+
+NEW_CAMPAIGN_FORMS = {Tagging.name: NewCampaignForm, Judging.name: JudgingCampaignForm}

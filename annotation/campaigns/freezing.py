@@ -1,27 +1,26 @@
 """Turning a campaign's answers into a gold, or into judgments. The campaign stays open."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
 from django.db import transaction
 
+from annotation.campaigns.kinds import Frozen
 from annotation.models import Annotator, Campaign, Tag
-from corpus.golds.contents import Contents, Entry, contents_of, voter_with
-from corpus.golds.judgments import make_judgment_set
-from corpus.golds.versions import marked_votes, store_gold
-from corpus.models import Gold, JudgmentSet
+from corpus.golds.contents import Entry, contents_of, voter_with
+from corpus.models import Gold
 from picturable.errors import Refusal
-from picturable.formats.tag_files.answer import RIGHT, WRONG
-from picturable.measures.judged import Judgment
 from picturable.text.profiles import Profile
 
+PROFILE = Profile.NOUNS_AND_PHRASES
 
-def freeze(campaign: Campaign) -> Gold | JudgmentSet:
+
+def freeze(campaign: Campaign, *, as_default: bool | None = None) -> Frozen:
+    """If nobody has said whether the result becomes the default, `becomes_default` decides."""
     withdrawals = campaign.enrolments.withdrawn()
     withdrawn_before, origin = withdrawals.count(), _origin_of(campaign)
-    with contents_of(_entries(campaign), origin, Profile.NOUNS_AND_PHRASES) as contents:
+    with contents_of(_entries(campaign), origin, PROFILE) as contents:
         if not contents.size:
             raise Refusal(
                 f"Nobody has tagged anything in {campaign} yet, so there is nothing to freeze."
@@ -31,11 +30,20 @@ def freeze(campaign: Campaign) -> Gold | JudgmentSet:
             campaign.dataset.lock()
             # While the answers were read, someone may have withdrawn, or a model's may have come.
             if (withdrawals.count(), _origin_of(campaign)) == (withdrawn_before, origin):
-                if campaign.is_judging:
-                    return _store_judgments(campaign, contents)
-                dataset, name = campaign.dataset, campaign.name
-                return store_gold(dataset, name, contents, campaign.sampled, protocol)
-    return freeze(campaign)
+                is_default = becomes_default(campaign) if as_default is None else as_default
+                version = campaign.kind.store(contents, protocol)
+                if is_default:
+                    campaign.kind.set_default(version)
+                return version
+    return freeze(campaign, as_default=as_default)
+
+
+def becomes_default(campaign: Campaign) -> bool:
+    """The default follows its name's newest version. An older one was chosen on purpose."""
+    kind = campaign.kind
+    if default := kind.default_version:
+        return default.holds_withdrawn or default == kind.versions.last()
+    return kind.displaces_nothing
 
 
 def voter_id(annotator: int) -> str:
@@ -61,16 +69,3 @@ def _entries(campaign: Campaign) -> Iterator[Entry]:
             votes.append(texts)
             voters.append(voter_with(voter_id(annotator_id), spans, marks))
         yield Entry(item_id, votes, voters)
-
-
-def _store_judgments(campaign: Campaign, contents: Contents) -> JudgmentSet:
-    judgments = {entry.item: _judgments(entry) for entry in contents}
-    by_model = contents.origin == Gold.Origin.MODEL
-    return make_judgment_set(campaign.dataset, campaign.name, judgments, by_model=by_model)
-
-
-def _judgments(entry: Entry) -> list[Judgment]:
-    votes = marked_votes(entry.votes, entry.voters)
-    marks = Counter((pick.text, pick.mark) for picks in votes for pick in picks)
-    tags = sorted({tag for tag, _ in marks})
-    return [Judgment(tag, marks[tag, RIGHT], marks[tag, WRONG]) for tag in tags]

@@ -1,4 +1,4 @@
-"""Freezing and deleting a campaign that is too large for a request."""
+"""The jobs for what would take a request too long in a large campaign."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 from django.db import transaction
 from django.urls import reverse
 
-from annotation.campaigns import actions, freezing
+from annotation.campaigns import actions, freezing, replacing
+from annotation.campaigns.kinds import Frozen
 from annotation.models import Campaign, Task
 from common import deletions
-from corpus.models import Gold, JudgmentSet
 from jobs import kinds, lifecycle, usage
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
@@ -22,22 +22,22 @@ def is_large(campaign: Campaign) -> bool:
     return campaign.tasks.count() > kinds.MAX_ITEMS_IN_A_REQUEST
 
 
-def start_freezing(campaign: Campaign, **job_fields: Any) -> Job:
+def start_freezing(campaign: Campaign, as_default: bool | None, **job_fields: Any) -> Job:
     return lifecycle.start(
         FREEZE,
         title=f"Freeze campaign {campaign}",
         subject=campaign.dataset.job_subject,
-        arguments={"campaign": campaign.pk},
+        arguments={"campaign": campaign.pk, "as_default": as_default},
         result_url=campaign.get_absolute_url(),
         **job_fields,
     )
 
 
-def freeze_and_wait(campaign: Campaign, **job_fields: Any) -> Gold | JudgmentSet:
+def freeze_and_wait(campaign: Campaign, as_default: bool | None, **job_fields: Any) -> Frozen:
     """Freezes the campaign for a request that must answer with the result."""
     if not is_large(campaign):
-        return freezing.freeze(campaign)
-    job = start_freezing(campaign, **job_fields)
+        return freezing.freeze(campaign, as_default=as_default)
+    job = start_freezing(campaign, as_default, **job_fields)
     wait_for(job)
     with deletions.conflict_if_deleted(campaign):
         job.refresh_from_db()
@@ -45,13 +45,32 @@ def freeze_and_wait(campaign: Campaign, **job_fields: Any) -> Gold | JudgmentSet
         raise Conflict(f"The job “{job.title}” was cancelled.")
     if job.state == Job.State.FAILED:
         raise Refusal(job.error, field=job.error_field)
-    frozen = campaign.dataset.judgment_sets if campaign.is_judging else campaign.dataset.golds
-    return frozen.filter(name=campaign.name).latest("pk")
+    newest: Frozen = campaign.kind.versions.latest("pk")
+    return newest
 
 
 def _freeze(job: Job, chunk: None) -> None:
-    frozen = freezing.freeze(Campaign.objects.get(pk=job.arguments["campaign"]))
+    campaign = Campaign.objects.get(pk=job.arguments["campaign"])
+    frozen = freezing.freeze(campaign, as_default=job.arguments["as_default"])
     Job.objects.filter(pk=job.pk).update(result_url=frozen.get_absolute_url())
+
+
+def replace_retired(campaign: Campaign) -> None:
+    """Makes the versions without those who have withdrawn, or starts the job that does."""
+    if not is_large(campaign):
+        replacing.replace_retired(campaign)
+        return
+    lifecycle.start(
+        REPLACEMENT,
+        title=f"Make the next version of {campaign}, without withdrawn answers",
+        subject=campaign.dataset.job_subject,
+        arguments={"campaign": campaign.pk},
+        result_url=reverse("golds", args=[campaign.dataset.name]),
+    )
+
+
+def _replace_retired(job: Job, chunk: None) -> None:
+    replacing.replace_retired(Campaign.objects.get(pk=job.arguments["campaign"]))
 
 
 @transaction.atomic
@@ -89,6 +108,7 @@ def _delete_the_rest(job: Job, chunk: None) -> None:
 
 
 FREEZE = JobKind("freeze", (Stage("freeze", "Freezing", _freeze),))
+REPLACEMENT = JobKind("replacement", (Stage("replace", "Copying answers", _replace_retired),))
 DELETION = JobKind(
     "campaign deletion",
     (

@@ -14,6 +14,8 @@ MAX_POOL_SIZE = 400
 
 
 def run_ids_of(dataset: Dataset, labels: Sequence[str], depth: int) -> list[int]:
+    if not labels:
+        raise Refusal("Name the runs to judge.", field="judges")
     choices = TAG_SOURCES[RUNS].choices(dataset)
     for label in labels:
         if label not in choices:

@@ -8,8 +8,6 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.campaigns import actions as campaign_actions
-from annotation.campaigns import pools
-from annotation.campaigns.offers import candidates, tags_to_judge
 from annotation.campaigns.settings import check_texts, tidy_texts
 from annotation.models import Campaign, Offer, Task
 from annotation.study import consent, practice
@@ -45,10 +43,7 @@ def _chosen_items(job: Job) -> Iterator[list[int]]:
 def _add_tasks(job: Job, item_ids: list[int]) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     items = list(Item.objects.filter(pk__in=item_ids).select_related("analysis"))
-    if campaign.is_judging:
-        offers = tags_to_judge(campaign, items, job.arguments["runs"])
-    else:
-        offers = candidates(campaign, items)
+    offers = campaign.kind.offers(items, job.arguments["runs"])
     seats = campaign.annotators_per_item
     positions = {item: place for place, item in enumerate(job.arguments["ranked"])}
     with transaction.atomic():
@@ -134,7 +129,7 @@ def start_campaign(
         raise Refusal(f"{campaign.dataset} has no items.")
     if split and not campaign.dataset.items.filter(split=split).exists():
         raise Refusal(f"{campaign.dataset} has no {split} split.", field="split")
-    runs = _judged_runs(campaign, split) if campaign.is_judging else []
+    runs = campaign.kind.run_ids(split)
     ranked = ITEM_ORDERS[order].item_ids(campaign.dataset) if order else []
     campaign.sampled = ITEM_ORDERS[order].label if order else ""
     campaign.save()
@@ -156,14 +151,3 @@ def start_campaign(
     )
     campaign.save(update_fields=["job"])
     return campaign.job
-
-
-def _judged_runs(campaign: Campaign, split: str) -> list[int]:
-    runs = pools.run_ids_of(campaign.dataset, campaign.judges, campaign.pool_depth)
-    items = campaign.dataset.items.filter(split=split) if split else campaign.dataset.items.all()
-    if not TAG_SOURCES[RUNS].tagged_by_all(items, runs).exists():
-        raise Refusal(
-            f"No item{f' of {split}' if split else ''} was tagged by all of these runs.",
-            field="judges",
-        )
-    return runs

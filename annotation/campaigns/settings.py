@@ -6,11 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from annotation.campaigns import markdown
-from annotation.campaigns.instructions import (
-    DEFAULT_INSTRUCTIONS,
-    JUDGING_INSTRUCTIONS,
-    OPEN_INSTRUCTIONS,
-)
+from annotation.campaigns.instructions import DEFAULT_INSTRUCTIONS, OPEN_INSTRUCTIONS
 from annotation.models import Campaign
 from annotation.models.campaigns import MAX_TEXT_LENGTH
 from annotation.study.questionnaires import questions_in
@@ -51,25 +47,36 @@ PRESETS: dict[str, dict[str, Any]] = {
         "instructions": OPEN_INSTRUCTIONS,
     },
 }
-JUDGING = {"instructions": JUDGING_INSTRUCTIONS, "annotators_per_item": 3, "pass_mark": None}
 
 
 def new_campaign(
-    dataset: Dataset, preset: str | None = None, copy: Campaign | None = None, **given: Any
+    dataset: Dataset,
+    preset: str | None = None,
+    copy: Campaign | None = None,
+    kind_name: str = "tagging",
+    **given: Any,
 ) -> Campaign:
     """Returns an unsaved campaign. The given settings come before the preset's and the copy's."""
     if preset and preset not in PRESETS:
         raise names.not_found("preset", preset, PRESETS)
     copied = [*(name for name in SETTINGS if name not in NOT_COPIED), "judges", "pool_depth"]
-    chosen = {name: getattr(copy, name) for name in copied if copy} | PRESETS.get(preset or "", {})
-    if given.get("judges") or chosen.get("judges"):
-        no_rules = {name: getattr(Campaign(), name) for name in TAG_RULES}
-        judging = {} if copy and copy.is_judging else JUDGING
-        return Campaign(dataset=dataset, **chosen | judging | given | no_rules)
-    phrases = Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)
+    campaign = Campaign(dataset=dataset, kind_name=kind_name)
+    if given.get("judges"):
+        campaign.kind_name = "judging"
+    elif copy:
+        campaign.kind_name = copy.kind_name
+    settings = {name: getattr(copy, name) for name in copied if copy}
+    settings |= PRESETS.get(preset or "", {})
+    if not (copy and copy.kind_name == campaign.kind_name):
+        settings |= campaign.kind.default_settings
     if copy and copy.dataset.main_language == dataset.main_language:
-        phrases = copy.phrases
-    return Campaign(dataset=dataset, phrases=phrases, **chosen | given)
+        settings["phrases"] = copy.phrases
+    else:
+        settings["phrases"] = Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)
+    for name, value in (settings | given).items():
+        if name not in campaign.kind.unused_settings:
+            setattr(campaign, name, value)
+    return campaign
 
 
 def tidy_texts(campaign: Campaign) -> None:

@@ -1,5 +1,6 @@
 from annotation.models.annotators import Annotator
 from annotation.models.campaigns import (
+    CAMPAIGN_KINDS,
     MAX_TAGS,
     Campaign,
     Membership,
@@ -23,6 +24,7 @@ from annotation.models.work import (
 
 __all__ = [
     "ANSWERED",
+    "CAMPAIGN_KINDS",
     "MAX_TAGS",
     "PAID",
     "REVIEWED",

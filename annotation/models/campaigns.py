@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
@@ -14,12 +14,17 @@ from django.utils import timezone
 
 from annotation.campaigns.instructions import DEFAULT_INSTRUCTIONS
 from annotation.models.annotators import Annotator
+from common.registry import Registry
 from corpus.models import Dataset
 from jobs.models import Job
 from knowledge.models import Knowledge
 from picturable import names
 from picturable.errors import NotFound
 
+if TYPE_CHECKING:
+    from annotation.campaigns.kinds import CampaignKind
+
+CAMPAIGN_KINDS: "Registry[type[CampaignKind]]" = Registry()
 MAX_TAGS = 100
 MAX_TEXT_LENGTH = 20_000
 PROTOCOL = (
@@ -53,6 +58,7 @@ class Campaign(models.Model):
 
     name = models.CharField(max_length=names.MAX_LENGTH, unique=True)
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="campaigns")
+    kind_name = models.CharField(max_length=16, default="tagging")
     # The knowledge source that phrases come from. Null means the built-in starter source.
     phrases = models.ForeignKey(Knowledge, models.RESTRICT, null=True, blank=True)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -236,15 +242,23 @@ class Campaign(models.Model):
         return everyone.select_related("user").order_by("pk")
 
     @property
-    def is_judging(self) -> bool:
-        return bool(self.judges)
+    def kind(self) -> "CampaignKind":
+        return CAMPAIGN_KINDS[self.kind_name](self)
+
+    @property
+    def frozen_versions(self) -> models.QuerySet[Any]:
+        """An older version of this name is from a campaign that has been deleted."""
+        return self.kind.versions.filter(created_at__gte=self.created_at)
+
+    @property
+    def phrases_label(self) -> str:
+        return str(self.phrases or "the noun phrases and names in each text")
 
     @property
     def protocol(self) -> dict[str, Any]:
         """The settings that a frozen gold records."""
-        phrases = str(self.phrases or "the noun phrases and names in each text")
         return {name: getattr(self, name) for name in PROTOCOL} | {
-            "phrases": phrases,
+            "phrases": self.phrases_label,
             "vocabulary": str(self.vocabulary) if self.own_words and self.vocabulary else None,
             "consent_version": self._agreed_versions(),
             "practice_pictures": self.practices.count(),

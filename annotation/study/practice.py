@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from annotation.campaigns.offers import candidates
 from annotation.models import ANSWERED, Campaign, Enrolment, Practice, Task
 from annotation.study import steps
 from annotation.work import curation
@@ -25,8 +24,8 @@ class Feedback(NamedTuple):
 @transaction.atomic
 def add(campaign: Campaign, item_id: str, known_tags: Iterable[str], explanation: str) -> None:
     """Makes any item of the dataset a practice picture, and takes it out of the campaign's work."""
-    if campaign.is_judging:
-        raise Refusal("A judging campaign has no practice.")
+    if not campaign.kind.has_practice:
+        raise Refusal(f"A {campaign.kind.name} campaign has no practice.")
     campaign.dataset.lock()
     task = _task_for(campaign, item_id)
     if task.assignments.filter(state__in=ANSWERED).exists():
@@ -49,7 +48,7 @@ def _task_for(campaign: Campaign, item_id: str) -> Task:
     fields = {"position": item.position, "seats": campaign.annotators_per_item}
     task, is_new = campaign.tasks.get_or_create(item=item, defaults=fields)
     if is_new:
-        offer = candidates(campaign, [item])[item]
+        offer = campaign.kind.offers([item])[item]
         offer.task = task
         offer.save()
     return task

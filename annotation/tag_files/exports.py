@@ -17,10 +17,7 @@ ANSWERS_PER_BATCH = 500
 def tag_file(
     campaigns: QuerySet[Campaign], file_format: str, shown: Q = EVERYTHING
 ) -> Iterator[str]:
-    has_marks = any(
-        campaign.is_judging or campaign.asks_marks or "asks_marks" in campaign.earlier_rules
-        for campaign in campaigns
-    )
+    has_marks = any(campaign.kind.has_marks for campaign in campaigns)
     return write(answers_of(campaigns, shown), file_format, has_marks=has_marks)
 
 

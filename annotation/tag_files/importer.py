@@ -9,23 +9,15 @@ from urllib.parse import unquote
 from django.db import transaction
 
 from accounts.models import User
-from annotation.campaigns import pools
-from annotation.models import ANSWERED, MAX_TAGS, Annotator, Assignment, Campaign, Offer, State, Tag
+from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State, Tag
 from annotation.people import admission
 from annotation.review import verdicts
 from annotation.study.withdrawal import digest_of_name
 from annotation.tag_files import repeats
 from annotation.work import seats
-from annotation.work.spans import locate
 from corpus.models import Item
 from picturable.errors import Refusal, Rejection
-from picturable.formats.tag_files.answer import (
-    COUNTS_PREFIX,
-    JUDGES_MARKS,
-    MODEL_PREFIX,
-    Answer,
-    Pick,
-)
+from picturable.formats.tag_files.answer import COUNTS_PREFIX, MODEL_PREFIX, Answer, Pick
 from picturable.text.keys import Key
 
 VERDICTS = {"approved": State.APPROVED, "rejected": State.REJECTED}
@@ -81,7 +73,7 @@ class TagImporter:
     def _add(self, answer: Answer) -> str:
         task_id = self._task(answer.id)
         item = Item.objects.only("text", "language").get(tasks=task_id)
-        picks = self._picks(answer, task_id, item)
+        picks = self._campaign.kind.imported_picks(answer.tags, task_id, item)
         if repeats.is_anonymous(answer) and self._has_votes_of(answer.id, task_id, item.key):
             return "unchanged"
         name = self._name_of(answer)
@@ -116,19 +108,6 @@ class TagImporter:
         if state != State.REJECTED:
             seats.take_or_add(task_id)
         return "added"
-
-    def _picks(self, answer: Answer, task_id: int, item: Item) -> list[Pick]:
-        if self._campaign.is_judging:
-            return pools.marked(Offer.objects.get(task=task_id).pool, answer.tags)
-        if any(tag.mark in JUDGES_MARKS for tag in answer.tags):
-            raise Refusal("These tags are marked right or wrong, which is for a judging campaign.")
-        picks = locate(item.text, answer.tags, item.key)
-        fewest = 0 if self._campaign.allows_fewer else 1
-        if not fewest <= len(picks) <= MAX_TAGS:
-            raise Refusal(
-                f"An answer needs from {fewest} to {MAX_TAGS} tags, and this has {len(picks)}."
-            )
-        return picks
 
     def _task(self, reference: str) -> int:
         """Returns the id of the task for an item id or a picture's URL.

@@ -9,7 +9,8 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns import freezing, jobs, settings
-from annotation.campaigns.forms import JudgingCampaignForm, NewCampaignForm, SettingsForm
+from annotation.campaigns.forms import NEW_CAMPAIGN_FORMS, SettingsForm
+from annotation.campaigns.kinds import Judging, Tagging
 from annotation.campaigns.preparation import start_campaign
 from annotation.forms import TagImportForm
 from annotation.models import Campaign, State
@@ -24,7 +25,6 @@ from common.paging import page_of
 from common.web import download
 from corpus.golds import secrecy
 from corpus.models import Dataset
-from corpus.tag_sources import RUNS, TAG_SOURCES
 
 
 @requires(Role.RESEARCHER)
@@ -47,13 +47,9 @@ def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     copy = Campaign.named(request.GET["copy"]) if request.GET.get("copy") else None
     preset = request.GET.get("preset")
-    is_judging = copy.is_judging if copy else "judging" in request.GET
-    runs = list(TAG_SOURCES[RUNS].choices(dataset)) if is_judging else []
-    campaign = settings.new_campaign(dataset, preset, copy, judges=runs)
-    form = NewCampaignForm(post_data(request), instance=campaign)
-    if is_judging:
-        ticked = copy.judges if copy else []
-        form = JudgingCampaignForm(post_data(request), instance=campaign, runs=runs, ticked=ticked)
+    kind_name = Judging.name if "judging" in request.GET else Tagging.name
+    campaign = settings.new_campaign(dataset, preset, copy, kind_name)
+    form = NEW_CAMPAIGN_FORMS[campaign.kind_name](post_data(request), instance=campaign)
     if form.is_valid():
         with refusals_shown_on(form):
             sample = {name: form.cleaned_data[name] for name in ("split", "limit", "order")}
@@ -62,13 +58,10 @@ def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     context = {
         "dataset": dataset,
         "form": form,
-        "phrases": campaign.phrases,
-        "is_judging": is_judging,
-        "kind": "copy" if copy else "judging" if is_judging else preset or "paper",
+        "start": "copy" if copy else preset or kind_name,
         "copy": copy,
-        "runs": runs,
     }
-    return render(request, "annotation/new_campaign.html", context)
+    return render(request, f"annotation/new_{campaign.kind_name}_campaign.html", context)
 
 
 @requires(Role.RESEARCHER)
@@ -78,7 +71,6 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
     shown = secrecy.shown(campaign.dataset, request.user)
     counted = figures_of(campaign) if campaign.is_ready else None
     figures = counted.dashboard if counted else None
-    frozen = campaign.dataset.judgment_sets if campaign.is_judging else campaign.dataset.golds
     context = {
         "campaign": campaign,
         "counted": counted,
@@ -88,8 +80,8 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
         "withdrawn_count": campaign.tasks.filter(is_withdrawn=True, practice=None).count(),
         "costs": figures and costs_of(campaign, figures.paid, figures.answers_left),
         "withdrawals": campaign.enrolments.withdrawn().select_related("annotator__user"),
-        # An older gold of this name is from a campaign that has been deleted.
-        "golds": frozen.filter(name=campaign.name, created_at__gte=campaign.created_at),
+        "versions": campaign.frozen_versions.filter(holds_withdrawn=False),
+        "becomes_default": freezing.becomes_default(campaign),
     }
     return render(request, "annotation/dashboard.html", context)
 
@@ -118,11 +110,13 @@ def set_paused(request: SignedInRequest, name: str, paused: bool) -> HttpRespons
 @requires(Role.ADMIN)
 def freeze(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
+    as_default = {"yes": True, "no": False}.get(request.POST.get("default", ""))
     if jobs.is_large(campaign):
-        return redirect("job", jobs.start_freezing(campaign, owner=request.user).pk)
-    gold = freezing.freeze(campaign)
-    messages.success(request, f"The tags are frozen as {gold}.")
-    return redirect(gold)
+        return redirect(jobs.start_freezing(campaign, as_default, owner=request.user))
+    frozen = freezing.freeze(campaign, as_default=as_default)
+    note = campaign.kind.default_note(frozen)
+    messages.success(request, f"The tags are frozen as {frozen}. {note}")
+    return redirect(frozen)
 
 
 @requires(Role.RESEARCHER)

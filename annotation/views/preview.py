@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from annotation.campaigns.kinds import Judging, Tagging
 from annotation.campaigns.pools import shuffled
 from annotation.forms import ParticipantForm, QuestionnaireForm
 from annotation.models import Campaign, Enrolment, Task
@@ -62,7 +63,7 @@ def _pages(request: SignedInRequest, campaign: Campaign) -> Iterator[Page]:
         yield Page("feedback", {"practice": picture, "feedback": feedback})
     shown = min(PICTURES_SHOWN, campaign.cap or PICTURES_SHOWN)
     for done, task in enumerate(campaign.tasks.filter(is_withdrawn=False).order_by("pk")[:shown]):
-        yield _picture(campaign, task, done)
+        yield PICTURE_PAGES[campaign.kind_name](task, done)
     yield from _questions(campaign, "after")
     yield Page("complete", {})
 
@@ -72,13 +73,19 @@ def _questions(campaign: Campaign, when: When) -> Iterator[Page]:
         yield Page("questions", {"form": QuestionnaireForm(questions), "when": when})
 
 
-def _picture(campaign: Campaign, task: Task, done: int) -> Page:
+def _tagging_page(task: Task, done: int) -> Page:
     work = WorkDetails.without_assignment(task)
-    if campaign.is_judging:
-        shown = {"claim": Claim(0, done), "work": work, "pool": shuffled(work.pool, task.pk)}
-        return Page("judge", shown | {"picture": task.item.picture})
-    as_json = work.as_json(f"preview-{task.pk}", done, campaign.cap)
+    as_json = work.as_json(f"preview-{task.pk}", done, task.campaign.cap)
     return Page("tag", {"work": as_json, "is_new_here": not done} | _checked_at(task))
+
+
+def _judging_page(task: Task, done: int) -> Page:
+    work = WorkDetails.without_assignment(task)
+    shown = {"claim": Claim(0, done), "work": work, "pool": shuffled(work.pool, task.pk)}
+    return Page("judge", shown | {"picture": task.item.picture})
+
+
+PICTURE_PAGES = {Tagging.name: _tagging_page, Judging.name: _judging_page}
 
 
 def _checked_at(task: Task) -> dict[str, Any]:

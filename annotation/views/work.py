@@ -8,7 +8,8 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
-from annotation.models import ANSWERED, Assignment, State
+from annotation.campaigns.kinds import Judging, Tagging
+from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State
 from annotation.people import admission
 from annotation.study import questionnaires, steps
 from annotation.study.steps import Step
@@ -53,15 +54,20 @@ def my_work(request: SignedInRequest) -> HttpResponse:
 @requires(Role.PARTICIPANT)
 def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
-    done, step = claims.answered_by(annotator, campaign), steps.due(campaign, annotator.pk)
+    step = steps.due(campaign, annotator.pk)
     if step and request.method != "POST":
         # Nobody should go through the steps only to learn that there is no picture for them.
         is_over = claims.why_no_work(campaign, annotator) in (NoWork.FINISHED, NoWork.CAPPED)
         if is_over and step is not Step.ENDED:
             return redirect("completion", name) if annotator.is_crowd else redirect("my-work")
         return redirect(step, name)
-    if campaign.is_judging:
-        return judging_page(request, campaign, annotator)
+    return WORK_PAGES[campaign.kind_name](request, campaign, annotator)
+
+
+def _picking_page(
+    request: SignedInRequest, campaign: Campaign, annotator: Annotator
+) -> HttpResponse:
+    done = claims.answered_by(annotator, campaign)
     context = {
         "campaign": campaign,
         "is_new_here": not done and not campaign.practices.exists(),
@@ -69,6 +75,9 @@ def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
         "asks_after": questionnaires.is_due_after(campaign, annotator.pk),
     }
     return render(request, "annotation/tag.html", context)
+
+
+WORK_PAGES = {Tagging.name: _picking_page, Judging.name: judging_page}
 
 
 @requires(Role.PARTICIPANT)

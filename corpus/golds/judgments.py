@@ -17,7 +17,12 @@ NO_SETS = "none"
 
 @transaction.atomic
 def make_judgment_set(
-    dataset: Dataset, name: str, judgments: Mapping[int, list[Judgment]], *, by_model: bool
+    dataset: Dataset,
+    name: str,
+    judgments: Mapping[int, list[Judgment]],
+    *,
+    by_model: bool,
+    judges: Mapping[int, dict[str, list[str]]] | None = None,
 ) -> JudgmentSet:
     """Stores judgments, which are keyed by item id, unless the newest version has the same."""
     content = json.dumps([by_model, sorted(judgments.items())])
@@ -28,12 +33,14 @@ def make_judgment_set(
         return newest
     made = dataset.judgment_sets.create(
         name=name,
-        version=newest.version + 1 if newest else 1,
+        version=JudgmentSet.next_number(dataset, name),
         is_model_labelled=by_model,
         digest=digest,
     )
     entries = (
-        JudgedItem(judgment_set=made, item_id=item, judgments=of_item)
+        JudgedItem(
+            judgment_set=made, item_id=item, judgments=of_item, judges=(judges or {}).get(item)
+        )
         for item, of_item in judgments.items()
     )
     JudgedItem.objects.bulk_create(entries, batch_size=1000)
@@ -41,15 +48,19 @@ def make_judgment_set(
 
 
 def find_judgment_sets(dataset: Dataset, references: str | None) -> tuple[JudgmentSet, ...]:
-    """Finds sets by `NAME` or `NAME@VERSION`, with commas between, or else each name's newest."""
+    """Finds sets by `NAME` or `NAME@VERSION`, with commas between, or else the chosen ones."""
+    if not references:
+        return tuple(dataset.judgment_sets.filter(is_chosen=True, holds_withdrawn=False))
     stored = list(dataset.judgment_sets.all())
-    newest = {one.name: one for one in stored}
-    known = {NO_SETS: None, **newest, **{str(one): one for one in stored}}
-    wanted = references.split(",") if references else list(newest)
-    for reference in wanted:
-        if reference not in known:
+    known = {name: judgments for judgments in stored for name in (judgments.name, str(judgments))}
+    wanted = set()
+    for reference in references.split(","):
+        if reference in known:
+            known[reference].check_usable()
+            wanted.add(known[reference])
+        elif reference != NO_SETS:
             raise names.not_found(f"set of judgments of {dataset}", reference, map(str, stored))
-    return tuple(one for one in stored if one in map(known.get, wanted))
+    return tuple(judgments for judgments in stored if judgments in wanted)
 
 
 def judgments_by_item(sets: Sequence[JudgmentSet], items: Q) -> dict[int, list[Judgment]]:

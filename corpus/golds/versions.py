@@ -13,7 +13,7 @@ from corpus.golds.secrecy import EVERYTHING
 from corpus.models import Dataset, Gold, GoldEntry, ItemAnalysis, PhotoMetadata
 from picturable import names
 from picturable.batches import batched
-from picturable.errors import NotFound, Refusal
+from picturable.errors import NotFound
 from picturable.formats.datasets.records import captions_in
 from picturable.formats.tag_files.answer import MODEL_PREFIX, VOTER_PREFIX, Answer, Pick
 from picturable.formats.tag_files.writers import write
@@ -58,10 +58,9 @@ def store_gold(
     newest = dataset.golds.filter(name=name).first()
     if newest and newest.digest == contents.digest and not newest.holds_withdrawn:
         return newest
-    undone = dataset.last_undone_version if contents.origin in Gold.IMPORTED else 0
     gold = dataset.golds.create(
         name=name,
-        version=max(newest.version if newest else 0, undone) + 1,
+        version=Gold.next_number(dataset, name),
         origin=contents.origin,
         profile=contents.profile,
         size=contents.size,
@@ -81,7 +80,8 @@ def store_gold(
             )
             for entry in entries
         )
-    if gold.origin != Gold.Origin.ASSISTED:
+    # Otherwise the items of a later import would silently go unscored.
+    if gold.origin in Gold.IMPORTED and newest and newest == dataset.default_gold:
         set_default_gold(gold)
     return gold
 
@@ -142,15 +142,11 @@ def marked_votes(votes: Votes, voters: list[Voter] | None) -> Iterator[list[Pick
 
 
 def tag_file(gold: Gold, file_format: str, shown: Q = EVERYTHING) -> Iterator[str]:
-    check_none_withdrew(gold)
+    gold.check_usable()
     return write(answers_of(gold, shown), file_format, has_marks=gold.has_marks)
 
 
-def check_none_withdrew(gold: Gold) -> None:
-    if gold.holds_withdrawn:
-        newest = gold.dataset.golds.filter(name=gold.name, holds_withdrawn=False).first()
-        advice = f"Use {newest}." if newest else "No version is without them."
-        raise Refusal(f"{gold} holds answers of someone who has withdrawn from the study. {advice}")
+check_none_withdrew = Gold.check_usable
 
 
 def usable_golds(dataset: Dataset) -> list[Gold]:
@@ -180,7 +176,7 @@ def find_gold(dataset: Dataset, reference: str | None) -> Gold | None:
     else:
         gold = _default_gold(dataset)
     if gold:
-        check_none_withdrew(gold)
+        gold.check_usable()
     return gold
 
 

@@ -77,7 +77,15 @@ class Command(PicturableCommand):
         _add_settings(create)
         action("pause", "hand out no more work")
         action("resume", "hand out work again")
-        action("freeze", "make a gold of the same name from all tags that are not rejected")
+        freeze = action(
+            "freeze", "make a gold of the same name from all tags that are not rejected"
+        )
+        freeze.add_argument(
+            "--default",
+            action=BooleanOptionalAction,
+            help="whether scores then use it when none is named (without this: if it is the "
+            "default's next version, or the dataset's first from a campaign)",
+        )
         importing = action("import", "add tags that were collected elsewhere")
         importing.add_argument(
             "file", type=Path, help=".jsonl, .csv, or SemEval gold (.semeval, .gold)"
@@ -97,10 +105,11 @@ class Command(PicturableCommand):
         if action == "import":
             self.import_tags(campaign, options)
         elif action == "freeze":
-            gold = freezing.freeze(campaign)
+            frozen = freezing.freeze(campaign, as_default=options["default"])
             self.stdout.write(
-                f"Froze the tags of {gold.size:,} item{pluralize(gold.size)} as {gold}."
+                f"Froze the tags of {frozen.size:,} item{pluralize(frozen.size)} as {frozen}."
             )
+            self.stdout.write(campaign.kind.default_note(frozen))
         else:
             campaign_actions.set_paused(campaign, action == "pause")
             self.stdout.write(f"{campaign} is {'paused' if campaign.is_paused else 'open'}.")
@@ -119,11 +128,8 @@ class Command(PicturableCommand):
         campaign = new_campaign(Dataset.named(options["dataset"]), copy=copy, name=name, **settings)
         sample = {name: options[name] for name in ("split", "limit", "order")}
         complete(start_campaign(campaign, **sample, copy=copy, foreground=True))
-        phrases = (
-            "" if campaign.is_judging else f" Its phrases come from {campaign.protocol['phrases']}."
-        )
         size = campaign.tasks.filter(practice=None).count()
-        self.stdout.write(f"{campaign} is open, with {size:,} items.{phrases}")
+        self.stdout.write(f"{campaign} is open, with {size:,} items. {campaign.kind.source}")
         if copy and (lost := _known_count(copy) - _known_count(campaign)):
             self.stderr.write(
                 f"Not copied: {lost} of the practice pictures and checks, as this campaign lacks "
