@@ -106,7 +106,7 @@ def withdraw_annotator(request: SignedInRequest, name: str, pk: int) -> HttpResp
     frozen = ", ".join(withdrawal.withdraw(campaign, annotator).frozen_in)
     messages.success(request, f"{annotator} has withdrawn, and their answers are deleted.")
     if frozen:
-        messages.warning(request, f"Their answers are still in {frozen}. Freeze again.")
+        messages.warning(request, f"These held their answers, and are out of use: {frozen}.")
     return redirect("campaign-people", name)
 
 
