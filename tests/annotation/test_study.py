@@ -126,20 +126,18 @@ class TestWithdrawal:
         ]
         assert (Tag.objects.count(), table(admin, "questionnaires")) == (5, [])
         assert list(study.tasks.values_list("taken", flat=True)) == [1, 0, 0]
-        assert "still in study@2." in admin.get("/campaigns/study/").text
+        assert "out of use: study@2." in admin.get("/campaigns/study/").text
         assert table(admin, "consents")[-1]["decision"] == "withdrew"
         assert [(line["withdrawn"], line["amount"]) for line in table(admin, "people")] == [
             ("0", "1.00"),
             ("1", "1.00"),
         ]
         release = ["export", "release", tmp_path / "release", "--dataset", "sample"]
-        with pytest.raises(
-            CommandError, match="study@2 holds answers of someone who has withdrawn"
-        ):
-            command(*release)
-        assert admin.get("/api/v1/datasets/sample/release?card=false").status_code == 422
-        assert freezing.freeze(study).entries.get().votes == [WORDS]
+        with pytest.raises(CommandError, match=r"study@2 holds answers .* Use study@3"):
+            command(*release, "--gold", "study@2")
         command(*release)
+        assert str(gold := freezing.freeze(study)) == "study@3"
+        assert gold.entries.get().votes == [WORDS]
 
     def test_a_rejected_answer_does_not_come_back_empty(self, study, agreeing, admin):
         who = agreeing()
