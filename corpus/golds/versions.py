@@ -146,9 +146,6 @@ def tag_file(gold: Gold, file_format: str, shown: Q = EVERYTHING) -> Iterator[st
     return write(answers_of(gold, shown), file_format, has_marks=gold.has_marks)
 
 
-check_none_withdrew = Gold.check_usable
-
-
 def usable_golds(dataset: Dataset) -> list[Gold]:
     """Lists the golds that a form may offer: the default, and then the others, newest first."""
     golds = dataset.golds.filter(holds_withdrawn=False)
