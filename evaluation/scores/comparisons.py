@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from common.deletions import conflict_if_deleted
 from evaluation.models import Significance
 from evaluation.scores import summaries as scoring
 from evaluation.scores.scopes import ScoreScope
@@ -37,7 +38,8 @@ def tests_between(
         }
         pairs = significance.pair_tests(fractions, is_binary=_is_binary(measure, rows))
         stored = Significance(dataset=scope.dataset, fingerprint=cache_key, pairs=pairs)
-        Significance.objects.bulk_create([stored], ignore_conflicts=True)
+        with conflict_if_deleted(scope.dataset):
+            Significance.objects.bulk_create([stored], ignore_conflicts=True)
     tests = map(PairTest._make, stored.pairs)
     return {frozenset({by_subject[test.one], by_subject[test.other]}): test for test in tests}
 

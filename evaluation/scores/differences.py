@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
+from common.deletions import conflict_if_deleted
 from evaluation.models import Difference
 from evaluation.scores.item_scores import item_scores
 from evaluation.scores.scopes import ScoreScope
@@ -31,7 +32,8 @@ def between(scope: ScoreScope, rows: Sequence[Series], measure: str) -> Outcome:
         return Outcome(*stored.outcome)
     outcome = _compare(*(item_scores(scope, series, measure) for series in rows))
     difference = Difference(dataset=scope.dataset, fingerprint=key, outcome=outcome)
-    Difference.objects.bulk_create([difference], ignore_conflicts=True)
+    with conflict_if_deleted(scope.dataset):
+        Difference.objects.bulk_create([difference], ignore_conflicts=True)
     return outcome
 
 

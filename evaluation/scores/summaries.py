@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
+from common.deletions import conflict_if_deleted
 from evaluation.models import Score
 from evaluation.scores.scopes import ScoreScope
 from evaluation.scores.scopes.base import RowCounts
@@ -66,7 +67,8 @@ def _stored_summaries(
     for subject in makers.keys() - by_subject.keys():
         score = makers[subject]()
         score.dataset, score.scope, score.subject = scope.dataset, scope.cache_key, subject
-        Score.objects.bulk_create([score], ignore_conflicts=True)
+        with conflict_if_deleted(scope.dataset):
+            Score.objects.bulk_create([score], ignore_conflicts=True)
         by_subject[subject] = score.summary
     return by_subject
 

@@ -40,7 +40,7 @@ class Command(PicturableCommand):
         )
         # With nargs="?", argparse would refuse an option between the two files.
         answers = parser.add_argument(
-            "answers", type=Path, metavar="ANSWERS", help="the same three"
+            "answers", type=Path, metavar="ANSWERS", help="the same three, or none for a release"
         )
         answers.required = False
         parser.add_argument("--measure", help="best (the default), oot or f1@K, as in f1@10")
