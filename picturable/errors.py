@@ -33,8 +33,6 @@ class Rejection:
         row = {"where": self.where, "reason": self.reason}
         return row | {"field": self.field} if self.field else row
 
-    _asdict = as_json
-
     def __iter__(self) -> Iterator[str]:
         return iter((self.where, self.reason))
 

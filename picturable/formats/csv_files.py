@@ -44,9 +44,8 @@ def csv_rows(
     `loose` is false.
 
     The header is the first row that `is_header` accepts under any usual delimiter, so titles are
-    skipped. If there is no such row, `wanted` describes the header in the error
-    message, and `field` is where the user can name other columns. If `wanted` is None,
-    the widest row is used instead.
+    skipped. If there is no such row, `wanted` describes the header in the refusal, and `field` is
+    where the user can name other columns. If `wanted` is None, the widest row is used instead.
 
     With `keep_spaces`, a cell keeps its leading spaces, unless the header shows that the file puts
     a space after its delimiters.
