@@ -113,7 +113,7 @@ def test_another_encoding_is_named_not_guessed(tmp_path, encoding):
     source.write_text(json.dumps(row(0, text="Café"), ensure_ascii=False), encoding)
     with pytest.raises(CommandError, match="No row could be imported"):
         run_import(source)
-    assert "--encoding" in Import.objects.get().rejected.first().reason
+    assert Import.objects.get().rejected.first().field == "encoding"
     run_import(source, "--encoding", encoding)
     assert Item.objects.get().text == "Café"
 
