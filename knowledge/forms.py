@@ -5,6 +5,7 @@ from django.core.validators import URLValidator
 
 from common.forms import LanguageField, contact_field, encoding_field
 from knowledge.models import Knowledge
+from picturable.text.languages import ENGLISH, LANGUAGES, name_of
 
 
 class KnowledgeForm(forms.Form):
@@ -22,3 +23,13 @@ class KnowledgeForm(forms.Form):
         if not self.errors and bool(cleaned["file"]) == bool(cleaned["address"]):
             raise forms.ValidationError("Give either a file or an address.")
         return cleaned
+
+
+class WikipediaForm(forms.Form):
+    language = forms.ChoiceField(
+        label="Wikipedia’s language",
+        choices=[(code, name_of(code)) for code in sorted(LANGUAGES, key=name_of)],
+        initial=ENGLISH,
+        required=False,
+    )
+    contact = contact_field()

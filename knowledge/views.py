@@ -10,10 +10,12 @@ from common import uploads
 from common.forms import post_data, refusals_shown_on
 from knowledge import builds
 from knowledge import stored as stored_knowledge
-from knowledge.forms import KnowledgeForm
+from knowledge.forms import KnowledgeForm, WikipediaForm
 from knowledge.models import Knowledge
 from picturable.formats.lines import DEFAULT_ENCODING
-from picturable.text.languages import ENGLISH, LANGUAGES, language_code, name_of
+from picturable.text.languages import ENGLISH
+
+WIKIPEDIA_IDS = "wikipedia-%s"
 
 
 @requires(Role.RESEARCHER)
@@ -30,28 +32,23 @@ def knowledge_page(request: SignedInRequest) -> HttpResponse:
             contact.remember(cleaned["contact"])
             builds.start_build([cleaned["kind"]], [source], *reading, owner=request.user)
             return redirect("knowledge")
-    added = list(Knowledge.objects.select_related("job"))
-    context = {
-        "form": form,
-        "added": added,
-        "has_contact": bool(contact.current()),
-        "defaults": {kind.name: _in_use(kind) for kind in Knowledge.Kind},
-        "languages": sorted(LANGUAGES, key=name_of),
-        "is_live": any(knowledge.job and knowledge.job.is_active for knowledge in added),
-    }
-    return render(request, "knowledge/knowledge.html", context)
+    return _page(request, form, WikipediaForm(auto_id=WIKIPEDIA_IDS))
 
 
 @require_POST
 @requires(Role.ADMIN)
 def add_wikipedia(request: SignedInRequest) -> HttpResponse:
-    language = language_code(request.POST.get("language", ENGLISH))
-    contact.remember(request.POST.get("contact"))
-    dump = builds.from_wikimedia(builds.wiki_of(language))
-    builds.start_build(
-        builds.WIKIPEDIA_KINDS, [dump], DEFAULT_ENCODING, language, owner=request.user
-    )
-    return redirect("knowledge")
+    form = WikipediaForm(request.POST, auto_id=WIKIPEDIA_IDS)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            language = form.cleaned_data["language"] or ENGLISH
+            contact.remember(form.cleaned_data["contact"])
+            dump = builds.from_wikimedia(builds.wiki_of(language))
+            builds.start_build(
+                builds.WIKIPEDIA_KINDS, [dump], DEFAULT_ENCODING, language, owner=request.user
+            )
+            return redirect("knowledge")
+    return _page(request, KnowledgeForm(), form)
 
 
 @require_POST
@@ -68,6 +65,19 @@ def delete_knowledge(request: SignedInRequest, pk: int) -> HttpResponse:
     stored_knowledge.delete(source)
     messages.success(request, f"Deleted {source}.")
     return redirect("knowledge")
+
+
+def _page(request: SignedInRequest, form: KnowledgeForm, wikipedia: WikipediaForm) -> HttpResponse:
+    added = list(Knowledge.objects.select_related("job"))
+    context = {
+        "form": form,
+        "wikipedia": wikipedia,
+        "added": added,
+        "has_contact": bool(contact.current()),
+        "defaults": {kind.name: _in_use(kind) for kind in Knowledge.Kind},
+        "is_live": any(knowledge.job and knowledge.job.is_active for knowledge in added),
+    }
+    return render(request, "knowledge/knowledge.html", context)
 
 
 def _in_use(kind: str) -> list[Knowledge]:
