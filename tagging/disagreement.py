@@ -27,7 +27,7 @@ def most_disputed_first(dataset: Dataset) -> list[int]:
     if len(complete_runs) < 2:
         raise Refusal(
             f"Two systems must have tagged every item of {dataset} first. Run the baselines, or "
-            "others with --folds."
+            "cross-validate others."
         )
     tags = defaultdict(list)
     for item, keys in (

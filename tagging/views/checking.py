@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from common.deletions import conflict_if_deleted
 from common.web import ids_in
 from corpus.models import Item
 from picturable.errors import Refusal
@@ -44,7 +45,8 @@ def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
         suggested = request.POST.getlist("suggested")[: edits.MAX_TAGS]
         version = next(iter(ids_in(request.POST.getlist("version"))), 0)
         try:
-            edits.check(item, tags, suggested, version, request.user)
+            with conflict_if_deleted(item):
+                edits.check(item, tags, suggested, version, request.user)
         except Refusal as refusal:
             error = str(refusal)
         else:

@@ -116,7 +116,7 @@ def test_a_download_is_merged_with_the_edits_made_since_the_import(folder, admin
 
 
 def test_a_download_is_not_merged_into_another_picture_of_the_name(folder, admin, tmp_path, capsys):
-    admin.post("/imports/new/", {"file": zipped(folder, "Pictures/"), "dataset": "photos"})
+    admin.post("/api/v1/datasets/photos/imports", {"file": zipped(folder, "Pictures/")})
     finish_jobs()
     suggest(admin)
     write_files(folder, {"story-2.jpg": jpeg(9)})

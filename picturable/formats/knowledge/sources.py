@@ -53,7 +53,7 @@ class Source:
                 self.tick()
                 where = f"{self.name}, line {number}"
                 if isinstance(row, Refusal):
-                    raise Refusal(f"{where}: {row}")
+                    raise Refusal(f"{where}: {row}", field=row.field)
                 yield where, {loose_name(name): value for name, value in row.items()}
 
     def lines(self) -> Iterator[str]:

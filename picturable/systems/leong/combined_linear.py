@@ -111,7 +111,8 @@ class Combiner(System[P]):
         if not any(targets):
             raise Refusal(
                 f"{self.name} learns from a gold, but no training item has a gold tag in its text. "
-                "If the gold covers only the test split, run with --folds."
+                "If the gold covers only the test split, cross-validate.",
+                field="folds",
             )
         return np.concatenate(rows), np.array(targets)
 

@@ -129,7 +129,8 @@ def gensim_model(
     if not find_spec("gensim"):
         raise Refusal(
             "The variational engine needs gensim, which has no build for Python 3.14. "
-            "Use --set engine=gibbs, or Python 3.13."
+            "Set engine to gibbs, or use Python 3.13.",
+            field="parameters",
         )
     from gensim.models import LdaModel
     from gensim.utils import FakeDict
