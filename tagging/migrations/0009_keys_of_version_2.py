@@ -5,18 +5,21 @@ from typing import Any
 from django.db import migrations
 from django.db.models import F
 
-from picturable.batches import batched
-from picturable.text.keys import Key
-from tagging.models import joined_keys
+# This name is public, and the keys of any later version suit the search as well.
+from picturable import key
+
+ROWS_PER_UPDATE = 500
 
 
 def add_keys(apps: Any, schema_editor: Any) -> None:
     outputs = apps.get_model("tagging", "Output").objects
-    for ids in batched(list(outputs.values_list("pk", flat=True)), 500):
-        some = list(outputs.filter(pk__in=ids).annotate(language=F("item__language")))
-        for output in some:
-            output.keys = joined_keys(output.tags, Key(output.language, 2))
-        outputs.bulk_update(some, ["keys"])
+    ids = list(outputs.values_list("pk", flat=True))
+    for start in range(0, len(ids), ROWS_PER_UPDATE):
+        batch = outputs.filter(pk__in=ids[start : start + ROWS_PER_UPDATE])
+        rows = list(batch.annotate(language=F("item__language")))
+        for output in rows:
+            output.keys = "".join(f"\n{key(tag, output.language)}" for tag in output.tags) + "\n"
+        outputs.bulk_update(rows, ["keys"])
 
 
 class Migration(migrations.Migration):
