@@ -118,8 +118,14 @@ def test_every_row_keeps_its_scores(get):
             row, where = rows[runs[recorded["run"]]["name"]], (address, recorded["name"])
             for field in ("seeds", "items", "attempted"):
                 assert row[field] == recorded[field], where
+            # That release gave a judged precision of 0 to a row of which nothing was judged.
+            unjudged = {
+                measure.replace("_coverage@", "_p@"): 0
+                for measure, score in recorded["scores"].items()
+                if measure.startswith("judged_coverage@") and score == 0
+            }
             for field in ("scores", "deviations"):
-                figures = {measure: row[field][measure] for measure in recorded[field]}
+                figures = {measure: (unjudged | row[field])[measure] for measure in recorded[field]}
                 assert figures == pytest.approx(recorded[field]), where
 
 
