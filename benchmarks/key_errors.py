@@ -15,7 +15,7 @@ from pathlib import Path
 from wordfreq import zipf_frequency
 
 from picturable.formats.text_tables import text_table
-from picturable.text.keys import KEY_VERSIONS, Key
+from picturable.text.keys import key
 
 Pair = tuple[str, str]
 COMMON_ZIPF = 3
@@ -62,13 +62,12 @@ def _related_words(wordnet: Path) -> Iterator[Pair]:
 
 
 def error_row(name: str, pairs: set[Pair], *, belong_together: bool) -> list[str]:
-    keys = [Key(version=version) for version in KEY_VERSIONS]
-    errors = [sum((key(a) == key(b)) != belong_together for a, b in pairs) for key in keys]
-    return [name, f"{len(pairs):,}", *(f"{count / len(pairs):.2%}" for count in errors)]
+    errors = sum((key(a) == key(b)) != belong_together for a, b in pairs)
+    return [name, f"{len(pairs):,}", f"{errors / len(pairs):.2%}"]
 
 
 def main(agid: Path, wordnet: Path) -> None:
-    rows = [["", "pairs", *(f"key {version}" for version in KEY_VERSIONS)]]
+    rows = [["", "pairs", "errors"]]
     for name, pairs, belong_together in (
         ("plurals missed", plurals(agid, wordnet), True),
         ("derivations joined", derivations(agid, wordnet), False),

@@ -1,4 +1,4 @@
-"""Renaming, removing and choosing runs and uploads. A run's other seeds change with it."""
+"""Renaming and removing runs and uploads. A run's other seeds change with it."""
 
 from django.db import transaction
 
@@ -7,7 +7,7 @@ from evaluation.models import RemovedSubmission, Score, Submission
 from evaluation.scores.series import Series
 from jobs import usage
 from jobs.models import Job
-from picturable.errors import Conflict, Forbidden, NotFound, Refusal
+from picturable.errors import Conflict, Forbidden, NotFound
 from tagging.models import Run, Suggester
 from tagging.runs.labels import check_label, labelled
 
@@ -50,26 +50,8 @@ def remove(run: Run, user: User | None = None) -> None:
     Job.objects.filter(pk__in=[one.job_id for one in runs]).delete()
 
 
-@transaction.atomic
-def set_chosen(run: Run, *, is_chosen: bool) -> str:
-    """Makes the run the one that tags on request, or leaves that to the newest run again.
-
-    Returns a sentence for the user. An installation has only one chosen run.
-    """
-    if not can_be_chosen(run):
-        raise Refusal("Choose a finished run of a tagger that learnt from its own dataset.")
-    earlier = Run.objects.filter(is_chosen=True).exclude(pk=run.pk).first()
-    Run.objects.filter(pk=run.pk).update(is_chosen=is_chosen)
-    if not is_chosen:
-        return f"{run.label} is no longer chosen."
-    if not earlier:
-        return f"{run.label} now tags on request."
-    Run.objects.filter(pk=earlier.pk).update(is_chosen=False)
-    return f"{run.label} now tags on request, in place of {earlier.label} of {earlier.dataset}."
-
-
 def can_be_chosen(run: Run) -> bool:
-    return bool(run.finished_at) and run.training in Run.LEARNT_HERE and not run.illustrates
+    return hasattr(run, "model") and not run.illustrates
 
 
 def _lock(run: Run, user: User | None) -> None:

@@ -1,5 +1,7 @@
 """The job that fetches sources and builds knowledge from them."""
 
+import gzip
+import json
 import os
 import re
 import time
@@ -31,6 +33,7 @@ from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.knowledge.sources import Sample, Source
 from picturable.formats.lines import check_encoding
+from picturable.text.keys import KEY_VERSION, RecordingKey
 from picturable.text.languages import ENGLISH, language_code
 
 FLICKR = "flickr"
@@ -38,6 +41,7 @@ WIKIPEDIA_KINDS = (Knowledge.Kind.CONCEPTS, Knowledge.Kind.PHRASES)
 WIKIMEDIA_DUMPS = "https://dumps.wikimedia.org"
 DEFAULT_WIKI = "simplewiki"
 PROGRESS_INTERVAL_SECONDS = 1
+SPELLINGS_FILE = "spellings.json.gz"
 
 SourceSpec = dict[str, str]
 """One entry of `Knowledge.sources`."""
@@ -74,11 +78,14 @@ def _build(job: Job, knowledge_id: int) -> None:
         # The scratch folder is in the home, because the system's temporary folder may be in memory.
         with TemporaryDirectory(dir=settings.HOME) as scratch:
             build, knowledge.sample = BUILDERS[knowledge.kind], Sample()
-            sources = _sources(job, knowledge)
-            knowledge.summary = build(sources, Path(scratch), knowledge.sample, knowledge.key)
+            sources, key = _sources(job, knowledge), RecordingKey(knowledge.language)
+            knowledge.summary = build(sources, Path(scratch), knowledge.sample, key)
+            # The sources are not kept, and a later version of the key will need the spellings.
+            with gzip.open(Path(scratch, SPELLINGS_FILE), "wt") as file:
+                json.dump(key.spellings, file, default=sorted)
             storage.upload(Path(scratch), knowledge.folder)
-    knowledge.ready_at = timezone.now()
-    knowledge.save(update_fields=["summary", "sample", "ready_at"])
+    knowledge.ready_at, knowledge.key_version = timezone.now(), KEY_VERSION
+    knowledge.save(update_fields=["summary", "sample", "ready_at", "key_version"])
 
 
 def _tidy(job: Job, chunk: None) -> None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from knowledge.flickr import get_related
 from knowledge.models import FlickrPace, FlickrReply
 from picturable.errors import Refusal
+from picturable.text.indexes.related_tags import RelatedTags
 from picturable.text.keys import Key
 from picturable.text.lemmas import likeliest_lemma
 
@@ -18,7 +19,7 @@ from picturable.text.lemmas import likeliest_lemma
 PAUSE = timedelta(seconds=1.01)
 
 
-class LiveFlickr:
+class LiveFlickr(RelatedTags):
     def __init__(self, checkpoint: Callable[[], None]) -> None:
         self._checkpoint = checkpoint
         self._known: dict[tuple[str, Key], frozenset[str]] = {}

@@ -1,7 +1,7 @@
 from django.db import models
 
 from jobs.models import Job
-from picturable.text.keys import KEY_VERSION, Key
+from picturable.text.keys import KEY_VERSION
 from picturable.text.languages import ENGLISH
 
 
@@ -18,6 +18,7 @@ class Knowledge(models.Model):
     kind = models.CharField(max_length=16, choices=Kind)
     name = models.TextField()
     language = models.CharField(max_length=2, default=ENGLISH, db_default=ENGLISH)
+    # The version of the keys by which the built files list words.
     key_version = models.PositiveSmallIntegerField(default=KEY_VERSION, db_default=1)
     # Each source has a "name", and either a "path" on the building machine or an "upload" in the
     # file storage. A source with a "url" is downloaded to its "upload". The list is empty for
@@ -50,11 +51,6 @@ class Knowledge(models.Model):
         if kind == cls.Kind.VOCABULARY:
             return None
         return cls.ready(kind).filter(language=language).first()
-
-    @property
-    def key(self) -> Key:
-        """The key by which the source's words are stored."""
-        return Key(self.language, self.key_version)
 
     @property
     def job_subject(self) -> str:

@@ -35,16 +35,20 @@ def open_knowledge(knowledge: Knowledge, checkpoint: Callable[[], None] = lambda
     """Opens the knowledge as the index of its kind, from `picturable.text.indexes`."""
     if knowledge.is_flickr:
         return LiveFlickr(checkpoint)
-    return _load(knowledge.kind, knowledge.folder, knowledge.ready_at, knowledge.key)
+    return _load(knowledge, knowledge.ready_at)
 
 
 @lru_cache(maxsize=len(Knowledge.Kind))
-def _load(kind: str, stored_folder: str, ready_at: datetime, key: Key) -> Any:
+def _load(knowledge: Knowledge, ready_at: datetime) -> Any:
     """Loads built knowledge once for all the steps that a process runs.
 
     The imports are local because NumPy and SciPy are slow to import.
     """
-    folder = storage.local_copy(stored_folder, ready_at.timestamp())
+    from picturable.systems import key_1
+
+    kind, folder = knowledge.kind, storage.local_copy(knowledge.folder, ready_at.timestamp())
+    if knowledge.key_version == 1 and kind in key_1.STEMMED_KINDS:
+        return key_1.open_knowledge(kind, folder)
     if kind == Knowledge.Kind.CONCEPTS:
         from picturable.text.indexes.concepts import Concepts
 
@@ -54,9 +58,9 @@ def _load(kind: str, stored_folder: str, ready_at: datetime, key: Key) -> Any:
 
         return Lexicon.load(folder)
     if kind == Knowledge.Kind.FREQUENCIES:
-        return DocumentCounts.load(folder, key)
+        return DocumentCounts.load(folder, Key(knowledge.language))
     if kind == Knowledge.Kind.VOCABULARY:
-        return Vocabulary.load(folder, key.language)
+        return Vocabulary.load(folder, knowledge.language)
     return TagAssociations.load(folder)
 
 
@@ -66,7 +70,7 @@ def source_for_systems(
     from picturable.systems.base import KnowledgeSource
 
     return KnowledgeSource(
-        knowledge.pk, partial(open_knowledge, knowledge, checkpoint), knowledge.key
+        knowledge.pk, partial(open_knowledge, knowledge, checkpoint), knowledge.language
     )
 
 

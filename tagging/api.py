@@ -13,15 +13,15 @@ from picturable.images import decoding
 from picturable.systems.documents import document_of
 from tagging.predict import tags as predict
 from tagging.runs.jobs import start_run
-from tagging.runs.labels import newest_run
 from tagging.runs.plan import Design, plan_application, plan_runs
+from tagging.runs.trained_models import find_model
 
 router = Router(tags=["Runs"])
 
 
 class RunRequest(Schema):
     system: str
-    gold: str | None = Field(None, description="By default, the dataset's newest.")
+    gold: str | None = Field(None, description="By default, the dataset's default gold.")
     parameters: dict[str, Any] = Field(default_factory=dict)
     knowledge: dict[str, str] = Field(
         default_factory=dict, description='For a kind, a source\'s number or "starter".'
@@ -73,8 +73,8 @@ class ApplyRequest(Schema):
 def queue_application(request: SignedInRequest, name: str, body: ApplyRequest) -> Status[QueuedJob]:
     """Tags this dataset with a system as it was trained on another."""
     check_role(request.user, Role.RESEARCHER)
-    source = newest_run(Dataset.named(body.trained_on), body.system)
-    run = plan_application(source, Dataset.named(name), body.parameters, body.name)
+    model = find_model(body.system, Dataset.named(body.trained_on))
+    run = plan_application(model, Dataset.named(name), body.parameters, body.name)
     return Status(202, QueuedJob(job=start_run(run, owner=request.user).pk))
 
 
@@ -87,7 +87,7 @@ class TagFields(Schema):
     url: str = ""
     language: str | None = Field(None, description="An ISO 639-1 code. By default it is detected.")
     system: str | None = Field(None, description=f"By default {predict.DEFAULT_SYSTEMS}.")
-    dataset: str | None = Field(None, description="Take the system as it was trained on this one.")
+    dataset: str | None = Field(None, description="Use a model that was trained on this one.")
     k: int | None = None
     threshold: float | None = None
     vocabulary: str | None = Field(None, description="The number or name of an added vocabulary.")
@@ -115,5 +115,4 @@ def tag_picture(
     vocabulary = find_vocabulary(fields.vocabulary) if fields.vocabulary else None
     blocked = fields.block.splitlines()
     tag_filter = tag_filter_of(vocabulary, is_strict=fields.strict, blocked=blocked)
-    predictor = predict.Predictor(fields.system, dataset, settings, tag_filter)
-    return predictor.tag(document).tagged.to_json()
+    return predict.tagger_for(fields.system, dataset, settings, tag_filter).tag(document).to_json()

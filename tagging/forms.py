@@ -1,11 +1,12 @@
 """The fields that choose systems and a vocabulary, which several forms share."""
 
+from collections.abc import Container
 from typing import Any
 
 from django import forms
 
 from knowledge.models import Knowledge
-from picturable.systems.catalogue import catalogue, families
+from picturable.systems.catalogue import families
 from picturable.text.languages import name_of
 
 
@@ -33,18 +34,17 @@ class SystemsForm(forms.Form):
     vocabulary = vocabulary_field()
     is_strict = strict_field()
 
-    def families(self) -> dict[str, list[tuple[Any, str, str | None]]]:
+    def families(
+        self, without: Container[str] = ()
+    ) -> dict[str, list[tuple[Any, str, str | None]]]:
         """Groups the boxes, each with its system's summary and missing extra."""
         boxes = {box.data["value"]: box for box in self["systems"]}
         grouped = {
             family: [
                 (boxes[system.name], system.summary, system.missing_extra())
                 for system in systems
-                if system.name in boxes
+                if system.name in boxes and system.name not in without
             ]
             for family, systems in families().items()
         }
-        grouped["Named runs"] = [
-            (box, "", None) for name, box in boxes.items() if name not in catalogue()
-        ]
         return {family: choices for family, choices in grouped.items() if choices}

@@ -228,12 +228,6 @@ class ReleaseExport:
         return card.Agreement(len(overlaps), fmean(overlaps), alpha.value()) if overlaps else None
 
 
-def Export(  # noqa: N802
-    dataset: Dataset, gold: str | None, split: str | None, *, with_pictures: bool
-) -> ReleaseExport:
-    return ReleaseExport(dataset, Choices(gold=gold, split=split), with_pictures=with_pictures)
-
-
 def _facts_of(series: Series) -> RunFacts:
     run = series.first
     return RunFacts(

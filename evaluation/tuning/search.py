@@ -117,7 +117,7 @@ def try_out(job: Job, trial_id: int) -> None:
     )
     system = trainer.first_system()
     dev = list(scope.items.exclude(analysis=None).values_list("pk", flat=True))
-    answers = TASKS[run.task].answers(system, trainer.loader, dev)
+    answers = TASKS[run.task].answers(run, system, trainer.loader, dev)
     totals = add_up(map(scope.count_answer, answers))
     fraction = scope.fractions(as_columns([totals])).get(trial.search.measure)
     if fraction is None:

@@ -9,6 +9,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from evaluation import editing
 from tagging.models import Run
+from tagging.runs.trained_models import set_chosen
 
 
 @require_POST
@@ -33,5 +34,5 @@ def remove_run(request: SignedInRequest, pk: int) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def choose_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    messages.success(request, editing.set_chosen(run, is_chosen="undo" not in request.POST))
+    messages.success(request, set_chosen(run, is_chosen="undo" not in request.POST))
     return redirect(run)

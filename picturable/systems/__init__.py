@@ -11,9 +11,6 @@ from picturable.systems.illustrators.base import (
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 
-# This is the earlier name of `PoolImage`, which plug-ins may use.
-Offer = PoolImage
-
 __all__ = [
     "Analysis",
     "Document",
@@ -21,7 +18,6 @@ __all__ = [
     "Feature",
     "Illustrator",
     "IllustratorParameters",
-    "Offer",
     "Parameters",
     "PoolImage",
     "Profile",

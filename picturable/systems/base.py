@@ -2,16 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from picturable.errors import Refusal
+from picturable.errors import NoModel, Refusal
 from picturable.images import siglip
 from picturable.images.features import Feature
 from picturable.measures.votes import Votes
@@ -65,9 +65,6 @@ class Document:
     def title_and_text(self) -> str:
         return f"{self.title.text}\n\n{self.text.text}".strip()
 
-    def with_key(self, key: Key) -> Self:
-        return replace(self, title=self.title.with_key(key), text=self.text.with_key(key))
-
     def features(self, kind: Feature) -> NDArray[Any]:
         stored = self.stored_features.get(kind)
         return kind.extract(self.picture()) if stored is None else stored
@@ -98,8 +95,7 @@ class KnowledgeSource(NamedTuple):
 
     id: int
     open: Callable[[], Any]
-    key: Key = Key()
-    """The key that the source was built with, which has the source's language."""
+    language: str = ENGLISH
 
 
 class Reply(NamedTuple):
@@ -205,12 +201,12 @@ class Method(Generic[P]):
         """
         kinds = self.uses & self.setup.knowledge.keys() & {CONCEPTS, RELATED_TAGS}
         return (language == ENGLISH or not self.is_english_only) and all(
-            self.setup.knowledge[kind].key.language == language for kind in kinds
+            self.setup.knowledge[kind].language == language for kind in kinds
         )
 
     def check_reads(self, language: str) -> None:
         if not self.reads(language):
-            raise Refusal(
+            raise NoModel(
                 f"The text is in {name_of(language)}, and {self.name}'s model or knowledge is for "
                 "another language."
             )
@@ -218,15 +214,10 @@ class Method(Generic[P]):
     def idf(self, language: str) -> Callable[[str], float]:
         """Returns the idf of the added frequencies if they are for this language, or wordfreq's."""
         source = self.setup.knowledge.get(FREQUENCIES)
-        if source and source.key.language == language:
+        if source and source.language == language:
             counts: DocumentCounts = source.open()
             return counts.idf
         return partial(general_idf, language=language)
-
-    def keyed_like(self, kind: str, document: Document) -> Document:
-        """Gives a document the key of an added source, which may be of an earlier version."""
-        source = self.setup.knowledge.get(kind)
-        return document.with_key(source.key) if source else document
 
     def signature(self, *inputs: object) -> str:
         """Returns a cache key for the inputs and this system's profile, settings and knowledge."""
@@ -253,6 +244,8 @@ class System(Method[P], ABC):
     """A tagger."""
 
     needs_text: ClassVar[bool] = True
+    tags_per_kept_tag: ClassVar[int] = 1
+    """A system whose tags often repeat one another is asked for this many times as many."""
 
     @abstractmethod
     def rank(self, document: Document) -> Iterable[str]:
@@ -266,11 +259,6 @@ class System(Method[P], ABC):
             else []
             for document in documents
         ]
-
-    def check_has_text(self, document: Document) -> None:
-        if self.needs_text and not document.title_and_text:
-            need = "" if siglip.is_installed() else f", and {siglip.HOW_TO_GET_IT}"
-            raise Refusal(f"The text is empty. Only auto-vision tags a picture alone{need}.")
 
     def explain(self, document: Document) -> list[Tag]:
         """Returns the same tags as `tag`, with any confidences and reasons."""

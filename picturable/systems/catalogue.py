@@ -90,6 +90,16 @@ def find_system(name: str) -> SystemClass:
     return catalogue()[name]
 
 
+def taggers() -> dict[str, type[System[Any]]]:
+    return {name: system for name, system in catalogue().items() if issubclass(system, System)}
+
+
+def find_tagger(name: str) -> type[System[Any]]:
+    if name not in taggers():
+        raise names.not_found("tagger", name, taggers())
+    return taggers()[name]
+
+
 def plugin_version(name: str) -> str:
     """Returns the version of a plug-in's system as this process loaded it, or "" for any other."""
     return _plugin_versions.get(name, "") if name in catalogue() else ""

@@ -1,7 +1,6 @@
 """Making documents of pictures and texts that belong to no dataset."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from PIL.Image import Image
 
@@ -9,10 +8,9 @@ from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH, Record
 from picturable.formats.storable import check_storable
 from picturable.systems.base import Document
-from picturable.text.analyser import analyse, analyse_for_key_1
+from picturable.text.analyser import analyse
 from picturable.text.analysis import Analysis
 from picturable.text.detection import detect_language, detect_languages
-from picturable.text.indexes.lexicon import compounds_and_names
 from picturable.text.languages import language_code
 from picturable.text.phrases import noun_phrases
 
@@ -33,12 +31,6 @@ def document_of(
     language = language_code(language) if language else detect_language(f"{title}\n{text}")
     analysed_title, analysed = analyse([title, text], language)
     return Document(analysed_title, analysed, image_offset, lambda: picture, noun_phrases(analysed))
-
-
-def for_key_1(document: Document) -> Document:
-    """Analyses a document again, for a model that was trained with key version 1."""
-    title, text = analyse_for_key_1([document.title.text, document.text.text])
-    return replace(document, title=title, text=text, phrases=compounds_and_names(text))
 
 
 def documents_of(

@@ -8,20 +8,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from picturable.errors import NoModel
 from picturable.files import build_folder_once
-from picturable.text.analysis import Analysis
+from picturable.text.analysis import ANALYSIS_VERSION, Analysis
+from picturable.text.keys import KEY_VERSION
 
-# Raise this when a system's method or files change, so that nothing stale is reused.
-VERSION = 2
 SECONDS = "seconds"
 RANKINGS = "rankings"
-# Stored models are found by names that include this value.
-_SALT = 1
+# Stored models are found by names that include this value, so it never changes.
+_SALT = (2, 1)
 
 
 def fingerprint(*recipe: object) -> str:
-    content = json.dumps([VERSION, _SALT, recipe], sort_keys=True)
+    content = json.dumps([*_SALT, recipe], sort_keys=True)
     return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
@@ -32,8 +30,7 @@ class Store:
     pickled.
     """
 
-    def __init__(self, root: Path | None = None, *, may_build: bool = True) -> None:
-        self._may_build = may_build
+    def __init__(self, root: Path | None = None) -> None:
         if root is None:
             self._temporary = TemporaryDirectory(prefix="picturable-models-")
             root = Path(self._temporary.name)
@@ -54,7 +51,7 @@ class Store:
         return folder
 
     def ranking(self, system: str, text: Analysis, rank: Callable[[], list[str]]) -> list[str]:
-        name = fingerprint(text.text, text.language, text.key.version)
+        name = fingerprint(text.text, text.language, KEY_VERSION, ANALYSIS_VERSION)
         path = self._root / RANKINGS / system / f"{name}.json"
         if path.exists():
             seconds, ranking = json.loads(path.read_bytes())
@@ -69,8 +66,6 @@ class Store:
         return ranking
 
     def _fill(self, name: str, draft: Path, build: Callable[[Path], object]) -> None:
-        if not self._may_build:
-            raise NoModel("The trained model is no longer stored. Run the system again.")
         started, saved = time.perf_counter(), self.saved_on_rankings
         build(draft)
         seconds = time.perf_counter() - started + self.saved_on_rankings - saved

@@ -44,9 +44,6 @@ class TagFilter:
     def apply(self, tags: Iterable[Tag], language: str, k: int) -> list[Tag]:
         return list(islice(tags if self.is_empty else self._allowed(tags, Key(language)), k))
 
-    def spellings(self, tags: Iterable[str], language: str, k: int) -> list[str]:
-        return [tag.text for tag in self.apply(map(Tag, tags), language, k)]
-
     def keywords(self, tags: Sequence[str], language: str) -> list[tuple[str, ...]]:
         """Returns each tag after its broader terms."""
         terms = self.terms(language)

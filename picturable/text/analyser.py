@@ -1,17 +1,16 @@
 """Tokens, parts of speech, lemmas and sentences, from each language's spaCy model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from picturable.text import plain_analyser, stop_words
 from picturable.text.analysis import Analysis, Token
 from picturable.text.debris import without_debris
-from picturable.text.keys import KEY_1, Key
+from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH, LANGUAGES, UNSPACED_LANGUAGES
 from picturable.text.pipelines import pipeline
 
 if TYPE_CHECKING:
-    import spacy.tokens
     from spacy.language import Language
 
 
@@ -25,24 +24,13 @@ def analyse(texts: Sequence[str], language: str = ENGLISH) -> list[Analysis]:
     has_spaces = language not in UNSPACED_LANGUAGES
     prose = [without_debris(text, has_spaces=has_spaces) for text in texts]
     if language in LANGUAGES:
-        tokens = _tokens(prose, pipeline(language), stop_words.reading)
+        tokens = _tokens(prose, pipeline(language))
     else:
         tokens = [list(plain_analyser.tokens_of(text, language)) for text in prose]
     return [Analysis(*pair, Key(language)) for pair in zip(texts, tokens, strict=True)]
 
 
-def analyse_for_key_1(texts: Sequence[str]) -> list[Analysis]:
-    """Analyses texts as the models of key version 1 were trained to see them."""
-    nlp = pipeline(ENGLISH, splits_at_hyphens=True)
-    tokens = _tokens(texts, nlp, lambda token: (token.pos_ or "X", token.is_stop))
-    return [Analysis(*pair, KEY_1) for pair in zip(texts, tokens, strict=True)]
-
-
-def _tokens(
-    texts: Sequence[str],
-    nlp: "Language",
-    reading: "Callable[[spacy.tokens.Token], tuple[str, bool]]",
-) -> list[list[Token]]:
+def _tokens(texts: Sequence[str], nlp: "Language") -> list[list[Token]]:
     tokens: list[list[Token]] = [[] for _ in texts]
     pieces = (
         (piece, (index, offset))
@@ -56,7 +44,7 @@ def _tokens(
             for token in sentence:
                 if not token.is_space:
                     start = offset + token.idx
-                    pos, is_stop = reading(token)
+                    pos, is_stop = stop_words.reading(token)
                     lemma = "_".join(token.lemma_.split() or token.text.split())
                     text_tokens.append(
                         Token(start, start + len(token), pos, lemma, is_stop, number)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from picturable.text.keys import Key
@@ -60,9 +60,6 @@ class Analysis:
     @property
     def language(self) -> str:
         return self.key.language
-
-    def with_key(self, key: Key) -> Self:
-        return replace(self, key=key)
 
     def spelling(self, part: Token | Span) -> str:
         return self.text[part.start : part.end]

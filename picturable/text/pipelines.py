@@ -20,13 +20,13 @@ Finder = Callable[[str], Iterator[re.Match[str]]]
 
 # A pipeline takes up to 400 MB, so a dataset of many languages must not keep them all.
 @lru_cache(maxsize=3)
-def pipeline(language: str, *, splits_at_hyphens: bool = False) -> "Language":
+def pipeline(language: str) -> "Language":
     from spacy.tokenizer import Tokenizer
 
     nlp = plain_pipeline(language)
     if language == ENGLISH:
         _index_lemmas(nlp)
-    if isinstance(nlp.tokenizer, Tokenizer) and not splits_at_hyphens:
+    if isinstance(nlp.tokenizer, Tokenizer):
         nlp.tokenizer.infix_finditer = _without_hyphens(nlp.tokenizer.infix_finditer)
     return nlp
 

@@ -1,6 +1,6 @@
 """The job that suggests tags for all of a dataset's pictures, and when to run it again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, TypedDict
 
@@ -19,9 +19,8 @@ from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE
 from picturable.batches import batched
-from picturable.systems.base import Tag
 from picturable.systems.store import fingerprint
-from picturable.tagger import DEFAULT_TAG_COUNT
+from picturable.systems.tagging import DEFAULT_TAG_COUNT, Tagged
 from tagging.corrections.edits import save_with_corrections
 from tagging.corrections.learning import Learner, checked_to_learn_from, system_names
 from tagging.models import CorrectedItem, ItemTags, Suggester
@@ -112,15 +111,15 @@ def configure(suggester: Suggester, **job_fields: Any) -> Job | None:
 
 
 def _store_of(dataset: Dataset) -> DatasetStore:
-    return DatasetStore(dataset, may_build=True, part="suggestions")
+    return DatasetStore(dataset, part="suggestions")
 
 
 def _trained_learner(job: Job, suggester: Suggester) -> Learner:
     dataset, checkpoint = suggester.dataset, partial(stop_if_ended, job)
     names = job.arguments["systems"]
-    learner = Learner(dataset, names, suggester.tag_filter, _store_of(dataset), checkpoint)
-    learner.fit(f"job {job.pk}")
-    return learner
+    return Learner(
+        dataset, names, suggester.tag_filter, _store_of(dataset), f"job {job.pk}", checkpoint
+    )
 
 
 def _suggester_of(job: Job) -> Suggester:
@@ -146,7 +145,7 @@ def _suggest(job: Job, item_ids: list[int]) -> None:
     else:
         learner = _trained_learner(job, suggester)
         rows = [
-            _row(item.pk, *learner.suggest(document))
+            _row(item.pk, learner.tagger.tag(document))
             for items, documents in learner.loader.documents(item_ids)
             for item, document in zip(items, documents, strict=True)
         ]
@@ -159,16 +158,19 @@ def _suggest(job: Job, item_ids: list[int]) -> None:
 def _rows_from_run(suggester: Suggester, item_ids: list[int]) -> Iterator[ItemTags]:
     run, tag_filter = suggester.run, suggester.tag_filter
     assert run is not None
-    tags_of = dict(run.outputs.filter(item__in=item_ids).values_list("item", "tags"))
+    outputs = {output.item_id: output for output in run.outputs.filter(item__in=item_ids)}
     items = suggester.dataset.all_items.filter(pk__in=item_ids)
     for pk, language in items.values_list("pk", "language"):
-        tags = tag_filter.apply(map(Tag, tags_of.get(pk, [])), language, DEFAULT_TAG_COUNT)
-        yield _row(pk, run.system, tags)
+        tags = outputs[pk].suggestions(language) if pk in outputs else []
+        yield _row(pk, Tagged(run.system, tag_filter.apply(tags, language, DEFAULT_TAG_COUNT)))
 
 
-def _row(item_id: int, system: str, tags: Sequence[Tag]) -> ItemTags:
-    certainty = sum(tag.confidence or 0 for tag in tags[:TAGS_FOR_CERTAINTY]) / TAGS_FOR_CERTAINTY
-    return ItemTags(item_id=item_id, system=system, suggestions=tags, certainty=certainty)
+def _row(item_id: int, tagged: Tagged) -> ItemTags:
+    best = tagged.tags[:TAGS_FOR_CERTAINTY]
+    certainty = sum(tag.confidence or 0 for tag in best) / TAGS_FOR_CERTAINTY
+    return ItemTags(
+        item_id=item_id, system=tagged.system, suggestions=tagged.tags, certainty=certainty
+    )
 
 
 def _finish(job: Job, chunk: None) -> None:

@@ -9,6 +9,7 @@ from tagging.models.runs import (
     TopicShare,
     joined_keys,
 )
+from tagging.models.trained import TrainedModel
 
 __all__ = [
     "CorrectedItem",
@@ -22,5 +23,6 @@ __all__ = [
     "Task",
     "Topic",
     "TopicShare",
+    "TrainedModel",
     "joined_keys",
 ]

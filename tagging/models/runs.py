@@ -1,5 +1,6 @@
 import shlex
 from collections.abc import Iterable
+from itertools import starmap, zip_longest
 from typing import Any
 
 from django.conf import settings
@@ -10,9 +11,11 @@ from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item, Split
 from jobs.models import Job
 from knowledge.models import Knowledge
 from knowledge.stored import STARTER
+from picturable.errors import NoModel
+from picturable.systems.base import Tag
 from picturable.systems.rivals.llm import Llm
-from picturable.text.analysis import Analysis
-from picturable.text.keys import KEY_1, KEY_VERSION, Key
+from picturable.systems.tagging import worth_giving
+from picturable.text.keys import Key
 from picturable.text.languages import names_of
 
 
@@ -56,8 +59,6 @@ class Run(models.Model):
     # Runs that differ only in their seed share a series, and with it a row.
     series = models.CharField(max_length=32, blank=True, db_default="", default="")
     seed_count = models.PositiveSmallIntegerField(default=1, db_default=1)
-    # The chosen run tags on request, ahead of newer runs.
-    is_chosen = models.BooleanField(default=False, db_default=False)
     task = models.CharField(max_length=16, choices=Task, default=Task.TAGGING)
     # What an illustrator is shown of its pool: "captions", "pixels" or "captions and pixels".
     sees = models.CharField(max_length=32, blank=True)
@@ -76,6 +77,7 @@ class Run(models.Model):
     training = models.CharField(max_length=8, choices=Training)
     # The other dataset that the system was trained on, if any. `gold` then belongs to that dataset.
     trained_on = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+    applied_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
     # The dataset's revision when the run was made.
     revision = models.PositiveIntegerField(default=0)
     # {kind: {"id", "name"}} for each kind of knowledge that the system uses. The id of a built-in
@@ -83,8 +85,6 @@ class Run(models.Model):
     knowledge = models.JSONField(default=dict)
     # With a vocabulary among its knowledge, a strict run gives only that vocabulary's terms.
     is_strict = models.BooleanField(default=False, db_default=False)
-    # The version of the keys that the run's model holds. Its tags can be scored under any version.
-    key_version = models.PositiveSmallIntegerField(default=KEY_VERSION, db_default=1)
     # The languages of the dataset for which the system gave no answers, as it cannot read them.
     unread_languages = models.JSONField(default=list)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
@@ -141,6 +141,10 @@ class Run(models.Model):
         }
 
     @property
+    def is_chosen(self) -> bool:
+        return hasattr(self, "model") and self.model.is_chosen
+
+    @property
     def illustrates(self) -> bool:
         return self.task == Task.ILLUSTRATION
 
@@ -165,9 +169,11 @@ class Run(models.Model):
         """The added knowledge that the run uses, as far as it still exists."""
         return Knowledge.objects.filter(pk__in=self.knowledge_ids)
 
-    def keyed(self, analysis: Analysis) -> Analysis:
-        """Gives a text the key that the run's model knows."""
-        return analysis.with_key(KEY_1) if self.key_version == 1 else analysis
+    def knowledge_by_kind(self) -> dict[str, Knowledge]:
+        sources = {source.kind: source for source in self.knowledge_sources()}
+        if len(sources) < len(self.knowledge_ids):
+            raise NoModel(f"Some knowledge that {self.label} uses has been deleted. Run it again.")
+        return sources
 
     @property
     def language_note(self) -> str:
@@ -231,6 +237,8 @@ class Output(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="outputs")
     item = models.ForeignKey(Item, models.CASCADE, related_name="outputs")
     tags = models.JSONField()
+    # One for each tag, or null if the system estimates none.
+    confidences = models.JSONField(null=True)
     # The tags' keys, for searching by tag. See `joined_keys`.
     keys = models.TextField(default="")
     fold = models.PositiveSmallIntegerField(null=True)
@@ -241,6 +249,11 @@ class Output(models.Model):
     @classmethod
     def of(cls, run: Run, item_id: int, tags: list[str], key: Key) -> "Output":
         return cls(run=run, item_id=item_id, tags=tags, keys=joined_keys(tags, key))
+
+    def suggestions(self, language: str) -> list[Tag]:
+        """The tags that may go to people. A run that is scored ranks unlikely ones too."""
+        tags = starmap(Tag, zip_longest(self.tags, self.confidences or ()))
+        return worth_giving(tags, Key(language))
 
 
 class Illustration(models.Model):

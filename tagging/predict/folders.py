@@ -22,10 +22,10 @@ from picturable.images import decoding
 from picturable.systems.base import Document
 from picturable.systems.documents import documents_of
 from picturable.systems.tag_filter import TagFilter
-from picturable.tagger import Tagged
+from picturable.systems.tagging import Tagged, Tagger
 from picturable.text.indexes.vocabulary import Vocabulary
 from picturable.text.keys import Key
-from tagging.predict.tags import Predictor
+from tagging.predict.tags import tagger_for
 
 PHOTOS_PER_BATCH = 32
 
@@ -43,10 +43,10 @@ class Request:
     language: str
     encoding: str
 
-    def predictor(self) -> Predictor:
+    def tagger(self) -> Tagger:
         dataset = Dataset.named(self.dataset) if self.dataset else None
         tag_filter = TagFilter(self._vocabulary(), self.is_strict, self.blocked)
-        return Predictor(self.system, dataset, dict(self.settings), tag_filter)
+        return tagger_for(self.system, dataset, dict(self.settings), tag_filter)
 
     def _vocabulary(self) -> Vocabulary | None:
         if not self.vocabulary:
@@ -71,32 +71,31 @@ def tag_photos(
     """Yields a result for each photo, in order."""
     batches = list(batched(photos, PHOTOS_PER_BATCH))
     try:
-        predictor = _predictor_for(request)
-        predictor.check()
+        tagger = _tagger_for(request)
         if request.language:
-            predictor.tag_filter.terms(request.language)
+            tagger.tag_filter.terms(request.language)
         for results in mapped_on_all_cores(partial(_tag_batch, folder, request), batches):
             yield from results
     finally:
-        _predictor_for.cache_clear()
+        _tagger_for.cache_clear()
 
 
 @lru_cache(maxsize=1)
-def _predictor_for(request: Request) -> Predictor:
-    return request.predictor()
+def _tagger_for(request: Request) -> Tagger:
+    return request.tagger()
 
 
 def _tag_batch(
     folder: Path, request: Request, photos: list[Photo]
 ) -> list[TaggedPhoto | Rejection]:
-    tree, predictor = Folder(folder), _predictor_for(request)
+    tree, tagger = Folder(folder), _tagger_for(request)
     results: dict[int, TaggedPhoto | Rejection] = {}
     read: dict[int, PhotoContents] = {}
     for index, photo in enumerate(photos):
         try:
             read[index] = read_photo(tree, photo, Options(encoding=request.encoding))
         except Refusal as refusal:
-            results[index] = Rejection(photo.where, str(refusal))
+            results[index] = Rejection.of(photo.where, refusal)
     records = [contents.record for contents in read.values()]
     pictures = [partial(_picture, tree, record.image) for record in records]
     for index, document in zip(
@@ -104,7 +103,7 @@ def _tag_batch(
     ):
         photo, contents = photos[index], read[index]
         try:
-            results[index] = tag_photo(photo, document, contents, predictor)
+            results[index] = tag_photo(photo, document, contents, tagger)
         except Refusal as refusal:
             advice = [] if contents.record.text else [WHERE_TEXT_IS]
             reason = " ".join([*contents.faults, str(refusal), *advice])
@@ -113,10 +112,10 @@ def _tag_batch(
 
 
 def tag_photo(
-    photo: Photo, document: Document, contents: PhotoContents, predictor: Predictor
+    photo: Photo, document: Document, contents: PhotoContents, tagger: Tagger
 ) -> TaggedPhoto:
     """Leaves out the tags that the owner has deleted, and spells the others as the owner does."""
-    tagged, tag_filter = predictor.tag(document).tagged, predictor.tag_filter
+    tagged, tag_filter = tagger.tag(document), tagger.tag_filter
     spellings = {} if tag_filter.vocabulary else document.key.distinct(contents.keywords)
     deleted = document.key.distinct(contents.deleted)
     tags = [

@@ -1,6 +1,7 @@
 """The forms of "Try it" and "Illustrate"."""
 
 from base64 import b64decode
+from collections import Counter
 from typing import Any
 
 from django import forms
@@ -13,8 +14,11 @@ from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.base import Document
 from picturable.systems.documents import document_of
+from picturable.systems.tagging import default_systems
 from tagging.forms import SystemsForm
+from tagging.models import Task
 from tagging.predict import tags as predict
+from tagging.runs.trained_models import models_of_rows
 
 PICTURE_MARK = "[picture]"
 
@@ -52,14 +56,29 @@ class TryForm(SystemsForm):
     # The page sends back the address that it last tagged, to tell an old address from a new one.
     last_address = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, systems: list[str], *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        ready, models = predict.ready(), models_of_rows(Task.TAGGING)
+        uses = Counter([*ready, *(model.run.label for model in models)])
+        # A model goes by its run's number where its name alone could mean something else.
+        self.models = {
+            model.run.label if uses[model.run.label] == 1 else str(model.pk): model
+            for model in models
+        }
+        chosen = [name for name, model in self.models.items() if model.is_chosen]
         self.fields["systems"] = forms.MultipleChoiceField(
-            choices=[(name, name) for name in systems],
-            initial=[name for name in systems if name in (systems[0], "auto", "auto-vision")],
+            choices=[*((name, name) for name in ready), *self.models.items()],
+            initial=[*chosen, *(system.name for system in default_systems())],
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Tick at least one system."},
         )
+
+    def groups(self) -> dict[str, list[tuple[Any, str, str | None]]]:
+        boxes = [box for box in self["systems"] if box.data["value"] in self.models]
+        groups = self.families(without=self.models)
+        if boxes:
+            groups["Trained models"] = [(box, "", None) for box in boxes]
+        return groups
 
     @property
     def wants_page(self) -> bool:

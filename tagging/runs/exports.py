@@ -17,8 +17,7 @@ from picturable.systems.catalogue import find_system
 from picturable.systems.ranker.tagger import Ranker
 from tagging.corrections.edits import corrections_by_item
 from tagging.corrections.results import tag_filter_for
-from tagging.models import Run
-from tagging.runs.splits import training_items
+from tagging.models import Run, TrainedModel
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
 from tagging.sidecars import Suggested, zip_of_sidecars
@@ -52,27 +51,22 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
         items = run.dataset.items.filter(wanted).select_related("picture", "metadata")
         for batch in batched(items.iterator(200), 200):
             ids = [item.pk for item in batch]
-            tags_of = dict(run.outputs.filter(item__in=ids).values_list("item", "tags"))
+            outputs = {output.item_id: output for output in run.outputs.filter(item__in=ids)}
             corrections = corrections_by_item(ids)
             for item in batch:
-                yield Suggested(item, run.system, tags_of.get(item.pk, []), corrections[item.pk])
+                tags = outputs[item.pk].suggestions(item.language) if item.pk in outputs else []
+                yield Suggested(item, run.system, [tag.text for tag in tags], corrections[item.pk])
 
     vocabulary = run.knowledge_sources().filter(kind=Knowledge.Kind.VOCABULARY).first()
     tag_filter = tag_filter_of(vocabulary) if vocabulary else tag_filter_for(run.dataset)
     return zip_of_sidecars(run.dataset, suggested(), tag_filter, with_pictures=True)
 
 
-def export_model(run: Run, target: Path) -> None:
-    """Writes the run's model to a folder that `picturable.tag` can load.
-
-    A cross-validated run has no single model, so a model is trained as if for another dataset.
-    """
-    if not issubclass(find_system(run.system), Ranker) or run.training not in Run.LEARNT_HERE:
-        raise Refusal(
-            "Only the model of ranker or ranker-vision can be exported, from its own dataset."
-        )
-    train_ids = training_items(run.dataset, run).values_list("pk", flat=True)
-    system = Trainer(run).system(list(train_ids))
+def export_model(model: TrainedModel, target: Path) -> None:
+    """Writes a model to a folder that `picturable.tag` can load."""
+    if not issubclass(find_system(model.run.system), Ranker):
+        raise Refusal("Only the model of ranker or ranker-vision can be exported.")
+    system = Trainer(model.run).with_model(model)
     assert isinstance(system, Ranker)
     try:
         shutil.copytree(system.folder, target)

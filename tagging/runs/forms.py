@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 from django import forms
 from pydantic.fields import FieldInfo
 
+from corpus.golds.versions import usable_golds
 from corpus.models import Dataset, Gold, Split
 from picturable.systems.auto.tagger import Auto
 from picturable.systems.base import VOCABULARY
@@ -19,6 +20,8 @@ MAX_LENGTH_OF_ONE_LINE = 60
 
 class RunForm(SystemsForm):
     """The systems to run, and a field for each parameter that any of them has."""
+
+    field_aliases = {name: f"run_{name}" for name in ("name", "split")}
 
     systems = forms.MultipleChoiceField(
         choices=lambda: [(name, name) for name in catalogue()],
@@ -54,7 +57,7 @@ class RunForm(SystemsForm):
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.dataset = dataset
-        self.golds = {str(gold): gold for gold in dataset.golds.all()}
+        self.golds = {str(gold): gold for gold in usable_golds(dataset)}
         self.fields["gold"] = gold_field(self.golds)
         self.fields["train_gold"] = forms.ChoiceField(
             label="Learn from",

@@ -43,7 +43,7 @@ def newest_run(dataset: Dataset, label: str) -> Run:
     runs = Run.objects.finished().filter(dataset=dataset)
     of_system = runs.filter(system=label)
     run = (
-        of_system.filter(is_chosen=True).first()
+        of_system.filter(model__is_chosen=True).first()
         or labelled(dataset, label).finished().first()
         or of_system.first()
     )

@@ -1,57 +1,56 @@
-"""Loading a run's items from the database, with only what its system may see."""
+"""Loading items from the database, with only what a system may see."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from corpus.analyses import phrases_of
 from corpus.golds import secrecy
-from corpus.models import Item
+from corpus.models import Gold, Item
 from corpus.pictures import files as picture_files
 from corpus.pictures.features import features_of
+from knowledge.models import Knowledge
 from picturable.batches import batched
-from picturable.errors import NoModel
 from picturable.systems.base import (
     PHRASES,
     Document,
     Example,
 )
-from picturable.systems.catalogue import find_system
+from picturable.systems.catalogue import SystemClass
 from picturable.systems.illustrators.base import (
     NO_CAPTION,
     Illustrator,
     PoolImage,
 )
 from picturable.text.analysis import Analysis
-from tagging.models import Run
 
 ITEMS_PER_BATCH = 50
 
 
 class ItemLoader:
-    """Loads items in the forms that a run's system is allowed to see."""
+    """`knowledge` has the added sources that the system uses."""
 
-    def __init__(self, run: Run, checkpoint: Callable[[], None]) -> None:
-        self.run = run
-        self._checkpoint = checkpoint
-        self._system_class = find_system(run.system)
-        self.knowledge = {source.kind: source for source in run.knowledge_sources()}
-        if len(self.knowledge) < len(run.knowledge_ids):
-            raise NoModel("Some knowledge that this run uses has been deleted. Start a new run.")
-        if run.training in Run.LEARNT_ELSEWHERE and run.trained_on is None:
-            raise NoModel("The dataset that this run learnt from has been deleted.")
+    def __init__(
+        self,
+        system_class: SystemClass,
+        knowledge: Mapping[str, Knowledge],
+        checkpoint: Callable[[], None] = lambda: None,
+        *,
+        uses_phrases: bool = False,
+    ) -> None:
+        self._system_class, self.knowledge = system_class, knowledge
+        self._checkpoint, self._uses_phrases = checkpoint, uses_phrases
 
     def documents(self, item_ids: Iterable[int]) -> Iterator[tuple[list[Item], list[Document]]]:
         """Yields the items in batches, each with its documents."""
         for items in self._batches(item_ids):
-            uses_phrases = PHRASES in self.run.knowledge
-            phrases = phrases_of(items, self.knowledge.get(PHRASES)) if uses_phrases else {}
+            phrases = phrases_of(items, self.knowledge.get(PHRASES)) if self._uses_phrases else {}
             kinds = self._system_class.features_for({item.language for item in items})
             features = features_of((item.picture_id for item in items), kinds)
             documents = [
                 Document(
-                    title=self.run.keyed(item.analysis.title),
-                    text=self.run.keyed(item.analysis.text),
+                    title=item.analysis.title,
+                    text=item.analysis.text,
                     image_offset=item.image_offset,
                     picture=partial(picture_files.load, item.picture),
                     phrases=phrases.get(item.pk, ()),
@@ -61,17 +60,19 @@ class ItemLoader:
             ]
             yield items, documents
 
-    def examples(self, item_ids: list[int], unlabelled: set[int]) -> Iterator[Example]:
+    def examples(
+        self, item_ids: list[int], unlabelled: Iterable[int], gold: Gold | None
+    ) -> Iterator[Example]:
         """Yields training examples. The `unlabelled` items have no captions and no votes."""
+        unlabelled = set(unlabelled)
         for items, documents in self.documents(item_ids):
-            entries = self.run.gold.entries.filter(item__in=items) if self.run.gold else []
+            entries = gold.entries.filter(item__in=items) if gold else []
             votes = {entry.item_id: entry.votes for entry in entries}
             for item, document in zip(items, documents, strict=True):
                 if item.pk in unlabelled:
                     yield Example(document, NO_CAPTION, [])
                 else:
-                    caption = self.run.keyed(item.analysis.caption)
-                    yield Example(document, caption, votes.get(item.pk, []))
+                    yield Example(document, item.analysis.caption, votes.get(item.pk, []))
 
     def pool(
         self, system: Illustrator[Any], item_ids: Sequence[int], *, is_scored: bool = True
@@ -85,14 +86,14 @@ class ItemLoader:
             features = features_of((item.picture_id for item in items), system.looks_at)
             captions = self._captions(items, is_scored) if system.reads_captions else {}
             for item in items:
-                caption = self.run.keyed(captions.get(item.pk, NO_CAPTION))
-                yield PoolImage(caption, features[item.picture_id])
+                yield PoolImage(captions.get(item.pk, NO_CAPTION), features[item.picture_id])
 
     def _captions(self, items: list[Item], is_scored: bool) -> dict[int, Analysis]:
+        dataset = items[0].dataset
         captions = {
             item.pk: item.analysis.caption
             for item in items
-            if is_scored or (item.caption and not secrecy.is_hidden(item, self.run.dataset))
+            if is_scored or (item.caption and not secrecy.is_hidden(item, dataset))
         }
         others = self._batches(item.pk for item in items if item.pk not in captions)
         return captions | {item.pk: item.analysis.text for batch in others for item in batch}

@@ -28,10 +28,14 @@ def delete_models(instance: Dataset, **signal: Any) -> None:
 class DatasetStore(Store):
     """A dataset's model store. With a bucket, the local folder is this host's cache of it."""
 
-    def __init__(self, dataset: Dataset, *, may_build: bool, part: str = "") -> None:
+    def __init__(self, dataset: Dataset, part: str = "") -> None:
         """A `part` is a folder of its own inside the store, which can be deleted alone."""
-        super().__init__(models_folder(dataset, part), may_build=may_build)
+        super().__init__(models_folder(dataset, part))
         self.stored_name = stored_name(dataset, part)
+
+    def stored_model(self, name: str) -> Path | None:
+        is_stored = default_storage.exists(f"{self.stored_name}/{name}/{SECONDS}")
+        return self.model(name, lambda folder: None) if is_stored else None
 
     def _fill(self, name: str, draft: Path, build: Callable[[Path], object]) -> None:
         if not storage.is_remote():

@@ -7,20 +7,24 @@ from uuid import uuid4
 
 from django.db.models import Q
 
-from corpus.models import Dataset, Gold, Split
+from corpus.models import Dataset, Gold, Item, Split
 from knowledge import stored as stored_knowledge
+from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.systems.base import STARTERS, VOCABULARY, KnowledgeSource, Setup, System
 from picturable.systems.catalogue import SystemClass, find_system
+from picturable.systems.ranker.tagger import Ranker
 from picturable.systems.tag_filter import check_strict_mode
+from picturable.systems.tagging import MIN_CONFIDENCE
 from picturable.text.languages import ENGLISH, names_of
 from picturable.text.profiles import Profile
-from tagging.models import Run, Task
-from tagging.runs.splits import training_items
+from tagging.models import Run, Task, TrainedModel
 from tagging.runs.tasks import ILLUSTRATION, TASKS, task_of
+from tagging.runs.training import check_usable
 
 EXPERIMENT_SYSTEMS = ("flickr", "wikipedia", "pam", "combined-svr", "title", "tfidf", "random")
 MAX_SEEDS, MAX_LIMIT = 20, 10**9
+ITEMS_PER_QUERY = 10_000
 
 
 class Design(NamedTuple):
@@ -87,8 +91,10 @@ def plan_runs(
         uses = system.uses | {VOCABULARY} if uses_vocabulary else system.uses
         task = task_of(system_class)
         if design.split == Split.TRAIN and (task is ILLUSTRATION or (system.learns and has_split)):
-            advice = "" if task is ILLUSTRATION else " It can with --folds."
-            raise Refusal(f"{system.name} does not answer for the train split.{advice}")
+            reason = f"{system.name} does not answer for the train split."
+            if task is ILLUSTRATION:
+                raise Refusal(reason, field="split")
+            raise Refusal(f"{reason} It can if you cross-validate.", field="folds")
         learns_from = design.train_gold if design.train_gold and system.learns else gold
         run = Run(
             dataset=dataset,
@@ -122,28 +128,33 @@ def _with_seeds(run: Run, count: int) -> list[Run]:
 
 
 def plan_application(
-    source: Run, dataset: Dataset, settings: Mapping[str, Any], name: str = ""
+    model: TrainedModel, dataset: Dataset, settings: Mapping[str, Any], name: str = ""
 ) -> Run:
-    """Returns an unsaved run that tags `dataset` with the model that was trained for `source`."""
-    if source.illustrates or source.training not in Run.LEARNT_HERE:
-        raise Refusal(f"{source.system} did not learn to tag from {source.dataset}. Just run it.")
+    """Returns an unsaved run that tags `dataset` with a model of another dataset."""
+    source = model.run
     if dataset == source.dataset or not dataset.items.exists():
         raise Refusal(f"Choose a dataset that has items, other than {source.dataset}.")
-    system_class = find_system(source.system)
-    if missing := system_class.missing_extra():
-        raise Refusal(f"{system_class.name} {missing}.")
-    trained = training_items(source.dataset, source)
-    if not trained.filter(language__in=dataset.languages).exists():
+    check_usable(model)
+    languages, overlaps = set[str](), False
+    for item_ids in batched(model.item_ids, ITEMS_PER_QUERY):
+        trained = Item.objects.filter(pk__in=item_ids)
+        languages.update(trained.values_list("language", flat=True))
+        shared = Q(picture__in=trained.values("picture")) | Q(text__in=trained.values("text"))
+        overlaps = overlaps or dataset.items.filter(shared).exists()
+    if languages.isdisjoint(dataset.languages):
         raise Refusal(
             f"{dataset} is in {names_of(dataset.languages)}, and {source.system} learnt from "
             f"no such text in {source.dataset}."
         )
-    shared = Q(picture__in=trained.values("picture")) | Q(text__in=trained.values("text"))
-    overlaps = dataset.items.filter(shared).exists()
-    system = system_class(Setup(Profile(source.profile)), {**source.parameters, **settings})
+    system_class, parameters = find_system(source.system), dict(source.parameters)
+    # These tags are for people. Whoever wants a whole ranking to score sets the threshold to 0.
+    if issubclass(system_class, Ranker):
+        parameters["threshold"] = max(parameters.get("threshold", 0), MIN_CONFIDENCE)
+    system = system_class(Setup(Profile(source.profile)), {**parameters, **settings})
     return Run(
         dataset=dataset,
         trained_on=source.dataset,
+        applied_model=model,
         training=Run.Training.OVERLAP if overlaps else Run.Training.OTHER,
         parameters=system.parameters.model_dump(),
         revision=dataset.revision,
@@ -153,7 +164,6 @@ def plan_application(
         gold=source.gold,
         knowledge=source.knowledge,
         is_strict=source.is_strict,
-        key_version=source.key_version,
     )
 
 

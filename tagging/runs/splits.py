@@ -4,12 +4,8 @@ import random
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
-from django.db.models import QuerySet
-
 from corpus.datasets.groups import groups_of
-from corpus.models import Dataset, Item, Split
-from picturable.errors import Refusal
-from picturable.systems.catalogue import find_system
+from corpus.models import Split
 from tagging.models import Run
 from tagging.runs.tasks import TASKS
 
@@ -24,18 +20,12 @@ class RunPart(TypedDict):
     fold: int | None
 
 
-def training_items(dataset: Dataset, run: Run | None = None) -> QuerySet[Item]:
-    """Returns the items that a system trains on before it tags another dataset.
-
-    These are the train split, or all items if that split has nothing for the run's system to learn
-    from.
-    """
-    items = dataset.items.exclude(analysis=None)
-    train = usable = items.filter(split=Split.TRAIN)
-    # A study often pays for tags on its test split alone, so the train split may have no votes.
-    if run and run.gold and find_system(run.system).needs_votes:
-        usable = train.filter(gold_entries__gold=run.gold)
-    return train if usable.exists() else items
+def items_of_model(run: Run) -> list[int]:
+    """Returns the ids of the items that the run's `TrainedModel` learns from."""
+    items = run.dataset.items.exclude(analysis=None)
+    if run.training == Run.Training.SPLIT:
+        items = items.filter(split=Split.TRAIN)
+    return list(items.values_list("pk", flat=True))
 
 
 def parts_of(run: Run) -> Iterator[RunPart]:
@@ -58,15 +48,11 @@ def _all_parts(run: Run) -> Iterator[RunPart]:
         answered = TASKS[run.task].answered_without_training(items)
         yield RunPart(train_on=[], tag=list(answered.values_list("pk", flat=True)), fold=None)
     elif run.training in Run.LEARNT_ELSEWHERE:
-        if run.trained_on is None:
-            raise Refusal("The dataset that this run learnt from has been deleted.")
-        train_ids = training_items(run.trained_on, run).values_list("pk", flat=True)
-        yield RunPart(train_on=list(train_ids), tag=list(ids), fold=None)
+        yield RunPart(train_on=[], tag=list(ids), fold=None)
     elif run.training == Run.Training.SPLIT:
         yield RunPart(train_on=list(train_on), tag=list(rest), fold=None)
     else:
-        # A run that records no version is from a release that made its folds by picture alone.
-        group_of = groups_of(items) if run.version else dict(items.values_list("pk", "picture_id"))
+        group_of = groups_of(items)
         fold_of = folds_of(group_of.values(), run.parameters["seed"])
         for fold in sorted(set(fold_of.values())):
             yield RunPart(

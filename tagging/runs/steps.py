@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -17,9 +18,9 @@ from picturable.batches import batched
 from picturable.images.features import Feature
 from picturable.systems.base import HasTopics
 from picturable.systems.catalogue import find_system
-from picturable.text import keys
+from picturable.systems.ranker.tagger import Ranker
 from tagging.models import Run, Topic, TopicShare
-from tagging.runs.splits import RunPart, parts_of
+from tagging.runs.splits import RunPart, items_of_model, parts_of
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
 
@@ -71,7 +72,9 @@ def answer(job: Job, part: RunPart) -> None:
     with _timed(job) as trainer:
         system = trainer.system(part["train_on"])
         task = TASKS[trainer.run.task]
-        task.save(list(task.answers(system, trainer.loader, part["tag"])), part["fold"])
+        task.save(
+            list(task.answers(trainer.run, system, trainer.loader, part["tag"])), part["fold"]
+        )
 
 
 def topic_batches(job: Job) -> Iterator[RunPart]:
@@ -79,7 +82,7 @@ def topic_batches(job: Job) -> Iterator[RunPart]:
     run = run_of(job)
     if issubclass(find_system(run.system), HasTopics):
         part = next(parts_of(run))
-        item_ids = part["tag"] if run.trained_on else part["tag"] + part["train_on"]
+        item_ids = part["tag"] + part["train_on"]
         for batch in batched(item_ids, ITEMS_PER_STEP):
             yield part | {"tag": batch}
 
@@ -107,14 +110,18 @@ def describe_topics(job: Job, part: RunPart) -> None:
 
 
 def finish(job: Job, chunk: None) -> None:
+    """Records the run's model. If that takes training, it does not count as the run's time."""
     run = run_of(job)
-    languages, unread = run.dataset.languages, []
-    # A system that reads none of a dataset is refused, so one language needs no check.
-    if len(languages) > 1 and run.key_version > 1:
-        system = Trainer(run, partial(stop_if_ended, job)).first_system()
-        unread = [language for language in languages if not system.reads(language)]
-    unfinished = Run.objects.filter(pk=run.pk, finished_at=None)
-    unfinished.update(finished_at=timezone.now(), unread_languages=unread)
+    trainer = Trainer(run, partial(stop_if_ended, job))
+    item_ids = items_of_model(run) if run.training in Run.LEARNT_HERE else []
+    system = trainer.system(item_ids)
+    unread = [language for language in run.dataset.languages if not system.reads(language)]
+    model = trainer.new_model(item_ids)
+    model.folder = system.folder.name if isinstance(system, Ranker) else ""
+    with transaction.atomic():
+        unfinished = Run.objects.filter(pk=run.pk, finished_at=None)
+        if unfinished.update(finished_at=timezone.now(), unread_languages=unread) and item_ids:
+            model.save()
 
 
 @contextmanager
@@ -122,8 +129,7 @@ def _timed(job: Job, *, with_models: bool = False) -> Iterator[Trainer]:
     """Adds the block's time to the run's, with the time that cached results once took to make."""
     started = time.perf_counter()
     trainer = Trainer(run_of(job), partial(stop_if_ended, job))
-    with keys.default_version(trainer.run.key_version):
-        yield trainer
+    yield trainer
     seconds = time.perf_counter() - started + trainer.store.saved_on_rankings
     if with_models:
         seconds += sum(trainer.store.saved_on_models.values())

@@ -55,7 +55,9 @@ class RunTask(ABC, Generic[S, A]):
         """The items that a system which does not learn answers for."""
 
     @abstractmethod
-    def answers(self, system: S, loader: ItemLoader, item_ids: Sequence[int]) -> Iterator[A]:
+    def answers(
+        self, run: Run, system: S, loader: ItemLoader, item_ids: Sequence[int]
+    ) -> Iterator[A]:
         """Yields the system's answers for the items, unsaved."""
 
     @abstractmethod
@@ -80,15 +82,19 @@ class TaggingTask(RunTask[System[Any], Output]):
         return items
 
     def answers(
-        self, system: System[Any], loader: ItemLoader, item_ids: Sequence[int]
+        self, run: Run, system: System[Any], loader: ItemLoader, item_ids: Sequence[int]
     ) -> Iterator[Output]:
-        run, k = loader.run, system.parameters.k
+        k = system.parameters.k
         tag_filter = tag_filter_of(loader.knowledge.get(VOCABULARY), is_strict=run.is_strict)
         system.parameters = system.parameters.model_copy(update={"k": tag_filter.depth(k)})
         for items, documents in loader.documents(item_ids):
-            for item, tags in zip(items, system.tag(documents), strict=True):
-                kept = tag_filter.spellings(tags, item.language, k)
-                yield Output.of(run, item.pk, kept, item.key)
+            for item, document in zip(items, documents, strict=True):
+                ranked = system.explain(document) if system.reads(item.language) else []
+                tags = tag_filter.apply(ranked, item.language, k)
+                output = Output.of(run, item.pk, [tag.text for tag in tags], item.key)
+                if any(tag.confidence is not None for tag in tags):
+                    output.confidences = [round(tag.confidence or 0, 4) for tag in tags]
+                yield output
 
     def save(self, answers: Sequence[Output], fold: int | None) -> None:
         for output in answers:
@@ -125,10 +131,10 @@ class IllustrationTask(RunTask[Illustrator[Any], Illustration]):
         return items.exclude(split=Split.TRAIN)
 
     def answers(
-        self, system: Illustrator[Any], loader: ItemLoader, item_ids: Sequence[int]
+        self, run: Run, system: Illustrator[Any], loader: ItemLoader, item_ids: Sequence[int]
     ) -> Iterator[Illustration]:
         """Ranks a pool for each text. A text's pool is the pictures of its own split."""
-        analysed = loader.run.dataset.items.exclude(analysis=None)
+        analysed = run.dataset.items.exclude(analysis=None)
         asked = analysed.filter(pk__in=item_ids).select_related("analysis").order_by("split")
         for split, items in groupby(asked, lambda item: item.split):
             # The order of the digests tells the system nothing about the order of the texts.
@@ -136,13 +142,13 @@ class IllustrationTask(RunTask[Illustrator[Any], Illustration]):
             ids, digests = map(np.array, zip(*pool.values_list("pk", "picture_id"), strict=True))
             system.index(loader.pool(system, ids.tolist()))
             for item in items:
-                query = Query(*map(loader.run.keyed, (item.analysis.title, item.analysis.text)))
+                query = Query(item.analysis.title, item.analysis.text)
                 if not system.reads(query.text.language):
                     continue
                 scores, is_right = system.scores(query), digests == item.picture_id
                 order = best_first(scores, is_right)
                 yield Illustration(
-                    run=loader.run,
+                    run=run,
                     item=item,
                     pictures=ids[order[: system.parameters.k]].tolist(),
                     rank=int(is_right[order].argmax()) + 1,

@@ -1,24 +1,23 @@
-"""Making a run's system, and training it or finding its trained model."""
+"""Making a run's system, trained on some items or with a stored model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from corpus.golds import secrecy
+from corpus.models import Dataset
 from corpus.pictures.features import text_vectors
+from knowledge.models import Knowledge
 from knowledge.stored import source_for_systems
 from picturable.errors import NoModel
-from picturable.systems.base import (
-    Method,
-    Setup,
-    Training,
-)
+from picturable.systems.base import PHRASES, Example, Method, Setup, Training
 from picturable.systems.catalogue import find_system, plugin_version
+from picturable.systems.ranker.tagger import Ranker
 from picturable.systems.store import Store, fingerprint
-from picturable.text import keys
 from picturable.text.analysis import ANALYSIS_VERSION
+from picturable.text.keys import KEY_VERSION
 from picturable.text.profiles import Profile
-from tagging.models import Run
+from tagging.models import Run, TrainedModel
 from tagging.runs.loading import ItemLoader
 from tagging.runs.model_storage import DatasetStore
 from tagging.runs.replies import cached_reply
@@ -26,26 +25,115 @@ from tagging.runs.splits import parts_of
 from tagging.runs.tasks import TASKS
 
 
-class Trainer:
-    """Makes a run's system, and trains it or loads its stored model.
+def server_setup(
+    profile: Profile,
+    knowledge: Mapping[str, Knowledge],
+    store: Store | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
+    paying_run: Run | None = None,
+) -> Setup:
+    """Returns a setup that keeps word vectors and a language model's replies in the database."""
+    return Setup(
+        profile,
+        {kind: source_for_systems(source, checkpoint) for kind, source in knowledge.items()},
+        store or Store(),
+        checkpoint,
+        partial(text_vectors, checkpoint=checkpoint),
+        partial(cached_reply, paying_run),
+    )
 
-    With `may_train=False`, a system whose model is not stored is refused.
-    """
 
-    def __init__(
-        self, run: Run, checkpoint: Callable[[], None] = lambda: None, *, may_train: bool = True
-    ) -> None:
-        self.run = run
-        self.loader = ItemLoader(run, checkpoint)
-        self._checkpoint, self._may_train = checkpoint, may_train
-        # A system that needs no training can be asked about a picture that is in no dataset.
-        dataset = run.trained_on or (run.dataset if run.dataset_id else None)
-        part = self._plugin_part()
-        self.store = (
-            DatasetStore(dataset, may_build=may_train, part=part)
-            if dataset
-            else Store(may_build=may_train)
+def check_usable(model: TrainedModel) -> None:
+    run = model.run
+    if run.gold and run.gold.holds_withdrawn:
+        raise NoModel(
+            f"{model} learnt from {run.gold}, which has answers of someone who has withdrawn. "
+            "Run it again."
         )
+    hidden = set(secrecy.hidden_items(run.dataset).values_list("pk", flat=True))
+    if hidden and not hidden.difference(model.unlabelled_ids).isdisjoint(model.item_ids):
+        raise NoModel(f"{model} learnt from a gold that is now hidden. Run it again.")
+    if missing := find_system(run.system).missing_extra():
+        raise NoModel(f"{model} {missing}.")
+    run.knowledge_by_kind()
+
+
+class Trainer:
+    def __init__(
+        self,
+        run: Run,
+        checkpoint: Callable[[], None] = lambda: None,
+        *,
+        is_on_request: bool = False,
+    ) -> None:
+        if run.training in Run.LEARNT_ELSEWHERE and run.applied_model is None:
+            raise NoModel("The model that this run applies has been deleted.")
+        self.run, self._system_class = run, find_system(run.system)
+        knowledge, uses_phrases = run.knowledge_by_kind(), PHRASES in run.knowledge
+        self.loader = ItemLoader(
+            self._system_class, knowledge, checkpoint, uses_phrases=uses_phrases
+        )
+        self.store = DatasetStore(run.trained_on or run.dataset, self._plugin_part())
+        paying_run = None if is_on_request else run
+        self._setup = server_setup(
+            Profile(run.profile), knowledge, self.store, checkpoint, paying_run
+        )
+
+    def system(self, train_on: list[int]) -> Method[Any]:
+        """Returns the system for one part of the run."""
+        if self.run.applied_model:
+            return self.with_model(self.run.applied_model)
+        system = self._system_class(self._setup, self.run.parameters)
+        if system.learns:
+            if self.run.gold:
+                self.run.gold.check_usable()
+            system.fit(self._training(self.new_model(train_on)))
+        return system
+
+    def first_system(self) -> Method[Any]:
+        return self.system(next(parts_of(self.run))["train_on"])
+
+    def new_model(self, item_ids: list[int]) -> TrainedModel:
+        """Describes the run's model of these items, which has yet to be trained or saved."""
+        dataset = self.run.dataset
+        # In cross-validation, test items are trained on. Items with a hidden gold lose their
+        # labels, or that gold would show in the tags of other items.
+        hidden = secrecy.hidden_items(dataset).values_list("pk", flat=True)
+        unlabelled = sorted(set(hidden).intersection(item_ids))
+        return TrainedModel(
+            run_id=self.run.pk,
+            item_ids=item_ids,
+            unlabelled_ids=unlabelled,
+            items_key=_items_key(dataset, item_ids, unlabelled),
+            gold_key=str(self.run.gold_id),
+        )
+
+    def with_model(
+        self, model: TrainedModel, settings: Mapping[str, Any] | None = None
+    ) -> Method[Any]:
+        """Returns the system with the model, which is trained now if its files are not stored."""
+        check_usable(model)
+        system = self._system_class(self._setup, {**self.run.parameters, **(settings or {})})
+        folder = self.store.stored_model(model.folder) if model.folder else None
+        if folder and isinstance(system, Ranker) and system.is_trained_like(model.run.parameters):
+            system.load(folder)
+        elif system.learns:
+            system.fit(self._training(model))
+        return system
+
+    def _training(self, model: TrainedModel) -> Training:
+        run = self.run
+
+        def examples() -> Iterator[Example]:
+            dataset = run.trained_on or run.dataset
+            items_key = _items_key(dataset, model.item_ids, model.unlabelled_ids)
+            # Other examples would give another model, which the cache would take for this one.
+            if (items_key, str(run.gold_id)) != (model.items_key, model.gold_key):
+                raise NoModel(f"The files of {model} are no longer stored. Run it again.")
+            return self.loader.examples(model.item_ids, model.unlabelled_ids, run.gold)
+
+        from_captions = TASKS[run.task].learns_from_captions(run.gold)
+        return Training(examples, model.items_key, model.gold_key, from_captions)
 
     def _plugin_part(self) -> str:
         """Each version of a plug-in has a store of its own, however it names its models."""
@@ -59,58 +147,8 @@ class Trainer:
             )
         return f"plugin-{fingerprint(run.plugin_version)}"
 
-    def system(self, train_on: list[int]) -> Method[Any]:
-        knowledge = {
-            kind: source_for_systems(source, self._checkpoint)
-            for kind, source in self.loader.knowledge.items()
-        }
-        setup = Setup(
-            Profile(self.run.profile),
-            knowledge,
-            self.store,
-            self._checkpoint,
-            partial(text_vectors, checkpoint=self._checkpoint),
-            partial(cached_reply, self.run if self._may_train else None),
-        )
-        system = find_system(self.run.system)(setup, self.run.parameters)
-        if system.learns:
-            with keys.default_version(self.run.key_version):
-                self._fit(system, train_on)
-        return system
 
-    def first_system(self) -> Method[Any]:
-        """The system with the run's model, or with the model of the run's first fold."""
-        return self.system(next(parts_of(self.run))["train_on"] if self.run.pk else [])
-
-    def _fit(self, system: Method[Any], train_on: list[int]) -> None:
-        run, dataset = self.run, self.run.trained_on or self.run.dataset
-        # In cross-validation, test items are trained on. Items with a hidden gold lose their
-        # labels, or that gold would show in the tags of other items.
-        unlabelled = set(secrecy.hidden_items(dataset).values_list("pk", flat=True))
-        unlabelled.intersection_update(train_on)
-        # The names of the models of key version 1 were made without the versions.
-        versions = [] if run.key_version == 1 else [run.key_version, ANALYSIS_VERSION]
-        # Items and golds never change, so their ids identify them.
-        items = fingerprint(dataset.created_at.isoformat(), train_on, sorted(unlabelled), *versions)
-        # A request uses the model that the run trained, even if items have come or gone since.
-        if not self._may_train and not self._may_have_learnt_hidden_gold():
-            items = self._first_training_items(items)
-        examples = partial(self.loader.examples, train_on, unlabelled)
-        from_captions = TASKS[run.task].learns_from_captions(run.gold)
-        system.fit(Training(examples, items, str(run.gold_id), from_captions))
-        if self._may_train and run.trained_on is None:
-            self._first_training_items(items)
-
-    def _may_have_learnt_hidden_gold(self) -> bool:
-        run = self.run
-        has_current_split = run.revision >= run.dataset.split_revision
-        return run.dataset.hides_test and not (
-            run.training == Run.Training.SPLIT and has_current_split
-        )
-
-    def _first_training_items(self, items: str) -> str:
-        """The fingerprint of the items that the run first trained on. The first call stores it."""
-        # A run's id alone may come round again, in a new database over the same folder.
-        name = fingerprint(self.run.pk, self.run.dataset.created_at.isoformat())
-        folder = self.store.model(f"run-{name}", lambda new: (new / "items").write_text(items))
-        return (folder / "items").read_text()
+def _items_key(dataset: Dataset, item_ids: list[int], unlabelled: list[int]) -> str:
+    """Items never change, so their ids identify them."""
+    versions = KEY_VERSION, ANALYSIS_VERSION
+    return fingerprint(dataset.created_at.isoformat(), item_ids, unlabelled, *versions)

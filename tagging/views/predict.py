@@ -14,6 +14,8 @@ from corpus.golds import secrecy
 from corpus.models import Dataset
 from knowledge.stored import tag_filter_of
 from picturable.images import decoding
+from picturable.systems.tagging import Tagged
+from tagging.models import Run
 from tagging.predict import picture_searches
 from tagging.predict import pictures as illustration
 from tagging.predict import tags as predict
@@ -23,27 +25,28 @@ from tagging.predict.highlights import marked
 
 @requires(Role.RESEARCHER)
 def try_it(request: SignedInRequest) -> HttpResponse:
-    runs = predict.ready()
-    form = TryForm(list(runs), post_data(request), request.FILES or None)
-    context: dict[str, Any] = {"form": form, "kept": request.POST.get("kept", "")}
+    form = TryForm(post_data(request), request.FILES or None)
+    context: dict[str, Any] = {"form": form, "kept": request.POST.get("kept", ""), "notes": {}}
     if form.is_valid():
         with refusals_shown_on(form):
             document, picture = form.document()
             chosen = form.cleaned_data
             tag_filter = tag_filter_of(chosen["vocabulary"], is_strict=chosen["is_strict"])
-            predictions = [
-                predict.Predictor(name, tag_filter=tag_filter).tag(document)
-                for name in chosen["systems"]
-            ]
-            by_run = {(run.system, run.pk): (tagged, run) for tagged, run in predictions}
+            results: dict[tuple[str, Run | None], Tagged] = {}
+            for name in chosen["systems"]:
+                tagged = predict.tagger_for(name, tag_filter=tag_filter).tag(document)
+                model = form.models.get(name)
+                # Another system may have stood in for the model.
+                run = model.run if model and model.run.system == tagged.system else None
+                results.setdefault((tagged.system, run), tagged)
+                context["notes"] |= dict.fromkeys(filter(None, [tagged.note]))
             context |= {
-                "form": TryForm(list(runs), form.used_fields()),
-                "notes": dict.fromkeys(tagged.note for tagged, _ in predictions if tagged.note),
+                "form": TryForm(form.used_fields()),
                 "kept": b64encode(decoding.thumbnail_of(picture)).decode(),
                 "document": document,
                 "results": [
                     (tagged, run, marked(tagged.tags, document.text))
-                    for tagged, run in by_run.values()
+                    for (_, run), tagged in results.items()
                 ],
             }
     return render(request, "tagging/try.html", context)
@@ -54,7 +57,7 @@ def illustrate(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     searches = dataset.jobs.filter(kind=picture_searches.SEARCH.name, owner=request.user)
     job = searches.filter(pk__in=ids_in(request.GET.getlist("search"))).first()
-    systems, asked = list(illustration.ready(dataset)), job.arguments if job else None
+    systems, asked = illustration.ready(dataset), job.arguments if job else None
     form = IllustrateForm(systems, post_data(request), initial=asked)
     found = picture_searches.found_by(job) if job else None
     if form.is_valid():

@@ -28,6 +28,7 @@ from tagging.runs.exports import exported_csv, exported_outputs, exported_sideca
 from tagging.runs.forms import RunForm
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import plan_application, plan_experiment
+from tagging.runs.trained_models import model_of
 
 ANSWERS_PER_PAGE = 24
 
@@ -43,8 +44,8 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
                 start_run(run, owner=request.user)
             labels = dict.fromkeys(run.label for run in runs)
             messages.success(request, f"Started {', '.join(labels)}.")
-            # The address keeps the gold, or the form would silently go back to the newest gold for
-            # the next runs.
+            # The address keeps the gold, or the form would silently go back to the default gold
+            # for the next runs.
             gold = form.cleaned_data["gold"]
             return redirect(reverse("runs", args=[name], query={"gold": gold} if gold else None))
     page = page_of(request, dataset.runs.select_related("job", "gold"), 20)
@@ -102,7 +103,7 @@ def export_run(
 def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
     source = get_object_or_404(Run.objects.finished(), pk=pk)
     dataset = Dataset.named(request.POST.get("dataset", ""))
-    run = plan_application(source, dataset, {}, request.POST.get("name", "").strip())
+    run = plan_application(model_of(source), dataset, {}, request.POST.get("name", "").strip())
     start_run(run, owner=request.user)
     return redirect("run-answers", run.pk)
 

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
+from corpus.datasets.reanalysis import finish_reanalysis
 from corpus.golds.versions import require_gold
 from corpus.models import Dataset
 from evaluation.leaderboard import board as leaderboard
@@ -23,6 +24,7 @@ class Command(PicturableCommand):
         add_format_option(parser, *WRITERS)
 
     def handle(self, *args: Any, dataset: str, **options: Any) -> None:
+        finish_reanalysis(Dataset.named(dataset))
         gold = require_gold(Dataset.named(dataset), options["gold"])
         with Foreground() as foreground:
             for run in plan_experiment(gold):

@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from common.commands import PicturableCommand, add_pairs_option, positive
+from common.deletions import conflict_if_deleted
+from corpus.datasets.reanalysis import finish_reanalysis
 from corpus.golds.versions import find_gold
 from corpus.models import Dataset, Gold, Split
 from evaluation.scores.scopes import Choices
@@ -30,7 +32,8 @@ class Command(PicturableCommand):
         )
         parser.add_argument("--dataset", required=True)
         parser.add_argument(
-            "--gold", help="sets the profile, and is what systems learn from (default: the newest)"
+            "--gold",
+            help="sets the profile, and is what systems learn from (default: the dataset's)",
         )
         parser.add_argument("--train-gold", metavar="GOLD", help="learn from this one instead")
         parser.add_argument("--name", default="", help="for a row of its own on the leaderboard")
@@ -63,6 +66,7 @@ class Command(PicturableCommand):
 
     def handle(self, *args: Any, systems: list[str], **options: Any) -> None:
         dataset = Dataset.named(options["dataset"])
+        finish_reanalysis(dataset)
         gold = find_gold(dataset, options["gold"])
         train_gold = find_gold(dataset, options["train_gold"]) if options["train_gold"] else None
         chosen = {name: options[name] for name in ("name", "seeds", "split", "limit")}
@@ -128,7 +132,8 @@ class Command(PicturableCommand):
         self.stdout.write(f"{run.label} {verb} {run.answers.count():,} items{seed}.{note}")
         if cost := run.cost_note():
             self.stdout.write(cost)
-        run.refresh_from_db(fields=["unread_languages"])
+        with conflict_if_deleted(run):
+            run.refresh_from_db(fields=["unread_languages"])
         if run.language_note:
             self.stderr.write(f"WARNING: {run.language_note}")
         if run.gold and (reason := why_unscored(run, Choices(split=run.split))):

@@ -8,6 +8,7 @@ from picturable.errors import NotFound
 from picturable.formats.text_tables import text_table
 from tagging.models import Run
 from tagging.runs.labels import labelled
+from tagging.runs.trained_models import set_chosen
 
 
 class Command(PicturableCommand):
@@ -20,7 +21,9 @@ class Command(PicturableCommand):
         rename = actions.add_parser("rename", help="with all of its seeds")
         remove = actions.add_parser("remove", help="with all of its seeds")
         choose = actions.add_parser("choose", help="for tag, apply and Try it")
-        choose.add_argument("--undo", action="store_true", help="use the newest run again")
+        choose.add_argument(
+            "--undo", action="store_true", help="leave tagging to the untrained default again"
+        )
         for action in (rename, remove, choose):
             action.add_argument(
                 "run", metavar="RUN", help="a name, for its newest run, or a number"
@@ -41,7 +44,7 @@ class Command(PicturableCommand):
             editing.remove(run)
             self.stdout.write(f"Removed {run.label}.")
         else:
-            self.stdout.write(editing.set_chosen(run, is_chosen=not options["undo"]))
+            self.stdout.write(set_chosen(run, is_chosen=not options["undo"]))
 
     def _list(self, dataset: Dataset, output_format: str) -> None:
         runs = [run.as_data() for run in dataset.runs.select_related("job", "gold", "test_gold")]

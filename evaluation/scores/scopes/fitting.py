@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from corpus.golds.versions import usable_golds
 from evaluation.scores.scopes import Choices, EmptySplit, NothingToScore, ScoreScope, find_scope
-from evaluation.scores.series import Series
 from picturable.errors import NotFound, Refusal
 from tagging.models import Run
 
@@ -57,7 +56,3 @@ def why_unscored(run: Run, choices: Choices) -> str:
         return str(cause)
     reasons = {absent.series or absent.pk: reason for absent, reason in scope.runs_without_a_row()}
     return reasons.get(run.series or run.pk, "")
-
-
-def series_of(run: Run) -> Series:
-    return Series(tuple(run.seeds.finished()))

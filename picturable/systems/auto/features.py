@@ -1,4 +1,7 @@
-"""The features that `auto` weighs. None depends on a word list, so they suit any language."""
+"""The features that `auto` weighs. None depends on a word list, so they suit any language.
+
+A trained ranker stores its weights by the features' names, so a changed feature needs a new name.
+"""
 
 from bisect import bisect_left
 from collections import Counter

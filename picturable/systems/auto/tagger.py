@@ -1,6 +1,6 @@
 """The default tagger. Its few weights were fitted once, so it needs no training and no gold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from picturable.systems.auto.candidates import Candidate, candidates_of
 from picturable.systems.auto.features import Column, Features, features_of
 from picturable.systems.auto.reasons import reasons_for
 from picturable.systems.auto.spelling import spelling_of
-from picturable.systems.auto.vagueness import penalties
-from picturable.systems.auto.weights import log_odds
+from picturable.systems.auto.vagueness import PENALTY_LOG_ODDS, VAGUENESS, vagueness_of
+from picturable.systems.auto.weights import log_odds, weights_of
 from picturable.systems.base import Document, Parameters, System, Tag
 from picturable.systems.near_repeats import without_near_repeats
 from picturable.text.profiles import Profile
@@ -35,13 +35,17 @@ class Scored(NamedTuple):
     log_odds: Column
 
 
-def score(document: Document, profile: Profile) -> Scored:
+def weights_for(profile: Profile) -> dict[str, float]:
+    has_phrases = profile is Profile.NOUNS_AND_PHRASES
+    return weights_of(profile) | ({VAGUENESS: -PENALTY_LOG_ODDS} if has_phrases else {})
+
+
+def score(document: Document, profile: Profile, weights: Mapping[str, float]) -> Scored:
     candidates = candidates_of(document, profile)
     features = features_of(candidates, document)
-    odds = log_odds(features, profile)
-    if profile is Profile.NOUNS_AND_PHRASES:
-        odds -= penalties(candidates, document)
-    return Scored(candidates, features, odds)
+    if VAGUENESS in weights:
+        features[VAGUENESS] = vagueness_of(candidates, document)
+    return Scored(candidates, features, log_odds(features, weights))
 
 
 def chance_of(odds: float) -> float:
@@ -58,9 +62,9 @@ class Auto(System[AutoParameters]):
         return [tag.text for tag in self.explain(document)]
 
     def explain(self, document: Document) -> list[Tag]:
-        scored = score(document, self.profile)
+        scored = score(document, self.profile, weights_for(self.profile))
         best = self.best(scored, document, self.parameters.k)
-        return self.worth_giving(tag_of(scored, index, document) for index in best)
+        return self.without_poor(tag_of(scored, index, document) for index in best)
 
     def best(self, scored: Scored, document: Document, count: int) -> list[int]:
         """Returns the indices of the best candidates, however poor they are."""
@@ -70,15 +74,12 @@ class Auto(System[AutoParameters]):
             order = without_near_repeats(order, keys.__getitem__, document.language)
         return list(islice(order, count))
 
-    def worth_giving(self, best_first: Iterable[Tag]) -> list[Tag]:
+    def without_poor(self, best_first: Iterable[Tag]) -> list[Tag]:
         """Returns the first K tags, up to the first poor one."""
-        return without_poor(list(islice(best_first, self.parameters.k)), self.parameters.threshold)
-
-
-def without_poor(tags: Sequence[Tag], threshold: float = 0) -> list[Tag]:
-    best = max((tag.confidence or 0 for tag in tags), default=0)
-    least = max(threshold, min(GOOD_CONFIDENCE, GOOD_SHARE_OF_BEST * best))
-    return [tag for tag in tags if (tag.confidence or 0) >= least]
+        tags = list(islice(best_first, self.parameters.k))
+        best = max((tag.confidence or 0 for tag in tags), default=0)
+        least = max(self.parameters.threshold, min(GOOD_CONFIDENCE, GOOD_SHARE_OF_BEST * best))
+        return [tag for tag in tags if (tag.confidence or 0) >= least]
 
 
 def tag_of(scored: Scored, index: int, document: Document) -> Tag:

@@ -14,6 +14,7 @@ from picturable.systems.auto.features import Column
 from picturable.systems.base import Document
 from picturable.text.indexes.frequencies import general_idf
 
+VAGUENESS = "vagueness"
 PENALTY_LOG_ODDS = 1
 # A word with this idf is in one text of twelve: "people", "type", "use".
 MAX_IDF_OF_A_VAGUE_WORD = 2.5
@@ -23,7 +24,7 @@ MAX_IDF_OF_A_LABEL = 4.5
 _LICENCE = re.compile(r"\bCC(?:[ -]BY|0)\b")
 
 
-def penalties(candidates: Sequence[Candidate], document: Document) -> Column:
+def vagueness_of(candidates: Sequence[Candidate], document: Document) -> Column:
     text = document.text
     as_adjective = Counter(
         text.key(text.spelling(token)) for token in text.tokens if token.pos == "ADJ"
@@ -42,7 +43,7 @@ def penalties(candidates: Sequence[Candidate], document: Document) -> Column:
                 + 2 * (2 * numbered > len(mentions))
                 + 2 * (as_adjective[candidate.key] > len(mentions))
             )
-    return PENALTY_LOG_ODDS * faults
+    return faults
 
 
 def _is_unit_or_label(mention: Mention, idf: float) -> bool:

@@ -12,8 +12,15 @@ from picturable.images.siglip import Vectors
 from picturable.systems.auto import things
 from picturable.systems.auto.features import Column, Features
 from picturable.systems.auto.reasons import MAX_REASONS
-from picturable.systems.auto.tagger import Auto, AutoParameters, chance_of, score, tag_of
-from picturable.systems.auto.weights import log_odds
+from picturable.systems.auto.tagger import (
+    Auto,
+    AutoParameters,
+    chance_of,
+    score,
+    tag_of,
+    weights_for,
+)
+from picturable.systems.auto.weights import log_odds, weights_of
 from picturable.systems.base import Document, Tag
 from picturable.systems.near_repeats import without_near_repeats
 from picturable.systems.sight import Sighted, feature_for
@@ -71,7 +78,7 @@ class AutoVision(Sighted[AutoParameters], Auto):
         least = MIN_MATCH_OF_AN_ADDED_THING if is_telling else MIN_MATCH_OF_A_SEEN_WORD
         tags += self._of_things(document, sight, least)
         tags.sort(key=lambda tag: -(tag.confidence or 0))
-        return self.worth_giving(
+        return self.without_poor(
             without_near_repeats(tags, lambda tag: document.key(tag.text), document.language)
         )
 
@@ -82,7 +89,7 @@ class AutoVision(Sighted[AutoParameters], Auto):
 
     def shortlist(self, document: Document) -> tuple[list[Tag], Column]:
         """Returns the text's best tags, and their log odds."""
-        scored = score(document, self.profile)
+        scored = score(document, self.profile, weights_for(self.profile))
         best = self.best(scored, document, max(SHORTLIST_SIZE, self.parameters.k))
         return [tag_of(scored, index, document) for index in best], scored.log_odds[best]
 
@@ -91,7 +98,8 @@ class AutoVision(Sighted[AutoParameters], Auto):
         if not tags:
             return
         words = self.word_vectors((tag.text for tag in tags), document.language)
-        odds = log_odds({"bias": np.ones(len(tags)), "text": odds, **sight.features(words)}, "seen")
+        features = {"bias": np.ones(len(tags)), "text": odds, **sight.features(words)}
+        odds = log_odds(features, weights_of("seen"))
         for tag, own_odds, match in zip(tags, odds, sight.matches(words), strict=True):
             reasons = (
                 [SEEN, *tag.reasons] if match >= MIN_MATCH_OF_A_SEEN_WORD else list(tag.reasons)
@@ -108,7 +116,7 @@ class AutoVision(Sighted[AutoParameters], Auto):
         if not names or self.parameters.candidates == "text":
             return
         matches = sight.matches(sight.things)
-        odds = log_odds({"bias": np.ones(len(names)), "match": matches}, "things")
+        odds = log_odds({"bias": np.ones(len(names)), "match": matches}, weights_of("things"))
         words_of_text = _keys_in(document)
         for index in np.argsort(-matches, kind="stable")[:MAX_ADDED_THINGS]:
             name = names[index]

@@ -1,6 +1,7 @@
 """The weights of logistic regressions, which `benchmarks/fit_auto.py` writes to weights.json."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,6 @@ def weights_of(model: str) -> dict[str, float]:
     return weights
 
 
-def log_odds(features: Features, model: str) -> Column:
-    terms = [weight * features[name] for name, weight in weights_of(model).items()]
+def log_odds(features: Features, weights: Mapping[str, float]) -> Column:
+    terms = [weight * features[name] for name, weight in weights.items()]
     return np.asarray(np.sum(terms, axis=0))

@@ -8,7 +8,7 @@ its words.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, compress, groupby
+from itertools import compress, groupby
 from pathlib import Path
 from typing import Literal
 
@@ -64,7 +64,7 @@ class Flickr(System[FlickrParameters]):
         return [spelling for spelling, _ in self.scores(document)]
 
     def scores(self, document: Document) -> list[tuple[str, float]]:
-        text = self.keyed_like(RELATED_TAGS, document).text
+        text = document.text
         words = self.profile.candidates(text)
         spellings = [text.text[word.start : word.end] for word in words]
         related: dict[str, frozenset[str]] = {}
@@ -78,9 +78,12 @@ class Flickr(System[FlickrParameters]):
         labels = list(compress(words, keys))
         frequency = Counter(filter(None, keys))
 
-        present = set(related)
+        present = {self.tags.entry_for(word): word for word in related}
         votes = Counter(
-            chain.from_iterable((tags & present) - {own} for own, tags in related.items())
+            present[entry]
+            for word, tags in related.items()
+            for entry in tags.intersection(present)
+            if present[entry] != word
         )
         score = {word: count * (OWN_WEIGHT + votes[word]) for word, count in frequency.items()}
         return best_first(

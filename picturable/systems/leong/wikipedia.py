@@ -83,7 +83,6 @@ class Wikipedia(System[WikipediaParameters]):
         )
 
     def scores(self, document: Document) -> list[tuple[str, float]]:
-        document = self.keyed_like(CONCEPTS, document)
         vertices = self._vertices(document)
         if not vertices:
             return []

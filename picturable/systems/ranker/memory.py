@@ -14,7 +14,6 @@ import scipy
 from picturable.sparse import sparse_rows
 from picturable.systems.ranker.encoder import Reading
 from picturable.systems.ranker.text_features import CandidateFeatures, Column, Columns
-from picturable.text.keys import Key
 
 NEIGHBOUR_COUNTS = (5, 40)
 MAX_SUGGESTIONS = 30
@@ -35,7 +34,7 @@ class TrainingRow(NamedTuple):
     gold: Mapping[str, float]
     """The share of the voters who gave each key."""
     spellings: Mapping[str, str]
-    key: Key
+    language: str
     reading: Reading
 
 
@@ -58,8 +57,9 @@ class Records(NamedTuple):
         spellings: dict[str, Counter[str]] = {}
         bags, context_counts, context_gold = [], [], []
         for described, _, gold, gold_spellings, *_ in training_rows:
-            for tag_key in described.keys:
-                spellings.setdefault(tag_key, Counter())
+            # A text's spelling counts for nothing, so it is kept only where no gold has the key.
+            for tag_key, spelling in zip(described.keys, described.spellings, strict=True):
+                spellings.setdefault(tag_key, Counter({spelling: 0}))
             for tag_key in gold:
                 spellings.setdefault(tag_key, Counter())[gold_spellings[tag_key]] += 1
             bags.append(dict(zip(described.keys, _bag(described).tolist(), strict=True)))
@@ -72,10 +72,7 @@ class Records(NamedTuple):
             context_gold.append(hit)
         contexts = list(dict.fromkeys(context for seen in context_counts for context in seen))
         return cls(
-            {
-                tag_key: max(counts, key=counts.__getitem__, default="")
-                for tag_key, counts in spellings.items()
-            },
+            {tag_key: max(counts, key=counts.__getitem__) for tag_key, counts in spellings.items()},
             contexts,
             np.array([training_row.picture for training_row in training_rows]),
             sparse_rows(bags, spellings),
@@ -122,16 +119,18 @@ class Memory:
         rates = (hit + CONTEXT_PRIOR_COUNT * self._context_rate) / (seen + CONTEXT_PRIOR_COUNT)
         self._context_rates = dict(zip(records.context_words, rates.tolist(), strict=True))
 
+    def number_of(self, tag_key: str) -> int:
+        """A key that no training item has gets the index past the end, where every value is 0."""
+        return self._numbers.get(tag_key, len(self.keys))
+
     def recall(self, described: CandidateFeatures, picture: Column) -> tuple[list[int], Columns]:
         """Suggests tags that are not among the document's candidates, and computes features.
 
         Returns the indices of the suggested keys, and feature columns that cover the document's own
         candidates followed by the suggestions.
         """
-        # A key that no training item has gets the index past the end, where every value is 0.
-        unknown = len(self.keys)
-        own = np.array([self._numbers.get(tag_key, unknown) for tag_key in described.keys], np.intp)
-        is_known = own < unknown
+        own = np.array(list(map(self.number_of, described.keys)), np.intp)
+        is_known = own < len(self.keys)
         query = _bag(described)[is_known] * self._idf[own[is_known]]
         similarity = self._vectors[:, own[is_known]] @ (query / max(np.linalg.norm(query), 1e-9))
 

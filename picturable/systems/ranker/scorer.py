@@ -5,8 +5,9 @@ corrections. They minimise log loss, which calibrates the probabilities.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -32,7 +33,8 @@ MIN_TAGS_FOR_ALL_ROUNDS = 5000
 VALIDATION_FOLDS, PATIENCE_ROUNDS = 3, 15
 
 
-class Scorer(NamedTuple):
+@dataclass(frozen=True)
+class Scorer:
     trees: Any
 
     @classmethod
@@ -48,7 +50,7 @@ class Scorer(NamedTuple):
         xgboost = _xgboost()
         kept, weights = _subsample_negatives(targets, np.random.default_rng(seed))
         matrix = xgboost.DMatrix(
-            _inputs(rows[kept], priors[kept]),
+            cls.inputs(rows[kept], priors[kept]),
             targets[kept],
             weight=weights,
             base_margin=priors[kept],
@@ -65,7 +67,7 @@ class Scorer(NamedTuple):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(load_trees(folder))
+        return cls(_xgboost().Booster({"nthread": 1}, model_file=folder / "trees.ubj"))
 
     def save(self, folder: Path) -> None:
         self.trees.save_model(folder / "trees.ubj")
@@ -73,20 +75,18 @@ class Scorer(NamedTuple):
     def predict(self, rows: Column, priors: Column) -> Column:
         if not len(rows):
             return np.zeros(0)
-        return np.array(self.trees.inplace_predict(_inputs(rows, priors), base_margin=priors))
+        return np.array(self.trees.inplace_predict(self.inputs(rows, priors), base_margin=priors))
 
     def contributions(self, rows: Column, priors: Column) -> Column:
-        return contributions_to(self.trees, _inputs(rows, priors))[:, :-1]
+        """Returns what each column adds to each row's log odds."""
+        matrix = _xgboost().DMatrix(self.inputs(rows, priors), nthread=1)
+        parts = self.trees.predict(matrix, pred_contribs=True, approx_contribs=True)
+        return np.asarray(parts[:, : rows.shape[1]])
 
-
-def load_trees(folder: Path) -> Any:
-    return _xgboost().Booster({"nthread": 1}, model_file=folder / "trees.ubj")
-
-
-def contributions_to(trees: Any, inputs: Column) -> Column:
-    """Returns what each input adds to each row's log odds."""
-    matrix = _xgboost().DMatrix(inputs, nthread=1)
-    return np.asarray(trees.predict(matrix, pred_contribs=True, approx_contribs=True)[:, :-1])
+    @staticmethod
+    def inputs(rows: Column, priors: Column) -> Column:
+        """The prior is also an input, so that the trees can learn how far to trust it."""
+        return np.column_stack([rows, priors])
 
 
 def _useful_rounds(parameters: dict[str, Any], matrix: Any) -> int:
@@ -102,11 +102,6 @@ def _useful_rounds(parameters: dict[str, Any], matrix: Any) -> int:
         as_pandas=False,
     )
     return int(np.size(losses["test-logloss-mean"]))
-
-
-def _inputs(rows: Column, priors: Column) -> Column:
-    """The prior is also an input, so that the trees can learn how far to trust it."""
-    return np.column_stack([rows, priors])
 
 
 def _subsample_negatives(targets: Column, random: np.random.Generator) -> tuple[Column, Column]:

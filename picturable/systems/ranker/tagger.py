@@ -3,25 +3,26 @@
 It is in neither paper. The modules beside this one have its features and its scorer.
 """
 
-import json
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from picturable.errors import Refusal
 from picturable.measures.votes import Tally
+from picturable.systems import key_1
 from picturable.systems.auto.candidates import candidates_of
 from picturable.systems.auto.spelling import spelling_of
+from picturable.systems.auto.tagger import weights_for
 from picturable.systems.auto.vision import AutoVisionParameters
 from picturable.systems.base import Document, Example, System, Tag, Training
 from picturable.systems.candidates import phrases_under
 from picturable.systems.ranker import encoder
-from picturable.systems.ranker.ensemble import NETWORKS_FILE, Ensemble
+from picturable.systems.ranker.manifest import Manifest
 from picturable.systems.ranker.memory import Memory, Records, TrainingRow
 from picturable.systems.ranker.reasons import reasons_for
 from picturable.systems.ranker.scorer import Scorer
@@ -38,7 +39,6 @@ from picturable.systems.ranker.text_features import (
     describe,
 )
 from picturable.systems.store import fingerprint
-from picturable.text.indexes.frequencies import general_idf
 from picturable.text.keys import KEY_VERSION
 
 HELD_OUT_FOLDS = 3
@@ -61,14 +61,16 @@ class Ranker(System[RankerParameters]):
     needs_gold = True
     needs_votes = True
     default_encoder = "none"
-    scorer: Scorer | Ensemble
+    tags_per_kept_tag = 3
+    scorer: Scorer
     encoder_weights: Column | None = None
     languages: Sequence[str] = ()
     """The languages of the training items, once the model is loaded."""
 
-    @property
-    def uses(self) -> set[str]:
-        return phrases_under(self.profile)
+    @cached_property
+    def prior(self) -> dict[str, float]:
+        """The weights that the trees correct. A loaded model has those that it was trained with."""
+        return weights_for(self.profile)
 
     @property
     def encoder_name(self) -> str:
@@ -76,28 +78,28 @@ class Ranker(System[RankerParameters]):
         return self.default_encoder if chosen == "auto" else chosen
 
     def fit(self, training: Training) -> None:
-        phrases = [source.id for kind, source in self.setup.knowledge.items() if kind in self.uses]
-        recipe = (self.profile, phrases, self.parameters.seed, training.items, training.gold)
-        variant = [] if self.encoder_name == self.default_encoder else [self.encoder_name]
-        name = f"{self.name}-{fingerprint(*recipe, *variant)}"
+        inputs = (self.profile, self.prior, self.parameters.seed, self.encoder_name)
+        name = f"{self.name}-{fingerprint(*inputs, training.items, training.gold)}"
         self.load(self.setup.store.model(name, lambda folder: self.build(training, folder)))
 
     def load(self, folder: Path) -> None:
         """Loads a trained ranker. The folder is self-contained, so it can be copied elsewhere."""
-        self.folder = folder
-        self.memory = Memory(Records.load(folder))
-        is_ensemble = (folder / NETWORKS_FILE).exists()
-        self.scorer = Ensemble.load(folder) if is_ensemble else Scorer.load(folder)
+        self.folder, manifest = folder, Manifest.load(folder)
+        self.prior, self.languages = manifest.prior, manifest.languages
+        self.memory, self.scorer = Memory(Records.load(folder)), Scorer.load(folder)
+        if manifest.key_version == 1:
+            self.memory, self.scorer = key_1.open_ranker(folder)
         if (folder / encoder.WEIGHTS_FILE).exists():
             self.encoder_weights = np.load(folder / encoder.WEIGHTS_FILE)
-        manifest = json.loads((folder / "manifest.json").read_bytes())
-        self.key_version: int = manifest.get("key_version", 1)
-        self.languages = manifest.get("languages", [])
+
+    def is_trained_like(self, parameters: Mapping[str, Any]) -> bool:
+        """Whether a model that was trained with those parameters is this system's model too."""
+        other = self.parameters_type.model_validate(parameters)
+        return (other.seed, other.encoder) == (self.parameters.seed, self.parameters.encoder)
 
     def reads(self, language: str) -> bool:
         """A trained ranker suggests tags that it has learnt, which suit only its own languages."""
-        is_known = not self.languages or self.key_version == 1 or language in self.languages
-        return is_known and super().reads(language)
+        return (not self.languages or language in self.languages) and super().reads(language)
 
     def build(self, training: Training, folder: Path) -> None:
         training_rows = self.training_rows(training)
@@ -107,14 +109,8 @@ class Ranker(System[RankerParameters]):
         self.scorer_of(tables, training_rows).save(folder)
         if self.encoder_name != "none" or self.looks_at:
             self.learn_corrections(tables, training_rows, folder)
-        keys = {row.key for row in training_rows}
-        manifest = {
-            "system": self.name,
-            "profile": self.profile,
-            "key_version": min((key.version for key in keys), default=KEY_VERSION),
-            "languages": sorted({key.language for key in keys}),
-        }
-        (folder / "manifest.json").write_text(json.dumps(manifest))
+        languages = sorted({row.language for row in training_rows})
+        Manifest(self.name, self.profile, self.prior, languages, KEY_VERSION).save(folder)
 
     def learn_corrections(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
@@ -144,8 +140,7 @@ class Ranker(System[RankerParameters]):
         return [chances[index] for index in sorted(chances)]
 
     def rank(self, document: Document) -> list[str]:
-        table = self.table(document)
-        return self.spellings(table, self.best(table, self.chances(table, document)), document)
+        return [tag.text for tag in self.explain(document)]
 
     def explain(self, document: Document) -> list[Tag]:
         table = self.table(document)
@@ -168,13 +163,10 @@ class Ranker(System[RankerParameters]):
         return encoder.corrected(chances, reading, self.encoder_weights)
 
     def spellings(self, table: CandidateTable, best: list[int], document: Document) -> list[str]:
-        """Spells the text's tags as `auto` does. A model of an earlier release keeps its way."""
-        is_ensemble = isinstance(self.scorer, Ensemble)
-        own = {} if is_ensemble else {one.key: one for one in candidates_of(document, self.profile)}
+        """Spells the text's tags as `auto` does, and the others as the training gold does."""
+        candidates = candidates_of(document, self.profile)
         return [
-            spelling_of(own[table.keys[index]])
-            if table.keys[index] in own
-            else table.spellings[index]
+            spelling_of(candidates[index]) if index < table.own else table.spellings[index]
             for index in best
         ]
 
@@ -184,7 +176,7 @@ class Ranker(System[RankerParameters]):
         return [index for index in order.tolist() if chances[index] >= self.parameters.threshold]
 
     def describe(self, document: Document) -> CandidateFeatures:
-        return describe(document, self.profile, partial(general_idf, language=document.language))
+        return describe(document, self.profile, self.prior)
 
     def picture_of(self, document: Document) -> Column:
         """Returns a unit vector for comparing pictures. If it is empty, only texts count."""
@@ -212,7 +204,8 @@ class Ranker(System[RankerParameters]):
         if not targets.any() or targets.min() == 1:
             raise Refusal(
                 f"{self.name} needs training items whose texts have gold tags and other words. "
-                "If the gold covers only the test split, run with --folds."
+                "If the gold covers only the test split, cross-validate.",
+                field="folds",
             )
         rows = np.concatenate([table.rows for table in tables])
         priors = np.concatenate([table.priors for table in tables])
@@ -229,4 +222,4 @@ class Ranker(System[RankerParameters]):
         reads = self.encoder_name != "none"
         reading = encoder.read(document, described) if reads else encoder.UNREAD
         picture = self.picture_of(document)
-        return TrainingRow(described, picture, shares, tally.spellings, tally.key, reading)
+        return TrainingRow(described, picture, shares, tally.spellings, document.language, reading)

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from picturable.systems.auto import tagger as auto
+from picturable.systems.auto.candidates import Mention
 from picturable.systems.base import Document
 from picturable.text.analysis import Analysis, Span
+from picturable.text.indexes.frequencies import general_idf
 from picturable.text.profiles import Profile
 
 Column = NDArray[Any]
@@ -21,7 +23,7 @@ _POS_NUMBER = {tag: number for number, tag in enumerate(POS_TAGS)}
 NOUN, NAME, VERB, ADJECTIVE, DETERMINER, PREPOSITION, PUNCTUATION, NUMBER = range(8)
 # Nearness to the picture decays over these distances: about a sentence, and about a paragraph.
 DECAY_LENGTHS_TOKENS = (25, 100)
-# These are the log odds of a candidate that `auto` does not have, such as a tag of similar texts.
+# These are the log odds of a tag of similar texts, which `auto` does not score.
 UNSCORED_PRIOR = -4
 
 
@@ -68,29 +70,17 @@ class _Mentions:
         return -self.minimum(-values.astype(float))
 
 
-def describe(
-    document: Document, profile: Profile, idf: Callable[[str], float]
-) -> CandidateFeatures:
+def describe(document: Document, profile: Profile, prior: Mapping[str, float]) -> CandidateFeatures:
+    """Describes the candidates of `auto`. `prior` has the weights of its features."""
     text, title = document.text, document.title
-    phrases = document.phrases if profile is Profile.NOUNS_AND_PHRASES else ()
-    in_text = sorted([Span(word.start, word.end) for word in profile.candidates(text)] + [*phrases])
-    in_title = [Span(word.start, word.end) for word in profile.candidates(title)]
-    number_of: dict[str, int] = {}
-    spellings: list[str] = []
-
-    def numbered(source: Analysis, spans: list[Span]) -> list[int]:
-        numbers = []
-        for start, end in spans:
-            spelling = source.text[start:end]
-            numbers.append(number_of.setdefault(source.key(spelling), len(spellings)))
-            if numbers[-1] == len(spellings):
-                spellings.append(spelling)
-        return numbers
-
-    text_owners, title_owners = numbered(text, in_text), numbered(title, in_title)
+    candidates, _, priors = auto.score(document, profile, prior)
+    keys = [candidate.key for candidate in candidates]
+    in_text, text_owners = _in_order([candidate.in_text for candidate in candidates])
+    in_title, title_owners = _in_order([candidate.in_title for candidate in candidates])
+    spellings = [candidate.mentions[0].spelling for candidate in candidates]
     mentions = _Mentions(text_owners, len(spellings))
     title_mentions = _Mentions(title_owners, len(spellings))
-    rarity = np.array([idf(spelling) for spelling in spellings])
+    rarity = np.array([general_idf(spelling, document.language) for spelling in spellings])
     weight = (mentions.count + title_mentions.count) * rarity
 
     starts = [token.start for token in text.tokens]
@@ -106,32 +96,35 @@ def describe(
         "frequency:length of text": np.full(len(spellings), len(text.tokens)),
         "rarity:general": rarity,
         "rarity:letters": np.array(list(map(len, spellings))),
-        **_title_columns(title_mentions, in_title, title, list(number_of)),
+        **_title_columns(title_mentions, in_title, title, keys),
         **layout.position(mentions),
         **layout.nearness(mentions, document.image_offset, weight),
         **_grammar_columns(mentions, text, first, last, layout),
         **_neighbour_columns(mentions, layout, title_mentions.count > 0, rarity),
-        "names:words": np.array([tag_key.count(" ") + 1 for tag_key in number_of]),
+        "names:words": np.array([tag_key.count(" ") + 1 for tag_key in keys]),
     }
     words = ["", *(text.text[token.start : token.end].lower() for token in text.tokens), ""]
     around = zip(text_owners, first.tolist(), last.tolist(), strict=True)
     contexts = [(owner, words[start], words[end + 2]) for owner, start, end in around]
-    keys = list(number_of)
     return CandidateFeatures(
         keys,
         spellings,
         columns,
         contexts,
-        _priors(document, profile, keys),
+        priors,
         [(owner, span.start) for owner, span in zip(text_owners, in_text, strict=True)],
         [(owner, span.start) for owner, span in zip(title_owners, in_title, strict=True)],
     )
 
 
-def _priors(document: Document, profile: Profile, keys: list[str]) -> Column:
-    scored = auto.score(document, profile)
-    known = dict(zip((one.key for one in scored.candidates), scored.log_odds, strict=True))
-    return np.array([known.get(tag_key, UNSCORED_PRIOR) for tag_key in keys])
+def _in_order(mentions_by_candidate: list[list[Mention]]) -> tuple[list[Span], list[int]]:
+    """Returns all mentions' spans in the text's order, and the index of each one's candidate."""
+    pairs = sorted(
+        (mention.span, owner)
+        for owner, mentions in enumerate(mentions_by_candidate)
+        for mention in mentions
+    )
+    return [span for span, _ in pairs], [owner for _, owner in pairs]
 
 
 def _ranks(values: Column) -> Column:

@@ -19,7 +19,6 @@ from picturable.systems.base import Example, Parameters, Training
 from picturable.systems.store import Store, fingerprint
 from picturable.systems.topic_models.sizes import Size
 from picturable.text.analysis import Analysis
-from picturable.text.keys import KEY_1
 from picturable.text.profiles import NOUNS, Profile
 
 Floats = NDArray[np.floating]
@@ -41,11 +40,6 @@ class Word(NamedTuple):
     spelling: str
     is_noun: bool
     key: str
-
-    @classmethod
-    def stored(cls, spelling: str, is_noun: bool, key: str | None = None) -> Self:
-        """Models of key version 1 were stored without their keys."""
-        return cls(spelling, is_noun, KEY_1(spelling) if key is None else key)
 
 
 def content_words(*texts: Analysis) -> list[Word]:
@@ -106,9 +100,7 @@ class Bags(NamedTuple):
         labels = "captions" if training.gold_is_captions else training.gold
         name = f"words-{fingerprint(training.items, labels, parameters.min_count)}"
         folder = store.model(name, lambda folder: _build(training, parameters, folder))
-        words = [
-            Word.stored(*fields) for fields in json.loads((folder / "words.json").read_bytes())
-        ]
+        words = list(map(Word._make, json.loads((folder / "words.json").read_bytes())))
         captions, texts = (
             scipy.sparse.csr_array(scipy.sparse.load_npz(folder / f"{part}.npz"))
             for part in ("captions", "texts")
@@ -127,7 +119,8 @@ class Bags(NamedTuple):
         if not self.captions.nnz:
             raise Refusal(
                 f"{system} learns from captions or gold tags, and the training items have none "
-                "that occur often enough. Try --set min_count=1, or run with --folds."
+                "that occur often enough. Set min_count to 1, or cross-validate.",
+                field="parameters",
             )
 
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from picturable.text.analysis import Analysis, Span, Token
 from picturable.text.indexes.hashes import hash_of, places_in
 from picturable.text.phrases import MAX_WORDS
-from picturable.text.profiles import CONTENT_WORDS, NOUNS, is_meaningful
+from picturable.text.profiles import CONTENT_WORDS, is_meaningful
 
 _WORD_BREAK = re.compile(r"[\s_\-‐-―]+")
 _QUALIFIER = re.compile(r"\([^()]*\)\s*$")
@@ -77,16 +76,6 @@ def is_phrase(title: str) -> bool:
 def _title_words(title: str) -> list[str]:
     # "Mercury (planet)" is written "Mercury" in a text.
     return _words(_QUALIFIER.sub("", title))
-
-
-def compounds_and_names(analysis: Analysis) -> list[Span]:
-    """The phrases that models of key version 1 know: runs of nouns or names, and their parts."""
-    return [
-        Span(words[0].start, words[-1].end)
-        for words in _ngrams(analysis)
-        if all(word.pos in NOUNS and is_meaningful(analysis, word) for word in words)
-        and all(analysis.are_joined(left, right) for left, right in pairwise(words))
-    ]
 
 
 def _ngrams(analysis: Analysis) -> Iterator[list[Token]]:

@@ -1,9 +1,10 @@
 """Which tags go together on photographs: the `related-tags` kind of knowledge."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 
@@ -17,15 +18,17 @@ MAX_RELATED = 30
 MAX_TAGS_ON_A_PHOTO = 200
 
 
-class RelatedTags(Protocol):
+class RelatedTags(ABC):
+    @abstractmethod
     def related(self, spelling: str, key: Key = Key()) -> frozenset[str]:
-        """Returns the keys of the tags related to a word.
+        """Returns the entries of the tags related to a word, or none if the word is no tag."""
 
-        The set is empty if the word is no tag.
-        """
+    def entry_for(self, tag_key: str) -> str:
+        """Returns the form in which the source lists a key."""
+        return tag_key
 
 
-class TagAssociations:
+class TagAssociations(RelatedTags):
     FILE_NAME = "related-tags.json"
 
     def __init__(self, related: Mapping[str, Iterable[str]]) -> None:

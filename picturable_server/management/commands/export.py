@@ -9,11 +9,11 @@ from common.commands import PicturableCommand, add_format_option
 from corpus.datasets.exports import exported_items, exported_zip
 from corpus.golds import versions as golds
 from corpus.models import Dataset
-from evaluation.management.options import add_scope_options
-from evaluation.releases.exporting import Export
+from evaluation.management.options import add_rows_option, add_scope_options
+from evaluation.releases.exporting import ReleaseExport
 from evaluation.scores.item_scores import item_csv, item_rows
 from evaluation.scores.scopes import Choices
-from evaluation.scores.scopes.fitting import require_scope, series_of
+from evaluation.scores.scopes.fitting import require_scope
 from picturable import names
 from picturable.files import PRIVATE, atomic_write, write_folder
 from picturable.formats.csv_files import csv_lines
@@ -22,6 +22,7 @@ from picturable.formats.tag_files.writers import WRITERS
 from tagging.corrections import results as corrections
 from tagging.runs.exports import export_model, exported_csv, exported_outputs, exported_sidecars
 from tagging.runs.labels import newest_run
+from tagging.runs.trained_models import find_model
 
 STUDY_FILES = {
     "consents": ("a campaign's record of consent, as CSV", consent.consent_rows),
@@ -38,7 +39,8 @@ class Command(PicturableCommand):
         kinds = parser.add_subparsers(dest="kind", required=True)
         release = kinds.add_parser("release", help="items, gold and runs, with a dataset card")
         release.add_argument("folder", type=Path, help="a new or an empty one")
-        release.add_argument("--split", help="for the table of scores (default: the leaderboard's)")
+        add_scope_options(release)
+        add_rows_option(release)
         release.add_argument(
             "--addresses", action="store_true", help="write the pictures' addresses in their place"
         )
@@ -47,8 +49,7 @@ class Command(PicturableCommand):
         annotations = kinds.add_parser("annotations", help="people's tags that are not rejected")
         annotations.add_argument("--campaign", help="default: all of the dataset's")
         gold = kinds.add_parser("gold", help="a gold's tags, with voters numbered")
-        for kind in (release, gold):
-            kind.add_argument("--gold", help="NAME or NAME@VERSION (default: the newest)")
+        gold.add_argument("--gold", help="NAME or NAME@VERSION (default: the dataset's default)")
         run = kinds.add_parser("run", help="the tags of a name's newest run")
         scores = kinds.add_parser("scores", help="a run's scores on each item")
         add_scope_options(scores)
@@ -71,12 +72,12 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, kind: str, dataset: str, **options: Any) -> None:
         source = Dataset.named(dataset)
         if kind == "release":
-            chosen = options["gold"], options["split"]
-            release = Export(source, *chosen, with_pictures=not options["addresses"])
+            choices = Choices.among(options)
+            release = ReleaseExport(source, choices, with_pictures=not options["addresses"])
             write_folder(options["folder"], release.files())
             self.stdout.write(release.summary())
         elif kind == "model":
-            export_model(newest_run(source, options["system"]), options["folder"])
+            export_model(find_model(options["system"], source), options["folder"])
         elif path := options.get("zip"):
             with atomic_write(path, PRIVATE) as file:
                 file.writelines(exported_zip(source))
@@ -106,7 +107,8 @@ def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str
         )
     if kind == "scores":
         run = newest_run(dataset, options["system"])
-        scored = require_scope(run, Choices.among(options)), series_of(run)
+        scope = require_scope(run, Choices.among(options))
+        scored = scope, scope.series_of(run)
         return item_csv(*scored) if options["format"] == "csv" else json_lines(item_rows(*scored))
     if kind == "gold":
         return golds.tag_file(golds.require_gold(dataset, options["gold"]), options["format"])
@@ -117,4 +119,4 @@ def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str
         if kind in STUDY_FILES:
             return csv_lines(STUDY_FILES[kind][1](campaigns.get(name=name)))
         return exports.tag_file(campaigns.filter(name=name), options["format"])
-    return exports.tag_file(campaigns.filter(judges=[]), options["format"])
+    return exports.tag_file(campaigns.filter(kind_name="tagging"), options["format"])

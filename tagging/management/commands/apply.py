@@ -5,15 +5,15 @@ from common.commands import PicturableCommand, add_pairs_option
 from corpus.models import Dataset
 from jobs.foreground import complete
 from tagging.runs.jobs import start_run
-from tagging.runs.labels import newest_run
 from tagging.runs.plan import plan_application
+from tagging.runs.trained_models import find_model
 
 
 class Command(PicturableCommand):
     help = "Tag a dataset with a system as it was trained on another."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("system", help="a system, or the name of a run")
+        parser.add_argument("system", help="a system, or the name or number of a run")
         parser.add_argument(
             "--trained-on", required=True, metavar="DATASET", help="where it was run"
         )
@@ -22,9 +22,9 @@ class Command(PicturableCommand):
         add_pairs_option(parser, "--set", "NAME=VALUE", "such as k=10 or threshold=0.3")
 
     def handle(self, *args: Any, system: str, **options: Any) -> None:
-        source = newest_run(Dataset.named(options["trained_on"]), system)
+        model = find_model(system, Dataset.named(options["trained_on"]))
         run = plan_application(
-            source, Dataset.named(options["dataset"]), dict(options["set"]), options["name"]
+            model, Dataset.named(options["dataset"]), dict(options["set"]), options["name"]
         )
         complete(start_run(run, foreground=True))
         self.stdout.write(f"{run.label} tagged {run.outputs.count():,} items.")

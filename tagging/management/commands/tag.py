@@ -33,11 +33,12 @@ from picturable.formats.photos.writing import KeywordWriter
 from picturable.images import decoding
 from picturable.systems.base import Tag
 from picturable.systems.documents import document_of
-from picturable.tagger import Tagged
+from picturable.systems.tagging import Tagged
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
 from tagging.predict import tags as predict
 from tagging.predict.folders import Request, TaggedPhoto, tag_photo, tag_photos
+from tagging.runs.trained_models import chosen_model
 
 
 class Command(PicturableCommand):
@@ -50,8 +51,10 @@ class Command(PicturableCommand):
         parser.add_argument("--text", metavar="FILE", help="plain text, or - for standard input")
         parser.add_argument("--title", default="")
         parser.add_argument("--image-offset", type=int, help="where the picture stands in the text")
-        parser.add_argument("--system", help=f"default: {predict.DEFAULT_SYSTEMS}")
-        parser.add_argument("--dataset", help="take the system as it was trained on this one")
+        parser.add_argument(
+            "--system", help=f"or a run's name or number (default: {predict.DEFAULT_SYSTEMS})"
+        )
+        parser.add_argument("--dataset", help="use a model that was trained on this one")
         add_pairs_option(parser, "--set", "NAME=VALUE", "such as k=5 or threshold=0.3")
         parser.add_argument("--vocabulary", metavar="FILE", help="or the number of an added one")
         parser.add_argument(
@@ -111,9 +114,11 @@ class Command(PicturableCommand):
             options["language"],
             options["encoding"],
         )
+        if not (request.system or request.dataset) and (model := chosen_model()):
+            self.stderr.write(f"Using the chosen model, {model}.", str)
         if is_address(source):
             document, _ = predict.of_page(source, request.language)
-            self._show(request.predictor().tag(document).tagged, options["format"])
+            self._show(request.tagger().tag(document), options["format"])
         elif Path(source).is_dir():
             if options["text"] or options["title"] or options["image_offset"] is not None:
                 raise Refusal("--text, --title and --image-offset are for one picture.")
@@ -159,7 +164,7 @@ class Command(PicturableCommand):
             text, title = record.text, title or record.title
             offset = record.image_offset if offset is None else offset
         document = document_of(picture, text, title, offset, request.language)
-        result = tag_photo(photo, document, contents, request.predictor())
+        result = tag_photo(photo, document, contents, request.tagger())
         self._show(result.tagged, options["format"])
         if writer:
             writer.write(photo, result.marks, result.key)
@@ -199,8 +204,9 @@ class Command(PicturableCommand):
         else:
             for photo, tags in rows:
                 self.stdout.write(f"{photo.where}: {', '.join(tag.text for tag in tags)}")
-        for where, reason in passed_over:
-            self.stderr.write(f"Passed over {where}: {reason}", str)
+        for row in passed_over:
+            reason = self.with_option(row.reason, row.field)
+            self.stderr.write(f"Passed over {row.where}: {reason}", str)
         if rows:
             self.stderr.write(f"{len(rows):,} tagged, {len(passed_over):,} passed over.", str)
 

@@ -1,0 +1,29 @@
+"""What a trained ranker's folder says about itself."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from picturable.text.languages import ENGLISH
+
+FILE_NAME = "manifest.json"
+# These weights, by profile, are those of every model whose manifest has none.
+DEFAULT_PRIORS = Path(__file__).with_name("default_priors.json")
+
+
+class Manifest(NamedTuple):
+    system: str
+    profile: str
+    prior: dict[str, float]
+    """The weights of `auto` when the model was trained."""
+    languages: list[str] = [ENGLISH]
+    key_version: int = 1
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        fields = json.loads((folder / FILE_NAME).read_bytes())
+        prior = json.loads(DEFAULT_PRIORS.read_bytes())[fields["profile"]]
+        return cls(**{"prior": prior} | fields)
+
+    def save(self, folder: Path) -> None:
+        (folder / FILE_NAME).write_text(json.dumps(self._asdict()))
