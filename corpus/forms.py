@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from common.forms import LanguageField, MappingField, contact_field, encoding_field
+from common.forms import LanguageField, contact_field, encoding_field
 from common.labels import LABELS
 from corpus.crawling.jobs import search_plan
 from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
@@ -31,11 +31,6 @@ def _language_field() -> forms.Field:
     return LanguageField(help_text="For items that state none. If it is empty, each is detected.")
 
 
-def _markup_field() -> forms.Field:
-    choices = [("", "plain text"), *MARKUPS.items()]
-    return forms.ChoiceField(label=LABELS["markup"], choices=choices, required=False)
-
-
 def _filter_field() -> forms.Field:
     return forms.BooleanField(
         label="Apply the rule of Leong et al.",
@@ -54,24 +49,17 @@ def _all_pictures_field() -> forms.Field:
 
 class ImportForm(forms.Form):
     file = forms.FileField(help_text="A zip or a tar, or a single file that needs no others.")
+    # The preview checks the name, because an error on this page would lose the file.
     dataset = _dataset_field(required=False)
-    # The upload page leaves the other fields to the preview, but scripts may post them.
-    mapping = MappingField(required=False)
-    encoding = encoding_field()
-    language = _language_field()
-    markup = _markup_field()
-    all_pictures = _all_pictures_field()
-
-    def options(self) -> Options:
-        names = ("mapping", "encoding", "language", "markup", "all_pictures")
-        return Options(**{name: self.cleaned_data[name] for name in names})
 
 
 class PreviewForm(forms.Form):
     dataset = _dataset_field()
     encoding = encoding_field()
     language = _language_field()
-    markup = _markup_field()
+    markup = forms.ChoiceField(
+        label=LABELS["markup"], choices=[("", "plain text"), *MARKUPS.items()], required=False
+    )
     filter = _filter_field()
     all_pictures = _all_pictures_field()
 

@@ -117,7 +117,7 @@ def test_a_bad_value_comes_back_at_its_field(admin, address, fields, field):
 
 def test_a_bad_name_for_an_upload_is_mended_in_its_preview(admin, tmp_path):
     write_source(tmp_path, [row(0)])
-    form = {"file": zipped(tmp_path), "dataset": "not so", "preview": ""}
+    form = {"file": zipped(tmp_path), "dataset": "not so"}
     address = admin.post("/imports/new/", form).url
     for page in (admin.get(address), admin.post(address, {"dataset": "not so", "start": ""})):
         assert list(page.context["form"].errors) == ["dataset"]

@@ -124,7 +124,7 @@ class TestCampaign:
 
 class TestImport:
     def preview(self, admin, content):
-        form = {"file": upload(content, "items.csv"), "dataset": "d", "preview": "1"}
+        form = {"file": upload(content, "items.csv"), "dataset": "d"}
         return admin.post("/imports/new/", form)["Location"]
 
     def start(self, admin, address, **mapping):
@@ -155,7 +155,7 @@ class TestImport:
         write_source(
             tmp_path, [{"id": str(n), "image": "a.png", "body": "Text"} for n in range(30)]
         )
-        admin.post("/imports/new/", {"file": zipped(tmp_path), "dataset": "d"})
+        admin.post("/api/v1/datasets/d/imports", {"file": zipped(tmp_path)})
         finish_jobs()
         page = admin.get(Import.objects.get().get_absolute_url()).text
         assert (page.count("There is no “text” field"), "--map" in page) == (1, False)

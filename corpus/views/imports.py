@@ -26,7 +26,7 @@ from corpus.datasets import surveys
 from corpus.forms import CrawlForm, ImportForm, PreviewForm
 from corpus.golds import secrecy
 from corpus.ingest import previews
-from corpus.ingest.jobs import import_stored, import_upload
+from corpus.ingest.jobs import import_stored
 from corpus.ingest.undo import undo_import
 from corpus.models import Dataset, Import, Upload
 from picturable.errors import Forbidden, NotFound, Refusal, Rejection
@@ -40,22 +40,13 @@ FAULTS_PER_PAGE = 50
 
 @requires(Role.ADMIN)
 def import_dataset(request: SignedInRequest) -> HttpResponse:
-    """Takes an uploaded source.
-
-    The upload page asks for a preview first. A script that posts a file and a dataset name starts
-    the import at once.
-    """
-    wants_preview = "preview" in request.POST
     form = ImportForm(post_data(request), request.FILES or None, initial=request.GET.dict())
     if form.is_valid():
-        with refusals_shown_on(form):
-            file, name = form.cleaned_data["file"], form.cleaned_data["dataset"]
-            if wants_preview:
-                upload = previews.hold(file)
-                name = name or slugify(upload.name.partition(".")[0], allow_unicode=True)[:64]
-                return redirect(reverse("preview", args=[upload.pk], query={"dataset": name}))
-            import_upload(file, name, form.options(), request.user)
-            return redirect("dataset", name)
+        with refusals_shown_on(form, "file"):
+            upload = previews.hold(form.cleaned_data["file"])
+            stem = slugify(upload.name.partition(".")[0], allow_unicode=True)[:64]
+            name = form.cleaned_data["dataset"] or stem
+            return redirect(reverse("preview", args=[upload.pk], query={"dataset": name}))
     return render(request, "corpus/import.html", {"form": form})
 
 

@@ -163,7 +163,7 @@ class TestUpload:
         with zipfile.ZipFile(upload, "a") as archive:
             archive.writestr("__MACOSX/top folder/._items.jsonl", "\0")
         upload.seek(0)
-        admin.post("/imports/new/", {"file": upload, "dataset": "sample"})
+        admin.post("/api/v1/datasets/sample/imports", {"file": upload})
         batch = Import.objects.get()
         while batch.job.stage != "analyse":
             run_next_step(batch.job_id)
@@ -179,13 +179,15 @@ class TestUpload:
     def test_a_file_that_is_no_zip_is_refused_on_the_form(self, admin):
         upload = io.BytesIO(b"{}")
         upload.name = "items.zip"
-        page = admin.post("/imports/new/", {"file": upload, "dataset": "kept-name"}).text
+        page = admin.post(
+            "/imports/new/", {"file": upload, "dataset": "kept-name"}, follow=True
+        ).text
         assert "not a zip" in page
         assert 'value="kept-name"' in page
 
     def test_a_step_that_runs_twice_adds_and_counts_once(self, admin, tmp_path):
         write_source(tmp_path, [row(0), row(1)])
-        admin.post("/imports/new/", {"file": zipped(tmp_path), "dataset": "sample"})
+        admin.post("/api/v1/datasets/sample/imports", {"file": zipped(tmp_path)})
         job = Import.objects.get().job
         run_next_step(job.pk)
         step = lifecycle.claim(job.pk)

@@ -39,7 +39,7 @@ def test_arithmetic_is_not_taken_for_markup(db, tmp_path):
 
 def test_the_preview_warns_until_the_markup_is_chosen(admin, tmp_path):
     write_source(tmp_path, [row(0, text=MARKED_UP["html"])])
-    address = admin.post("/imports/new/", {"file": zipped(tmp_path), "preview": 1}).url
+    address = admin.post("/imports/new/", {"file": zipped(tmp_path)}).url
     assert "1 text looks like HTML" in admin.get(address).text
     page = admin.get(f"{address}&markup=html").text
     assert "looks like" not in page

@@ -61,9 +61,7 @@ def test_the_download_carries_the_newest_sidecar_under_its_name(db, tmp_path):
 
 def test_an_uploaded_folder_has_a_preview(admin, tmp_path):
     upload = zipped(story_folder(tmp_path), "photos/")
-    page = admin.post(
-        "/imports/new/", {"file": upload, "dataset": "photos", "preview": ""}, follow=True
-    ).text
+    page = admin.post("/imports/new/", {"file": upload, "dataset": "photos"}, follow=True).text
     assert "pictures with texts beside or inside them" in page
     assert "The steam engine" in page
 
