@@ -1,6 +1,5 @@
 """Errors that the user can correct, as opposed to bugs."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -32,9 +31,6 @@ class Rejection:
     def as_json(self) -> dict[str, str]:
         row = {"where": self.where, "reason": self.reason}
         return row | {"field": self.field} if self.field else row
-
-    def __iter__(self) -> Iterator[str]:
-        return iter((self.where, self.reason))
 
 
 class NotFound(Refusal):

@@ -1,7 +1,9 @@
 """Every reader of a refusal learns which field mends it, and a bug is never taken for a refusal."""
 
+import ast
 import io
 import re
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -18,6 +20,7 @@ from picturable.errors import Conflict, Refusal
 from tests.corpus.test_deleting import elsewhere
 from tests.helpers import body, command, finish_jobs, row, write_source, zipped
 
+ROOT = Path(__file__).parents[1]
 IMPORTS = "/api/v1/datasets/sample/imports"
 
 
@@ -55,6 +58,22 @@ def test_a_command_names_only_an_option_that_it_has(action, field, message):
     refusing.error = Refusal("No.", field=field)
     with pytest.raises(CommandError, match=f"^{re.escape(message)}$"):
         call_command(refusing, action)
+
+
+def test_only_a_command_names_an_option_in_a_refusal():
+    apps = ["accounts", "annotation", "corpus", "evaluation", "knowledge", "picturable", "tagging"]
+    texts = [
+        part.value
+        for app in apps
+        for path in (ROOT / app).rglob("*.py")
+        if "management" not in path.parts
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Raise)
+        for part in ast.walk(node)
+        if isinstance(part, ast.Constant) and isinstance(part.value, str)
+    ]
+    assert len(texts) > 100
+    assert [text for text in texts if re.search(r"--\w", text)] == []
 
 
 def test_the_api_gives_the_field_beside_the_detail(admin):

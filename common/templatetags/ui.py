@@ -68,10 +68,5 @@ def ago(moment: datetime) -> str:
 
 
 @register.filter
-def in_page_words(message: str) -> str:
-    return message
-
-
-@register.filter
 def language(code: str) -> str:
     return name_of(code)
