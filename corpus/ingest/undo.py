@@ -40,12 +40,10 @@ def _delete_items(batch: Import) -> int:
     golds = dataset.golds.filter(entries__item__batch=batch)
     if tagged := golds.exclude(origin__in=Gold.IMPORTED).first():
         raise Conflict(f"{tagged} has tags for these items. Exclude the items instead.")
-    # A gold never changes, so the versions that have these items go whole.
-    versions = golds.values_list("version", flat=True)
-    dataset.last_undone_version = max([dataset.last_undone_version, *versions])
     dataset.revision += 1
-    dataset.save(update_fields=["last_undone_version", "revision"])
+    dataset.save(update_fields=["revision"])
     default = dataset.default_gold
+    # A gold never changes, so the versions that have these items go whole.
     golds.delete()
     try:
         batch.items.delete()
