@@ -47,7 +47,6 @@ class Dataset(models.Model):
     split_revision = models.PositiveIntegerField(default=0)
     # The last number of each gold and set of judgments. A removed version's is never used again.
     last_versions = models.JSONField(default=dict)
-    last_undone_version = models.PositiveIntegerField(default=0, db_default=0)
     # The version of the analysis that the newest gold `captions` was made from.
     analysis_version = models.PositiveSmallIntegerField(default=ANALYSIS_VERSION, db_default=1)
     created_at = models.DateTimeField(auto_now_add=True)
