@@ -18,8 +18,9 @@ from evaluation.submissions import inputs, uploads
 from evaluation.tuning import search as tuning
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.formats.zips import stream_zip
-from tagging.api import QueuedJob
+from tagging.api import REPLACE, QueuedRun
 from tagging.models import Run
+from tagging.runs.steps import run_of
 
 router = Router(tags=["Leaderboard"])
 
@@ -38,6 +39,7 @@ class ScoringQuery(Schema):
 
 class SubmissionFields(Schema):
     system: str = Field(description="The name of the row on the leaderboard.")
+    replace: bool = Field(False, description=REPLACE)
     task: Literal["tagging", "illustration"] | None = None
     sees: str | None = Field(None, description=f"For illustration: {', '.join(uploads.SEES)}.")
     encoding: str = DEFAULT_ENCODING
@@ -53,6 +55,7 @@ class SearchRequest(Schema):
     gold: str | None = Field(None, description="By default, the dataset's default gold.")
     parameters: dict[str, Any] = Field(default_factory=dict)
     measure: str | None = None
+    replace: bool = Field(False, description=REPLACE)
 
 
 @router.get("/datasets/{name:name}/leaderboard", url_name="leaderboard")
@@ -89,7 +92,9 @@ def list_runs(request: SignedInRequest, dataset: str | None = None) -> list[dict
     """The same as `picturable runs list --format json`."""
     check_role(request.user, Role.RESEARCHER)
     runs = Dataset.named(dataset).runs if dataset else Run.objects
-    return [run.as_data() for run in runs.select_related("dataset", "job", "gold", "test_gold")]
+    return [
+        run.as_data() for run in runs.select_related("dataset", "job", "gold", "test_gold", "model")
+    ]
 
 
 @router.post("/runs/{int:run_id}/rename", url_name="rename-run")
@@ -136,8 +141,8 @@ def download_inputs(
     return attachment(parts, f"{name}-{split}.zip", "application/zip")
 
 
-@router.post("/datasets/{name:name}/searches", response={202: QueuedJob}, url_name="searches")
-def queue_search(request: SignedInRequest, name: str, body: SearchRequest) -> Status[QueuedJob]:
+@router.post("/datasets/{name:name}/searches", response={202: QueuedRun}, url_name="searches")
+def queue_search(request: SignedInRequest, name: str, body: SearchRequest) -> Status[QueuedRun]:
     """Tries every combination on dev, and then runs the system with the best."""
     check_role(request.user, Role.RESEARCHER)
     dataset = Dataset.named(name)
@@ -149,6 +154,7 @@ def queue_search(request: SignedInRequest, name: str, body: SearchRequest) -> St
         body.grid,
         body.parameters,
         measure=body.measure,
+        replace=body.replace,
         owner=request.user,
     )
-    return Status(202, QueuedJob(job=job.pk))
+    return Status(202, QueuedRun(job=job.pk, name=run_of(job).label))

@@ -1,65 +1,75 @@
-"""Renaming and removing runs and uploads. A run's other seeds change with it."""
+"""Renaming and removing a row, with all of its seeds and earlier runs."""
+
+from copy import copy
 
 from django.db import transaction
 
 from accounts.models import User
-from evaluation.models import RemovedSubmission, Score, Submission
-from evaluation.scores.series import Series
+from evaluation.models import Score
+from evaluation.scores.series import Series, in_series
 from jobs import usage
 from jobs.models import Job
 from picturable.errors import Conflict, Forbidden, NotFound
 from tagging.models import Run, Suggester
-from tagging.runs.labels import check_label, labelled
+from tagging.runs.rows import check_label, runs_of_row
 
 
 def may_edit(run: Run, user: User | None) -> bool:
     """A command has no user, and may do all that an admin may."""
-    return user is None or user.is_admin or run.owner_id == user.pk
+    return user is None or user.is_admin or not runs_of_row(run).exclude(owner=user).exists()
+
+
+def check_may_edit(run: Run, user: User | None) -> None:
+    if not may_edit(run, user):
+        raise Forbidden("Only an admin, or the person who made a row, can rename or remove it.")
 
 
 @transaction.atomic
 def rename(run: Run, name: str, user: User | None = None) -> None:
-    """Renames a run. An empty name, or its system's, takes a built-in system's run's name away."""
-    _lock(run, user)
+    """An empty name gives the row of a built-in system that system's name."""
+    runs, renamed = _locked_row(run, user), copy(run)
     if not run.is_upload and name in ("", run.system):
-        run.seeds.update(name="")
+        renamed.name = ""
     elif name != run.label:
-        check_label(run.dataset, name, user)
-        if labelled(run.dataset, name).exists():
-            raise Conflict(f"Another run on {run.dataset} is called “{name}”.")
-        run.seeds.update(**{"system" if run.is_upload else "name": name})
+        check_label(run.dataset, name, run.owner)
+        renamed.name = name
+    if renamed.label == run.label:
+        return
+    if runs_of_row(renamed).exists():
+        raise Conflict(f"Another row of {run.dataset} is called “{renamed.label}”.", field="name")
+    for member in runs:
+        setattr(member, "system" if member.is_upload else "name", renamed.name)
+        if not renamed.name and member.system != run.system:
+            raise Conflict(f"The row also has a run of {member.system}. Give a name.", field="name")
+        member.save(update_fields=["system", "name"])
     run.refresh_from_db()
 
 
 @transaction.atomic
-def remove(run: Run, user: User | None = None) -> None:
-    _lock(run, user)
-    runs = list(run.seeds)
-    ids = {one.pk for one in runs}
+def remove(run: Run, user: User | None = None) -> str:
+    """Returns a sentence for the user."""
+    runs = _locked_row(run, user)
+    ids = {member.pk for member in (*runs, *Run.objects.filter(applied_model__run__in=runs))}
     jobs = usage.blocking(usage.jobs_using(run.dataset.job_subject))
     usage.refuse_if_any((job for job in jobs if ids & _runs_read_by(job)), run.label)
     if Suggester.objects.filter(run__in=runs).exists():
         raise Conflict(f"The Tags tab suggests the tags of {run.label}. Choose others there first.")
-    RemovedSubmission.objects.bulk_create(
-        RemovedSubmission(dataset=run.dataset, owner=upload.owner, created_at=upload.run.created_at)
-        for upload in Submission.objects.filter(run__in=runs, is_on_hidden_test=True)
-    )
-    subjects = [series.subject for series in (Series(tuple(runs)), *map(Series.of, runs))]
+    if any(member.is_chosen for member in runs):
+        raise Conflict(f"{run.label} is everyone's default tagger. Undo that choice first.")
+    subjects = [series.subject for series in (*in_series(runs), *map(Series.of, runs))]
     Score.objects.filter(dataset=run.dataset, subject__in=subjects).delete()
-    run.seeds.delete()
-    Job.objects.filter(pk__in=[one.job_id for one in runs]).delete()
+    runs_of_row(run).delete()
+    Job.objects.filter(pk__in=[member.job_id for member in runs]).delete()
+    return f"Removed {run.label}" + (f", with its {len(runs)} runs." if len(runs) > 1 else ".")
 
 
-def can_be_chosen(run: Run) -> bool:
-    return hasattr(run, "model") and not run.illustrates
-
-
-def _lock(run: Run, user: User | None) -> None:
-    if not may_edit(run, user):
-        raise Forbidden("Only an admin, or the person who made a run, can rename or remove it.")
+def _locked_row(run: Run, user: User | None) -> list[Run]:
     run.dataset.lock()
     if not Run.objects.filter(pk=run.pk).exists():
         raise NotFound(f"{run.label} has been removed.")
+    run.refresh_from_db()
+    check_may_edit(run, user)
+    return list(runs_of_row(run))
 
 
 def _runs_read_by(job: Job) -> set[int]:

@@ -12,7 +12,7 @@ from evaluation.tuning.search import has_dev_items, values_of
 from picturable.systems.catalogue import SystemClass
 from picturable.validation import requirement_of
 from tagging.models import Task
-from tagging.runs.forms import gold_field
+from tagging.runs.forms import gold_field, replace_field
 
 
 class TuningForm(forms.Form):
@@ -62,9 +62,8 @@ class TuningForm(forms.Form):
 class SubmitForm(forms.Form):
     field_aliases = {"system": "name"}
 
-    name = forms.CharField(
-        label="System", help_text="A name that you have used before gets this as its newest run."
-    )
+    name = forms.CharField(label="System")
+    replace = replace_field()
     file = forms.FileField(label="Answers")
     task = forms.ChoiceField(choices=[("", "As the file says"), *Task.choices], required=False)
     sees = forms.ChoiceField(
@@ -73,6 +72,10 @@ class SubmitForm(forms.Form):
         required=False,
     )
     encoding = encoding_field()
+
+
+class RenameForm(forms.Form):
+    name = forms.CharField(required=False)
 
 
 class RulesForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -87,5 +90,5 @@ class RulesForm(forms.ModelForm):  # type: ignore[type-arg]
         help_texts = {
             "leaderboard_is_public": "Visitors see scores and charts, but no picture, text or tag.",
             "hides_test": "The tags, captions and credits of all items outside train and dev.",
-            "daily_submissions": "For each researcher. Refused files and those for dev are free.",
+            "daily_submissions": "Each researcher's uploads and runs. Dev alone is free.",
         }

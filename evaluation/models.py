@@ -54,15 +54,6 @@ class Submission(models.Model):
     file_name = models.TextField()
     # A list of {"where", "reason"}, about missing items and repeated guesses.
     warnings = models.JSONField()
-    is_on_hidden_test = models.BooleanField()
-
-
-class RemovedSubmission(models.Model):
-    """A submission on the hidden test that has been removed, and still counts against the quota."""
-
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
-    created_at = models.DateTimeField()
 
 
 class Search(models.Model):

@@ -34,7 +34,7 @@ Compare systems
   experiment   Repeat the main experiment of Leong et al.
   submit       Put an outside system's answers on the leaderboard
   runs         List, rename or remove runs, or choose the one that tags on request
-  leaderboard  Score the newest run of each name against a gold
+  leaderboard  Score runs and uploads against a gold
   score        Score a file of answers against gold tags, or compute a release's table
   export       Write a release, or items, annotations, a gold, a run, scores or a model
 

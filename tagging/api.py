@@ -12,9 +12,11 @@ from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.documents import document_of
 from tagging.predict import tags as predict
-from tagging.runs.jobs import start_run
+from tagging.runs.jobs import start_run, start_runs
 from tagging.runs.plan import Design, plan_application, plan_runs
 from tagging.runs.trained_models import find_model
+
+REPLACE = "Take the place of your row of this name."
 
 router = Router(tags=["Runs"])
 
@@ -29,17 +31,19 @@ class RunRequest(Schema):
     folds: bool = Field(False, description="Cross-validate even if there is a train split.")
     strict: bool = Field(False, description='Give only the terms of the knowledge "vocabulary".')
     name: str = Field("", description="The name of the row on the leaderboard.")
+    replace: bool = Field(False, description=REPLACE)
     seeds: int = Field(1, description="Run with so many seeds, which share one row.")
     split: Literal["", "train", "dev", "test"] = Field("", description="Answer only for this one.")
     limit: int | None = Field(None, description="Answer only for the first so many items.")
     train_gold: str | None = Field(None, description="Learn from this gold, and not from `gold`.")
 
 
-class QueuedJob(Schema):
+class QueuedRun(Schema):
     job: int
+    name: str = Field(description="The name of the run's row.")
 
 
-class QueuedRuns(QueuedJob):
+class QueuedRuns(QueuedRun):
     jobs: list[int] = Field(description="One for each seed. `job` is the last of them.")
 
 
@@ -58,24 +62,26 @@ def queue_run(request: SignedInRequest, name: str, body: RunRequest) -> Status[Q
         is_strict=body.strict,
         design=Design(body.name, body.seeds, body.split, body.limit, train_gold),
     )
-    jobs = [start_run(run, owner=request.user).pk for run in runs]
-    return Status(202, QueuedRuns(job=jobs[-1], jobs=jobs))
+    jobs = [job.pk for job in start_runs(runs, replace=body.replace, owner=request.user)]
+    return Status(202, QueuedRuns(job=jobs[-1], jobs=jobs, name=runs[0].label))
 
 
 class ApplyRequest(Schema):
     system: str
     trained_on: str = Field(description="The dataset on which the system was run.")
     name: str = Field("", description="For a row beside the dataset's own run of the system.")
+    replace: bool = Field(False, description=REPLACE)
     parameters: dict[str, Any] = Field(default_factory=dict)
 
 
-@router.post("/datasets/{name:name}/applications", response={202: QueuedJob}, url_name="apply")
-def queue_application(request: SignedInRequest, name: str, body: ApplyRequest) -> Status[QueuedJob]:
+@router.post("/datasets/{name:name}/applications", response={202: QueuedRun}, url_name="apply")
+def queue_application(request: SignedInRequest, name: str, body: ApplyRequest) -> Status[QueuedRun]:
     """Tags this dataset with a system as it was trained on another."""
     check_role(request.user, Role.RESEARCHER)
     model = find_model(body.system, Dataset.named(body.trained_on))
     run = plan_application(model, Dataset.named(name), body.parameters, body.name)
-    return Status(202, QueuedJob(job=start_run(run, owner=request.user).pk))
+    job = start_run(run, replace=body.replace, owner=request.user)
+    return Status(202, QueuedRun(job=job.pk, name=run.label))
 
 
 class TagFields(Schema):

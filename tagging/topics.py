@@ -43,7 +43,7 @@ def with_pictures(topics: Iterable[Topic]) -> list[tuple[Topic, list[Item]]]:
 
 
 def topics_of_item(item: Item) -> list[tuple[Run, list[TopicShare]]]:
-    """Returns the item's main topics under each system's newest run."""
+    """Returns the item's main topics under the run of each row."""
     shares = item.topic_shares.exclude(topic__run__finished_at=None).select_related("topic__run")
     by_run = defaultdict(list)
     for share in shares.order_by("topic__run_id", "-share"):

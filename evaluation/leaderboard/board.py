@@ -1,4 +1,4 @@
-"""The newest run of each name, scored on one scope, and tested against the others."""
+"""The rows of a leaderboard, scored on one scope, and tested against the others."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -27,7 +27,8 @@ from picturable.formats.releases.manifest import (
 from picturable.measures.judged import Judgment
 from picturable.systems.store import fingerprint
 from picturable.text.keys import Key
-from tagging.models import Output, Run
+from tagging.models import Output, Run, Task
+from tagging.runs.rows import labelled, numbered_labels
 
 Rows = Iterator[dict[str, Any]]
 
@@ -108,9 +109,14 @@ def _import_run(batch: Import, facts: RunFacts, rows: Rows) -> None:
         earlier = Submission.objects.filter(run__dataset=batch.dataset, file_name=file_name)
         if not own or earlier.exists():
             return
+        name = next(
+            label
+            for label in numbered_labels(facts.name)
+            if not labelled(batch.dataset, label).filter(task=Task.TAGGING).exists()
+        )
         for seed in facts.seeds:
             run = batch.dataset.runs.create(
-                system=facts.name,
+                system=name,
                 series=series,
                 seed_count=len(facts.seeds),
                 parameters=facts.parameters | {"seed": seed},
@@ -120,9 +126,7 @@ def _import_run(batch: Import, facts: RunFacts, rows: Rows) -> None:
             )
             outputs = (_output(run, row) for row in own if row["seed"] == seed)
             Output.objects.bulk_create(outputs, batch_size=1000, ignore_conflicts=True)
-            Submission.objects.create(
-                run=run, file_name=file_name, warnings=[], is_on_hidden_test=False
-            )
+            Submission.objects.create(run=run, file_name=file_name, warnings=[])
 
 
 def _output(run: Run, row: Mapping[str, Any]) -> Output:

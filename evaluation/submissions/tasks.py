@@ -25,8 +25,6 @@ class UploadTask(ABC):
     In every method, `known` is the dataset's items by their external ids.
     """
 
-    reveals_gold: ClassVar[bool]
-    """Whether the scores of a few chosen answers could spell out a hidden gold."""
     has_pool: ClassVar[bool]
 
     def without_excluded(self, entry: Entry, excluded: Set[str]) -> Entry:
@@ -46,7 +44,6 @@ class UploadTask(ABC):
 
 
 class TagUpload(UploadTask):
-    reveals_gold = True
     has_pool = False
 
     def distinct_guesses(self, entry: Entry, item: KnownItem) -> list[str]:
@@ -63,7 +60,6 @@ class TagUpload(UploadTask):
 
 
 class PictureUpload(UploadTask):
-    reveals_gold = False
     has_pool = True
 
     def without_excluded(self, entry: Entry, excluded: Set[str]) -> Entry:

@@ -11,15 +11,16 @@ from django.utils import timezone
 from accounts.models import User
 from corpus.golds import secrecy
 from corpus.models import Dataset
-from evaluation.models import RemovedSubmission, Submission
+from evaluation.models import Submission
 from evaluation.submissions.tasks import MAX_GUESSES_KEPT, UPLOAD_TASKS, KnownItem, UploadTask
 from picturable import names
-from picturable.errors import Refusal, Rejection, TooMany
+from picturable.errors import Refusal, Rejection
 from picturable.formats.answer_files import MAX_BYTES, BadFile, Entry, read_entries
 from picturable.formats.csv_files import place
 from picturable.formats.lines import DEFAULT_ENCODING
 from tagging.models import Run, Task
-from tagging.runs.labels import check_label
+from tagging.runs import hidden_test
+from tagging.runs.rows import check_label, row_is_taken, runs_of_row
 
 SEES = ("captions", "pixels", "captions and pixels")
 MAX_IDS_LISTED = 10
@@ -36,8 +37,10 @@ def submit(
     task: str | None = None,
     sees: str | None = None,
     encoding: str = DEFAULT_ENCODING,
+    replace: bool = False,
 ) -> Submission:
-    _check_name(dataset, name, owner)
+    """Answers for further splits join the owner's row of this name. Others need `replace`."""
+    check_label(dataset, name, owner, "system")
     if sees and sees not in SEES:
         raise names.not_found("view of the pool", sees, SEES)
     content = file.read(MAX_BYTES + 1)
@@ -64,7 +67,7 @@ def submit(
         raise BadFile(sorted(problems, key=lambda problem: int(problem.where.rpartition(" ")[2])))
 
     splits = {known[entry.id].split for entry in entries}
-    is_on_hidden_test = dataset.hides_test and not splits <= set(secrecy.OPEN_SPLITS)
+    hidden = [entry for entry in entries if known[entry.id].split not in secrecy.OPEN_SPLITS]
     warnings = [*_missing(entries, known, file_name), *_repeats(entries, known, upload, file_name)]
     run = Run(
         dataset=dataset,
@@ -78,11 +81,15 @@ def submit(
     answers = upload.answers(run, entries, known)
     with transaction.atomic():
         dataset.lock()
-        _check_name(dataset, name, owner)
-        if owner and not owner.is_admin and is_on_hidden_test:
-            _check_quota(dataset, owner)
-            if upload.reveals_gold:
-                _check_coverage(entries, known)
+        check_label(dataset, name, owner, "system")
+        if not replace and any(
+            not earlier.is_upload or earlier.answers.filter(item__split__in=splits).exists()
+            for earlier in runs_of_row(run)
+        ):
+            raise row_is_taken(name)
+        if hidden:
+            hidden_test.count_attempt(run)
+            hidden_test.check_coverage(run, sum(bool(entry.guesses) for entry in hidden))
         run.revision, run.finished_at = dataset.revision, timezone.now()
         run.save()
         run.answers.bulk_create(answers, batch_size=200)
@@ -91,7 +98,6 @@ def submit(
             owner=owner,
             file_name=file_name,
             warnings=[warning.as_json() for warning in warnings[:MAX_WARNINGS]],
-            is_on_hidden_test=is_on_hidden_test,
         )
 
 
@@ -104,44 +110,6 @@ def report(submission: Submission) -> dict[str, Any]:
         "items": run.answers.count(),
         "warnings": submission.warnings,
     }
-
-
-def left_today(dataset: Dataset, user: User) -> int | None:
-    """Returns how many hidden-test submissions are left until midnight UTC, or None if no limit."""
-    if not secrecy.applies(dataset, user):
-        return None
-    today = timezone.now().date()
-    kept = Submission.objects.filter(
-        run__dataset=dataset, owner=user, is_on_hidden_test=True, run__created_at__date=today
-    )
-    removed = RemovedSubmission.objects.filter(dataset=dataset, owner=user, created_at__date=today)
-    return max(dataset.daily_submissions - kept.count() - removed.count(), 0)
-
-
-def _check_name(dataset: Dataset, name: str, owner: User | None) -> None:
-    try:
-        check_label(dataset, name, owner)
-    except Refusal as refusal:
-        refusal.field = "system"
-        raise
-
-
-def _check_quota(dataset: Dataset, owner: User) -> None:
-    if left_today(dataset, owner) == 0:
-        raise TooMany(
-            f"You have used today's {dataset.daily_submissions} for the hidden test of {dataset}. "
-            "Submit again after midnight UTC. Files for dev alone are not limited."
-        )
-
-
-def _check_coverage(entries: Sequence[Entry], known: Mapping[str, KnownItem]) -> None:
-    """Refuses a file with few answers, whose scores could reveal those items' hidden gold."""
-    hidden = {name for name, item in known.items() if item.split not in secrecy.OPEN_SPLITS}
-    answered = sum(entry.id in hidden for entry in entries if entry.guesses)
-    if 2 * answered < len(hidden):
-        raise Refusal(
-            f"While the test gold is hidden, answer at least half of its {len(hidden):,} items."
-        )
 
 
 def _problem_with(entry: Entry, task: str, known: Mapping[str, KnownItem]) -> str | None:

@@ -2,12 +2,14 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from common.forms import refusals_shown_on
 from evaluation import editing
+from evaluation.forms import RenameForm
 from tagging.models import Run
 from tagging.runs.trained_models import set_chosen
 
@@ -16,17 +18,22 @@ from tagging.runs.trained_models import set_chosen
 @requires(Role.RESEARCHER)
 def rename_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    editing.rename(run, request.POST.get("name", "").strip(), request.user)
-    messages.success(request, f"It is now called {run.label}.")
-    return redirect(run)
+    editing.check_may_edit(run, request.user)
+    form = RenameForm(request.POST)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            editing.rename(run, form.cleaned_data["name"], request.user)
+            messages.success(request, f"The row is now called {run.label}.")
+            return redirect(run)
+    context = {"dataset": run.dataset, "run": run, "form": form, "action": "Rename"}
+    return render(request, "tagging/run_form.html", context)
 
 
 @require_POST
 @requires(Role.RESEARCHER)
 def remove_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    editing.remove(run, request.user)
-    messages.success(request, f"Removed {run.label}.")
+    messages.success(request, editing.remove(run, request.user))
     return redirect("runs", run.dataset.name)
 
 

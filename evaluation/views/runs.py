@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404, render
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.web import download
-from corpus.models import Dataset
 from evaluation import editing
 from evaluation.leaderboard.board import row_of
 from evaluation.scores import comparisons, diagnosis, differences, galleries, item_scores
@@ -20,6 +19,8 @@ from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Forbidden, Refusal
 from tagging.models import Run
+from tagging.runs.forms import ApplyForm
+from tagging.runs.rows import runs_of_row
 
 
 @requires(Role.RESEARCHER)
@@ -29,11 +30,11 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "dataset": run.dataset,
         "run": run,
         "may_edit": editing.may_edit(run, request.user),
+        "row_size": runs_of_row(run).count(),
         "why_no_row": run.finished_at and why_unscored(run, asked),
     }
-    if editing.can_be_chosen(run):
-        context["can_be_chosen"] = True
-        context["other_datasets"] = Dataset.objects.exclude(pk=run.dataset_id)
+    if hasattr(run, "model") and not run.illustrates:
+        context["apply_form"] = ApplyForm(run)
     if run.finished_at and (scope := scope_for(run, asked)):
         series, shows_items = scope.series_of(run), not scope.hides_items_from(request.user)
         extra: score_jobs.Extra | None = "diagnosis" if shows_items else None

@@ -12,6 +12,7 @@ from evaluation.forms import SubmitForm
 from evaluation.scores.scopes.fitting import scope_for
 from evaluation.submissions import inputs, uploads
 from tagging.models import Run
+from tagging.runs import hidden_test
 
 
 @requires(Role.RESEARCHER)
@@ -30,7 +31,7 @@ def submit(request: SignedInRequest, name: str) -> HttpResponse:
     context = {
         "dataset": dataset,
         "form": form,
-        "left_today": uploads.left_today(dataset, request.user),
+        "left_today": hidden_test.left_today(dataset, request.user),
         "splits": [
             (split, split != Split.TRAIN and (not is_hidden or split in secrecy.OPEN_SPLITS))
             for split in inputs.splits_of(dataset)

@@ -77,15 +77,15 @@ class Connection:
         board: dict[str, Any] = self._json("GET", self._path("leaderboard"), params=options)
         return board
 
-    def submit(self, answers: Answers, name: str) -> dict[str, Any]:
+    def submit(self, answers: Answers, name: str, *, replace: bool = False) -> dict[str, Any]:
         """Puts tags, by item id, on the leaderboard. The result has any warnings."""
         rows = (
             {"id": item, "tags": tags if isinstance(tags, str) else list(tags)}
             for item, tags in answers.items()
         )
         files = {"file": ("answers.jsonl", "".join(json_lines(rows)).encode())}
-        path = self._path("submissions")
-        report: dict[str, Any] = self._json("POST", path, data={"system": name}, files=files)
+        path, fields = self._path("submissions"), {"system": name, "replace": replace}
+        report: dict[str, Any] = self._json("POST", path, data=fields, files=files)
         # The runs that were fetched lack this one.
         vars(self).pop("release", None)
         return report

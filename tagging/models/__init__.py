@@ -1,5 +1,6 @@
 from tagging.models.corrections import CorrectedItem, Correction, ItemTags, Suggester
 from tagging.models.runs import (
+    HiddenTestAttempt,
     Illustration,
     LlmReply,
     Output,
@@ -14,6 +15,7 @@ from tagging.models.trained import TrainedModel
 __all__ = [
     "CorrectedItem",
     "Correction",
+    "HiddenTestAttempt",
     "Illustration",
     "ItemTags",
     "LlmReply",

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item, Split
 from jobs.models import Job
@@ -50,7 +51,7 @@ class Run(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     system = models.CharField(max_length=64)
-    # A named run has a row of its own on the leaderboard.
+    # The name of the run's row on the leaderboard, if that is not the system's.
     name = models.CharField(max_length=64, blank=True, db_default="", default="")
     # The owner is null for a run that a command started.
     owner = models.ForeignKey(
@@ -301,6 +302,14 @@ class TopicShare(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["topic", "item"], name="one_share_per_item")]
+
+
+class HiddenTestAttempt(models.Model):
+    """A researcher's run or upload on a hidden test. It counts even after its run is removed."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
 
 
 class LlmReply(models.Model):

@@ -48,11 +48,10 @@ def model_for(system: str | None, dataset: Dataset | None) -> TrainedModel | Non
         return None if is_ready else find_model(system, dataset)
     if dataset is None:
         return chosen_model()
-    models = models_of_rows(Task.TAGGING, dataset)
-    if not models:
+    runs = [model.run for model in models_of_rows(Task.TAGGING, dataset)]
+    if not runs:
         raise NoModel(f"No tagger has been trained on {dataset}. Run one, such as ranker.")
-    preferred = [model for model in models if model.is_chosen or model.run.label == Ranker.name]
-    return only_model(preferred or models)
+    return only_model([run for run in runs if run.is_chosen or run.label == Ranker.name] or runs)
 
 
 def ready() -> list[str]:

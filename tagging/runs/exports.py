@@ -14,6 +14,7 @@ from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.formats.csv_files import csv_lines
 from picturable.systems.catalogue import find_system
+from picturable.systems.ranker.manifest import Manifest
 from picturable.systems.ranker.tagger import Ranker
 from tagging.corrections.edits import corrections_by_item
 from tagging.corrections.results import tag_filter_for
@@ -70,5 +71,6 @@ def export_model(model: TrainedModel, target: Path) -> None:
     assert isinstance(system, Ranker)
     try:
         shutil.copytree(system.folder, target)
+        Manifest.load(target)._replace(settings=model.run.parameters).save(target)
     except OSError as error:
         raise Refusal(f"Cannot write {target}: {error.strerror}.") from None

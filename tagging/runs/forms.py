@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from django import forms
+from django.http import QueryDict
 from pydantic.fields import FieldInfo
 
 from corpus.golds.versions import usable_golds
@@ -18,10 +19,26 @@ from tagging.runs.plan import MAX_SEEDS, Design, plan_runs
 MAX_LENGTH_OF_ONE_LINE = 60
 
 
+def replace_field() -> forms.Field:
+    return forms.BooleanField(label="Replace my row of this name", required=False)
+
+
+class ApplyForm(forms.Form):
+    dataset = forms.ModelChoiceField(Dataset.objects.none(), to_field_name="name", empty_label=None)
+    name = forms.CharField(label="Name of the row", required=False)
+    replace = replace_field()
+
+    def __init__(self, run: Run, data: QueryDict | None = None) -> None:
+        initial = {"name": f"{run.label[:30]}-from-{run.dataset.name[:28]}"}
+        super().__init__(data, initial=initial, auto_id="apply-%s")
+        self.datasets = Dataset.objects.exclude(pk=run.dataset_id)
+        self.fields["dataset"].queryset = self.datasets  # type: ignore[attr-defined]
+
+
 class RunForm(SystemsForm):
     """The systems to run, and a field for each parameter that any of them has."""
 
-    field_aliases = {name: f"run_{name}" for name in ("name", "split")}
+    field_aliases = {name: f"run_{name}" for name in ("name", "split", "replace")}
 
     systems = forms.MultipleChoiceField(
         choices=lambda: [(name, name) for name in catalogue()],
@@ -37,8 +54,9 @@ class RunForm(SystemsForm):
     )
     # The prefix keeps these fields apart from a plug-in's parameters.
     run_name = forms.CharField(
-        label="Name", required=False, help_text="A named run has a leaderboard row of its own."
+        label="Name", required=False, help_text="Of its row on the leaderboard."
     )
+    run_replace = replace_field()
     run_seeds = forms.IntegerField(
         label="Seeds",
         required=False,

@@ -1,5 +1,6 @@
 """The job that carries out a run."""
 
+from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
@@ -13,8 +14,8 @@ from jobs.queues import LONG_QUEUE, SHORT_QUEUE
 from picturable.errors import Conflict
 from picturable.systems.catalogue import plugin_version
 from tagging.models import Run
-from tagging.runs import steps
-from tagging.runs.labels import check_label
+from tagging.runs import hidden_test, steps
+from tagging.runs.rows import give_row
 
 PREPARING = (
     analysis_stage(weight=4),
@@ -36,11 +37,12 @@ RUN = JobKind("run", (*PREPARING, *ANSWERING))
 
 
 @transaction.atomic
-def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
+def start_run(run: Run, kind: JobKind = RUN, *, replace: bool = False, **job_fields: Any) -> Job:
+    """With `replace`, the run takes the place of its owner's row of that name."""
     uses = _lock_inputs(run)
     run.owner = job_fields.get("owner")
-    if run.name:
-        check_label(run.dataset, run.name, run.owner)
+    give_row(run, replace=replace, is_tuned=kind is not RUN)
+    hidden_test.admit(run)
     run.revision = run.dataset.revision
     run.version, run.plugin_version = version("picturable"), plugin_version(run.system)
     run.save()
@@ -59,6 +61,12 @@ def start_run(run: Run, kind: JobKind = RUN, **job_fields: Any) -> Job:
     )
     run.save(update_fields=["job"])
     return run.job
+
+
+@transaction.atomic
+def start_runs(runs: Iterable[Run], **options: Any) -> list[Job]:
+    """Starts all of the runs or, if one is refused, none."""
+    return [start_run(run, **options) for run in runs]
 
 
 def _lock_inputs(run: Run) -> list[str]:

@@ -20,6 +20,7 @@ from picturable.systems.base import HasTopics
 from picturable.systems.catalogue import find_system
 from picturable.systems.ranker.tagger import Ranker
 from tagging.models import Run, Topic, TopicShare
+from tagging.runs import hidden_test
 from tagging.runs.splits import RunPart, items_of_model, parts_of
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
@@ -112,6 +113,7 @@ def describe_topics(job: Job, part: RunPart) -> None:
 def finish(job: Job, chunk: None) -> None:
     """Records the run's model. If that takes training, it does not count as the run's time."""
     run = run_of(job)
+    hidden_test.check_answers(run)
     trainer = Trainer(run, partial(stop_if_ended, job))
     item_ids = items_of_model(run) if run.training in Run.LEARNT_HERE else []
     system = trainer.system(item_ids)

@@ -7,15 +7,17 @@ from django.db.models import QuerySet
 
 from corpus.models import Dataset, Item
 from corpus.tag_sources import RUNS, TagSource
-from tagging.models import Output, Run, Task
+from tagging.models import Output, Task
+from tagging.runs.rows import newest_of_rows, suiting
 
 
 def _choices(dataset: Dataset) -> dict[str, list[int]]:
-    runs = list(Run.objects.finished().filter(dataset=dataset, task=Task.TAGGING).order_by("pk"))
-    newest = {run.label: run for run in runs}
+    by_label = defaultdict(list)
+    for run in newest_of_rows(dataset.runs.finished().filter(task=Task.TAGGING)):
+        by_label[run.label].append(run)
     return {
-        label: [run.pk for run in runs if run == last or (run.series and run.series == last.series)]
-        for label, last in sorted(newest.items())
+        label: list(suiting(runs)[0].seeds.finished().values_list("pk", flat=True))
+        for label, runs in sorted(by_label.items())
     }
 
 

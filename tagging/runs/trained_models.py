@@ -8,6 +8,7 @@ from corpus.models import Dataset
 from picturable.errors import NotFound, Refusal
 from picturable.systems.catalogue import catalogue
 from tagging.models import Run, Task, TrainedModel
+from tagging.runs.rows import newest_of_rows, numbered, only_run, runs_of_row, suiting
 from tagging.runs.training import check_usable
 
 
@@ -16,53 +17,30 @@ def chosen_model() -> TrainedModel | None:
 
 
 def models_of_rows(task: Task, dataset: Dataset | None = None) -> list[TrainedModel]:
-    """Returns the chosen model, and the model of each other row of a leaderboard.
-
-    A row of several seeds has that of its first seed.
-    """
+    """Returns the model of each leaderboard's row. The chosen model stands for its own row."""
     models = TrainedModel.objects.filter(run__task=task, run__system__in=catalogue())
-    by_row: dict[tuple[int, str, str], TrainedModel] = {}
-    for model in (models.filter(run__dataset=dataset) if dataset else models).order_by("pk"):
-        run = model.run
-        earlier = by_row.setdefault((run.dataset_id, run.label, run.profile), model)
-        is_later_seed = bool(run.series) and run.series == earlier.run.series
-        if model.is_chosen or not (earlier.is_chosen or is_later_seed):
-            by_row[run.dataset_id, run.label, run.profile] = model
-    return list(by_row.values())
+    runs = [model.run for model in (models.filter(run__dataset=dataset) if dataset else models)]
+    chosen = [run for run in runs if run.is_chosen]
+    displaced = {run for its_run in chosen for run in runs_of_row(its_run)}
+    return [run.model for run in chosen + newest_of_rows(set(runs) - displaced)]
 
 
 def find_model(name: str, dataset: Dataset | None, task: Task = Task.TAGGING) -> TrainedModel:
     """Finds a model by the name of its row, or else by its system or its run's number."""
-    models = models_of_rows(task, dataset)
-    of_system = [model for model in models if model.run.system == name]
-    chosen = [model for model in of_system if model.is_chosen]
-    if named := chosen or [model for model in models if model.run.label == name] or of_system:
-        return only_model(named)
-    if name.isdecimal() and len(name) < 10:
-        numbered = TrainedModel.objects.filter(pk=int(name), run__task=task).first()
-        if numbered and dataset in (None, numbered.run.dataset):
-            return numbered
+    runs = [model.run for model in models_of_rows(task, dataset)]
+    of_system = [run for run in runs if run.system == name]
+    named = [run for run in runs if run.label == name or (run.is_chosen and run in of_system)]
+    trained = (dataset.runs if dataset else Run.objects).finished().filter(task=task)
+    if fitting := named or of_system or numbered(trained.exclude(model=None), name):
+        return only_model(fitting)
     if name in catalogue():
         raise Refusal(f"{name} must first be run on {dataset or 'a dataset'}, and learn from it.")
-    known = ", ".join(sorted({model.run.label for model in models}))
-    raise NotFound(
-        f"There is no system or trained model named “{name}”. Models: {known or 'none'}."
-    )
+    known = ", ".join(sorted({run.label for run in runs})) or "none"
+    raise NotFound(f"There is no system or trained model named “{name}”. Models: {known}.")
 
 
-def only_model(models: Sequence[TrainedModel]) -> TrainedModel:
-    """Of one dataset's models, those that suit its default gold count. A tie is refused."""
-    models = [model for model in models if model.is_chosen] or models
-    [dataset, *others] = {model.run.dataset for model in models}
-    if not others and (gold := dataset.default_gold):
-        models = [model for model in models if model.run.profile == gold.profile] or models
-    if len(models) > 1:
-        listed = ", ".join(f"{model} (run {model.pk})" for model in models)
-        raise Refusal(
-            f"Several trained models fit: {listed}. Name the dataset, or give the run's name or "
-            "number as the system."
-        )
-    return models[0]
+def only_model(runs: Sequence[Run]) -> TrainedModel:
+    return only_run([run for run in runs if run.is_chosen] or suiting(runs)).model
 
 
 def model_of(run: Run) -> TrainedModel:
@@ -79,9 +57,9 @@ def set_chosen(run: Run, *, is_chosen: bool) -> str:
     """Makes the run's model the one that tags on request, or no longer. Returns a sentence."""
     model, earlier = model_of(run), chosen_model()
     if not is_chosen:
-        if model != earlier:
+        if earlier is None or not runs_of_row(run).contains(earlier.run):
             return f"{model} was not chosen, so nothing has changed."
-        TrainedModel.objects.filter(pk=model.pk).update(is_chosen=False)
+        TrainedModel.objects.filter(pk=earlier.pk).update(is_chosen=False)
         return f"{model} is no longer chosen, so no trained model tags unless it is named."
     check_usable(model)
     TrainedModel.objects.filter(is_chosen=True).update(is_chosen=False)

@@ -24,9 +24,10 @@ from picturable.formats.jsonl import json_lines
 from picturable.text.keys import Key
 from tagging.models import Run, joined_keys
 from tagging.predict import pictures as illustration
+from tagging.runs import hidden_test
 from tagging.runs.exports import exported_csv, exported_outputs, exported_sidecars
-from tagging.runs.forms import RunForm
-from tagging.runs.jobs import start_run
+from tagging.runs.forms import ApplyForm, RunForm
+from tagging.runs.jobs import start_run, start_runs
 from tagging.runs.plan import plan_application, plan_experiment
 from tagging.runs.trained_models import model_of
 
@@ -40,8 +41,7 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             runs = form.runs()
-            for run in runs:
-                start_run(run, owner=request.user)
+            start_runs(runs, replace=form.cleaned_data["run_replace"], owner=request.user)
             labels = dict.fromkeys(run.label for run in runs)
             messages.success(request, f"Started {', '.join(labels)}.")
             # The address keeps the gold, or the form would silently go back to the default gold
@@ -53,6 +53,7 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
         "dataset": dataset,
         "form": form,
         "page": page,
+        "left_today": hidden_test.left_today(dataset, request.user),
         "is_live": any(run.job and run.job.is_active for run in page),
     }
     return render(request, "tagging/runs.html", context)
@@ -62,8 +63,7 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def start_experiment(request: SignedInRequest, pk: int) -> HttpResponse:
     gold = get_object_or_404(Gold, pk=pk)
-    for run in plan_experiment(gold):
-        start_run(run, owner=request.user)
+    start_runs(plan_experiment(gold), owner=request.user)
     return redirect(reverse("runs", args=[gold.dataset], query={"gold": str(gold), "split": "all"}))
 
 
@@ -102,10 +102,15 @@ def export_run(
 @requires(Role.RESEARCHER)
 def apply_run(request: SignedInRequest, pk: int) -> HttpResponse:
     source = get_object_or_404(Run.objects.finished(), pk=pk)
-    dataset = Dataset.named(request.POST.get("dataset", ""))
-    run = plan_application(model_of(source), dataset, {}, request.POST.get("name", "").strip())
-    start_run(run, owner=request.user)
-    return redirect("run-answers", run.pk)
+    form = ApplyForm(source, request.POST)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            given = form.cleaned_data
+            run = plan_application(model_of(source), given["dataset"], {}, given["name"])
+            start_run(run, replace=given["replace"], owner=request.user)
+            return redirect("run-answers", run.pk)
+    context = {"dataset": source.dataset, "run": source, "form": form, "action": "Apply"}
+    return render(request, "tagging/run_form.html", context)
 
 
 def _page_with_tag(

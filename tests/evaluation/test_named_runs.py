@@ -11,7 +11,7 @@ from accounts.models import Role
 from corpus.models import Dataset
 from picturable.errors import Refusal
 from tagging.models import Run
-from tagging.runs.labels import check_label
+from tagging.runs.rows import check_label
 from tests.helpers import body, command, finish_jobs, json_command, picture, row
 
 ANIMALS = "otter heron badger falcon beaver salmon weasel raven marten stork lynx bison".split()

@@ -10,7 +10,7 @@ from evaluation.leaderboard.formats import WRITERS
 from evaluation.scores.scopes import ALL_ITEMS, Choices, find_scope
 from jobs.foreground import Foreground
 from tagging.runs.jobs import start_run
-from tagging.runs.plan import EXPERIMENT_SYSTEMS, plan_experiment
+from tagging.runs.plan import plan_experiment
 
 
 class Command(PicturableCommand):
@@ -26,9 +26,10 @@ class Command(PicturableCommand):
     def handle(self, *args: Any, dataset: str, **options: Any) -> None:
         finish_reanalysis(Dataset.named(dataset))
         gold = require_gold(Dataset.named(dataset), options["gold"])
+        runs = plan_experiment(gold)
         with Foreground() as foreground:
-            for run in plan_experiment(gold):
+            for run in runs:
                 foreground.complete(start_run(run, foreground=True))
         scope = find_scope(gold.dataset, Choices(gold=str(gold), split=ALL_ITEMS))
-        board = leaderboard.build(scope, only=EXPERIMENT_SYSTEMS)
+        board = leaderboard.build(scope, only=[run.label for run in runs])
         self.stdout.write(WRITERS[options["format"]]([board]), ending="")

@@ -11,7 +11,7 @@ from tagging.models import Task
 
 
 class Command(PicturableCommand):
-    help = "Score the newest run of each name against a gold."
+    help = "Score runs and uploads against a gold."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--dataset", required=True)

@@ -36,7 +36,8 @@ class Command(PicturableCommand):
             help="sets the profile, and is what systems learn from (default: the dataset's)",
         )
         parser.add_argument("--train-gold", metavar="GOLD", help="learn from this one instead")
-        parser.add_argument("--name", default="", help="for a row of its own on the leaderboard")
+        parser.add_argument("--name", default="", help="of its row on the leaderboard")
+        parser.add_argument("--replace", action="store_true", help="your row of that name")
         parser.add_argument(
             "--seeds",
             type=positive,
@@ -90,10 +91,12 @@ class Command(PicturableCommand):
                 measure=options["tune_for"],
                 sources=sources,
                 design=design,
+                replace=options["replace"],
                 foreground=True,
             )
             complete(job)
-            self._report_search(run_of(job))
+            self._report_trials(run_of(job))
+            self._report(run_of(job), design.name)
             return
         runnable = self._runnable_systems(dataset, gold) if "all" in systems else []
         names = [name for given in systems for name in (runnable if given == "all" else [given])]
@@ -109,8 +112,8 @@ class Command(PicturableCommand):
         )
         with Foreground() as foreground:
             for run in runs:
-                foreground.complete(start_run(run, foreground=True))
-                self._report(run)
+                foreground.complete(start_run(run, replace=options["replace"], foreground=True))
+                self._report(run, design.name)
 
     def _runnable_systems(self, dataset: Dataset, gold: Gold | None) -> list[str]:
         needs = {
@@ -124,12 +127,14 @@ class Command(PicturableCommand):
                 self.stderr.write(f"Passing over {name}: it {need}.")
         return [name for name, need in needs.items() if not need]
 
-    def _report(self, run: Run) -> None:
+    def _report(self, run: Run, wanted: str) -> None:
         starters = "; ".join(run.starter_sources)
         note = f" It used starter knowledge: {starters}." if starters else ""
         verb = TASKS[run.task].past_tense
         seed = f" with seed {run.parameters['seed']}" if run.series else ""
         self.stdout.write(f"{run.label} {verb} {run.answers.count():,} items{seed}.{note}")
+        if run.name not in ("", wanted) and run == run.seeds[0]:
+            self.stderr.write(f"The row is called {run.name}, so that it replaces no other.", str)
         if cost := run.cost_note():
             self.stdout.write(cost)
         with conflict_if_deleted(run):
@@ -139,11 +144,10 @@ class Command(PicturableCommand):
         if run.gold and (reason := why_unscored(run, Choices(split=run.split))):
             self.stderr.write(f"{run.label} has no row on the default leaderboard. {reason}")
 
-    def _report_search(self, run: Run) -> None:
+    def _report_trials(self, run: Run) -> None:
         trials = list(run.search.trials.order_by("-score", "pk"))
         header = [*dict(trials[0].settings), f"{run.search.measure} on dev"]
         rows = [
             [*map(str, dict(trial.settings).values()), f"{trial.score:.2f}"] for trial in trials
         ]
         self.stdout.write(f"{text_table([header, *rows])}\n\nWith the first of these:")
-        self._report(run)

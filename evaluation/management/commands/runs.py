@@ -7,27 +7,25 @@ from evaluation import editing
 from picturable.errors import NotFound
 from picturable.formats.text_tables import text_table
 from tagging.models import Run
-from tagging.runs.labels import labelled
+from tagging.runs.rows import labelled, newest_of_rows, numbered, only_run
 from tagging.runs.trained_models import set_chosen
 
 
 class Command(PicturableCommand):
-    help = "List, rename or remove runs and uploads, or choose the run that tags on request."
+    help = "List runs, rename or remove a row, or choose the default tagger."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         listing = actions.add_parser("list", help="newest first")
         add_format_option(listing, "table", "json")
-        rename = actions.add_parser("rename", help="with all of its seeds")
-        remove = actions.add_parser("remove", help="with all of its seeds")
-        choose = actions.add_parser("choose", help="for tag, apply and Try it")
+        rename = actions.add_parser("rename", help="a whole row")
+        remove = actions.add_parser("remove", help="a whole row")
+        choose = actions.add_parser("choose", help="the model that tags where no system is named")
         choose.add_argument(
             "--undo", action="store_true", help="leave tagging to the untrained default again"
         )
         for action in (rename, remove, choose):
-            action.add_argument(
-                "run", metavar="RUN", help="a name, for its newest run, or a number"
-            )
+            action.add_argument("run", metavar="RUN", help="a row's name, or a run's number")
         rename.add_argument("name", metavar="NAME")
         for action in (listing, rename, remove, choose):
             action.add_argument("--dataset", required=True)
@@ -39,15 +37,17 @@ class Command(PicturableCommand):
         run = _found(Dataset.named(dataset), options["run"])
         if action == "rename":
             editing.rename(run, options["name"])
-            self.stdout.write(f"Run {run.pk} is now called {run.label}.")
+            self.stdout.write(f"The row is now called {run.label}.")
         elif action == "remove":
-            editing.remove(run)
-            self.stdout.write(f"Removed {run.label}.")
+            self.stdout.write(editing.remove(run))
         else:
             self.stdout.write(set_chosen(run, is_chosen=not options["undo"]))
 
     def _list(self, dataset: Dataset, output_format: str) -> None:
-        runs = [run.as_data() for run in dataset.runs.select_related("job", "gold", "test_gold")]
+        runs = [
+            run.as_data()
+            for run in dataset.runs.select_related("job", "gold", "test_gold", "model")
+        ]
         if output_format == "json":
             self.write_json(runs)
             return
@@ -56,9 +56,7 @@ class Command(PicturableCommand):
 
 
 def _found(dataset: Dataset, reference: str) -> Run:
-    if named := labelled(dataset, reference).first():
-        return named.seeds[0]
-    is_number = reference.isdecimal() and len(reference) < 18
-    if is_number and (run := dataset.runs.filter(pk=int(reference)).first()):
-        return run
+    named = newest_of_rows(labelled(dataset, reference))
+    if fitting := named or numbered(dataset.runs.filter(), reference):
+        return only_run(fitting)
     raise NotFound(f"{dataset} has no run “{reference}”. See: picturable runs list")

@@ -17,6 +17,7 @@ class Command(PicturableCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="JSON Lines, CSV or SemEval")
         parser.add_argument("--dataset", required=True)
         parser.add_argument("--name", required=True, metavar="SYSTEM")
+        parser.add_argument("--replace", action="store_true", help="your row of that name")
         parser.add_argument("--task", choices=Task.values, help="default: as the file's fields say")
         parser.add_argument(
             "--sees", choices=uploads.SEES, help="what an illustrator was shown of the pool"
@@ -25,7 +26,9 @@ class Command(PicturableCommand):
         add_format_option(parser, "text", "json")
 
     def handle(self, *args: Any, file: Path, dataset: str, name: str, **options: Any) -> None:
-        upload_options = {option: options[option] for option in ("task", "sees", "encoding")}
+        upload_options = {
+            option: options[option] for option in ("task", "sees", "encoding", "replace")
+        }
         with open_file(file) as source:
             submission = uploads.submit(
                 Dataset.named(dataset), name, source, file.name, **upload_options

@@ -176,7 +176,7 @@ class ScoreScope(ABC):
         return self.runs().filter(Q(why_unfit=""))
 
     def newest_series(self) -> list[Series]:
-        """The newest run of each name, with its other seeds."""
+        """The run that each row shows, with its other seeds. See `tagging.runs.rows`."""
         return list({one.first.label: one for one in in_series(self.fitting_runs())}.values())
 
     def series_of(self, run: Run) -> Series:
@@ -187,7 +187,10 @@ class ScoreScope(ABC):
         """The first run of each finished series that has no row, newest first, with the reason."""
         shown = {series.first for series in self.newest_series()}
         return [
-            (series.first, vars(series.first)["why_unfit"] or "A newer run has the same name.")
+            (
+                series.first,
+                vars(series.first)["why_unfit"] or "Its owner has replaced it with a newer run.",
+            )
             for series in reversed(in_series(self.runs()))
             if shown.isdisjoint(series.runs)
         ]

@@ -28,7 +28,9 @@ def source_in(folder: Path) -> Source:
 def _opened(folder: Path, changed_at: int, **settings: Any) -> Ranker:
     """`changed_at` is only for the cache key."""
     manifest = Manifest.load(folder)
-    system = RANKERS[manifest.system](Setup(Profile(manifest.profile)), settings)
+    system = RANKERS[manifest.system](
+        Setup(Profile(manifest.profile)), manifest.settings | settings
+    )
     try:
         system.load(folder)
     except (OSError, ValueError, KeyError):

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from picturable.text.languages import ENGLISH
 
@@ -18,6 +18,8 @@ class Manifest(NamedTuple):
     """The weights of `auto` when the model was trained."""
     languages: list[str] = [ENGLISH]
     key_version: int = 1
+    settings: dict[str, Any] = {}
+    """The parameters of the run that the model was exported from."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:

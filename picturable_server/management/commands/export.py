@@ -20,8 +20,9 @@ from picturable.formats.csv_files import csv_lines
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.writers import WRITERS
 from tagging.corrections import results as corrections
+from tagging.models import Run
 from tagging.runs.exports import export_model, exported_csv, exported_outputs, exported_sidecars
-from tagging.runs.labels import newest_run
+from tagging.runs.rows import find_run
 from tagging.runs.trained_models import find_model
 
 STUDY_FILES = {
@@ -50,11 +51,12 @@ class Command(PicturableCommand):
         annotations.add_argument("--campaign", help="default: all of the dataset's")
         gold = kinds.add_parser("gold", help="a gold's tags, with voters numbered")
         gold.add_argument("--gold", help="NAME or NAME@VERSION (default: the dataset's default)")
-        run = kinds.add_parser("run", help="the tags of a name's newest run")
+        run = kinds.add_parser("run", help="the tags of a leaderboard's row")
+        run.add_argument("--gold", help="whose leaderboard has the row (default: the dataset's)")
         scores = kinds.add_parser("scores", help="a run's scores on each item")
         add_scope_options(scores)
         for kind in (run, scores):
-            kind.add_argument("system", help="a system, or the name of a run")
+            kind.add_argument("system", help="a row's name, or a run's number")
             add_format_option(kind, "jsonl", "csv")
         tags = kinds.add_parser("tags", help="the suggested tags, as people have corrected them")
         for kind in (run, tags):
@@ -83,16 +85,20 @@ class Command(PicturableCommand):
                 file.writelines(exported_zip(source))
         elif path := options.get("xmp"):
             with atomic_write(path, PRIVATE) as file:
-                file.writelines(_sidecars(source, options.get("system")))
+                file.writelines(_sidecars(source, options))
         else:
             for line in _lines(kind, source, options):
                 self.stdout.write(line, ending="")
 
 
-def _sidecars(dataset: Dataset, system: str | None) -> Iterable[bytes]:
-    if system is None:
-        return corrections.exported_sidecars(dataset)
-    return exported_sidecars(newest_run(dataset, system))
+def _run_of(dataset: Dataset, options: dict[str, Any]) -> Run:
+    return find_run(dataset, options["system"], golds.find_gold(dataset, options["gold"]))
+
+
+def _sidecars(dataset: Dataset, options: dict[str, Any]) -> Iterable[bytes]:
+    if "system" in options:
+        return exported_sidecars(_run_of(dataset, options))
+    return corrections.exported_sidecars(dataset)
 
 
 def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str]:
@@ -101,12 +107,12 @@ def _lines(kind: str, dataset: Dataset, options: dict[str, Any]) -> Iterable[str
     if kind == "tags":
         return json_lines(corrections.exported_tags(dataset))
     if kind == "run":
-        run = newest_run(dataset, options["system"])
+        run = _run_of(dataset, options)
         return (
             exported_csv(run) if options["format"] == "csv" else json_lines(exported_outputs(run))
         )
     if kind == "scores":
-        run = newest_run(dataset, options["system"])
+        run = _run_of(dataset, options)
         scope = require_scope(run, Choices.among(options))
         scored = scope, scope.series_of(run)
         return item_csv(*scored) if options["format"] == "csv" else json_lines(item_rows(*scored))

@@ -19,6 +19,7 @@ class Command(PicturableCommand):
         )
         parser.add_argument("--dataset", required=True, help="the one to tag; it needs no gold")
         parser.add_argument("--name", default="", help="for a row beside the dataset's own run")
+        parser.add_argument("--replace", action="store_true", help="your row of that name")
         add_pairs_option(parser, "--set", "NAME=VALUE", "such as k=10 or threshold=0.3")
 
     def handle(self, *args: Any, system: str, **options: Any) -> None:
@@ -26,5 +27,5 @@ class Command(PicturableCommand):
         run = plan_application(
             model, Dataset.named(options["dataset"]), dict(options["set"]), options["name"]
         )
-        complete(start_run(run, foreground=True))
+        complete(start_run(run, replace=options["replace"], foreground=True))
         self.stdout.write(f"{run.label} tagged {run.outputs.count():,} items.")
