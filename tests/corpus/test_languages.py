@@ -79,8 +79,8 @@ def test_knowledge_serves_only_its_own_language(mixed, tmp_path, capsys):
     assert "(German)" in added
     assert "starter knowledge" in command("run", "flickr", "--dataset", mixed)
     choice = added.partition(":")[0]
-    command("run", "flickr", "--dataset", mixed, "--knowledge", choice)
-    assert [tags[:1] for tags in tags_of("flickr")] == [[], ["Häuser"], []]
+    command("run", "flickr", "--dataset", mixed, "--knowledge", choice, "--name", "german")
+    assert [tags[:1] for tags in tags_of("german")] == [[], ["Häuser"], []]
     assert "no answers for the items in English" in capsys.readouterr().err
     command("dataset", "exclude", mixed, "item-1")
     with pytest.raises(CommandError, match="sample is in English, and the knowledge"):
@@ -105,7 +105,7 @@ def test_a_model_is_not_used_for_a_language_that_it_never_saw(make_dataset, tmp_
         return json_command("tag", *request, *options)
 
     assert tagged(TEXT)["system"] == "ranker"
-    assert "is in German, and no run of ranker" in tagged(GERMAN)["note"]
+    assert "is in German, which ranker of sample has not learnt" in tagged(GERMAN)["note"]
     assert tagged(GERMAN, "--language", "en")["system"] == "ranker"
     make_dataset([row(0, text=GERMAN)], "german")
     with pytest.raises(CommandError, match="german is in German"):
