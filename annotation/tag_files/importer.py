@@ -40,8 +40,8 @@ class TagImporter:
         withdrawn = campaign.enrolments.withdrawn()
         self._withdrawn = set(withdrawn.values_list("name_digest", flat=True))
         self._anonymous_answers = defaultdict(list)
-        for _, answer in rows:
-            if isinstance(answer, Answer) and repeats.is_anonymous(answer):
+        for _, answer in (row for row in rows if not isinstance(row, Rejection)):
+            if repeats.is_anonymous(answer):
                 self._anonymous_answers[answer.id].append(answer)
         self._has_votes: dict[str, bool] = {}
         self._matched_ids: set[int] = set()
