@@ -71,18 +71,13 @@ def test_accents_tell_words_apart_outside_english():
 
 def test_keys_change_only_with_their_version():
     spellings = ["Trains", "women", "evolutionary biology", "better", "species", "U.S.", "1859"]
-    keys = {
-        1: ["train", "woman", "evolutionari biolog", "good", "speci", "u.", "1859"],
-        2: ["train", "woman", "evolutionary biology", "better", "species", "us", "1859"],
-    }
-    assert {version: list(map(Key(version=version), spellings)) for version in keys} == keys
-    assert max(keys) == KEY_VERSION
+    keys = ["train", "woman", "evolutionary biology", "better", "species", "us", "1859"]
+    assert (KEY_VERSION, list(map(key, spellings))) == (2, keys)
 
 
-@pytest.mark.parametrize("options", [{"version": 3}, {"language": "Klingonese"}])
-def test_an_unknown_version_or_language_is_refused(options):
-    with pytest.raises(Refusal, match=str(*options.values())):
-        key("dog", **options)
+def test_an_unknown_language_is_refused():
+    with pytest.raises(Refusal, match="Klingonese"):
+        key("dog", "Klingonese")
 
 
 @given(st.text())
