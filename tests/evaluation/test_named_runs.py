@@ -49,10 +49,10 @@ def test_each_name_has_a_row_with_what_sets_it_apart(dataset, researcher):
     run("lead")
     run("lead", "--name", "one", "--set", "k=1")
     run("lead", "--name", "two", "--set", "k=5")
-    run("lead", "--name", "two", "--set", "k=2")
+    run("lead", "--name", "two", "--set", "k=2", "--replace")
     found = {name: (entry["system"], entry["settings"]) for name, entry in rows().items()}
     assert found == {"lead": ("lead", "k=20"), "one": ("lead", "k=1"), "two": ("lead", "k=2")}
-    assert reasons() == {"two": "A newer run has the same name."}
+    assert reasons() == {"two": "Its owner has replaced it with a newer run."}
     latex = command(
         "leaderboard", "--dataset", dataset, "--rows", "two", "one", "--format", "latex"
     )
@@ -130,12 +130,12 @@ def test_no_name_passes_for_a_built_in_systems(db, name):
         check_label(Dataset.objects.create(name="empty"), name, None)
 
 
-def upload(who, name, split="test"):
+def upload(who, name, split="test", **fields):
     lines = [
         f'{{"id": "item-{n}", "tags": ["river"]}}' for n, its in enumerate(SPLITS) if its == split
     ]
     file = SimpleUploadedFile("tags.jsonl", "\n".join(lines).encode())
-    return who.post("/api/v1/datasets/sample/submissions", {"system": name, "file": file})
+    return who.post("/api/v1/datasets/sample/submissions", {"system": name, "file": file, **fields})
 
 
 def test_only_its_owner_or_an_admin_changes_an_upload_and_no_quota_comes_back(dataset, person):
@@ -177,7 +177,7 @@ def test_a_named_run_tags_on_request_only_if_it_is_asked_for(dataset, make_datas
     assert tagged("--system", "silent") == tagged("--system", "ranker") == ("ranker", False)
     run("ranker")
     run("ranker", "--name", "later", "--set", "threshold=1")
-    assert tagged() == ("ranker", True)
+    assert (tagged(), tagged("--dataset", dataset)) == (("auto", True), ("ranker", True))
     command("runs", "choose", "silent", "--dataset", dataset)
     assert tagged() == ("ranker", False)
 
@@ -185,7 +185,7 @@ def test_a_named_run_tags_on_request_only_if_it_is_asked_for(dataset, make_datas
     command("apply", "ranker", "--trained-on", dataset, "--dataset", other, "--name", "moved")
     assert other.runs.values_list("name", "parameters__threshold").get() == ("moved", 1)
     command("runs", "choose", "silent", "--dataset", dataset, "--undo")
-    assert tagged() == ("ranker", True)
+    assert tagged() == ("auto", True)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from corpus.models import Dataset, Item
 from knowledge.models import Knowledge
-from tagging.predict.tags import _cached_tagger
+from tagging.predict.tags import _loaded
 from tests.helpers import TEXT, command, json_command, picture, row
 
 
@@ -36,14 +36,14 @@ def test_a_model_that_learnt_a_hidden_gold_gives_way_with_a_note(secrets, resear
     command("run", "lavrenko", "--dataset", "sample", "--folds")
     assert "ocelot" in str(tag(researcher, "lavrenko"))
     if not is_loaded:
-        _cached_tagger.cache_clear()
+        _loaded.cache_clear()
     Dataset.objects.update(hides_test=True)
     tagged = tag(researcher, "lavrenko")
     assert (tagged["system"], "ocelot" in str(tagged)) == ("auto", False)
-    assert "cannot be used until it is run again" in tagged["note"]
+    assert "a gold that is now hidden. Run it again." in tagged["note"]
     form = {"text": TEXT, "image": picture_file(), "systems": ["lavrenko", "tf"]}
     page = researcher.post("/try/", form).text
-    assert ("cannot be used until" in page, "ocelot" in page) == (True, False)
+    assert ("now hidden" in page, "ocelot" in page) == (True, False)
 
 
 def test_a_model_of_the_train_split_stays_usable(secrets, researcher):
@@ -60,10 +60,10 @@ def test_a_model_whose_phrases_are_deleted_gives_way(campaign, person, admin, tm
     Item.objects.exclude(external_id="item-0").update(split="train")
     (tmp_path / "titles.txt").write_text("Steam engine\n")
     command("knowledge", "add", "phrases", tmp_path / "titles.txt")
-    command("run", "ranker", "--dataset", "sample")
-    assert tag(admin, "")["system"] == "ranker"
+    command("run", "pam", "--dataset", "sample", "--set", "sweeps=2")
+    assert tag(admin, "pam")["system"] == "pam"
     admin.post(f"/knowledge/{Knowledge.objects.get().pk}/delete/")
-    tagged = tag(admin, "")
+    tagged = tag(admin, "pam")
     assert (tagged["system"], "knowledge" in tagged["note"]) == ("auto", True)
 
 

@@ -101,14 +101,14 @@ def test_a_request_never_trains_a_model(zoo, tmp_path):
         "--system",
         "illustrate-txtlda",
     ]
-    with pytest.raises(CommandError, match="Train it first"):
+    with pytest.raises(CommandError, match="must first be run on"):
         command(*asking)
     command("run", "illustrate-txtlda", "--dataset", zoo)
     assert len(json_command(*asking, "--top", 2)) == 2
     command("run", "illustrate-txtlda", "--dataset", zoo)
+    found = json_command(*asking)
     shutil.rmtree(models_folder(zoo))
-    with pytest.raises(CommandError, match="no longer stored"):
-        command(*asking)
+    assert json_command(*asking) == found
 
 
 def test_topics_can_be_browsed_by_word_and_from_an_item(zoo, researcher):

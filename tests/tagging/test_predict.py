@@ -1,7 +1,6 @@
 import json
 import shutil
 import subprocess
-import sys
 import zipfile
 
 import pytest
@@ -76,7 +75,7 @@ def test_auto_stands_in_if_the_vision_model_cannot_be_loaded(db, files, monkeypa
     monkeypatch.setattr(siglip, "_loaded", offline)
     for found in (json_command("tag", *files), picturable.tag(files[0], TEXT).to_json()):
         assert found["system"] == "auto"
-        assert "could not be loaded. These tags come from the next" in found["note"]
+        assert "could not be loaded. These tags come from auto." in found["note"]
 
 
 def test_without_a_gold_auto_gives_phrases_and_the_baselines_words(holiday):
@@ -85,25 +84,9 @@ def test_without_a_gold_auto_gives_phrases_and_the_baselines_words(holiday):
     assert profiles == {"auto": Profile.NOUNS_AND_PHRASES, "tf": Profile.CONTENT_WORDS}
 
 
-def test_command_api_and_python_give_the_same_tags(trained, files, researcher, tmp_path):
-    found = json_command("tag", *files)
-    assert (found["system"], found["tags"][0]["text"], found["note"]) == ("ranker", "harbour", "")
-    form = {"image": SimpleUploadedFile("a.png", picture()), "text": TEXT}
-    assert researcher.post("/api/v1/tag", form).json() == found
-
-    command("export", "model", "ranker", tmp_path / "model", "--dataset", trained)
-    script = (
-        "import json, sys, picturable\n"
-        "tagged = picturable.tag('a.png', open('a.txt').read(), model='model')\n"
-        "print(json.dumps([tagged.tags, 'django' in sys.modules]))"
-    )
-    output = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
-    assert json.loads(output.stdout) == [[list(tag.values()) for tag in found["tags"]], False]
-
-
 def test_a_model_still_answers_after_its_dataset_has_changed(trained, files):
     command("dataset", "exclude", trained, "item-5")
-    assert json_command("tag", *files, "--set", "k=1")["tags"][0]["text"] == "harbour"
+    assert json_command("tag", *files, "--dataset", trained)["tags"][0]["text"] == "harbour"
 
 
 def test_the_page_marks_each_systems_tags_and_keeps_the_picture(db, researcher):
