@@ -15,8 +15,8 @@ def most_disputed_first(dataset: Dataset) -> list[int]:
     """Returns the dataset's item ids, with the lowest overlap between systems first.
 
     The overlap is the mean Jaccard index of the first ten tags, over all pairs of the
-    leaderboard's rows. Only systems that tagged every item count. Otherwise an item could seem more or
-    less disputed merely because fewer systems tagged it.
+    leaderboard's rows. Only systems that tagged every item count. Otherwise an item could seem
+    more or less disputed merely because fewer systems tagged it.
     """
     items = list(dataset.items.values_list("pk", flat=True))
     runs = dataset.runs.finished().filter(task=Task.TAGGING).order_by("pk")

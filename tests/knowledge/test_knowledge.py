@@ -61,6 +61,15 @@ def server():
         made.shutdown()
 
 
+def test_a_source_keeps_the_spellings_that_a_new_key_will_need(add):
+    counts = add("frequencies", "list.txt", "Dogs\t30\ndog\t20\nmice\t10\n")
+    knowledge = Knowledge.objects.get()
+    folder = storage.local_copy(knowledge.folder, knowledge.ready_at.timestamp())
+    spellings = json.loads(gzip.decompress((folder / builds.SPELLINGS_FILE).read_bytes()))
+    assert spellings == {"dog": ["Dogs", "dog"], "mouse": ["mice"]}
+    assert spellings.keys() == counts.containing.keys()
+
+
 class TestFrequencies:
     @pytest.mark.parametrize(
         "content",
