@@ -129,6 +129,20 @@ def test_every_row_keeps_its_scores(get):
                 assert figures == pytest.approx(recorded[field]), where
 
 
+def test_the_runs_that_others_had_displaced_have_their_rows_back(get):
+    names = {run: facts["name"] for run, facts in runs_of(get, "sample").items()}
+    assert [names[run] for run in (1, 2, 9, 10)] == ["tf", "tf-2", "title", "title-2"]
+    assert (names[3], names[11]) == (names[4], names[12])
+
+
+def test_the_withdrawn_persons_answers_and_their_model_are_out_of_use(site, admin, get):
+    request = {"text": "A bridge.", "system": "from-followup"}
+    tagged = admin.post(f"{site.url}/api/v1/tag", request, files={"image": picture()}).json()
+    assert (tagged["system"], "has withdrawn" in tagged["note"]) == ("auto", True)
+    [sample] = (facts for facts in get("/api/v1/datasets").json() if facts["name"] == "sample")
+    assert sample["default_gold"] == "followup@2"
+
+
 def test_trained_taggers_tag_as_they_did(site, admin):
     for system, tags_by_text in EXPECTED["tags_on_request"].items():
         for text, recorded in tags_by_text.items():
