@@ -119,6 +119,10 @@ admin       GET  /datasets/sample/leaderboard/rules/
 admin       POST /jobs/{job}/cancel/
 admin       POST /jobs/{job}/resume/
 admin       POST /api/v1/jobs/{job}/cancel
+admin       POST /golds/{gold}/default/
+admin       POST /golds/{gold}/remove/
+admin       POST /judgments/{judgments}/choose/
+admin       POST /judgments/{judgments}/remove/
 admin       POST /runs/{run}/rename/
 admin       POST /runs/{run}/remove/
 admin       POST /api/v1/runs/{run}/rename
@@ -134,7 +138,6 @@ admin       GET  /imports/uploads/{held}/
 admin       GET  /imports/crawl/
 admin       POST /imports/crawl/wikipedia/
 admin       POST /datasets/sample/exclude/
-admin       POST /datasets/sample/analyse/
 admin       POST /datasets/sample/tags/freeze/
 admin       POST /datasets/sample/statistics/
 admin       POST /api/v1/datasets/sample/imports
@@ -234,6 +237,9 @@ def world(make_dataset, person, join_crowd, tmp_path):
         "picture": Item.objects.get().picture_id,
         "item": Item.objects.get().pk,
         "gold": Gold.objects.first().pk,
+        "judgments": run.dataset.judgment_sets.create(
+            name="judged", version=1, is_model_labelled=True
+        ).pk,
         "held": previews.hold(File(BytesIO(json.dumps({HOSTILE: HOSTILE}).encode()), "a.jsonl")).pk,
         "batch": Import.objects.get().pk,
         "run": run.pk,
