@@ -77,7 +77,8 @@ def time_page() -> dict[str, Any]:
 
     from benchmarks.page_scale import seconds_of
     from common.commands import migrate_if_needed
-    from corpus.golds.versions import make_gold
+    from corpus.golds.defaults import set_default_gold
+from corpus.golds.versions import make_gold
     from corpus.models import Dataset, Gold, Item, Picture
     from jobs.execution import run_next_step
     from jobs.models import Job
@@ -92,7 +93,8 @@ def time_page() -> dict[str, Any]:
         Item(dataset=dataset, external_id=str(n), position=n, picture=picture) for n in range(ITEMS)
     )
     votes = {item.pk: [random.choice(TAGS, 15).tolist()] for item in items}
-    make_gold(dataset, "captions", votes, Gold.Origin.CAPTIONS, Profile.CONTENT_WORDS)
+    gold = make_gold(dataset, "captions", votes, Gold.Origin.CAPTIONS, Profile.CONTENT_WORDS)
+    set_default_gold(gold)
 
     def finish_jobs() -> None:
         for job in Job.objects.active():
