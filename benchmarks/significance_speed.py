@@ -78,7 +78,7 @@ def time_page() -> dict[str, Any]:
     from benchmarks.page_scale import seconds_of
     from common.commands import migrate_if_needed
     from corpus.golds.defaults import set_default_gold
-from corpus.golds.versions import make_gold
+    from corpus.golds.versions import make_gold
     from corpus.models import Dataset, Gold, Item, Picture
     from jobs.execution import run_next_step
     from jobs.models import Job
