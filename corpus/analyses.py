@@ -38,7 +38,7 @@ def items_to_analyse(job: Job) -> Iterator[list[int]]:
             yield chunk
 
 
-def analyse_items(job: Job, item_ids: list[int]) -> None:
+def analyse_items(job: Job | None, item_ids: list[int]) -> None:
     # Another job on this dataset may have analysed these items since the chunk was made.
     items = _without_analysis(Item.objects.filter(pk__in=item_ids)).order_by("language", "pk")
     for language, group in groupby(items, attrgetter("language")):

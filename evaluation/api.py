@@ -93,7 +93,8 @@ def list_runs(request: SignedInRequest, dataset: str | None = None) -> list[dict
     check_role(request.user, Role.RESEARCHER)
     runs = Dataset.named(dataset).runs if dataset else Run.objects
     return [
-        run.as_data() for run in runs.select_related("dataset", "job", "gold", "test_gold", "model")
+        run.as_data()
+        for run in runs.select_related("dataset", "job", "gold", "test_gold", "model", "owner")
     ]
 
 

@@ -22,9 +22,6 @@ class TaggingConfig(AppConfig):
         JOB_KINDS.register(RUN, SUGGEST, SEARCH)
         ITEM_ORDERS.register(BY_DISAGREEMENT)
         TAG_SOURCES.register(RUN_TAGS)
-        PANELS.register(
-            Panel("tagging/item_topics.html", slot="item"),
-            Panel("tagging/tag_search.html", slot="gallery-filters"),
-        )
+        PANELS.register(Panel("tagging/item_topics.html", slot="item"))
         pre_delete.connect(delete_models, sender="corpus.Dataset")
         import_being_undone.connect(refuse_undo_of_used_items)

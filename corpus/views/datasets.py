@@ -130,8 +130,10 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     item = get_object_or_404(Item.objects.select_related("dataset", "picture"), pk=pk)
     is_masked = secrecy.mask(item, request.user)
     usable = item.gold_entries.filter(gold__holds_withdrawn=False)
-    entries = [] if is_masked else usable.select_related("gold").order_by("gold_id")
-    newest = {entry.gold.name: (entry.gold, Tally(entry.votes, item.key)) for entry in entries}
+    entries = [] if is_masked else list(usable.select_related("gold").order_by("gold_id"))
+    # Each name shows its newest version, unless an earlier one is the default.
+    entries.sort(key=lambda entry: entry.gold_id == item.dataset.default_gold_id)
+    shown = {entry.gold.name: (entry.gold, Tally(entry.votes, item.key)) for entry in entries}
     group = LookAlike.objects.filter(item=item).values("group")
     look_alikes = item.dataset.items.filter(look_alike__group__in=group).exclude(pk=pk)
     offset = len(item.text) if item.image_offset is None else item.image_offset
@@ -141,7 +143,7 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "is_masked": is_masked,
         "before": item.text[:offset].strip(),
         "after": item.text[offset:].strip(),
-        "golds": newest.values(),
+        "golds": shown.values(),
         "look_alikes": look_alikes.select_related("picture")[:6],
         "extra": item.extra.items(),
         "previous": item.dataset.items.filter(position__lt=item.position).only("dataset").last(),

@@ -14,6 +14,7 @@ from picturable.measures.matching import Guesses, Match
 from picturable.measures.votes import Tally
 from tagging.models import Illustration, Output, Run
 from tagging.predict.pictures import first_choices
+from tagging.runs.rows import newest_of_rows
 
 
 class SeedAnswer(NamedTuple):
@@ -107,11 +108,9 @@ def _rows_for(item: Item, golds: Sequence[Gold]) -> Iterator[tuple[Gold | None, 
                 yield gold, series
     # A run whose profile has no gold is on no leaderboard. An upload's blank profile fits any gold.
     runs = Run.objects.finished().filter(outputs__item=item)
-    unranked = in_series(runs.exclude(profile__in=[*profiles, ""]) if golds else runs)
-    for series in {
-        (series.first.label, series.first.profile): series for series in unranked
-    }.values():
-        yield None, series
+    unranked = runs.exclude(profile__in=[*profiles, ""]) if golds else runs
+    shown = [run for run in newest_of_rows(unranked) if not run.learnt_withdrawn_answers]
+    yield from ((None, series) for series in in_series(unranked) if series.first in shown)
 
 
 def _marked(

@@ -38,7 +38,7 @@ def remove_run(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.RESEARCHER)
+@requires(Role.ADMIN)
 def choose_run(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
     messages.success(request, set_chosen(run, is_chosen="undo" not in request.POST))

@@ -33,7 +33,11 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "row_size": runs_of_row(run).count(),
         "why_no_row": run.finished_at and why_unscored(run, asked),
     }
-    if hasattr(run, "model") and not run.illustrates:
+    if (
+        hasattr(run, "model")
+        and not run.illustrates
+        and (run.is_chosen or not run.learnt_withdrawn_answers)
+    ):
         context["apply_form"] = ApplyForm(run)
     if run.finished_at and (scope := scope_for(run, asked)):
         series, shows_items = scope.series_of(run), not scope.hides_items_from(request.user)

@@ -1,7 +1,7 @@
 """The reader of knowledge and rankers that were stored under key version 1.
 
 Their words are Snowball stems, from which no spelling can be recovered. So they are read as they
-are, and each key is stemmed as it is looked up.
+are, and each word is stemmed as it is looked up.
 """
 
 from collections.abc import Sequence
@@ -49,25 +49,28 @@ def open_ranker(folder: Path) -> tuple[Memory, Scorer]:
 def _stems(words: str) -> str:
     # A stemmer must not be shared between threads, and is cheap to make.
     stemmer = Stemmer.Stemmer("english")
-    return " ".join(stemmer.stemWord(likeliest_lemma(word)) for word in words.split())
+    return " ".join(
+        stemmer.stemWord(likeliest_lemma(word))
+        for word in words.casefold().replace("-", " ").split()
+    )
 
 
 class _StemKey(Key):
     def __call__(self, spelling: str) -> str:
-        return _stems(spelling.casefold().replace("-", " "))
+        return _stems(spelling)
 
 
 class _StemmedTags(TagAssociations):
     def related(self, spelling: str, key: Key = Key()) -> frozenset[str]:
         return super().related(spelling, _StemKey())
 
-    def entry_for(self, tag_key: str) -> str:
-        return _stems(tag_key)
+    def entry_for(self, spelling: str, key: Key) -> str:
+        return _stems(spelling)
 
 
 class _StemmedMemory(Memory):
-    def number_of(self, tag_key: str) -> int:
-        return super().number_of(_stems(tag_key))
+    def number_of(self, tag_key: str, spelling: str) -> int:
+        return super().number_of(_stems(spelling), spelling)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from corpus.models import Dataset
 from picturable.text.keys import Key
 from tagging.forms import strict_field, vocabulary_field
 from tagging.models import ItemTags, Run, Suggester, Task, joined_keys
+from tagging.runs.rows import newest_of_rows
 
 MAX_BLOCK_LIST_LENGTH = 100_000
 
@@ -84,7 +85,9 @@ class SuggesterForm(forms.ModelForm):  # type: ignore[type-arg]
         stored = Suggester.objects.filter(dataset=dataset).first()
         super().__init__(data, initial=initial, instance=stored or Suggester(dataset=dataset))
         runs = Run.objects.finished().filter(dataset=dataset, task=Task.TAGGING)
-        self.fields["run"].queryset = runs  # type: ignore[attr-defined]
+        rows = [run.pk for run in newest_of_rows(runs) if not run.learnt_withdrawn_answers]
+        offered = runs.filter(pk__in=[*rows, self.instance.run_id])
+        self.fields["run"].queryset = offered  # type: ignore[attr-defined]
 
     def suggester(self) -> Suggester:
         """Returns the unsaved settings, or refuses a vocabulary that cannot serve the dataset."""

@@ -19,11 +19,15 @@ from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE
 from picturable.batches import batched
+from picturable.systems.catalogue import find_tagger
+from picturable.systems.ranker.exported import RANKERS
 from picturable.systems.store import fingerprint
-from picturable.systems.tagging import DEFAULT_TAG_COUNT, Tagged
+from picturable.systems.tagging import DEFAULT_TAG_COUNT, Tagged, Tagger
 from tagging.corrections.edits import save_with_corrections
 from tagging.corrections.learning import Learner, checked_to_learn_from, system_names
 from tagging.models import CorrectedItem, ItemTags, Suggester
+from tagging.predict.tags import tagger_for
+from tagging.runs.loading import ItemLoader
 from tagging.runs.model_storage import DatasetStore
 
 ITEMS_PER_STEP = 100
@@ -44,7 +48,8 @@ class Inputs(TypedDict):
 def inputs_of(suggester: Suggester) -> Inputs:
     dataset, run = suggester.dataset, suggester.run
     items = {"count": dataset.size, **dataset.items.aggregate(last=Max("pk"))}
-    settings = suggester.run_id, suggester.vocabulary_id, suggester.is_strict, suggester.blocked
+    source = None if run and run.learnt_withdrawn_answers else suggester.run_id
+    settings = source, suggester.vocabulary_id, suggester.is_strict, suggester.blocked
     checked = checked_to_learn_from(dataset)
     systems = [run.system] if run else system_names(dataset, checked.count())
     learnt = CorrectedItem.objects.filter(item__in=checked.values("item"))
@@ -140,13 +145,14 @@ def _batches(job: Job) -> Iterator[list[int]]:
 
 def _suggest(job: Job, item_ids: list[int]) -> None:
     suggester = _suggester_of(job)
-    if suggester.run:
+    run = suggester.run
+    if run and not (run.system in RANKERS and hasattr(run, "model")):
         rows = list(_rows_from_run(suggester, item_ids))
     else:
-        learner = _trained_learner(job, suggester)
+        tagger, loader = _tagger_of(job, suggester)
         rows = [
-            _row(item.pk, learner.tagger.tag(document))
-            for items, documents in learner.loader.documents(item_ids)
+            _row(item.pk, tagger.tag(document))
+            for items, documents in loader.documents(item_ids)
             for item, document in zip(items, documents, strict=True)
         ]
     with transaction.atomic():
@@ -155,10 +161,20 @@ def _suggest(job: Job, item_ids: list[int]) -> None:
         save_with_corrections(rows)
 
 
+def _tagger_of(job: Job, suggester: Suggester) -> tuple[Tagger, ItemLoader]:
+    """A ranker's model also tags the pictures that it learnt from, which its run leaves out."""
+    if run := suggester.run:
+        tagger = tagger_for(str(run.pk), run.dataset, tag_filter=suggester.tag_filter)
+        return tagger, ItemLoader(find_tagger(run.system), {}, partial(stop_if_ended, job))
+    learner = _trained_learner(job, suggester)
+    return learner.tagger, learner.loader
+
+
 def _rows_from_run(suggester: Suggester, item_ids: list[int]) -> Iterator[ItemTags]:
     run, tag_filter = suggester.run, suggester.tag_filter
     assert run is not None
-    outputs = {output.item_id: output for output in run.outputs.filter(item__in=item_ids)}
+    stored = [] if run.learnt_withdrawn_answers else run.outputs.filter(item__in=item_ids)
+    outputs = {output.item_id: output for output in stored}
     items = suggester.dataset.all_items.filter(pk__in=item_ids)
     for pk, language in items.values_list("pk", "language"):
         tags = outputs[pk].suggestions(language) if pk in outputs else []

@@ -12,7 +12,7 @@ from corpus.models import PROFILE_CHOICES, Dataset, Gold, Item, Split
 from jobs.models import Job
 from knowledge.models import Knowledge
 from knowledge.stored import STARTER
-from picturable.errors import NoModel
+from picturable.errors import NoModel, Refusal
 from picturable.systems.base import Tag
 from picturable.systems.rivals.llm import Llm
 from picturable.systems.tagging import worth_giving
@@ -130,6 +130,7 @@ class Run(models.Model):
             "dataset": self.dataset.name,
             "name": self.label,
             "system": self.system,
+            "owner": self.owner and self.owner.username,
             "task": self.task,
             "state": self.job.state if self.job else Job.State.DONE.value,
             "chosen": self.is_chosen,
@@ -144,6 +145,18 @@ class Run(models.Model):
     @property
     def is_chosen(self) -> bool:
         return hasattr(self, "model") and self.model.is_chosen
+
+    @property
+    def learnt_withdrawn_answers(self) -> bool:
+        """Such a run may spell the person's words, so it has no row, model or downloads."""
+        has_learnt = self.training != self.Training.NONE and not self.illustrates
+        return has_learnt and self.gold is not None and self.gold.holds_withdrawn
+
+    def check_none_withdrew(self) -> None:
+        if self.learnt_withdrawn_answers:
+            raise Refusal(
+                f"{self.label} learnt from answers of someone who has withdrawn. Run it again."
+            )
 
     @property
     def illustrates(self) -> bool:

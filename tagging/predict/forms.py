@@ -18,7 +18,7 @@ from picturable.systems.tagging import default_systems
 from tagging.forms import SystemsForm
 from tagging.models import Task
 from tagging.predict import tags as predict
-from tagging.runs.trained_models import models_of_rows
+from tagging.runs.trained_models import chosen_model, trained_rows
 
 PICTURE_MARK = "[picture]"
 
@@ -58,16 +58,19 @@ class TryForm(SystemsForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        ready, models = predict.ready(), models_of_rows(Task.TAGGING)
-        uses = Counter([*ready, *(model.run.label for model in models)])
+        ready, runs = predict.ready(), trained_rows(Task.TAGGING)
+        uses = Counter([*ready, *(run.label for run in runs)])
         # A model goes by its run's number where its name alone could mean something else.
         self.models = {
-            model.run.label if uses[model.run.label] == 1 else str(model.pk): model
-            for model in models
+            run.label if uses[run.label] == 1 else str(run.pk): run.model for run in runs
         }
+        labels = {name: str(model) for name, model in self.models.items()}
+        if (default := chosen_model()) and default not in self.models.values():
+            self.models[str(default.pk)] = default
+            labels[str(default.pk)] = f"{default}, as it was chosen"
         chosen = [name for name, model in self.models.items() if model.is_chosen]
         self.fields["systems"] = forms.MultipleChoiceField(
-            choices=[*((name, name) for name in ready), *self.models.items()],
+            choices=[*((name, name) for name in ready), *labels.items()],
             initial=[*chosen, *(system.name for system in default_systems())],
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Tick at least one system."},

@@ -19,7 +19,7 @@ from picturable.text.profiles import Profile
 from tagging.models import Illustration, Task, TrainedModel
 from tagging.runs.loading import ItemLoader
 from tagging.runs.tasks import ILLUSTRATION
-from tagging.runs.trained_models import find_model, models_of_rows
+from tagging.runs.trained_models import find_model, trained_rows
 from tagging.runs.training import Trainer, check_usable, server_setup
 
 DEFAULT_PICTURE_COUNT = 12
@@ -33,7 +33,7 @@ class Match(NamedTuple):
 
 def ready(dataset: Dataset) -> list[str]:
     """Returns the illustrators that can answer now, the default first."""
-    trained = [model.run.label for model in models_of_rows(Task.ILLUSTRATION, dataset)]
+    trained = [run.label for run in trained_rows(Task.ILLUSTRATION, dataset)]
     return list(dict.fromkeys([*_untrained(dataset), *trained]))
 
 

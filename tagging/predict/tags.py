@@ -16,12 +16,13 @@ from picturable.images import decoding
 from picturable.systems.base import Document, Setup, System
 from picturable.systems.catalogue import find_tagger, taggers
 from picturable.systems.documents import document_of
-from picturable.systems.ranker.tagger import Ranker
+from picturable.systems.ranker.exported import RANKERS
 from picturable.systems.tag_filter import NO_FILTER, TagFilter
 from picturable.systems.tagging import Settings, Source, Tagger, untrained
 from picturable.text.languages import ENGLISH, name_of
 from tagging.models import Task, TrainedModel
-from tagging.runs.trained_models import chosen_model, find_model, models_of_rows, only_model
+from tagging.runs.rows import only_run
+from tagging.runs.trained_models import chosen_model, find_model, model_of, trained_rows
 from tagging.runs.training import Trainer, check_usable, server_setup
 
 DEFAULT_SYSTEMS = "the chosen model, or else auto-vision if it is installed, or else auto"
@@ -46,12 +47,14 @@ def model_for(system: str | None, dataset: Dataset | None) -> TrainedModel | Non
     if system:
         is_ready = system in taggers() and (system in ready() or taggers()[system].missing_extra())
         return None if is_ready else find_model(system, dataset)
-    if dataset is None:
-        return chosen_model()
-    runs = [model.run for model in models_of_rows(Task.TAGGING, dataset)]
-    if not runs:
-        raise NoModel(f"No tagger has been trained on {dataset}. Run one, such as ranker.")
-    return only_model([run for run in runs if run.is_chosen or run.label == Ranker.name] or runs)
+    chosen = chosen_model()
+    if dataset is None or (chosen and chosen.run.dataset == dataset):
+        return chosen
+    # The other systems give no confidences, so they would pad with other pictures' tags.
+    rankers = [run for run in trained_rows(Task.TAGGING, dataset) if run.system in RANKERS]
+    if not rankers:
+        raise NoModel(f"No ranker has been trained on {dataset}. Run one, or name a system.")
+    return model_of(only_run(rankers))
 
 
 def ready() -> list[str]:

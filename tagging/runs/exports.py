@@ -25,13 +25,14 @@ from tagging.sidecars import Suggested, zip_of_sidecars
 
 
 def exported_outputs(run: Run) -> Iterator[dict[str, Any]]:
+    run.check_none_withdrew()
     task = TASKS[run.task]
-    for external_id, guesses in task.guesses(run):
-        yield {"id": external_id, f"{task.guess_name}s": guesses}
+    return ({"id": item, f"{task.guess_name}s": guesses} for item, guesses in task.guesses(run))
 
 
 def exported_csv(run: Run) -> Iterator[str]:
     """Yields CSV with a row for each guess, in the form that `picturable submit` reads."""
+    run.check_none_withdrew()
     task = TASKS[run.task]
     rows = (
         (external_id, rank, guess)
@@ -43,6 +44,7 @@ def exported_csv(run: Run) -> Iterator[str]:
 
 def exported_sidecars(run: Run) -> Iterator[bytes]:
     """Yields a zip of the pictures with sidecars of the run's tags, as people corrected them."""
+    run.check_none_withdrew()
     if run.illustrates:
         raise Refusal(f"{run.system} chooses pictures, and has no tags to export.")
 

@@ -26,18 +26,18 @@ def count_attempt(run: Run) -> None:
     if left == 0:
         raise TooMany(
             f"You may score {dataset.daily_submissions} a day on the hidden test of {dataset}, and "
-            f"{run.label} is over that. Try after midnight UTC. Dev alone is not limited."
+            f"{run.label} is over that. Start fewer systems, tag only dev, or wait until 0:00 UTC."
         )
     if left and run.owner:
         HiddenTestAttempt.objects.create(dataset=dataset, owner=run.owner)
 
 
 def check_coverage(run: Run, answered: int) -> None:
-    """Refuses a run that has tags for some of the hidden items, but for under half of them."""
+    """Refuses a run that has tags for under half of the hidden items."""
     if run.illustrates or left_today(run.dataset, run.owner) is None:
         return
     hidden = secrecy.hidden_items(run.dataset).count()
-    if 0 < 2 * answered < hidden:
+    if 2 * answered < hidden:
         raise Refusal(
             f"While the test gold is hidden, answer at least half of its {hidden:,} items."
         )
@@ -59,4 +59,5 @@ def admit(run: Run) -> None:
 def check_answers(run: Run) -> None:
     """A threshold or a strict vocabulary may have left a run with tags for only a few items."""
     hidden = run.outputs.filter(item__in=secrecy.hidden_items(run.dataset))
-    check_coverage(run, hidden.exclude(tags=[]).count())
+    if answered := hidden.exclude(tags=[]).count():
+        check_coverage(run, answered)

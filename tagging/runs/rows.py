@@ -5,6 +5,7 @@ if the row's owner repeats the row's experiment or asks to replace it.
 """
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 
@@ -41,27 +42,32 @@ def runs_of_row(run: Run) -> RunQuerySet:
 
 def newest_of_rows(runs: Iterable[Run]) -> list[Run]:
     """Returns the run that each row shows or, if it has several seeds, the first of them."""
-    newest: dict[tuple[int, str, str, str], Run] = {}
+    by_name: dict[tuple[int, str, str], dict[str, Run]] = defaultdict(dict)
     for run in sorted(runs, key=lambda run: run.pk):
-        row = run.dataset_id, run.label, run.task, "" if run.illustrates else run.profile
-        if not (run.series and row in newest and newest[row].series == run.series):
-            newest[row] = run
-    return list(newest.values())
+        by_profile = by_name[run.dataset_id, run.label, run.task]
+        profile = "" if run.illustrates else run.profile
+        if not (run.series and profile in by_profile and by_profile[profile].series == run.series):
+            # An upload has no profile, so it shares its row with the runs of every profile.
+            for displaced in [""] if profile else list(by_profile):
+                by_profile.pop(displaced, None)
+            by_profile[profile] = run
+    return [run for by_profile in by_name.values() for run in by_profile.values()]
 
 
 def find_run(dataset: Dataset, reference: str, gold: Gold | None = None) -> Run:
-    """Finds a finished run by its row's name, or else by its system or its number.
-
-    If several rows fit, the one that suits the gold, or the default gold, counts.
-    """
+    """If several rows fit, the one that suits the gold, or the default gold, counts."""
     runs = dataset.runs.finished()
-    rows = newest_of_rows(runs)
+    if fitting := runs_meant_by(reference, newest_of_rows(runs), runs):
+        return only_run(suiting(fitting, gold))
+    raise names.not_found(
+        f"finished run on {dataset}", reference, sorted({run.label for run in runs})
+    )
+
+
+def runs_meant_by(reference: str, rows: Sequence[Run], runs: RunQuerySet) -> list[Run]:
+    """Returns the rows of this name, or else of this system, or else the run of this number."""
     named = [run for run in rows if run.label == reference]
-    fitting = named or [run for run in rows if run.system == reference] or numbered(runs, reference)
-    if not fitting:
-        known = sorted({run.label for run in rows})
-        raise names.not_found(f"finished run on {dataset}", reference, known)
-    return only_run(suiting(fitting, gold))
+    return named or [run for run in rows if run.system == reference] or numbered(runs, reference)
 
 
 def numbered(runs: RunQuerySet, reference: str) -> list[Run]:
@@ -83,13 +89,15 @@ def only_run(runs: Sequence[Run]) -> Run:
             f"run {run.pk}, {run.label} of {run.dataset} ({run.get_profile_display() or run.task})"
             for run in runs
         )
-        raise Refusal(f"Several runs fit: {listed}. Give the number of one in place of its name.")
+        raise Refusal(f"Several runs fit: {listed}. Name the dataset, or give one run's number.")
     return runs[0]
 
 
 def check_label(dataset: Dataset, label: str, user: User | None, field: str = "name") -> None:
     """Refuses a name that is taken. A name belongs to the researcher who first used it."""
     names.checked_name(label, field)
+    if label.isdecimal():
+        raise Refusal(f"“{label}” would pass for a run's number. Add a letter.", field=field)
     for taken in (*catalogue(), *RESERVED):
         if _skeleton(label) == _skeleton(taken):
             relation = "is" if label == taken else f"looks like “{taken}”, which is"
@@ -125,7 +133,10 @@ def give_row(run: Run, *, replace: bool = False, is_tuned: bool = False) -> None
         # A system's own name is everyone's, so only the runs of that one row count.
         is_own = _owns(run.owner, labelled(run.dataset, label) if run.name else runs_of_row(run))
         if replace and not is_own:
-            raise Conflict(f"The row “{label}” is someone else's. Give a name.", field="name")
+            raise Conflict(
+                f"The row “{label}” is someone else's. Name the row of yours to replace.",
+                field="name",
+            )
         if is_own and (replace or _is_welcome(run, is_tuned)):
             return
 

@@ -1,14 +1,14 @@
 """Finding and choosing trained models. A model tags only where someone has named or chosen it."""
 
-from collections.abc import Sequence
-
 from django.db import transaction
 
 from corpus.models import Dataset
-from picturable.errors import NotFound, Refusal
+from picturable import names
+from picturable.errors import Refusal
 from picturable.systems.catalogue import catalogue
 from tagging.models import Run, Task, TrainedModel
-from tagging.runs.rows import newest_of_rows, numbered, only_run, runs_of_row, suiting
+from tagging.runs.rows import newest_of_rows, only_run, runs_meant_by, runs_of_row, suiting
+from tagging.runs.tasks import TASKS
 from tagging.runs.training import check_usable
 
 
@@ -16,35 +16,28 @@ def chosen_model() -> TrainedModel | None:
     return TrainedModel.objects.filter(is_chosen=True).first()
 
 
-def models_of_rows(task: Task, dataset: Dataset | None = None) -> list[TrainedModel]:
-    """Returns the model of each leaderboard's row. The chosen model stands for its own row."""
-    models = TrainedModel.objects.filter(run__task=task, run__system__in=catalogue())
-    runs = [model.run for model in (models.filter(run__dataset=dataset) if dataset else models)]
-    chosen = [run for run in runs if run.is_chosen]
-    displaced = {run for its_run in chosen for run in runs_of_row(its_run)}
-    return [run.model for run in chosen + newest_of_rows(set(runs) - displaced)]
+def trained_rows(task: Task, dataset: Dataset | None = None) -> list[Run]:
+    """Returns the run that each leaderboard's row shows, if that run has a model."""
+    runs = (dataset.runs if dataset else Run.objects).finished().filter(task=task)
+    with_model = set(runs.filter(model__isnull=False, system__in=catalogue()))
+    return [run for run in newest_of_rows(runs.select_related("dataset")) if run in with_model]
 
 
 def find_model(name: str, dataset: Dataset | None, task: Task = Task.TAGGING) -> TrainedModel:
-    """Finds a model by the name of its row, or else by its system or its run's number."""
-    runs = [model.run for model in models_of_rows(task, dataset)]
-    of_system = [run for run in runs if run.system == name]
-    named = [run for run in runs if run.label == name or (run.is_chosen and run in of_system)]
-    trained = (dataset.runs if dataset else Run.objects).finished().filter(task=task)
-    if fitting := named or of_system or numbered(trained.exclude(model=None), name):
-        return only_model(fitting)
+    rows = trained_rows(task, dataset)
+    trained = (dataset.runs if dataset else Run.objects).filter(task=task, model__isnull=False)
+    if fitting := runs_meant_by(name, rows, trained):
+        return model_of(only_run(suiting(fitting)), task)
     if name in catalogue():
         raise Refusal(f"{name} must first be run on {dataset or 'a dataset'}, and learn from it.")
-    known = ", ".join(sorted({run.label for run in runs})) or "none"
-    raise NotFound(f"There is no system or trained model named “{name}”. Models: {known}.")
+    known = [*TASKS[task].systems(), *(run.label for run in rows)]
+    raise names.not_found(
+        "tagger" if task == Task.TAGGING else "illustrator", name, dict.fromkeys(known)
+    )
 
 
-def only_model(runs: Sequence[Run]) -> TrainedModel:
-    return only_run([run for run in runs if run.is_chosen] or suiting(runs)).model
-
-
-def model_of(run: Run) -> TrainedModel:
-    model = TrainedModel.objects.filter(run=run, run__task=Task.TAGGING).first()
+def model_of(run: Run, task: Task = Task.TAGGING) -> TrainedModel:
+    model = TrainedModel.objects.filter(run=run, run__task=task).first()
     if model is None:
         raise Refusal(
             f"{run.label} is not a finished run of a tagger that learnt from its dataset."
@@ -64,5 +57,5 @@ def set_chosen(run: Run, *, is_chosen: bool) -> str:
     check_usable(model)
     TrainedModel.objects.filter(is_chosen=True).update(is_chosen=False)
     TrainedModel.objects.filter(pk=model.pk).update(is_chosen=True)
-    replaced = f", in place of {earlier}" if earlier not in (None, model) else ""
+    replaced = f", in place of run {earlier.pk}, {earlier}" if earlier not in (None, model) else ""
     return f"{model} now tags for everyone who names no system{replaced}."

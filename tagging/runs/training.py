@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from corpus.analyses import ITEMS_PER_STEP, analyse_items
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from corpus.pictures.features import text_vectors
 from knowledge.models import Knowledge
 from knowledge.stored import source_for_systems
+from picturable.batches import batched
 from picturable.errors import NoModel
 from picturable.systems.base import PHRASES, Example, Method, Setup, Training
 from picturable.systems.catalogue import find_system, plugin_version
@@ -45,14 +47,12 @@ def server_setup(
 
 def check_usable(model: TrainedModel) -> None:
     run = model.run
-    if run.gold and run.gold.holds_withdrawn:
-        raise NoModel(
-            f"{model} learnt from {run.gold}, which has answers of someone who has withdrawn. "
-            "Run it again."
-        )
+    advice = "Run it again, and choose the new run." if model.is_chosen else "Run it again."
+    if run.learnt_withdrawn_answers:
+        raise NoModel(f"{model} learnt from answers of someone who has withdrawn. {advice}")
     hidden = set(secrecy.hidden_items(run.dataset).values_list("pk", flat=True))
     if hidden and not hidden.difference(model.unlabelled_ids).isdisjoint(model.item_ids):
-        raise NoModel(f"{model} learnt from a gold that is now hidden. Run it again.")
+        raise NoModel(f"{model} learnt from a gold that is now hidden. {advice}")
     if missing := find_system(run.system).missing_extra():
         raise NoModel(f"{model} {missing}.")
     run.knowledge_by_kind()
@@ -130,6 +130,9 @@ class Trainer:
             # Other examples would give another model, which the cache would take for this one.
             if (items_key, str(run.gold_id)) != (model.items_key, model.gold_key):
                 raise NoModel(f"The files of {model} are no longer stored. Run it again.")
+            # After an upgrade, a model may be needed before the job that analyses its items ends.
+            for item_ids in batched(model.item_ids, ITEMS_PER_STEP):
+                analyse_items(None, item_ids)
             return self.loader.examples(model.item_ids, model.unlabelled_ids, run.gold)
 
         from_captions = TASKS[run.task].learns_from_captions(run.gold)

@@ -7,7 +7,7 @@ from evaluation import editing
 from picturable.errors import NotFound
 from picturable.formats.text_tables import text_table
 from tagging.models import Run
-from tagging.runs.rows import labelled, newest_of_rows, numbered, only_run
+from tagging.runs.rows import find_run, labelled, newest_of_rows, numbered, only_run
 from tagging.runs.trained_models import set_chosen
 
 
@@ -34,7 +34,9 @@ class Command(PicturableCommand):
         if action == "list":
             self._list(Dataset.named(dataset), options["format"])
             return
-        run = _found(Dataset.named(dataset), options["run"])
+        run = (find_run if action == "choose" else _row_named)(
+            Dataset.named(dataset), options["run"]
+        )
         if action == "rename":
             editing.rename(run, options["name"])
             self.stdout.write(f"The row is now called {run.label}.")
@@ -46,16 +48,19 @@ class Command(PicturableCommand):
     def _list(self, dataset: Dataset, output_format: str) -> None:
         runs = [
             run.as_data()
-            for run in dataset.runs.select_related("job", "gold", "test_gold", "model")
+            for run in dataset.runs.select_related("job", "gold", "test_gold", "model", "owner")
         ]
         if output_format == "json":
             self.write_json(runs)
             return
-        columns = ["name", "run", "system", "state", "chosen"]
-        self.stdout.write(text_table([columns, *([str(run[c]) for c in columns] for run in runs)]))
+        columns = ["name", "run", "system", "owner", "gold", "state", "chosen"]
+        self.stdout.write(
+            text_table([columns, *([str(run[c] or "-") for c in columns] for run in runs)])
+        )
 
 
-def _found(dataset: Dataset, reference: str) -> Run:
+def _row_named(dataset: Dataset, reference: str) -> Run:
+    """Unfinished runs count too, and no gold or system stands in for the name."""
     named = newest_of_rows(labelled(dataset, reference))
     if fitting := named or numbered(dataset.runs.filter(), reference):
         return only_run(fitting)

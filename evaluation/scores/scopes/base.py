@@ -21,6 +21,7 @@ from picturable.measures.tagging import Scoring
 from picturable.measures.top_k import Averaging
 from picturable.measures.votes import Tally
 from tagging.models import Run, Task
+from tagging.runs.rows import newest_of_rows
 
 ALL_ITEMS = "all"
 MAX_CURVE_K = 20
@@ -176,8 +177,16 @@ class ScoreScope(ABC):
         return self.runs().filter(Q(why_unfit=""))
 
     def newest_series(self) -> list[Series]:
-        """The run that each row shows, with its other seeds. See `tagging.runs.rows`."""
-        return list({one.first.label: one for one in in_series(self.fitting_runs())}.values())
+        """The run that each row shows, with its seeds. Uploads for several splits share a row."""
+        current = newest_of_rows(self.runs())
+        series = {run.series or run.pk for run in current}
+        uploads = {run.label for run in current if run.is_upload}
+        shown = (
+            run
+            for run in self.fitting_runs()
+            if (run.series or run.pk) in series or (run.is_upload and run.label in uploads)
+        )
+        return list({row.first.label: row for row in in_series(shown)}.values())
 
     def series_of(self, run: Run) -> Series:
         """The run with those of its seeds that can be scored here. The run itself must fit."""
@@ -189,7 +198,7 @@ class ScoreScope(ABC):
         return [
             (
                 series.first,
-                vars(series.first)["why_unfit"] or "Its owner has replaced it with a newer run.",
+                vars(series.first)["why_unfit"] or "A newer run has its place in the row.",
             )
             for series in reversed(in_series(self.runs()))
             if shown.isdisjoint(series.runs)

@@ -133,6 +133,10 @@ class TaggingScope(ScoreScope):
         reasons = self._unfit_for_any_gold(Output.objects.all()) | {
             other_profile: ~Q(training=Run.Training.UPLOAD) & ~Q(profile=gold.profile),
             OLD_SPLITS: Q(training__in=by_splits, revision__lt=self.dataset.split_revision),
+            "It learnt from answers of someone who has withdrawn. Run it again.": Q(
+                gold__holds_withdrawn=True
+            )
+            & ~Q(training=Run.Training.NONE),
         }
         if self.split in (Split.TRAIN, ALL_ITEMS) and Split.TRAIN in self.splits:
             reasons["It learnt from the train split."] = Q(training=Run.Training.SPLIT)

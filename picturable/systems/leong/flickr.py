@@ -78,7 +78,7 @@ class Flickr(System[FlickrParameters]):
         labels = list(compress(words, keys))
         frequency = Counter(filter(None, keys))
 
-        present = {self.tags.entry_for(word): word for word in related}
+        present = {self.tags.entry_for(label, text.key): key for label, key in key_of_label.items()}
         votes = Counter(
             present[entry]
             for word, tags in related.items()

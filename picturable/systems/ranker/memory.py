@@ -119,7 +119,7 @@ class Memory:
         rates = (hit + CONTEXT_PRIOR_COUNT * self._context_rate) / (seen + CONTEXT_PRIOR_COUNT)
         self._context_rates = dict(zip(records.context_words, rates.tolist(), strict=True))
 
-    def number_of(self, tag_key: str) -> int:
+    def number_of(self, tag_key: str, spelling: str) -> int:
         """A key that no training item has gets the index past the end, where every value is 0."""
         return self._numbers.get(tag_key, len(self.keys))
 
@@ -129,7 +129,7 @@ class Memory:
         Returns the indices of the suggested keys, and feature columns that cover the document's own
         candidates followed by the suggestions.
         """
-        own = np.array(list(map(self.number_of, described.keys)), np.intp)
+        own = np.array(list(map(self.number_of, described.keys, described.spellings)), np.intp)
         is_known = own < len(self.keys)
         query = _bag(described)[is_known] * self._idf[own[is_known]]
         similarity = self._vectors[:, own[is_known]] @ (query / max(np.linalg.norm(query), 1e-9))

@@ -23,9 +23,9 @@ class RelatedTags(ABC):
     def related(self, spelling: str, key: Key = Key()) -> frozenset[str]:
         """Returns the entries of the tags related to a word, or none if the word is no tag."""
 
-    def entry_for(self, tag_key: str) -> str:
-        """Returns the form in which the source lists a key."""
-        return tag_key
+    def entry_for(self, spelling: str, key: Key) -> str:
+        """Returns the form in which the source lists a word."""
+        return key(spelling)
 
 
 class TagAssociations(RelatedTags):

@@ -14,6 +14,7 @@ from common.commands import (
     add_pairs_option,
     text_from,
 )
+from corpus.models import Dataset
 from picturable.errors import Refusal, Rejection
 from picturable.files import open_file
 from picturable.formats.datasets.entries import Options, Photo
@@ -38,7 +39,6 @@ from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
 from tagging.predict import tags as predict
 from tagging.predict.folders import Request, TaggedPhoto, tag_photo, tag_photos
-from tagging.runs.trained_models import chosen_model
 
 
 class Command(PicturableCommand):
@@ -114,8 +114,9 @@ class Command(PicturableCommand):
             options["language"],
             options["encoding"],
         )
-        if not (request.system or request.dataset) and (model := chosen_model()):
-            self.stderr.write(f"Using the chosen model, {model}.", str)
+        dataset = Dataset.named(request.dataset) if request.dataset else None
+        if model := predict.model_for(request.system, dataset):
+            self.stderr.write(f"The model is that of run {model.pk}, {model}.", str)
         if is_address(source):
             document, _ = predict.of_page(source, request.language)
             self._show(request.tagger().tag(document), options["format"])
