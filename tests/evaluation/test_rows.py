@@ -38,6 +38,12 @@ def test_a_different_run_gets_a_row_of_its_own(dataset, researcher):
     assert rows()["tf"]["scores"] != whole
 
 
+def test_a_replaced_run_ranks_on_no_split(dataset):
+    run("tf")
+    run("tf", "--split", "dev", "--set", "k=1", "--replace")
+    assert (list(rows()), list(rows("--split", "dev"))) == ([], ["tf"])
+
+
 def test_a_repeated_run_refreshes_its_row(dataset, admin):
     run("chance", "--seeds", 2)
     assert start(admin, system="chance", seeds=2).json()["name"] == "chance"

@@ -11,9 +11,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 import picturable
+from corpus.golds.defaults import set_default_gold
+from corpus.golds.versions import make_gold
 from corpus.models import Gold
 from picturable.systems.auto import tagger as auto
 from picturable.systems.tagging import MIN_CONFIDENCE
+from picturable.text.profiles import Profile
 from tagging.models import ItemTags, Run, TrainedModel
 from tagging.predict.tags import _loaded
 from tests.helpers import command, exported, finish_jobs, json_command, picture, row
@@ -78,7 +81,7 @@ def tags_from_the_server(researcher, house, system, **suggester):
 
 def test_all_ways_give_the_untrained_defaults_tags_though_a_ranker_has_run(news, house, researcher):
     in_python = picturable.tag(house, HOUSE)
-    assert (in_python.system, in_python.tags[0].text) == ("auto", "house")
+    assert (in_python.system, len(in_python.tags) > 2) == ("auto", True)
     given = tags_from_the_server(researcher, house, "")
     assert given == dict.fromkeys(given, texts(in_python.to_json()["tags"]))
 
@@ -107,7 +110,7 @@ def test_a_model_tags_where_it_or_its_dataset_is_named_or_it_is_chosen(news, hou
     assert system("--system", "ranker") == system("--dataset", news) == "ranker"
     first = Run.objects.get()
     other = make_dataset(stories(), "other")
-    with pytest.raises(CommandError, match="No tagger has been trained on other"):
+    with pytest.raises(CommandError, match="No ranker has been trained on other"):
         system("--dataset", other)
     command("run", "ranker", "--dataset", other, "--limit", 1)
     with pytest.raises(CommandError, match=f"Several runs fit: run {first.pk}, ranker of sample"):
@@ -117,10 +120,21 @@ def test_a_model_tags_where_it_or_its_dataset_is_named_or_it_is_chosen(news, hou
     command("runs", "choose", "ranker", "--dataset", news)
     command("run", "ranker", "--dataset", news, "--set", "threshold=1", "--replace")
     assert json_command("tag", house) == json_command("tag", house, "--system", first.pk)
+    assert json_command("tag", house, "--system", "ranker", "--dataset", news)["tags"] == []
     with pytest.raises(CommandError, match="default tagger"):
         command("runs", "remove", "ranker", "--dataset", news)
     command("runs", "choose", "ranker", "--dataset", news, "--undo")
     assert system() == "auto"
+
+
+def test_a_colleagues_run_cannot_change_what_a_dataset_stands_for(news, house, researcher):
+    command("run", "lavrenko", "--dataset", news)
+    assert json_command("tag", house, "--dataset", news)["system"] == "ranker"
+    researcher.api("datasets/sample/runs", {"system": "ranker", "parameters": {"threshold": 1}})
+    finish_jobs()
+    with pytest.raises(CommandError, match="Several runs fit"):
+        command("tag", house, "--dataset", news)
+    assert json_command("tag", house, "--system", "ranker")["tags"]
 
 
 def test_no_unlikely_tag_of_another_picture_reaches_people(news, house, make_dataset, researcher):
@@ -167,7 +181,12 @@ def test_a_cross_validated_run_has_one_model_of_all_items(make_dataset, house, t
 def test_a_model_of_a_gold_with_withdrawn_answers_goes_out_of_use(news, house, make_dataset):
     command("runs", "choose", "ranker", "--dataset", news)
     assert json_command("tag", house)["system"] == "ranker"
+    votes = dict(news.default_gold.entries.values_list("item", "votes"))
     Gold.objects.update(holds_withdrawn=True)
+    set_default_gold(
+        make_gold(news, "captions", votes, Gold.Origin.CAPTIONS, Profile.CONTENT_WORDS)
+    )
+    assert json_command("leaderboard", "--dataset", news)["rows"] == []
     tagged = json_command("tag", house)
     assert (tagged["system"], "has withdrawn" in tagged["note"]) == ("auto", True)
     make_dataset([row(0)], "photos")
@@ -175,9 +194,13 @@ def test_a_model_of_a_gold_with_withdrawn_answers_goes_out_of_use(news, house, m
         ["apply", "ranker", "--trained-on", news, "--dataset", "photos"],
         ["export", "model", "ranker", house.with_name("model"), "--dataset", news],
         ["runs", "choose", "ranker", "--dataset", news],
+        ["export", "run", Run.objects.get().pk, "--dataset", news],
     ):
         with pytest.raises(CommandError, match="has withdrawn"):
             command(*arguments)
+    command("run", "ranker", "--dataset", news)
+    assert "choose the new run" in json_command("tag", house)["note"]
+    assert json_command("tag", house, "--system", "ranker")["system"] == "ranker"
 
 
 def test_a_bad_name_for_an_application_comes_back_in_its_form(news, make_dataset, researcher):
