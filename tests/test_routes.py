@@ -90,7 +90,7 @@ researcher  GET  /runs/{run}/tags.csv
 researcher  GET  /runs/{run}/sidecars.zip
 researcher  POST /runs/{run}/apply/
 researcher  GET  /runs/{run}/scores.csv
-researcher  POST /runs/{run}/choose/
+admin       POST /runs/{run}/choose/
 researcher  GET  /datasets/sample/release.zip
 researcher  GET  /api/v1/datasets
 researcher  GET  /api/v1/runs

@@ -112,9 +112,7 @@ def test_a_dataset_stays_while_its_model_is_applied(make_dataset, admin):
     assert admin.post("/datasets/source/delete/").status_code == 302
     lifecycle.resume(job)
     finish_jobs()
-    assert (
-        Job.objects.get(pk=job).error == "The dataset that this run learnt from has been deleted."
-    )
+    assert Job.objects.get(pk=job).error == "The model that this run applies has been deleted."
 
 
 def test_knowledge_stays_while_a_run_uses_it(dataset, admin, tmp_path):

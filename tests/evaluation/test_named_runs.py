@@ -52,7 +52,7 @@ def test_each_name_has_a_row_with_what_sets_it_apart(dataset, researcher):
     run("lead", "--name", "two", "--set", "k=2", "--replace")
     found = {name: (entry["system"], entry["settings"]) for name, entry in rows().items()}
     assert found == {"lead": ("lead", "k=20"), "one": ("lead", "k=1"), "two": ("lead", "k=2")}
-    assert reasons() == {"two": "Its owner has replaced it with a newer run."}
+    assert reasons() == {"two": "A newer run has its place in the row."}
     latex = command(
         "leaderboard", "--dataset", dataset, "--rows", "two", "one", "--format", "latex"
     )
@@ -177,12 +177,12 @@ def test_a_named_run_tags_on_request_only_if_it_is_asked_for(dataset, make_datas
     assert tagged("--system", "silent") == tagged("--system", "ranker") == ("ranker", False)
     run("ranker")
     run("ranker", "--name", "later", "--set", "threshold=1")
-    assert (tagged(), tagged("--dataset", dataset)) == (("auto", True), ("ranker", True))
+    assert (tagged(), tagged("--system", "ranker")) == (("auto", True), ("ranker", True))
     command("runs", "choose", "silent", "--dataset", dataset)
     assert tagged() == ("ranker", False)
 
     other = make_dataset([row(0, text="Wolves cross a frozen lake.")], "other")
-    command("apply", "ranker", "--trained-on", dataset, "--dataset", other, "--name", "moved")
+    command("apply", "silent", "--trained-on", dataset, "--dataset", other, "--name", "moved")
     assert other.runs.values_list("name", "parameters__threshold").get() == ("moved", 1)
     command("runs", "choose", "silent", "--dataset", dataset, "--undo")
     assert tagged() == ("auto", True)

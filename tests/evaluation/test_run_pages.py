@@ -41,7 +41,7 @@ def test_two_runs_win_tie_and_lose_by_picture(runs, researcher):
     assert researcher.get(f"/runs/{runs[0].pk}/against/{runs[0].pk}/").status_code == 422
 
 
-def test_an_item_shows_each_systems_newest_tags_with_hits_marked(runs, researcher):
+def test_an_item_shows_each_rows_tags_with_hits_marked(runs, researcher):
     page = researcher.get(runs[0].dataset.items.first().get_absolute_url()).text
     assert '<li class="hit">Dogs' in page
-    assert "<li>chase" not in page
+    assert (page.count('<li class="hit">Dogs'), page.count("<li>chase")) == (2, 1)

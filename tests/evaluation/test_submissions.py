@@ -10,7 +10,7 @@ from django.db.models import F
 
 from accounts.models import Role
 from corpus.models import Dataset
-from tagging.models import Output, Run
+from tagging.models import HiddenTestAttempt, Output, Run
 from tests.helpers import board_scores, command, json_command, row
 
 GOOD = '{"id": "007", "tags": ["bridge", "dog"]}\n{"id": "NA", "tags": ["locomotive"]}\n'
@@ -108,7 +108,7 @@ def test_illustration_from_a_semeval_file(submit):
 
 
 def test_a_name_belongs_to_whoever_took_it(contest, researcher, person):
-    assert upload(researcher).status_code == upload(researcher).status_code == 201
+    assert [upload(researcher).status_code for _ in range(2)] == [201, 409]
     assert upload(person(Role.RESEARCHER)).status_code == 409
     assert "built-in" in upload(researcher, name="tf").json()["detail"]
 
@@ -140,11 +140,11 @@ def test_a_hidden_test_has_a_daily_quota_that_only_successes_use(
     assert "at least half" in upload(researcher, '{"id": "NA", "tags": []}').json()["detail"]
     assert upload(researcher, '{"id": "d", "tags": ["dog"]}').status_code == 201
     assert upload(researcher).status_code == 201
-    assert upload(researcher, name="other").status_code == 429
+    assert upload(researcher, name="more").status_code == 429
     assert upload(person(Role.RESEARCHER), name="other").status_code == 201
-    assert upload(admin).status_code == upload(admin).status_code == 201
-    Run.objects.update(created_at=F("created_at") - timedelta(days=1))
-    assert upload(researcher).status_code == 201
+    assert upload(admin, name="a").status_code == upload(admin, name="b").status_code == 201
+    HiddenTestAttempt.objects.update(created_at=F("created_at") - timedelta(days=1))
+    assert upload(researcher, name="next").status_code == 201
 
 
 def test_inputs_are_what_a_built_in_system_is_given(contest, researcher):

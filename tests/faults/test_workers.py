@@ -16,6 +16,9 @@ from tests.pages import article, figure
 
 FOLDS = 10
 
+# A cross-validated run also trains a model on all items.
+MODELS = FOLDS + 1
+
 
 def kill_and_replace(study, job, queue):
     study.kill_workers()
@@ -35,7 +38,7 @@ def test_a_run_that_is_killed_twice_equals_an_undisturbed_one(study, tmp_path):
         wait_there()
         kill_and_replace(study, job, "long")
     study.finish(job)
-    assert study.gate.calls["/train"] == FOLDS - 2
+    assert study.gate.calls["/train"] == MODELS - 2
     assert ITEMS < study.gate.calls["/tag"] <= ITEMS + ITEMS // FOLDS
     resumed = study.site.export("run", "gated", "--dataset", "sample")
 
@@ -96,7 +99,7 @@ def test_long_training_starves_nothing_and_is_done_once(study):
         time.sleep(2 * SILENCE)
         assert study.gate.calls["/tag"] == 0
     study.finish(long)
-    assert study.gate.calls == {"/train": FOLDS, "/tag": ITEMS}
+    assert study.gate.calls == {"/train": MODELS, "/tag": ITEMS}
 
 
 def test_serve_replaces_a_dead_worker_and_leaves_no_orphans(study):

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from knowledge.models import Knowledge
 from knowledge.stored import phrase_finder
 from picturable.text.analyser import analyse
-from picturable.text.indexes.lexicon import Lexicon, compounds_and_names
+from picturable.text.indexes.lexicon import Lexicon
 from tests.helpers import SHARED, TEXT, command, finish_jobs, needs_shared
 
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
@@ -57,11 +57,6 @@ def test_seven_words_are_the_most():
     seven = "red green blue pink grey black cats"
     lexicon = Lexicon.of([seven, f"big {seven}", "cats"])
     assert found(lexicon.find, f"We saw big {seven} there.") == [seven]
-
-
-def test_the_starter_source_offers_compounds_and_names():
-    phrases = ["steam engine", "stone bridge", "New York", "New York City", "York City"]
-    assert found(compounds_and_names, TEXT) == phrases
 
 
 @pytest.mark.django_db

@@ -56,6 +56,7 @@ def test_it_reaches_the_leaderboard_and_a_broken_one_does_no_harm(tmp_path, monk
 def test_a_changed_plugin_never_reuses_its_old_model(tmp_path):
     source = shutil.copytree(RELEASED_PLUGIN, tmp_path / "plugin")
     [module] = source.glob("*.py")
+    module.write_text(module.read_text().replace("Offer", "PoolImage"))
     rows = [row(0, split="train"), row(1, split="test", image_offset=0)]
     with installation({"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": "1"}) as made:
         made.run("import", write_source(tmp_path, rows), "--dataset", "d")

@@ -45,6 +45,7 @@ from tests.system.conftest import sign_in_link
 
 RELEASE = Path(__file__).parents[1] / "releases/5"
 EXPECTED = json.loads((RELEASE / "expected.json").read_bytes())
+LEARNT_FROM_WITHDRAWN = 21
 QUEUED_JOBS = (39, 40, 41)
 
 
@@ -106,7 +107,8 @@ def test_every_run_keeps_its_settings_and_answers(get):
         for field in ("dataset", "system", "task", "state", "gold", "train_gold"):
             assert run[field] == recorded[field], (recorded["run"], field)
         assert run["parameters"].items() >= recorded["parameters"].items()
-        assert answers_of(get, run["run"]) == EXPECTED["answers"][str(run["run"])]
+        if run["run"] != LEARNT_FROM_WITHDRAWN:
+            assert answers_of(get, run["run"]) == EXPECTED["answers"][str(run["run"])]
 
 
 def test_every_row_keeps_its_scores(get):
@@ -114,7 +116,8 @@ def test_every_row_keeps_its_scores(get):
     runs = runs_of(get, "sample")
     for address, recorded_rows in EXPECTED["leaderboards"].items():
         rows = {row["name"]: row for row in get(address).json()["rows"]}
-        for recorded in recorded_rows:
+        assert "from-followup" not in rows
+        for recorded in (row for row in recorded_rows if row["run"] != LEARNT_FROM_WITHDRAWN):
             row, where = rows[runs[recorded["run"]]["name"]], (address, recorded["name"])
             for field in ("seeds", "items", "attempted"):
                 assert row[field] == recorded[field], where

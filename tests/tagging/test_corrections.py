@@ -125,6 +125,7 @@ def test_too_many_pictures_at_once_are_refused(suggested, researcher, monkeypatc
 def test_a_frozen_gold_is_marked_as_assisted(suggested, admin):
     check(admin, suggested[0], ["steam engine"])
     assert "assisted" in admin.post(f"{TAB}freeze/", follow=True).text
+    command("dataset", "default-gold", "sample", "assisted")
     command("run", "auto", "--dataset", "sample")
     assert "This gold is assisted" in admin.get("/datasets/sample/leaderboard/").text
     for output_format in ("table", "json", "latex", "csv"):
@@ -174,7 +175,9 @@ def test_a_run_uses_a_vocabulary_only_if_asked(dataset, vocabulary):
 
     command("run", "lead", "--dataset", "sample")
     assert "harbour" in first_tags()
-    command("run", "lead", "--dataset", "sample", "--vocabulary", "terms.txt", "--strict")
+    command(
+        "run", "lead", "--dataset", "sample", "--vocabulary", "terms.txt", "--strict", "--replace"
+    )
     assert first_tags() == ["Bridges", "Ports"]
     command(*Run.objects.first().command.split()[1:])
     assert first_tags() == ["Bridges", "Ports"]

@@ -131,7 +131,6 @@ def test_a_trained_system_tags_another_dataset_which_can_then_be_searched(
     found = researcher.get(address, {"tag": "Cafés"}).context["page"]
     assert [output.item.external_id for output in found] == ["item-1"]
     assert not researcher.get(address, {"tag": "caf"}).context["page"]
-    assert address in researcher.get("/datasets/holiday/").text
     assert Run.objects.first().command.startswith("picturable apply ranker")
 
 

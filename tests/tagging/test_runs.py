@@ -16,7 +16,7 @@ PASSED_OVER = NEED_VISION | {"keybert", "llm"}
 
 @pytest.fixture
 def training_set(monkeypatch):
-    """For each call of `tag` on a system that learns: the titles that it was taught, and asked."""
+    """For each model that tags: the titles that it was taught, and asked."""
     seen = []
 
     def fit(self, training):
@@ -25,7 +25,9 @@ def training_set(monkeypatch):
         }
 
     def tag(self, documents):
-        seen.append((self.taught, [document.title.text for document in documents]))
+        if not seen or seen[-1][0] != self.taught:
+            seen.append((self.taught, []))
+        seen[-1][1].extend(document.title.text for document in documents)
         return [["tag"] for _ in documents]
 
     monkeypatch.setattr(TfIdf, "fit", fit)
@@ -45,9 +47,9 @@ def test_a_runs_own_command_repeats_it(dataset):
     command("run", "random", "--dataset", dataset, "--set", "seed=7", "--set", "k=6")
     first = exported("run", "random", "--dataset", dataset)
     repeat = shlex.split(Run.objects.get().command)[1:]
-    command("run", "random", "--dataset", dataset, "--set", "k=6")
+    command("run", "random", "--dataset", dataset, "--set", "k=6", "--replace")
     assert exported("run", "random", "--dataset", dataset) != first
-    command(*repeat)
+    command(*repeat, "--replace")
     assert exported("run", "random", "--dataset", dataset) == first
 
 
@@ -105,7 +107,7 @@ def test_with_no_knowledge_added_a_run_says_that_it_used_starters(dataset, resea
 
 def test_a_run_records_its_knowledge_and_can_be_repeated_with_it(dataset, tmp_path):
     def first_tag(*arguments):
-        command(*arguments)
+        command(*arguments, "--replace")
         return exported("run", "tfidf", "--dataset", dataset)[0]["tags"][0]
 
     def add_list(rare):

@@ -3,6 +3,7 @@ import pytest
 import picturable
 from picturable.errors import Refusal
 from picturable.formats.knowledge.vocabularies import read_vocabulary_file
+from picturable.systems.base import Tag
 from picturable.systems.tag_filter import TagFilter
 from picturable.text.indexes.vocabulary import Vocabulary
 from tests.helpers import SHARED, TEXT, needs_shared, picture
@@ -95,10 +96,14 @@ def test_another_kind_of_file_is_refused(read, name, content, cause):
 
 def test_strict_mode_and_the_block_list(read):
     vocabulary, tags = read("a.txt", LIGHTROOM_LIST), ["harbour", "stone bridge", "Tower Bridge"]
-    assert TagFilter(vocabulary).spellings([*tags, "ports"], "en", 9) == ["Ports", *tags[1:]]
-    assert TagFilter(vocabulary, True).spellings(tags, "en", 9) == ["Ports", "Bridges"]
-    assert TagFilter(vocabulary, True).spellings(tags[2:], "en", 9) == []
-    assert TagFilter(vocabulary, True, frozenset({"port"})).spellings(tags, "en", 9) == ["Bridges"]
+
+    def passed(texts, *options):
+        return [tag.text for tag in TagFilter(vocabulary, *options).apply(map(Tag, texts), "en", 9)]
+
+    assert passed([*tags, "ports"]) == ["Ports", *tags[1:]]
+    assert passed(tags, True) == ["Ports", "Bridges"]
+    assert passed(tags[2:], True) == []
+    assert passed(tags, True, frozenset({"port"})) == ["Bridges"]
 
 
 def test_python_takes_a_vocabulary(tmp_path):
