@@ -1,7 +1,7 @@
-"""The concepts of a SKOS thesaurus, in Turtle, N-Triples or RDF/XML."""
+"""The concepts of a SKOS or SKOS-XL thesaurus, in Turtle, N-Triples or RDF/XML."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lxml import etree
@@ -13,18 +13,21 @@ from picturable.text.indexes.vocabulary import ANY_LANGUAGE, Concept
 
 TURTLE_SUFFIXES, XML_SUFFIXES = (".ttl", ".n3", ".nt"), (".rdf", ".xml", ".owl", ".skos")
 SKOS = "http://www.w3.org/2004/02/skos/core#"
+XL = "http://www.w3.org/2008/05/skos-xl#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
 RETIRED_BY_IPTC = "http://cv.iptc.org/newscodes/ikos/retired"
 # These have labels too, but are no terms.
 CONTAINERS = {f"{SKOS}{name}" for name in ("ConceptScheme", "Collection", "OrderedCollection")}
 
+Triple = tuple[Any, str, Any]
+
 
 def read_skos(source: Source) -> list[Concept]:
     labels: defaultdict[Any, list[Any]] = defaultdict(list)
     synonyms: defaultdict[Any, list[Any]] = defaultdict(list)
     broader, left_out = dict[Any, Any](), set[Any]()
-    for subject, predicate, value in _triples(source):
+    for subject, predicate, value in _with_plain_labels(_triples(source)):
         if predicate == f"{SKOS}prefLabel":
             labels[subject].append(value)
         elif predicate in (f"{SKOS}altLabel", f"{SKOS}hiddenLabel"):
@@ -47,6 +50,19 @@ def read_skos(source: Source) -> list[Concept]:
     ]
 
 
+def _with_plain_labels(triples: Iterable[Triple]) -> Iterator[Triple]:
+    """In SKOS-XL a label is a resource, whose literal form may stand anywhere in the file."""
+    links, forms = [], {}
+    for subject, predicate, value in triples:
+        if predicate == f"{XL}literalForm":
+            forms[subject] = value
+        elif predicate.startswith(XL):
+            links.append((subject, predicate.replace(XL, SKOS), value))
+        else:
+            yield subject, predicate, value
+    yield from ((subject, link, forms[label]) for subject, link, label in links if label in forms)
+
+
 def _concept(labels: list[Any], synonyms: list[Any], broader: int | None) -> Concept:
     """Of two preferred labels in one language, such as en-GB and en-US, one becomes a synonym."""
     concept = Concept({}, {}, broader)
@@ -60,7 +76,7 @@ def _concept(labels: list[Any], synonyms: list[Any], broader: int | None) -> Con
     return concept
 
 
-def _triples(source: Source) -> Iterator[tuple[Any, str, Any]]:
+def _triples(source: Source) -> Iterator[Triple]:
     from pyoxigraph import RdfFormat, parse
 
     try:

@@ -1,5 +1,6 @@
-"""Reading a vocabulary: SKOS, Annif's TSV, a Lightroom keyword list, or one term a line."""
+"""Reading a vocabulary: SKOS, Annif's TSV or CSV, a Lightroom keyword list, or one term a line."""
 
+import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,9 +13,10 @@ from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
 from picturable.text.indexes.vocabulary import ANY_LANGUAGE, Concept
 
 MAX_TERM_LENGTH = 300
-FORMATS = "SKOS (.ttl or .rdf), Annif's TSV, a Lightroom keyword list, or one term a line"
+FORMATS = "SKOS (.ttl or .rdf), Annif's TSV or CSV, a Lightroom keyword list, or one term a line"
 
 _ANNIF_LINE = re.compile(r'"?(?:<[^<>\s]+>|\w+://\S+)"? *\t([^\t]*)')
+_ANNIF_HEADING = re.compile(r"(?=.*\buri\b).*\blabel_[a-z]{2}")
 _OTHER_SYNTAX = re.compile(r"""@prefix|PREFIX |<[a-z?!]|[\[{]\s*["{]|[\[{]$""")
 
 
@@ -22,7 +24,14 @@ def read_vocabulary(source: Source) -> list[Concept]:
     if source.suffix in (".json", ".jsonl", ".jsonld", ".xlsx", ".zip", *PAGE_SUFFIXES):
         raise Refusal(f"{source.name} is not a vocabulary. Give {FORMATS}.")
     is_skos = source.suffix in (*skos.TURTLE_SUFFIXES, *skos.XML_SUFFIXES)
-    concepts = skos.read_skos(source) if is_skos else _listed_concepts(_lines(source))
+    if is_skos:
+        concepts = skos.read_skos(source)
+    else:
+        lines = _decoded(source)
+        is_table = bool(lines and _ANNIF_HEADING.match(lines[0]))
+        concepts = (
+            _tabled_concepts(lines, source) if is_table else _listed_concepts(_terms(lines, source))
+        )
     if not concepts:
         raise Refusal(f"{source.name} has no {'skos:prefLabel' if is_skos else 'terms'}.")
     return concepts
@@ -35,27 +44,51 @@ def read_vocabulary_file(path: Path, encoding: str = DEFAULT_ENCODING) -> list[C
 
 def read_block_list(path: Path, encoding: str = DEFAULT_ENCODING) -> list[str]:
     with open_file(path) as file:
-        return [term for _, term in _lines(Source(path.name, file, encoding))]
+        source = Source(path.name, file, encoding)
+        return [term for _, term in _terms(_decoded(source), source)]
 
 
-def _lines(source: Source) -> list[tuple[int, str]]:
+def _decoded(source: Source) -> list[str]:
+    with source.reading() as file:
+        return list(decoded_lines(file, source.name, source.encoding))
+
+
+def _tabled_concepts(lines: list[str], source: Source) -> list[Concept]:
+    """Annif's CSV has a column of labels for each language."""
+    concepts = []
+    try:
+        for row in csv.DictReader(lines, delimiter=";" if ";" in lines[0] else ","):
+            source.tick()
+            labels = {
+                heading.removeprefix("label_").partition("-")[0]: " ".join(label.split())
+                for heading, label in row.items()
+                if heading and heading.startswith("label_") and label and label.strip()
+            }
+            if any(len(label) > MAX_TERM_LENGTH for label in labels.values()):
+                raise csv.Error(f"A label is over {MAX_TERM_LENGTH} characters long")
+            concepts += [Concept(labels, {})] if labels else []
+    except csv.Error as error:
+        raise Refusal(f"{source.name}, after its first {len(concepts)} terms: {error}.") from None
+    return concepts
+
+
+def _terms(lines: list[str], source: Source) -> list[tuple[int, str]]:
     """Returns the indentation and the term of each line that has one."""
     terms: list[tuple[int, str]] = []
     first_of_annif = None
-    with source.reading() as file:
-        for number, line in enumerate(decoded_lines(file, source.name, source.encoding), start=1):
-            source.tick()
-            annif = _ANNIF_LINE.match(line.strip())
-            term = annif[1].strip() if annif else line.strip()
-            if fault := _fault_of(term, source.suffix):
-                raise Refusal(f"{source.name}, line {number} {fault}. Give {FORMATS}.")
-            if annif and first_of_annif is None:
-                first_of_annif = len(terms)
-            if term.startswith('"') and term.endswith('"'):
-                term = term[1:-1].replace('""', '"')
-            if term:
-                indentation = "" if annif else line.removesuffix(line.lstrip())
-                terms.append((len(indentation.expandtabs(4)), " ".join(term.split())))
+    for number, line in enumerate(lines, start=1):
+        source.tick()
+        annif = _ANNIF_LINE.match(line.strip())
+        term = annif[1].strip() if annif else line.strip()
+        if fault := _fault_of(term, source.suffix):
+            raise Refusal(f"{source.name}, line {number} {fault}. Give {FORMATS}.")
+        if annif and first_of_annif is None:
+            first_of_annif = len(terms)
+        if term.startswith('"') and term.endswith('"'):
+            term = term[1:-1].replace('""', '"')
+        if term:
+            indentation = "" if annif else line.removesuffix(line.lstrip())
+            terms.append((len(indentation.expandtabs(4)), " ".join(term.split())))
     # Whatever stands above Annif's rows is a title.
     return terms[first_of_annif:]
 
@@ -71,8 +104,12 @@ def _fault_of(term: str, suffix: str) -> str | None:
 
 
 def _listed_concepts(lines: Iterable[tuple[int, str]]) -> list[Concept]:
-    """In Lightroom's lists, {braces} mark a synonym, and [brackets] a heading that is no term."""
+    """In Lightroom's lists, {braces} mark a synonym, and [brackets] a heading that is no term.
+
+    A line may also be a whole path, such as "Animals|Birds|puffin".
+    """
     concepts: list[Concept] = []
+    on_paths: dict[tuple[int | None, str], int] = {}
     # The lines above that are indented less, each with its concept. A heading has none.
     parents: list[tuple[int, int | None]] = []
     for indentation, term in lines:
@@ -86,7 +123,11 @@ def _listed_concepts(lines: Iterable[tuple[int, str]]) -> list[Concept]:
         if term.startswith("[") and term.endswith("]"):
             parents.append((indentation, None))
         else:
-            broader = [number for _, number in parents if number is not None]
-            parents.append((indentation, len(concepts)))
-            concepts.append(Concept({ANY_LANGUAGE: term}, {}, broader[-1] if broader else None))
+            broader = next((number for _, number in parents[::-1] if number is not None), None)
+            for name in filter(None, map(str.strip, term.split("|"))):
+                if (broader, name) not in on_paths:
+                    on_paths[broader, name] = len(concepts)
+                    concepts.append(Concept({ANY_LANGUAGE: name}, {}, broader))
+                broader = on_paths[broader, name]
+            parents.append((indentation, broader))
     return concepts

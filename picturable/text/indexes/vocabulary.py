@@ -1,7 +1,9 @@
 """A controlled vocabulary: preferred labels, with their synonyms and their broader terms."""
 
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -13,6 +15,9 @@ from picturable.text.languages import name_of
 
 ANY_LANGUAGE = ""
 FILE_NAME = "vocabulary.json"
+_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+
+Chooser = Callable[[Sequence[str]], int]
 
 
 class Concept(NamedTuple):
@@ -21,6 +26,12 @@ class Concept(NamedTuple):
     synonyms: dict[str, list[str]]
     broader: int | None = None
     """The position of the broader concept in the vocabulary."""
+
+
+class Sense(NamedTuple):
+    label: str
+    description: str
+    """The label with a synonym and its broader term, if it has those."""
 
 
 class Vocabulary:
@@ -65,9 +76,23 @@ class Terms:
         number = self._find(spelling)
         return None if number is None else self.labels[number]
 
-    def path_of(self, spelling: str) -> tuple[str, ...]:
-        """Returns the spelling after its broader terms, the broadest first."""
+    def senses_of(self, spelling: str) -> list[Sense]:
+        """Returns the terms that differ from the spelling only by a qualifier, or in its form."""
+        return [
+            Sense(self.labels[number], self._description(number))
+            for number in self._senses.get(self._key(spelling), ())
+        ]
+
+    def path_of(self, spelling: str, choose: Chooser | None = None) -> tuple[str, ...]:
+        """Returns the spelling after its broader terms, the broadest first.
+
+        If several terms have the spelling, `choose` is given a description of each.
+        """
         chain, number = [], self._find(spelling)
+        senses = self._senses.get(self._key(spelling), [])
+        homonyms = [one for one in senses if self.labels[one] == spelling]
+        if choose and len(homonyms) > 1:
+            number = homonyms[choose(list(map(self._description, homonyms)))]
         # Real thesauri have cycles.
         while number is not None and number not in chain:
             chain.append(number)
@@ -84,10 +109,26 @@ class Terms:
             found.setdefault(number, name)
         return [(self.labels[number], name) for number, name in islice(found.items(), count)]
 
+    def _description(self, number: int) -> str:
+        concept = self._concepts[number]
+        broader = [] if concept.broader is None else [self.labels.get(concept.broader, "")]
+        synonyms = [name for names in concept.synonyms.values() for name in names[:1]]
+        return ", ".join([self.labels[number], *synonyms[:1], *broader])
+
     def _find(self, spelling: str) -> int | None:
         """The very spelling counts before another form of it, which keeps Glass from Glasses."""
-        number = self._by_name.get(spelling.casefold())
-        return self._by_key.get(self._key(spelling)) if number is None else number
+        spelling_key = self._key(spelling)
+        number = self._by_name.get(spelling.casefold(), self._by_key.get(spelling_key))
+        senses = self._senses.get(spelling_key, [])
+        # Of several senses, none is better than a wrong one.
+        return senses[0] if number is None and len(senses) == 1 else number
+
+    @cached_property
+    def _senses(self) -> dict[str, list[int]]:
+        senses = defaultdict(list)
+        for number, label in self.labels.items():
+            senses[self._key(_QUALIFIER.sub("", label))].append(number)
+        return senses
 
     @cached_property
     def _by_name(self) -> dict[str, int]:

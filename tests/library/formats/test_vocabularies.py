@@ -16,6 +16,12 @@ TURTLE = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 <port> skos:prefLabel "Ports"@en-GB, "Häfen"@de; skos:altLabel "harbour"@en .
 <old> skos:prefLabel "Harbours"@en; owl:deprecated true .
 """
+SKOS_XL = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+<early> xl:literalForm "harbour"@en .
+<port> xl:prefLabel <late>; xl:altLabel <early>; skos:broader [skos:prefLabel "Transport"@en] .
+<late> xl:literalForm "Ports"@en .
+"""
 RDF_XML = """<!DOCTYPE rdf:RDF [<!ENTITY skos "http://www.w3.org/2004/02/skos/core#">]>
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:skos="&skos;">
 <skos:Concept rdf:about="#port"><skos:prefLabel xml:lang="en">Ports</skos:prefLabel>
@@ -39,6 +45,7 @@ def read(tmp_path):
         ("a.ttl", TURTLE),
         ("bom.ttl", f"\ufeff{TURTLE}"),
         ("a.rdf", RDF_XML),
+        ("xl.ttl", SKOS_XL),
         ("a.txt", LIGHTROOM_LIST),
         ("windows.txt", "\ufeff" + LIGHTROOM_LIST.replace("\n", " \r\n\r\n")),
         ("spaces.txt", LIGHTROOM_LIST.replace("\t", "  ")),
@@ -68,6 +75,25 @@ def test_annifs_list_and_a_plain_list(read, content):
         "Glass",
         None,
     ]
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_annifs_table_has_a_column_for_each_language(read, separator):
+    rows = ['\ufeffuri,notation,label_en,"label_fi"', 'http://e.org/1,,"Ports",satamat', "", "u,,,"]
+    table = "\r\n".join(rows).replace(",", separator)
+    assert read("a.csv", table).for_texts_in("en").labels == {0: "Ports"}
+    assert read("a.csv", table, "fi").for_texts_in("en").label_for("port") == "satamat"
+
+
+def test_a_line_may_be_a_whole_path(read):
+    terms = read("a.txt", "Animals|Birds|puffin\nAnimals | Fish\nAnimals").for_texts_in("en")
+    assert list(terms.labels.values()) == ["Animals", "Birds", "puffin", "Fish"]
+    assert terms.path_of("puffin") == ("Animals", "Birds", "puffin")
+
+
+def test_a_qualifier_matches_only_where_there_is_one_sense(read):
+    terms = read("a.txt", "buoys (aids)\nseals (animals)\nseals (devices)").for_texts_in("en")
+    assert [terms.label_for(word) for word in ("buoy", "seal")] == ["buoys (aids)", None]
 
 
 def test_labels_come_in_the_chosen_language(read):
