@@ -9,7 +9,7 @@ RUN pip install --no-cache-dir --no-deps /source
 USER picturable
 WORKDIR /data
 ENV PICTURABLE_HOME=/data
-RUN python -m picturable.text.spacy_models
+RUN python -m picturable.text.spacy_models && mkdir -m 700 ~/.cache/picturable/siglip
 
 EXPOSE 8000
 ENTRYPOINT ["picturable"]

@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Without cached bytecode, every command that a test starts takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test install install-dev install-vision install-extras lint pins
+.PHONY: run test install install-dev install-extras lint pins
 
 run: install
 	@exec $(BIN)/picturable serve --port $(PORT)
@@ -17,7 +17,6 @@ test: install-dev
 
 install: .venv/installed
 install-dev: .venv/installed-dev
-install-vision: .venv/installed-vision
 install-extras: .venv/installed-extras
 
 $(BIN)/pip:
@@ -38,13 +37,9 @@ $(BIN)/pip:
 	@$(BIN)/python -m picturable.text.spacy_models
 	@touch .venv/installed $@
 
-# PyTorch's own needs depend on the machine, so pip is left to find them.
-.venv/installed-vision: .venv/installed
-	@$(BIN)/pip install --quiet $(PIP_OPTIONS) --constraint requirements.txt $(TORCH) --editable '.[vision]'
-	@touch $@
-
-# The tests of llm ask a real server, which is that of the transformers library.
-.venv/installed-extras: .venv/installed-vision
+# PyTorch's own needs depend on the machine, so pip is left to find them. The tests of llm ask a
+# real server, which is that of the transformers library.
+.venv/installed-extras: .venv/installed
 	@$(BIN)/pip install --quiet $(PIP_OPTIONS) --constraint requirements.txt $(TORCH) \
 		--editable '.[keybert,yake]' 'transformers[serving]'
 	@touch $@

@@ -10,6 +10,7 @@ x-picturable: &picturable
     CELERY_BROKER_URL: redis://redis/0
   volumes:
     - home:/data
+    - siglip:/home/picturable/.cache/picturable/siglip
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}
@@ -52,4 +53,5 @@ services:
 
 volumes:
   home:
+  siglip:
   postgres:

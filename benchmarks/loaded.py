@@ -13,7 +13,7 @@ django.setup()
 from corpus.golds.versions import CAPTIONS, require_gold
 from corpus.models import Dataset
 from corpus.pictures import files as picture_files
-from corpus.pictures.features import features_of, text_vectors
+from corpus.pictures.features import features_of
 from knowledge import stored as stored_knowledge
 from picturable.images.features import Feature
 from picturable.systems.base import Document, Example, Setup, Training
@@ -43,4 +43,4 @@ def fresh_setup(profile: Profile = Profile.CONTENT_WORDS) -> Setup:
         kind: stored_knowledge.source_for_systems(knowledge)
         for kind, knowledge in stored_knowledge.choose({}).items()
     }
-    return Setup(profile, sources, text_vectors=text_vectors)
+    return Setup(profile, sources)

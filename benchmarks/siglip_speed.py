@@ -1,55 +1,75 @@
-"""Compares SigLIP's word vectors with merged tokens against the plain model's, on one core.
+"""Times the default tagger beside that of an earlier release, which has its vision extra.
 
-python -m benchmarks.siglip_speed DATASET
+    python -m benchmarks.siglip_speed ITEMS.jsonl EARLIER_VENV [COUNT]
 
-It times the words that `auto-vision` asks for on dev, with nothing cached, and scores its tags.
+It times a picture's vector on one core, and then `tag` on a folder of 300 pictures with their
+stories. Both releases must have their models, and neither has a stored vector of a picture or word.
 """
 
+import json
+import subprocess
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
-from time import process_time
-from unittest.mock import patch
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import numpy as np
-import torch
+from benchmarks.folder_speed import fill
+from benchmarks.import_speed import measure
+from benchmarks.installation import EXECUTABLE, installation
+from picturable.files import cache_folder
 
-from benchmarks.loaded import examples, fresh_setup
-from benchmarks.untrained_scores import report
-from picturable.images import siglip
+PICTURES_TIMED = 17
+TIMING = """
+import sys, time
+from PIL import Image
 from picturable.images.features import Feature
-from picturable.systems.auto.vision import AutoVision
-
-PICTURES_TIMED = 16
-
-
-class TimedEncoder:
-    def __init__(self) -> None:
-        self.seconds = 0.0
-        self.vectors: dict[str, siglip.Vectors] = {}
-
-    def __call__(self, texts: Sequence[str], model: str = siglip.MODEL) -> siglip.Vectors:
-        new, started = [text for text in texts if text not in self.vectors], process_time()
-        self.vectors.update(zip(new, siglip.text_vectors(new, model), strict=True))
-        self.seconds += process_time() - started
-        return np.array([self.vectors[text] for text in texts])
+feature = Feature(sys.argv[1])
+first, *pictures = (Image.open(path).convert("RGB") for path in sys.argv[2:])
+if hasattr(Feature, "SIGLIP_2_SMALL"):
+    encode = lambda pictures: [feature.extract(picture) for picture in pictures]
+else:
+    from picturable.images.siglip import picture_vectors as encode
+encode([first])
+started = time.process_time()
+encode(pictures)
+print((time.process_time() - started) / len(pictures))
+"""
 
 
-def main(dataset: str) -> None:
-    torch.set_num_threads(1)
-    dev = list(examples(dataset, "dev", [Feature.SIGLIP]))
-    pictures = [example.document.picture() for example in dev[:PICTURES_TIMED]]
-    siglip.picture_vectors(pictures[:1])
-    started = process_time()
-    siglip.picture_vectors(pictures)
-    print(f"{(process_time() - started) / len(pictures):.3f} s a picture")
-    for label, merges in {"merged": siglip.MERGES, "plain": ()}.items():
-        encoder = TimedEncoder()
-        with patch.object(siglip, "MERGES", merges):
-            report(label, AutoVision(replace(fresh_setup(), text_vectors=encoder)), dev)
-        count = len(encoder.vectors)
-        print(f"{encoder.seconds / count:.3f} s a word, for {count:,} words")
+def _without_vectors(scratch: Path) -> dict[str, str]:
+    """Returns the environment of a cache that has the models, but none of the stored vectors."""
+    (scratch / "picturable").mkdir(parents=True)
+    for path in cache_folder().iterdir():
+        if path.name != "vectors" and path.suffix != ".lock":
+            (scratch / "picturable" / path.name).symlink_to(path)
+    (scratch / "huggingface").symlink_to(cache_folder().with_name("huggingface"))
+    return {"XDG_CACHE_HOME": str(scratch)}
+
+
+def figures_of(executable: Path, feature: str, listing: Path, count: int) -> dict[str, float]:
+    with (
+        TemporaryDirectory() as scratch,
+        installation(executable, _without_vectors(Path(scratch, "folder"))) as site,
+    ):
+        site.run("knowledge", "list")  # This makes the database, which happens only once.
+        folder = fill(site.folder / "photos", listing, listing.read_bytes().splitlines()[:count])
+        figures = measure(site.start("tag", folder, stdout=subprocess.DEVNULL))
+        pictures = [path for path in sorted(folder.iterdir()) if path.suffix != ".txt"]
+        seconds = subprocess.check_output(
+            [executable.with_name("python"), "-c", TIMING, feature, *pictures[:PICTURES_TIMED]],
+            cwd=site.folder,
+            env=site.environment | _without_vectors(Path(scratch, "vectors")),
+        )
+    return {**figures, "seconds a vector": round(float(seconds), 3)}
+
+
+def main(listing: Path, earlier: Path, count: int) -> None:
+    now = figures_of(EXECUTABLE, "siglip2-192", listing, count)
+    print("Now:", json.dumps(now), flush=True)
+    before = figures_of(earlier / "bin/picturable", "siglip", listing, count)
+    print("Earlier:", json.dumps(before))
+    for name in ("seconds a vector", "seconds"):
+        print(f"In {name}: {before[name] / now[name]:.1f} times as fast")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), int((sys.argv[3:] or [300])[0]))

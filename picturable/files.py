@@ -10,6 +10,7 @@ from typing import IO
 from uuid import uuid4
 
 from filelock import FileLock
+from platformdirs import user_cache_path
 
 from picturable.errors import Refusal
 
@@ -34,6 +35,14 @@ def build_folder_once(folder: Path, fill: Callable[[Path], object]) -> None:
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def cache_folder(*names: str) -> Path:
+    """Returns a folder of the user's cache. It describes their pictures, so it is private."""
+    folder = user_cache_path("picturable", ensure_exists=True)
+    for name in names:
+        (folder := folder / name).mkdir(0o700, exist_ok=True)
+    return folder
 
 
 def open_file(path: Path) -> IO[bytes]:

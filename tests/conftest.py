@@ -10,6 +10,7 @@ from accounts import people
 from accounts.models import Role, User
 from annotation.models import Campaign
 from corpus.models import Dataset
+from picturable.errors import NoModel
 from picturable.images import siglip
 from tests.helpers import SHARED, WORDS, command, require, row, spans, write_source
 
@@ -20,13 +21,15 @@ settings.load_profile("quick")
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     # Of tests that share an id, xdist runs one and reports success.
     shared = [name for name, uses in Counter(item.nodeid for item in items).items() if uses > 1]
     if shared:
         raise pytest.UsageError(f"Several tests share an id: {', '.join(shared)}")
     if os.environ.get("DATABASE_URL"):
         items[:] = [item for item in items if _depends_on_the_database(item)]
+    if not config.option.markexpr:
+        items[:] = [item for item in items if not item.get_closest_marker("vision")]
     # The slow files start first, so that no process is left with one of them at the end.
     items.sort(key=lambda item: not (_starts_an_installation(item) or item.path.name in SLOW_FILES))
 
@@ -49,11 +52,20 @@ def real_data():
 
 @pytest.fixture(autouse=True)
 def without_vision(request, monkeypatch):
-    """SigLIP is slow, so only the tests that ask for it see that it is installed."""
+    """SigLIP is a large download, so only the tests that ask for it have it."""
     if request.node.get_closest_marker("vision"):
-        require(siglip.is_installed(), "the vision extra")
-    else:
-        monkeypatch.setattr(siglip, "is_installed", lambda: False)
+        monkeypatch.delenv(siglip.SWITCH)
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """Sight is on, but its model cannot be had and no vector is stored."""
+
+    def fail(*arguments):
+        raise NoModel("The model could not be loaded.")
+
+    monkeypatch.delenv(siglip.SWITCH)
+    monkeypatch.setattr(siglip, "stored_vector", fail)
 
 
 class Person(Client):

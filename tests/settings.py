@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 os.environ["PICTURABLE_HOME"] = tempfile.mkdtemp(prefix="picturable-tests-")
 os.environ.pop("PICTURABLE_URL", None)
+os.environ["PICTURABLE_SIGHT"] = "off"
 # As in a command: a library's threads would only compete with the other test processes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 atexit.register(shutil.rmtree, os.environ["PICTURABLE_HOME"], ignore_errors=True)

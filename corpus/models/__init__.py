@@ -2,7 +2,7 @@ from corpus.models.derived import ItemAnalysis, ItemPhrases, ItemWords, LookAlik
 from corpus.models.golds import PROFILE_CHOICES, Gold, GoldEntry, JudgedItem, JudgmentSet, Version
 from corpus.models.imports import ADDING_STAGE, FETCHING_STAGE, Host, Import, ImportRow, Upload
 from corpus.models.items import READING_STAGE, Dataset, Item, PhotoMetadata, Split
-from corpus.models.pictures import Picture, PictureFeatures, TextVector
+from corpus.models.pictures import Picture, PictureFeatures
 
 __all__ = [
     "ADDING_STAGE",
@@ -27,7 +27,6 @@ __all__ = [
     "PictureFeatures",
     "Split",
     "Survey",
-    "TextVector",
     "Upload",
     "Version",
 ]

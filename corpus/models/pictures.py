@@ -40,10 +40,3 @@ class PictureFeatures(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["picture", "kind"], name="features_once")]
-
-
-class TextVector(models.Model):
-    """A text's SigLIP embedding in 32-bit floats, keyed by a hash of the model name and text."""
-
-    digest = models.CharField(max_length=64, primary_key=True)
-    array = models.BinaryField()

@@ -1,6 +1,5 @@
 """The kinds of image feature. A feature is computed once for each picture, and systems share it."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from picturable.images import siglip
+from picturable.images.siglip import models
 
 
 class Feature(StrEnum):
@@ -20,17 +20,20 @@ class Feature(StrEnum):
     GRID = "grid"
     SIGLIP = "siglip"
     SIGLIP_2 = "siglip2"
+    SIGLIP_2_SMALL = "siglip2-192"
 
     def extract(self, picture: Image) -> NDArray[Any]:
-        return self.extract_all([picture])[0]
-
-    def extract_all(self, pictures: Sequence[Image]) -> list[NDArray[Any]]:
         if self in SIGLIP_MODELS:
-            return list(siglip.picture_vectors(pictures, SIGLIP_MODELS[self]))
+            return siglip.picture_vector(picture, *SIGLIP_MODELS[self])
         # OpenCV is slow to import.
         from picturable.images import grid, sift
 
-        return list(map(sift.descriptors if self is Feature.SIFT else grid.regions, pictures))
+        return sift.descriptors(picture) if self is Feature.SIFT else grid.regions(picture)
 
 
-SIGLIP_MODELS = {Feature.SIGLIP: siglip.MODEL, Feature.SIGLIP_2: siglip.MULTILINGUAL_MODEL}
+SIGLIP_MODELS = {
+    Feature.SIGLIP: (models.SIGLIP, 224),
+    Feature.SIGLIP_2: (models.SIGLIP_2, 224),
+    Feature.SIGLIP_2_SMALL: (models.SIGLIP_2, 192),
+}
+"""The model of each feature, and the side in pixels at which it sees a picture."""

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -13,11 +14,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from picturable.errors import NoModel, Refusal
 from picturable.images import siglip
-from picturable.images.features import Feature
+from picturable.images.features import SIGLIP_MODELS, Feature
 from picturable.measures.votes import Votes
 from picturable.systems.store import Store, fingerprint
 from picturable.text.analysis import Analysis, Span
 from picturable.text.indexes.frequencies import DocumentCounts, general_idf
+from picturable.text.indexes.vocabulary import Terms
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH, name_of
 from picturable.text.profiles import Profile
@@ -51,6 +53,8 @@ class Document:
     phrases: Sequence[Span] = ()
     """The text's collocation candidates, for a system that uses phrases."""
     stored_features: Mapping[Feature, NDArray[Any]] = field(default_factory=dict)
+    terms: Terms | None = None
+    """The vocabulary that the tags will be put in, if any."""
 
     @property
     def key(self) -> Key:
@@ -113,10 +117,16 @@ class Setup:
     store: Store = field(default_factory=Store)
     checkpoint: Callable[[], None] = lambda: None
     """A callback that long training calls often. It raises if the run has been cancelled."""
-    text_vectors: siglip.TextEncoder = siglip.text_vectors
-    """Embeds texts with SigLIP. The server passes a function that caches the vectors."""
     cached_reply: Callable[[str, Callable[[], Reply]], Reply] = lambda digest, ask: ask()
     """Asks a language model. The server passes a function that asks once for each digest."""
+
+
+class Kind(StrEnum):
+    PERSON = "person"
+    PLACE = "place"
+    ORGANISATION = "organisation"
+    THING = "thing"
+    TOPIC = "topic"
 
 
 class Tag(NamedTuple):
@@ -124,6 +134,8 @@ class Tag(NamedTuple):
     confidence: float | None = None
     """The probability that a voter would give the tag, if the system estimates it."""
     reasons: Sequence[str] = ()
+    kind: str | None = None
+    """A `Kind`, if the system tells them apart."""
 
 
 class Parameters(BaseModel):
@@ -167,9 +179,9 @@ class Method(Generic[P]):
 
     @classmethod
     def missing_extra(cls) -> str | None:
-        """Returns a phrase such as "needs the vision extra", or None if the system can run."""
-        is_missing = Feature.SIGLIP in cls.looks_at and not siglip.is_installed()
-        return siglip.HOW_TO_GET_IT if is_missing else None
+        """Returns a phrase such as "needs the yake extra", or None if the system can run."""
+        is_blind = not (cls.looks_at.isdisjoint(SIGLIP_MODELS) or siglip.is_enabled())
+        return siglip.IS_OFF if is_blind else None
 
     @classmethod
     def features_for(cls, languages: Collection[str]) -> frozenset[Feature]:
@@ -244,8 +256,6 @@ class System(Method[P], ABC):
     """A tagger."""
 
     needs_text: ClassVar[bool] = True
-    tags_per_kept_tag: ClassVar[int] = 1
-    """A system whose tags often repeat one another is asked for this many times as many."""
 
     @abstractmethod
     def rank(self, document: Document) -> Iterable[str]:

@@ -26,4 +26,4 @@ class Sighted(Method[P]):
 
     def word_vectors(self, words: Iterable[str], language: str) -> siglip.Vectors:
         prompts = [PROMPT.format(word.lower()) for word in words]
-        return self.setup.text_vectors(prompts, SIGLIP_MODELS[feature_for(language)])
+        return siglip.text_vectors(prompts, SIGLIP_MODELS[feature_for(language)][0])

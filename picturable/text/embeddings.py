@@ -1,4 +1,4 @@
-"""Vectors of English tags, from a small sentence encoder that runs without PyTorch."""
+"""Vectors of English tags and texts, from a small sentence encoder."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -29,25 +29,36 @@ def vectors_of(texts: Sequence[str]) -> NDArray[np.float32]:
     return np.array([known[text] for text in texts])
 
 
+def token_vectors(text: str, most: int) -> tuple[Any, NDArray[np.float32]]:
+    """Returns the encoding of the text's first tokens, and each one's vector in its context."""
+    tokenizer, session = _loaded(most)
+    encoding = tokenizer.encode(text)
+    return encoding, _states(session, [encoding.ids])[0]
+
+
+def _states(session: Any, rows: list[list[int]]) -> NDArray[np.float32]:
+    ids = np.array(rows, np.int64)
+    inputs = {
+        "input_ids": ids,
+        "attention_mask": np.ones_like(ids),
+        "token_type_ids": np.zeros_like(ids),
+    }
+    return np.asarray(session.run(None, inputs)[0])
+
+
 def _encoded(texts: list[str]) -> Iterable[tuple[str, NDArray[np.float32]]]:
     """Texts of one length share a batch, so that none needs padding."""
-    tokenizer, session = _loaded()
+    tokenizer, session = _loaded(MAX_TOKENS)
     tokens = {text: tokenizer.encode(text).ids for text in texts}
     lengths = {text: len(ids) for text, ids in tokens.items()}
     for _, group in groupby(sorted(texts, key=lengths.__getitem__), lengths.__getitem__):
         for batch in batched(group, TEXTS_PER_BATCH):
-            ids = np.array([tokens[text] for text in batch], np.int64)
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": np.zeros_like(ids),
-            }
-            means = session.run(None, inputs)[0].mean(axis=1)
+            means = _states(session, [tokens[text] for text in batch]).mean(axis=1)
             yield from zip(batch, means / np.linalg.norm(means, axis=1)[:, None], strict=True)
 
 
 @cache
-def _loaded() -> tuple[Any, Any]:
+def _loaded(most_tokens: int) -> tuple[Any, Any]:
     import onnxruntime
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
@@ -61,7 +72,7 @@ def _loaded() -> tuple[Any, Any]:
         raise NoModel(f"The model {MODEL} could not be downloaded. {error}") from None
     tokenizer = Tokenizer.from_file(vocabulary)
     tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.enable_truncation(most_tokens)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     return tokenizer, onnxruntime.InferenceSession(weights, options)

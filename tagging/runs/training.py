@@ -7,7 +7,6 @@ from typing import Any
 from corpus.analyses import ITEMS_PER_STEP, analyse_items
 from corpus.golds import secrecy
 from corpus.models import Dataset
-from corpus.pictures.features import text_vectors
 from knowledge.models import Knowledge
 from knowledge.stored import source_for_systems
 from picturable.batches import batched
@@ -34,13 +33,12 @@ def server_setup(
     checkpoint: Callable[[], None] = lambda: None,
     paying_run: Run | None = None,
 ) -> Setup:
-    """Returns a setup that keeps word vectors and a language model's replies in the database."""
+    """Returns a setup that keeps a language model's replies in the database."""
     return Setup(
         profile,
         {kind: source_for_systems(source, checkpoint) for kind, source in knowledge.items()},
         store or Store(),
         checkpoint,
-        partial(text_vectors, checkpoint=checkpoint),
         partial(cached_reply, paying_run),
     )
 

@@ -69,7 +69,7 @@ class IllustrateVision(Illustrator[IllustratorParameters]):
         nouns = [word for part in query for word in Profile.NOUNS_AND_PHRASES.spellings(part)]
         keywords = ", ".join(by_frequency(nouns, query.text.key, general_idf)[:MAX_KEYWORDS])
         prompts = [prompt.lower() for prompt in (query.title.text, keywords) if prompt]
-        prompt_vector = self.setup.text_vectors(prompts).sum(axis=0)
+        prompt_vector = siglip.text_vectors(prompts).sum(axis=0)
         predicted_vector = (
             self._texts.cosines(keys_of(*query)).astype(np.float32) @ self._ridge["dual"]
         )

@@ -5,18 +5,15 @@ the trees have missed, which is mostly what a word means.
 """
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from picturable.errors import NoModel
-from picturable.images import siglip
 from picturable.systems.base import Document
 from picturable.systems.ranker.text_features import CandidateFeatures, Column
+from picturable.text import embeddings
 from picturable.text.languages import ENGLISH
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WEIGHTS_FILE = "encoder.npy"
 DIMENSIONS = 384
 CHARACTERS_BEFORE, CHARACTERS_AFTER, MAX_TOKENS = 750, 350, 240
@@ -44,11 +41,7 @@ def read(document: Document, described: CandidateFeatures) -> Reading:
     heading = f"{document.title.text[:CHARACTERS_AFTER]}. "
     start = max((document.image_offset or 0) - CHARACTERS_BEFORE, 0)
     excerpt = document.text.text[start : start + CHARACTERS_BEFORE + CHARACTERS_AFTER]
-    tokenizer, model = _loaded()
-    tokens = tokenizer(
-        heading + excerpt, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
-    )
-    states = model(**tokens).last_hidden_state[0].numpy()
+    tokens, states = embeddings.token_vectors(heading + excerpt, MAX_TOKENS)
     places = [
         *((owner, at) for owner, at in described.starts_in_title if at < CHARACTERS_AFTER),
         *((owner, len(heading) + at - start) for owner, at in described.starts if at >= start),
@@ -78,18 +71,3 @@ def corrected(chances: Column, reading: Reading, weights: Column) -> Column:
     factors = np.ones(len(chances))
     factors[reading.candidates] = np.exp(reading.inputs() @ weights)
     return np.asarray(chances * factors / (chances * factors + 1 - chances))
-
-
-@cache
-def _loaded() -> tuple[Any, Any]:
-    if not siglip.is_installed():
-        raise NoModel(f"A ranker with encoder=minilm {siglip.HOW_TO_GET_IT}.")
-    import transformers
-
-    transformers.logging.disable_progress_bar()
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
-        model = transformers.AutoModel.from_pretrained(MODEL, use_safetensors=True)
-    except OSError as error:
-        raise NoModel(f"The model {MODEL} could not be loaded. {error}") from None
-    return tokenizer, model.eval().requires_grad_(False)
