@@ -1,113 +1,162 @@
-"""Fits the weights of `auto` and, with --vision, those of `auto-vision`.
+"""Fits the weights of `auto` and `auto-vision`, and writes the vectors of the general keywords.
 
-    python -m benchmarks.fit_auto DATASET KEYPHRASES.jsonl.gz [--vision]
+    python -m benchmarks.fit_auto KEYWORD_SETS CAPTIONED/items.jsonl [--vectors]
 
-It reads the train split of a dataset with captions in PICTURABLE_HOME, and the dev fifth of a
-collection of keyphrases. It rewrites picturable/systems/auto/weights.json.
+It reads only train splits: those of the pictures with people's keywords (see `keyword_sets`), and
+that of a corpus with long texts and captions. It rewrites picturable/systems/auto/weights.json.
 """
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from PIL import Image
+from scipy.optimize import minimize
+from scipy.special import expit
 
-from benchmarks.keyphrases import keyphrase_examples
-from benchmarks.loaded import examples, fresh_setup
-from picturable.images.features import Feature
-from picturable.measures.votes import Tally
-from picturable.systems.auto import things, weights
-from picturable.systems.auto.candidates import candidates_of
-from picturable.systems.auto.features import Features, features_of
-from picturable.systems.auto.vision import MAX_ADDED_THINGS, AutoVision
-from picturable.systems.base import Example
-from picturable.text.languages import ENGLISH
+from benchmarks.keyword_sets import TEXTS_ONLY, WITH_PICTURES, labelled
+from picturable.images import decoding
+from picturable.systems.auto import weights
+from picturable.systems.auto.features import Column
+from picturable.systems.auto.keywords import general
+from picturable.systems.auto.keywords.candidate import KeywordCandidate
+from picturable.systems.auto.keywords.extraction import keywords_in
+from picturable.systems.auto.keywords.matches import FEATURE, word_vectors
+from picturable.systems.auto.tagger import Auto
+from picturable.systems.auto.vision import SEEN_WORD, AutoVision
+from picturable.systems.base import Document, Setup
+from picturable.systems.documents import document_of
 from picturable.text.profiles import Profile
 
-# Captions favour single words and indexers favour phrases. This weight of an indexed text against
-# a caption serves both on dev.
-KEYPHRASE_WEIGHT = 4
-# Words' vectors are costly, and six weights need no more than every fourth item.
-VISION_STRIDE = 4
-# These features are constant under a profile, or repeat another feature.
-UNUSED = {
-    Profile.CONTENT_WORDS: {"rarity", "whole", "count as a whole", "phrase", "tf-idf of words"},
-    Profile.NOUNS_AND_PHRASES: {"verb", "count"},
+# So many captioned items are enough for a few dozen weights, and their pictures are costly.
+CAPTIONED_ITEMS = 120
+CAPTIONED = "captioned"
+# The sources are few, and one photographer's habits would otherwise give these the wrong sign.
+FOR = {"caption", "visual", "haptic", "match", "place", "all narrower", "narrower in the text"}
+AGAINST = {
+    "beside a number",
+    "outdone",
+    "behind a rival",
+    "place in the list",
+    "interoceptive",
+    "blandness",
+    "unmatched",
+    "behind the best",
 }
 
 
-class Rows(NamedTuple):
-    """One item's candidates."""
-
-    features: Features
-    are_tags: Sequence[bool]
-    weight: float = 1
-
-
-def fitted(items: Iterable[Rows], unused: Iterable[str] = ()) -> dict[str, float]:
-    items = list(items)
-    names = [name for name in items[0].features if name not in unused]
-    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky").fit(
-        np.hstack([[item.features[name] for name in names] for item in items]).T,
-        np.concatenate([item.are_tags for item in items]),
-        np.concatenate([np.full(len(item.are_tags), item.weight) for item in items]),
-    )
-    return dict(zip(names, model.coef_[0].round(2).tolist(), strict=True))
+class Case(NamedTuple):
+    source: str
+    document: Document
+    gold: set[str]
+    weight: float
 
 
-def gold_of(example: Example, profile: Profile) -> set[str]:
-    """Under the profile with phrases, a caption's gold is its whole noun phrases and names."""
-    if profile is Profile.CONTENT_WORDS or not example.caption.text:
-        return set(Tally(example.votes, example.document.key).counts)
-    caption = replace(example.document, title=example.caption, text=example.caption)
-    candidates = candidates_of(caption, profile)
-    return {one.key for one in candidates if any(mention.is_whole for mention in one.in_text)}
+def looked_at(document: Document) -> Document:
+    return replace(document, stored_features={FEATURE: document.features(FEATURE)})
 
 
-def text_rows(given: Iterable[Example], profile: Profile, weight: float = 1) -> Iterator[Rows]:
-    for example in given:
-        candidates, gold = candidates_of(example.document, profile), gold_of(example, profile)
-        features = features_of(candidates, example.document)
-        yield Rows(features, [candidate.key in gold for candidate in candidates], weight)
+def keyword_cases(folder: Path) -> Iterator[Case]:
+    """Each source weighs the same, however many pictures it has."""
+    for name in (*WITH_PICTURES, TEXTS_ONLY):
+        items = labelled(folder, name, "train")
+        for item in items:
+            picture = (
+                decoding.decode(item.picture.read_bytes())
+                if item.picture
+                else Image.new("RGB", (8, 8))
+            )
+            document = document_of(picture, item.text, item.title, language="en")
+            gold = set(map(document.key, item.keywords))
+            yield Case(
+                name, looked_at(document) if item.picture else document, gold, 100 / len(items)
+            )
 
 
-def save(models: dict[str, dict[str, float]]) -> None:
-    earlier = json.loads(weights.FILE.read_bytes())
-    weights.FILE.write_text(json.dumps(earlier | models, indent=2) + "\n")
+def captioned_cases(listing: Path) -> Iterator[tuple[Case, set[str]]]:
+    """A caption's keywords are its gold. Also yields the keys of the caption's content words."""
+    rows = [
+        row for row in map(json.loads, listing.read_bytes().splitlines()) if row["split"] == "train"
+    ]
+    for row in rows[:: len(rows) // CAPTIONED_ITEMS]:
+        picture = decoding.decode((listing.parent / row["image"]).read_bytes())
+        document = document_of(picture, row["text"], row["title"], row.get("image_offset"), "en")
+        caption = document_of(picture, row["caption"], language="en")
+        keywords = {candidate.key for candidate in keywords_in(caption)}
+        words = set(map(caption.key, Profile.CONTENT_WORDS.spellings(caption.text)))
+        yield Case(CAPTIONED, looked_at(document), keywords, 40 / CAPTIONED_ITEMS), words
+
+
+def regression(inputs: Column, targets: Column, shares: Column, names: list[str]) -> Column:
+    def loss(coefficients: Column) -> tuple[float, Column]:
+        odds = inputs @ coefficients
+        errors = shares @ (np.logaddexp(0, odds) - targets * odds) + coefficients @ coefficients / 2
+        return errors, inputs.T @ (shares * (expit(odds) - targets)) + coefficients
+
+    bounds = [
+        (0, None) if name in FOR else (None, 0) if name in AGAINST else (None, None)
+        for name in names
+    ]
+    return minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
+
+
+def fit(
+    stages: dict[str, str],
+    cases: Sequence[Case],
+    scored: Callable[[Document], Iterable[KeywordCandidate]],
+) -> None:
+    """`stages` maps the name under which features are recorded to that of their weights."""
+    pairs = [(case, candidate) for case in cases for candidate in scored(case.document)]
+    stored = json.loads(weights.FILE.read_bytes())
+    for stage, name in stages.items():
+        rows = [
+            (case, word.features[stage], word.key in case.gold)
+            for case, word in pairs
+            if stage in word.features
+        ]
+        names = list(dict.fromkeys(feature for _, features, _ in rows for feature in features))
+        inputs = np.array(
+            [[features.get(feature, 0) for feature in names] for _, features, _ in rows], float
+        )
+        targets, shares = np.array([[is_tag, case.weight] for case, _, is_tag in rows]).T
+        fitted = zip(
+            names, regression(inputs, targets, shares, names).round(2).tolist(), strict=True
+        )
+        stored[name] = {feature: weight for feature, weight in fitted if weight}
+    weights.FILE.write_text(json.dumps(stored, indent=2) + "\n")
     weights.weights_of.cache_clear()
 
 
-def fit_text_models(captioned: Sequence[Example], indexed: Sequence[Example]) -> None:
-    words, phrases = Profile.CONTENT_WORDS, Profile.NOUNS_AND_PHRASES
-    mixed = [*text_rows(captioned, phrases), *text_rows(indexed, phrases, KEYPHRASE_WEIGHT)]
-    save({words: fitted(text_rows(captioned, words), UNUSED[words])})
-    save({phrases: fitted(mixed, UNUSED[phrases])})
+def write_vectors() -> None:
+    vectors = word_vectors([keyword.shown_as for keyword in general.keywords()])
+    levels = 127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)
+    np.save(general.VECTORS_FILE, levels.round().astype(np.int8))
 
 
-def fit_vision_models(captioned: Sequence[Example]) -> None:
-    system, names = AutoVision(fresh_setup()), things.names_in(ENGLISH)
-    seen, added = [], []
-    for example in captioned:
-        document, gold = example.document, gold_of(example, system.profile)
-        sight, (tags, odds) = system.sight_of(document), system.shortlist(document)
-        words = system.word_vectors((tag.text for tag in tags), ENGLISH)
-        features = {"bias": np.ones(len(tags)), "text": odds, **sight.features(words)}
-        seen.append(Rows(features, [document.key(tag.text) in gold for tag in tags]))
-        matches = sight.matches(sight.things)
-        best = np.argsort(-matches)[:MAX_ADDED_THINGS]
-        features = {"bias": np.ones(len(best)), "match": matches[best]}
-        added.append(Rows(features, [document.key(names[index]) in gold for index in best]))
-    save({"seen": fitted(seen), "things": fitted(added)})
+def main(folder: Path, listing: Path) -> None:
+    keyworded, captioned = list(keyword_cases(folder)), list(captioned_cases(listing))
+    # Captions have no broader words and little that the text lacks, so they teach neither.
+    everything = keyworded + [case for case, _ in captioned]
+    text, sight = (system(Setup(Profile.NOUNS_AND_PHRASES)) for system in (Auto, AutoVision))
+    fit({"noun": "noun", "name": "name"}, everything, text.scored)
+    fit({"broader": "broader"}, keyworded, text.scored)
+    with_pictures = [case for case in everything if case.source != TEXTS_ONLY]
+    fit({"seen noun": "seen noun", "seen name": "seen name"}, with_pictures, sight.scored)
+    for stage in ("seen", "seen broader"):
+        fit(
+            {stage: stage},
+            [case for case in with_pictures if case.source != CAPTIONED],
+            sight.scored,
+        )
+    by_words = [case._replace(gold=words, weight=1) for case, words in captioned]
+    fit({"seen noun": SEEN_WORD}, by_words, AutoVision(Setup(Profile.CONTENT_WORDS)).scored)
 
 
 if __name__ == "__main__":
-    train = [example for example in examples(sys.argv[1], "train") if example.votes]
-    fit_text_models(train, keyphrase_examples(Path(sys.argv[2]), "dev"))
-    if "--vision" in sys.argv:
-        with_pictures = examples(sys.argv[1], "train", [Feature.SIGLIP])
-        fit_vision_models(list(islice(with_pictures, 0, None, VISION_STRIDE)))
+    if "--vectors" in sys.argv:
+        write_vectors()
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -33,7 +33,7 @@ def tag(
     """Tags for a picture, from the text around it. There are at most `k`, by default ten.
 
     `model` is a folder from `picturable export model`, and `system` names a tagger that needs no
-    training. The default is auto-vision if the vision extra is installed, and otherwise auto.
+    training. The default is auto-vision, for which auto stands in if its model cannot be had.
     `language` is an ISO 639-1 code. Without one, it is detected. `vocabulary` is a file whose
     labels replace their synonyms, `strict` gives only its terms, and `block` has tags to drop.
     """

@@ -7,7 +7,7 @@ from itertools import islice
 
 from picturable.errors import Refusal
 from picturable.systems.base import MAX_TAGS, Tag
-from picturable.text.indexes.vocabulary import Terms, Vocabulary
+from picturable.text.indexes.vocabulary import Chooser, Terms, Vocabulary
 from picturable.text.keys import Key
 
 # In these languages a phrase begins with its main noun. In the others it ends with it.
@@ -44,10 +44,12 @@ class TagFilter:
     def apply(self, tags: Iterable[Tag], language: str, k: int) -> list[Tag]:
         return list(islice(tags if self.is_empty else self._allowed(tags, Key(language)), k))
 
-    def keywords(self, tags: Sequence[str], language: str) -> list[tuple[str, ...]]:
+    def keywords(
+        self, tags: Sequence[str], language: str, choose: Chooser | None = None
+    ) -> list[tuple[str, ...]]:
         """Returns each tag after its broader terms."""
         terms = self.terms(language)
-        return [terms.path_of(tag) if terms else (tag,) for tag in tags]
+        return [terms.path_of(tag, choose) if terms else (tag,) for tag in tags]
 
     def terms(self, language: str) -> Terms | None:
         return self.vocabulary.for_texts_in(language) if self.vocabulary else None
@@ -55,7 +57,7 @@ class TagFilter:
     def _allowed(self, tags: Iterable[Tag], key: Key) -> Iterator[Tag]:
         terms, blocked, given = self.terms(key.language), _keys(self.blocked, key), set()
         for tag in tags:
-            label = self._label_for(tag.text, terms, key.language) if terms else None
+            label = self._label_for(tag, terms, key.language) if terms else None
             text = label or tag.text
             is_blocked = not blocked.isdisjoint([key(tag.text), key(text)])
             if is_blocked or key(text) in given or (self.is_strict and not label):
@@ -64,10 +66,13 @@ class TagFilter:
             origin = [] if key(text) == key(tag.text) else [f"the term for “{tag.text}”"]
             yield tag._replace(text=text, reasons=[*origin, *tag.reasons] or tag.reasons)
 
-    def _label_for(self, tag: str, terms: Terms, language: str) -> str | None:
-        """In strict mode, "steam engine" falls back on "engine". A name never falls back."""
-        words, forms = tag.split(), [tag]
-        if self.is_strict and tag[:1].islower():
+    def _label_for(self, tag: Tag, terms: Terms, language: str) -> str | None:
+        """In strict mode, "steam engine" falls back on "engine". A name never falls back.
+
+        Nor does a tag with a kind, whose tagger gives the head itself where that is true.
+        """
+        words, forms = tag.text.split(), [tag.text]
+        if self.is_strict and tag.text[:1].islower() and not tag.kind:
             is_head_first = language in HEAD_FIRST_LANGUAGES
             cuts = range(1, len(words))
             forms += [" ".join(words[:-cut] if is_head_first else words[cut:]) for cut in cuts]

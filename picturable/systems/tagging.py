@@ -11,10 +11,8 @@ from typing import Any, NamedTuple
 from picturable.errors import NoModel, Refusal
 from picturable.systems.auto.tagger import Auto
 from picturable.systems.auto.vision import AutoVision
-from picturable.systems.base import MAX_TAGS, PHRASES, Document, Setup, System, Tag
-from picturable.systems.near_repeats import without_near_repeats
+from picturable.systems.base import PHRASES, Document, Setup, System, Tag
 from picturable.systems.tag_filter import NO_FILTER, TagFilter
-from picturable.text.keys import Key
 from picturable.text.languages import note_on_missing_models
 
 DEFAULT_TAG_COUNT = 10
@@ -65,13 +63,9 @@ def default_systems() -> list[type[System[Any]]]:
     return [system for system in (AutoVision, Auto) if not system.missing_extra()]
 
 
-def worth_giving(tags: Iterable[Tag], key: Key) -> list[Tag]:
-    """Leaves out unlikely tags and near-repeats. A ranking with no confidences stays whole."""
-    tags = list(tags)
-    if all(tag.confidence is None for tag in tags):
-        return tags
-    likely = (tag for tag in tags if (tag.confidence or 0) >= MIN_CONFIDENCE)
-    return list(without_near_repeats(likely, lambda tag: key(tag.text), key.language))
+def worth_giving(tags: Iterable[Tag]) -> list[Tag]:
+    """Leaves out unlikely tags. A ranking with no confidences stays whole."""
+    return [tag for tag in tags if tag.confidence is None or tag.confidence >= MIN_CONFIDENCE]
 
 
 class Tagger:
@@ -118,7 +112,7 @@ class Tagger:
         sighted = [source for source in self._sources if not source.system_class.needs_text]
         if not sighted or (self._is_named and self._sources[0] not in sighted):
             missing = AutoVision.missing_extra()
-            need = f", and {missing}" if missing else ""
+            need = f", and it {missing}" if missing else ""
             raise Refusal(f"The text is empty. Only auto-vision tags a picture alone{need}.")
         return sighted
 
@@ -126,13 +120,13 @@ class Tagger:
         system_class = source.system_class
         known = system_class.parameters_type.model_fields
         settings = {name: value for name, value in self._settings.items() if name in known}
-        depth = self.tag_filter.depth(self._k) * system_class.tags_per_kept_tag
-        return source.load(settings | {"k": min(depth, MAX_TAGS)}, language)
+        return source.load(settings | {"k": self.tag_filter.depth(self._k)}, language)
 
     def _tags(self, system: System[Any], document: Document) -> list[Tag]:
         system.check_reads(document.language)
         lexicon = system.setup.knowledge.get(PHRASES)
         if PHRASES in system.uses and lexicon and lexicon.language == document.language:
             document = replace(document, phrases=lexicon.open().find(document.text))
-        tags = worth_giving(system.explain(document), document.key)
+        terms = self.tag_filter.terms(document.language)
+        tags = worth_giving(system.explain(replace(document, terms=terms)))
         return self.tag_filter.apply(tags, document.language, self._k)

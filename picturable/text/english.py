@@ -83,6 +83,19 @@ def may_be_a_noun(word: str) -> bool:
     return "noun" in _table().get(word, ())
 
 
+def may_be_an_adjective(word: str) -> bool:
+    return "adj" in _table().get(word, ())
+
+
+def is_no_noun(word: str) -> bool:
+    """Whether the table knows the word, but only as an adjective or an adverb."""
+    return word in _table() and _table()[word].keys() <= {"adj", "adv"}
+
+
+def is_only_a_name(word: str) -> bool:
+    return word in _table() and _table()[word].keys() == {"name"}
+
+
 def is_only_a_verb(word: str) -> bool:
     return word in _table() and _table()[word].keys() == {"verb"}
 
@@ -137,3 +150,8 @@ def _table() -> dict[str, dict[str, list[str]]]:
             elif form in lemmas.split("/"):
                 names[form.lower()] = {"name": [form.lower()]}
     return names | table
+
+
+def is_a_participle(word: str) -> bool:
+    """True for "sliced", which a tagger may take for a noun in a title, but not for "seed"."""
+    return word.endswith("ed") and is_no_noun(word)

@@ -23,7 +23,7 @@ _VAGUE_ADJECTIVES = frozenset(
     """.split()
 )
 _ERAS = frozenset({"AD", "BC", "BCE", "CE"})
-_TITLES = frozenset(
+TITLES = frozenset(
     """
     admiral ambassador archbishop bishop captain chairman chancellor colonel dr dr. emperor empress
     general governor judge justice king lieutenant mayor minister mr mr. mrs mrs. ms ms. pope
@@ -89,7 +89,7 @@ def _stretches(analysis: Analysis) -> Iterator[tuple[Sequence[Token], str]]:
 def _follows_a_title(analysis: Analysis, index: int) -> bool:
     """Whether a person's full name starts here, as in "Prime Minister Tony Blair"."""
     title, first, second = map(analysis.spelling, analysis.tokens[index - 1 : index + 2])
-    if analysis.language != ENGLISH or title.lower() not in _TITLES or _ends_a_name(second):
+    if analysis.language != ENGLISH or title.lower() not in TITLES or _ends_a_name(second):
         return False
     # "General Motors Corporation" names no person.
     return not (english.may_be_a_noun(first.lower()) and english.may_be_a_noun(second.lower()))

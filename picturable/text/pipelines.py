@@ -35,7 +35,7 @@ def plain_pipeline(language: str) -> "Language":
     # spaCy takes seconds to import, and web processes seldom need it.
     import spacy
 
-    nlp = spacy.load(spacy_models.locate(language), exclude=["parser", "ner"])
+    nlp = spacy.load(spacy_models.locate(language), exclude=["parser"], disable=["ner"])
     nlp.enable_pipe("senter")
     return nlp
 

@@ -264,10 +264,10 @@ class Output(models.Model):
     def of(cls, run: Run, item_id: int, tags: list[str], key: Key) -> "Output":
         return cls(run=run, item_id=item_id, tags=tags, keys=joined_keys(tags, key))
 
-    def suggestions(self, language: str) -> list[Tag]:
+    def suggestions(self) -> list[Tag]:
         """The tags that may go to people. A run that is scored ranks unlikely ones too."""
         tags = starmap(Tag, zip_longest(self.tags, self.confidences or ()))
-        return worth_giving(tags, Key(language))
+        return worth_giving(tags)
 
 
 class Illustration(models.Model):

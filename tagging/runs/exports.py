@@ -57,7 +57,7 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
             outputs = {output.item_id: output for output in run.outputs.filter(item__in=ids)}
             corrections = corrections_by_item(ids)
             for item in batch:
-                tags = outputs[item.pk].suggestions(item.language) if item.pk in outputs else []
+                tags = outputs[item.pk].suggestions() if item.pk in outputs else []
                 yield Suggested(item, run.system, [tag.text for tag in tags], corrections[item.pk])
 
     vocabulary = run.knowledge_sources().filter(kind=Knowledge.Kind.VOCABULARY).first()

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -89,7 +90,8 @@ class TaggingTask(RunTask[System[Any], Output]):
         system.parameters = system.parameters.model_copy(update={"k": tag_filter.depth(k)})
         for items, documents in loader.documents(item_ids):
             for item, document in zip(items, documents, strict=True):
-                ranked = system.explain(document) if system.reads(item.language) else []
+                given = replace(document, terms=tag_filter.terms(item.language))
+                ranked = system.explain(given) if system.reads(item.language) else []
                 tags = tag_filter.apply(ranked, item.language, k)
                 output = Output.of(run, item.pk, [tag.text for tag in tags], item.key)
                 if any(tag.confidence is not None for tag in tags):

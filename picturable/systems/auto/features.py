@@ -89,10 +89,10 @@ def _of_grammar(candidates: Sequence[Candidate]) -> Features:
         "whole": share(lambda mention: mention.is_whole),
         "phrase": np.array([len(own[0].tokens) > 1 for own in mentions]),
         # "Type" and "number" mostly lead to what a sentence is about: "a type of cell".
-        "before a preposition": share(_leads_a_preposition),
+        "before a preposition": share(leads_a_preposition),
     }
 
 
-def _leads_a_preposition(mention: Mention) -> bool:
+def leads_a_preposition(mention: Mention) -> bool:
     end = mention.position + len(mention.tokens)
     return end < len(mention.source.tokens) and mention.source.tokens[end].pos == "ADP"

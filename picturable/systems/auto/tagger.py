@@ -1,26 +1,15 @@
-"""The default tagger. Its few weights were fitted once, so it needs no training and no gold."""
+"""The tagger that reads only the text. Its weights were fitted once, so it needs no training."""
 
-from collections.abc import Iterable, Mapping
-from itertools import islice
-from typing import NamedTuple
-
-import numpy as np
 from pydantic import Field
 
-from picturable.systems.auto.candidates import Candidate, candidates_of
-from picturable.systems.auto.features import Column, Features, features_of
+from picturable.systems.auto import stops, words
+from picturable.systems.auto.keywords.candidate import KeywordCandidate
+from picturable.systems.auto.keywords.scoring import TEXT_STAGES, chance_of, scored_keywords
 from picturable.systems.auto.reasons import reasons_for
-from picturable.systems.auto.spelling import spelling_of
-from picturable.systems.auto.vagueness import PENALTY_LOG_ODDS, VAGUENESS, vagueness_of
-from picturable.systems.auto.weights import log_odds, weights_of
+from picturable.systems.auto.weights import weights_of
 from picturable.systems.base import Document, Parameters, System, Tag
-from picturable.systems.near_repeats import without_near_repeats
+from picturable.text.indexes.vocabulary import Sense
 from picturable.text.profiles import Profile
-
-# A tag is poor if its confidence is under both of these. A long text's confidences are all low, so
-# the first would not do alone.
-GOOD_CONFIDENCE = 0.06
-GOOD_SHARE_OF_BEST = 0.2
 
 
 class AutoParameters(Parameters):
@@ -29,61 +18,44 @@ class AutoParameters(Parameters):
     )
 
 
-class Scored(NamedTuple):
-    candidates: list[Candidate]
-    features: Features
-    log_odds: Column
-
-
-def weights_for(profile: Profile) -> dict[str, float]:
-    has_phrases = profile is Profile.NOUNS_AND_PHRASES
-    return weights_of(profile) | ({VAGUENESS: -PENALTY_LOG_ODDS} if has_phrases else {})
-
-
-def score(document: Document, profile: Profile, weights: Mapping[str, float]) -> Scored:
-    candidates = candidates_of(document, profile)
-    features = features_of(candidates, document)
-    if VAGUENESS in weights:
-        features[VAGUENESS] = vagueness_of(candidates, document)
-    return Scored(candidates, features, log_odds(features, weights))
-
-
-def chance_of(odds: float) -> float:
-    return float(1 / (1 + np.exp(-odds)))
-
-
 class Auto(System[AutoParameters]):
     name = "auto"
-    summary = "Whole names and phrases, with no training. Start here."
+    summary = "Keywords from the text alone, with no training and no download."
     parameters_type = AutoParameters
     default_profile = Profile.NOUNS_AND_PHRASES
+    stop = stops.FOR_KEYWORDS
 
     def rank(self, document: Document) -> list[str]:
         return [tag.text for tag in self.explain(document)]
 
     def explain(self, document: Document) -> list[Tag]:
-        scored = score(document, self.profile, weights_for(self.profile))
-        best = self.best(scored, document, self.parameters.k)
-        return self.without_poor(tag_of(scored, index, document) for index in best)
+        candidates = [word for word in self.scored(document) if not word.is_doubtful]
+        chances = [chance_of(word.log_odds) for word in candidates]
+        wanted = {index for index, word in enumerate(candidates) if word.is_wanted}
+        stop = stops.FOR_WORDS if self.profile is Profile.CONTENT_WORDS else self.stop
+        best = [candidates[index] for index in stop.best(chances, wanted, self.parameters.k)]
+        return [
+            Tag(self._spelling(word, document), chance, reasons_for(word), word.kind)
+            for word in best
+            if (chance := chance_of(word.log_odds)) >= self.parameters.threshold
+        ]
 
-    def best(self, scored: Scored, document: Document, count: int) -> list[int]:
-        """Returns the indices of the best candidates, however poor they are."""
-        order = np.argsort(-scored.log_odds, kind="stable").tolist()
-        if self.profile is Profile.NOUNS_AND_PHRASES:
-            keys = [candidate.key for candidate in scored.candidates]
-            order = without_near_repeats(order, keys.__getitem__, document.language)
-        return list(islice(order, count))
+    def scored(self, document: Document) -> list[KeywordCandidate]:
+        if self.profile is Profile.CONTENT_WORDS:
+            return words.scored_words(
+                document, self.profile, weights_of(self.profile), self.parameters.k
+            )
+        return scored_keywords(document, {stage: weights_of(stage) for stage in TEXT_STAGES})
 
-    def without_poor(self, best_first: Iterable[Tag]) -> list[Tag]:
-        """Returns the first K tags, up to the first poor one."""
-        tags = list(islice(best_first, self.parameters.k))
-        best = max((tag.confidence or 0 for tag in tags), default=0)
-        least = max(self.parameters.threshold, min(GOOD_CONFIDENCE, GOOD_SHARE_OF_BEST * best))
-        return [tag for tag in tags if (tag.confidence or 0) >= least]
+    def sense_of(self, word: KeywordCandidate, senses: list[Sense], document: Document) -> Sense:
+        """Thesauri have things in the plural, so "Bridges" is likelier than the game "Bridge"."""
+        spellings = {mention.spelling.casefold() for mention in word.mentions}
+        return max(
+            senses,
+            key=lambda sense: (sense.label.casefold() in spellings, sense.label.endswith("s")),
+        )
 
-
-def tag_of(scored: Scored, index: int, document: Document) -> Tag:
-    candidate = scored.candidates[index]
-    values = {name: float(column[index]) for name, column in scored.features.items()}
-    reasons = reasons_for(candidate, values, document.image_offset is not None)
-    return Tag(spelling_of(candidate), chance_of(scored.log_odds[index]), reasons)
+    def _spelling(self, word: KeywordCandidate, document: Document) -> str:
+        senses = document.terms.senses_of(word.spelling) if document.terms else []
+        are_several = len({sense.label for sense in senses}) > 1
+        return self.sense_of(word, senses, document).label if are_several else word.spelling

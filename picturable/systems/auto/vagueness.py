@@ -37,7 +37,7 @@ def vagueness_of(candidates: Sequence[Candidate], document: Document) -> Column:
         elif len(mentions[0].tokens) == 1 and " " not in candidate.key:
             idf = general_idf(candidate.key, document.language)
             is_name = 2 * sum(mention.is_name for mention in mentions) > len(mentions)
-            numbered = sum(_is_unit_or_label(mention, idf) for mention in mentions)
+            numbered = sum(is_unit_or_label(mention, idf) for mention in mentions)
             faults[index] = (
                 (idf < MAX_IDF_OF_A_VAGUE_WORD and not is_name)
                 + 2 * (2 * numbered > len(mentions))
@@ -46,7 +46,7 @@ def vagueness_of(candidates: Sequence[Candidate], document: Document) -> Column:
     return faults
 
 
-def _is_unit_or_label(mention: Mention, idf: float) -> bool:
+def is_unit_or_label(mention: Mention, idf: float) -> bool:
     """True for "300 BCE", "5 percent", "Figure 2" and "December 7"."""
     text, span = mention.source.text, mention.span
     before, after = text[max(span.start - 2, 0) : span.start], text[span.end : span.end + 2]

@@ -1,0 +1,1 @@
+"""Keywords for a picture: plain nouns, settled compounds, whole names and their broader words."""
