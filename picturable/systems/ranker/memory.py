@@ -12,8 +12,10 @@ import numpy as np
 import scipy
 
 from picturable.sparse import sparse_rows
+from picturable.systems.auto.keywords.picturability import is_common_noun
 from picturable.systems.ranker.encoder import Reading
 from picturable.systems.ranker.text_features import CandidateFeatures, Column, Columns
+from picturable.text.lemmas import NOUNS_HAVE_CAPITALS
 
 NEIGHBOUR_COUNTS = (5, 40)
 MAX_SUGGESTIONS = 30
@@ -46,6 +48,8 @@ class Records(NamedTuple):
 
     spellings: dict[str, str]
     context_words: list[str]
+    names: list[str]
+    """The keys of names, which are tags only where the text has them."""
     pictures: Column
     counts: scipy.sparse.csr_array
     gold: scipy.sparse.csr_array
@@ -74,6 +78,7 @@ class Records(NamedTuple):
         return cls(
             {tag_key: max(counts, key=counts.__getitem__) for tag_key, counts in spellings.items()},
             contexts,
+            sorted(_names_in(training_rows)),
             np.array([training_row.picture for training_row in training_rows]),
             sparse_rows(bags, spellings),
             sparse_rows([training_row.gold for training_row in training_rows], spellings),
@@ -83,16 +88,40 @@ class Records(NamedTuple):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        spellings, contexts = json.loads((folder / "words.json").read_bytes())
-        files = (folder / f"{name}.npz" for name in cls._fields[3:])
+        spellings, contexts, *names = json.loads((folder / "words.json").read_bytes())
+        files = (folder / f"{name}.npz" for name in cls._fields[4:])
         matrices = (scipy.sparse.csr_array(scipy.sparse.load_npz(file)) for file in files)
-        return cls(spellings, contexts, np.load(folder / "pictures.npy"), *matrices)
+        return cls(
+            spellings, contexts, next(iter(names), []), np.load(folder / "pictures.npy"), *matrices
+        )
 
     def save(self, folder: Path) -> None:
-        (folder / "words.json").write_text(json.dumps(self[:2]))
+        (folder / "words.json").write_text(json.dumps(self[:3]))
         np.save(folder / "pictures.npy", self.pictures)
-        for name in self._fields[3:]:
+        for name in self._fields[4:]:
             scipy.sparse.save_npz(folder / f"{name}.npz", getattr(self, name), compressed=False)
+
+
+def _names_in(training_rows: Sequence[TrainingRow]) -> set[str]:
+    """A gold's tag is a name if the texts mostly use it as one, or else if it has a capital and is
+    no common word. Single words have no kinds, so a gold of those has no names.
+    """
+    as_name, capitalised = Counter[str](), set[str]()
+    for row in training_rows:
+        for word in row.described.candidates:
+            as_name[word.key] += 1 if word.is_name else -1
+        if (
+            any(word.kind for word in row.described.candidates)
+            and row.language not in NOUNS_HAVE_CAPITALS
+        ):
+            capitalised.update(
+                tag_key
+                for tag_key, spelling in row.spellings.items()
+                if spelling[0].isupper() and not is_common_noun(tag_key, row.language)
+            )
+    return {tag_key for tag_key, lead in as_name.items() if lead > 0} | (
+        capitalised - as_name.keys()
+    )
 
 
 class Memory:
@@ -102,6 +131,7 @@ class Memory:
         self.size, self.pictures = max(len(rows), 1), records.pictures[rows]
         self.keys, self.spellings = list(records.spellings), list(records.spellings.values())
         self._numbers = {tag_key: number for number, tag_key in enumerate(self.keys)}
+        self._names = [self._numbers[name] for name in records.names]
         counts, self.gold = records.counts[rows], records.gold[rows]
         self._in_text = counts.sign()
         self._gold_in_text = scipy.sparse.csr_array(self.gold * self._in_text)
@@ -145,7 +175,7 @@ class Memory:
                     self.gold, nearest[:count], values
                 )
         support = np.append(sum(votes.values()), 0)
-        support[own] = 0
+        support[own] = support[self._names] = 0
         supported = np.flatnonzero(support > 0)
         added = supported[np.argsort(-support[supported], kind="stable")[:MAX_SUGGESTIONS]].tolist()
 

@@ -28,9 +28,6 @@ TREES = {
 # When there are many negative candidates, the trees train on a sample, weighted up to compensate.
 NEGATIVES_PER_POSITIVE = 8
 MIN_NEGATIVES = 20_000
-# With fewer tags than this, the trees may learn noise, so cross-validation limits their number.
-MIN_TAGS_FOR_ALL_ROUNDS = 5000
-VALIDATION_FOLDS, PATIENCE_ROUNDS = 3, 15
 
 
 @dataclass(frozen=True)
@@ -58,8 +55,7 @@ class Scorer:
         )
         by_size = {"min_child_weight": np.clip(targets.sum() / 500, 0.5, 30), "seed": seed}
         trees = xgboost.Booster(TREES | by_size, [matrix])
-        is_small = targets.sum() < MIN_TAGS_FOR_ALL_ROUNDS
-        for number in range(_useful_rounds(TREES | by_size, matrix) if is_small else ROUNDS):
+        for number in range(ROUNDS):
             if number % 20 == 0:
                 checkpoint()
             trees.update(matrix, number)
@@ -77,31 +73,10 @@ class Scorer:
             return np.zeros(0)
         return np.array(self.trees.inplace_predict(self.inputs(rows, priors), base_margin=priors))
 
-    def contributions(self, rows: Column, priors: Column) -> Column:
-        """Returns what each column adds to each row's log odds."""
-        matrix = _xgboost().DMatrix(self.inputs(rows, priors), nthread=1)
-        parts = self.trees.predict(matrix, pred_contribs=True, approx_contribs=True)
-        return np.asarray(parts[:, : rows.shape[1]])
-
     @staticmethod
     def inputs(rows: Column, priors: Column) -> Column:
         """The prior is also an input, so that the trees can learn how far to trust it."""
         return np.column_stack([rows, priors])
-
-
-def _useful_rounds(parameters: dict[str, Any], matrix: Any) -> int:
-    """The rows are in the order of their items, so a fold of consecutive rows has whole items."""
-    rows = np.arange(matrix.num_row())
-    folds = [(np.setdiff1d(rows, held), held) for held in np.array_split(rows, VALIDATION_FOLDS)]
-    losses = _xgboost().cv(
-        parameters,
-        matrix,
-        ROUNDS,
-        folds=folds,
-        early_stopping_rounds=PATIENCE_ROUNDS,
-        as_pandas=False,
-    )
-    return int(np.size(losses["test-logloss-mean"]))
 
 
 def _subsample_negatives(targets: Column, random: np.random.Generator) -> tuple[Column, Column]:

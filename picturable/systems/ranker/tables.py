@@ -24,6 +24,14 @@ class CandidateTable(NamedTuple):
     names: list[str]
     rows: Column
     priors: Column
+    described: CandidateFeatures
+
+    @property
+    def familiarity(self) -> float:
+        """The share of the text's candidates that some training text has."""
+        in_training = self.rows[: self.own, self.names.index("rarity:in training")]
+        is_named = [bool(word.mentions) for word in self.described.candidates]
+        return float(np.mean(in_training[is_named] > 0)) if any(is_named) else 1
 
 
 def training_tables(
@@ -58,7 +66,7 @@ def table_of(described: CandidateFeatures, picture: Column, memory: Memory) -> C
     spellings = described.spellings + [memory.spellings[number] for number in added]
     keys = described.keys + [memory.keys[number] for number in added]
     priors = np.pad(described.priors, (0, len(added)), constant_values=UNSCORED_PRIOR)
-    return CandidateTable(spellings, keys, own, names, rows.T.copy(), priors)
+    return CandidateTable(spellings, keys, own, names, rows.T.copy(), priors, described)
 
 
 def targets_of(table: CandidateTable, training_row: TrainingRow) -> list[float]:

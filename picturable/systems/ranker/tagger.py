@@ -10,21 +10,30 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+import scipy
 from pydantic import Field
 
 from picturable.errors import Refusal
+from picturable.images.features import Feature
 from picturable.measures.votes import Tally
 from picturable.systems import key_1
-from picturable.systems.auto.candidates import candidates_of
+from picturable.systems.auto import stops
+from picturable.systems.auto.keywords import general
+from picturable.systems.auto.keywords.candidate import KeywordCandidate
+from picturable.systems.auto.keywords.matches import FEATURE, Matches
+from picturable.systems.auto.keywords.scoring import SIGHT_STAGES, TEXT_STAGES, scored_keywords
+from picturable.systems.auto.reasons import reasons_for
 from picturable.systems.auto.spelling import spelling_of
-from picturable.systems.auto.tagger import weights_for
 from picturable.systems.auto.vision import AutoVisionParameters
+from picturable.systems.auto.weights import weights_of
+from picturable.systems.auto.words import scored_words
 from picturable.systems.base import Document, Example, System, Tag, Training
 from picturable.systems.candidates import phrases_under
-from picturable.systems.ranker import encoder
+from picturable.systems.ranker import encoder, regression
 from picturable.systems.ranker.manifest import Manifest
 from picturable.systems.ranker.memory import Memory, Records, TrainingRow
-from picturable.systems.ranker.reasons import reasons_for
+from picturable.systems.ranker.reasons import learnt_reasons
+from picturable.systems.ranker.regression import Regression
 from picturable.systems.ranker.scorer import Scorer
 from picturable.systems.ranker.tables import (
     CandidateTable,
@@ -40,37 +49,56 @@ from picturable.systems.ranker.text_features import (
 )
 from picturable.systems.store import fingerprint
 from picturable.text.keys import KEY_VERSION
+from picturable.text.profiles import Profile
 
 HELD_OUT_FOLDS = 3
 MAX_TRAINING_ROWS = 6000
+# With fewer gold tags than this, trees learn noise and can rank worse than their start.
+MIN_TAGS_FOR_TREES = 5000
+UNFAMILIAR_SHARE = 0.1
 
 
 class RankerParameters(AutoVisionParameters):
     encoder: Literal["auto", "none", "minilm"] = Field(
         default="auto",
-        description="minilm reads the text around the picture, and needs the vision extra. "
+        description="minilm reads the text around the picture. "
         "auto means minilm only for ranker-vision.",
     )
 
 
 class Ranker(System[RankerParameters]):
     name = "ranker"
-    summary = "auto, corrected by what it learns from the gold. The best without a download."
+    summary = "auto, corrected by what it learns from the gold."
     parameters_type = RankerParameters
     learns = True
     needs_gold = True
     needs_votes = True
     default_encoder = "none"
-    tags_per_kept_tag = 3
-    scorer: Scorer
+    stages: tuple[str, ...] = TEXT_STAGES
+    feature = FEATURE
+    scorer: Scorer | Regression
+    least_familiarity = 0.0
     encoder_weights: Column | None = None
     languages: Sequence[str] = ()
     """The languages of the training items, once the model is loaded."""
 
     @cached_property
-    def prior(self) -> dict[str, float]:
+    def prior(self) -> dict[str, Any]:
         """The weights that the trees correct. A loaded model has those that it was trained with."""
-        return weights_for(self.profile)
+        if self.profile is Profile.CONTENT_WORDS:
+            return weights_of(self.profile)
+        return {stage: weights_of(stage) for stage in self.stages}
+
+    def scored(self, document: Document) -> list[KeywordCandidate]:
+        """The candidates with their priors. Only the weights of keywords come in stages."""
+        if "bias" in self.prior:
+            return scored_words(document, self.profile, self.prior)
+        return scored_keywords(document, self.prior, Matches(document) if self.sees_first else None)
+
+    @property
+    def sees_first(self) -> bool:
+        """Whether the priors are those of `auto-vision`."""
+        return set(SIGHT_STAGES) <= self.prior.keys()
 
     @property
     def encoder_name(self) -> str:
@@ -78,7 +106,7 @@ class Ranker(System[RankerParameters]):
         return self.default_encoder if chosen == "auto" else chosen
 
     def fit(self, training: Training) -> None:
-        inputs = (self.profile, self.prior, self.parameters.seed, self.encoder_name)
+        inputs = (self.profile, self.prior, self.parameters.seed, self.encoder_name, self.feature)
         name = f"{self.name}-{fingerprint(*inputs, training.items, training.gold)}"
         self.load(self.setup.store.model(name, lambda folder: self.build(training, folder)))
 
@@ -86,7 +114,10 @@ class Ranker(System[RankerParameters]):
         """Loads a trained ranker. The folder is self-contained, so it can be copied elsewhere."""
         self.folder, manifest = folder, Manifest.load(folder)
         self.prior, self.languages = manifest.prior, manifest.languages
-        self.memory, self.scorer = Memory(Records.load(folder)), Scorer.load(folder)
+        self.feature = Feature(manifest.feature)
+        self.memory, self.least_familiarity = Memory(Records.load(folder)), manifest.familiarity
+        has_trees = not (folder / regression.FILE_NAME).exists()
+        self.scorer = (Scorer if has_trees else Regression).load(folder)
         if manifest.key_version == 1:
             self.memory, self.scorer = key_1.open_ranker(folder)
         if (folder / encoder.WEIGHTS_FILE).exists():
@@ -110,7 +141,9 @@ class Ranker(System[RankerParameters]):
         if self.encoder_name != "none" or self.looks_at:
             self.learn_corrections(tables, training_rows, folder)
         languages = sorted({row.language for row in training_rows})
-        Manifest(self.name, self.profile, self.prior, languages, KEY_VERSION).save(folder)
+        manifest = Manifest(self.name, self.profile, self.prior, languages, KEY_VERSION)
+        familiarity = float(np.quantile([table.familiarity for table in tables], UNFAMILIAR_SHARE))
+        manifest._replace(feature=self.feature, familiarity=familiarity).save(folder)
 
     def learn_corrections(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow], folder: Path
@@ -145,38 +178,46 @@ class Ranker(System[RankerParameters]):
     def explain(self, document: Document) -> list[Tag]:
         table = self.table(document)
         chances = self.chances(table, document)
+        # What one album teaches says little about another, so there it keeps to its start.
+        if table.familiarity < self.least_familiarity:
+            trust = (table.familiarity / self.least_familiarity) ** 2
+            learnt = scipy.special.logit(chances.clip(1e-6, 1 - 1e-6))
+            chances = scipy.special.expit(trust * learnt + (1 - trust) * table.priors)
         best = self.best(table, chances)
-        if not best:
-            return []
-        contributions = self.scorer.contributions(table.rows[best], table.priors[best])
-        spellings = self.spellings(table, best, document)
-        return [
-            Tag(spelling, float(chances[index]), reasons_for(table.names, table.rows[index], parts))
-            for index, spelling, parts in zip(best, spellings, contributions, strict=True)
-        ]
+        return [self._tag(table, index, float(chances[index]), document) for index in best]
+
+    def _tag(self, table: CandidateTable, index: int, chance: float, document: Document) -> Tag:
+        """The text's tags are spelt as by `auto`, and the others as in the training gold."""
+        learnt = learnt_reasons(dict(zip(table.names, table.rows[index], strict=True)))
+        if index >= table.own:
+            keyword = general.by_key(document.language).get(table.keys[index])
+            return Tag(table.spellings[index], chance, learnt, keyword.kind if keyword else None)
+        word = table.described.candidates[index]
+        return Tag(
+            word.spelling or spelling_of(word), chance, reasons_for(word) + learnt, word.kind
+        )
 
     def chances(self, table: CandidateTable, document: Document) -> Column:
         chances = self.scorer.predict(table.rows, table.priors)
         if self.encoder_weights is None:
             return chances
-        reading = encoder.read(document, self.describe(document))
+        reading = encoder.read(document, table.described)
         return encoder.corrected(chances, reading, self.encoder_weights)
 
-    def spellings(self, table: CandidateTable, best: list[int], document: Document) -> list[str]:
-        """Spells the text's tags as `auto` does, and the others as the training gold does."""
-        candidates = candidates_of(document, self.profile)
-        return [
-            spelling_of(candidates[index]) if index < table.own else table.spellings[index]
-            for index in best
-        ]
-
     def best(self, table: CandidateTable, chances: Column) -> list[int]:
-        allowed = chances[: table.own] if self.parameters.candidates == "text" else chances
-        order = np.argsort(-allowed, kind="stable")[: self.parameters.k]
-        return [index for index in order.tolist() if chances[index] >= self.parameters.threshold]
+        words, allowed = table.described.candidates, list(range(len(chances)))
+        if self.parameters.candidates == "text":
+            allowed = [index for index, word in enumerate(words) if word.mentions]
+        wanted = {
+            n for n, index in enumerate(allowed) if index < table.own and words[index].is_wanted
+        }
+        stop = stops.FOR_SEEN_KEYWORDS if self.sees_first else stops.FOR_KEYWORDS
+        stop = stops.NEVER if "bias" in self.prior else stop
+        best = (allowed[n] for n in stop.best(chances[allowed].tolist(), wanted, self.parameters.k))
+        return [index for index in best if chances[index] >= self.parameters.threshold]
 
     def describe(self, document: Document) -> CandidateFeatures:
-        return describe(document, self.profile, self.prior)
+        return describe(document, self.scored(document))
 
     def picture_of(self, document: Document) -> Column:
         """Returns a unit vector for comparing pictures. If it is empty, only texts count."""
@@ -199,7 +240,7 @@ class Ranker(System[RankerParameters]):
 
     def scorer_of(
         self, tables: Sequence[CandidateTable], training_rows: Sequence[TrainingRow]
-    ) -> Scorer:
+    ) -> Scorer | Regression:
         targets = np.fromiter(chain.from_iterable(map(targets_of, tables, training_rows)), float)
         if not targets.any() or targets.min() == 1:
             raise Refusal(
@@ -209,6 +250,8 @@ class Ranker(System[RankerParameters]):
             )
         rows = np.concatenate([table.rows for table in tables])
         priors = np.concatenate([table.priors for table in tables])
+        if targets.sum() < MIN_TAGS_FOR_TREES:
+            return Regression.trained(rows, priors, targets)
         return Scorer.trained(rows, priors, targets, self.parameters.seed, self.setup.checkpoint)
 
     def _training_row(self, example: Example) -> TrainingRow:

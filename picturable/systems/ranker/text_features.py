@@ -2,18 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picturable.systems.auto import tagger as auto
 from picturable.systems.auto.candidates import Mention
+from picturable.systems.auto.keywords.candidate import KeywordCandidate
 from picturable.systems.base import Document
 from picturable.text.analysis import Analysis, Span
 from picturable.text.indexes.frequencies import general_idf
-from picturable.text.profiles import Profile
 
 Column = NDArray[Any]
 Columns = dict[str, Column]
@@ -43,6 +42,7 @@ class CandidateFeatures(NamedTuple):
     starts: list[tuple[int, int]]
     """For each occurrence in the text: the index of its candidate, and its offset."""
     starts_in_title: list[tuple[int, int]]
+    candidates: Sequence[KeywordCandidate]
 
 
 class _Mentions:
@@ -70,14 +70,15 @@ class _Mentions:
         return -self.minimum(-values.astype(float))
 
 
-def describe(document: Document, profile: Profile, prior: Mapping[str, float]) -> CandidateFeatures:
-    """Describes the candidates of `auto`. `prior` has the weights of its features."""
+def describe(document: Document, candidates: Sequence[KeywordCandidate]) -> CandidateFeatures:
+    """Describes candidates that `auto` has scored."""
     text, title = document.text, document.title
-    candidates, _, priors = auto.score(document, profile, prior)
     keys = [candidate.key for candidate in candidates]
     in_text, text_owners = _in_order([candidate.in_text for candidate in candidates])
     in_title, title_owners = _in_order([candidate.in_title for candidate in candidates])
-    spellings = [candidate.mentions[0].spelling for candidate in candidates]
+    spellings = [
+        word.mentions[0].spelling if word.mentions else word.spelling for word in candidates
+    ]
     mentions = _Mentions(text_owners, len(spellings))
     title_mentions = _Mentions(title_owners, len(spellings))
     rarity = np.array([general_idf(spelling, document.language) for spelling in spellings])
@@ -111,9 +112,10 @@ def describe(document: Document, profile: Profile, prior: Mapping[str, float]) -
         spellings,
         columns,
         contexts,
-        priors,
+        np.array([candidate.log_odds for candidate in candidates]),
         [(owner, span.start) for owner, span in zip(text_owners, in_text, strict=True)],
         [(owner, span.start) for owner, span in zip(title_owners, in_title, strict=True)],
+        candidates,
     )
 
 
