@@ -19,6 +19,7 @@ from picturable.formats.knowledge.vocabularies import read_vocabulary_file
 from picturable.formats.photos.marks import Mark
 from picturable.formats.photos.records import WHERE_TEXT_IS, PhotoContents, read_photo
 from picturable.images import decoding
+from picturable.systems.auto.keywords.matches import best_sense
 from picturable.systems.base import Document
 from picturable.systems.documents import documents_of
 from picturable.systems.tag_filter import TagFilter
@@ -96,7 +97,7 @@ def _tag_batch(
             read[index] = read_photo(tree, photo, Options(encoding=request.encoding))
         except Refusal as refusal:
             results[index] = Rejection.of(photo.where, refusal)
-    records = [contents.record for contents in read.values()]
+    records = [contents.all_texts for contents in read.values()]
     pictures = [partial(_picture, tree, record.image) for record in records]
     for index, document in zip(
         read, documents_of(records, pictures, request.language), strict=True
@@ -123,7 +124,9 @@ def tag_photo(
         for tag in tagged.tags
         if document.key(tag.text) not in deleted
     ]
-    keywords = tag_filter.keywords([tag.text for tag in tags], document.language)
+    keywords = tag_filter.keywords(
+        [tag.text for tag in tags], document.language, partial(best_sense, document)
+    )
     marks = [Mark(keyword, tagged.system) for keyword in keywords]
     return TaggedPhoto(photo, tagged._replace(tags=tags), marks, document.key)
 

@@ -12,6 +12,7 @@ from knowledge.models import Knowledge
 from picturable.errors import NoModel
 from picturable.formats.datasets.entries import Options, PageLink
 from picturable.formats.pages.items import items_of_page
+from picturable.formats.photos.records import with_caption
 from picturable.images import decoding
 from picturable.systems.base import Document, Setup, System
 from picturable.systems.catalogue import find_tagger, taggers
@@ -25,7 +26,7 @@ from tagging.runs.rows import only_run
 from tagging.runs.trained_models import chosen_model, find_model, model_of, trained_rows
 from tagging.runs.training import Trainer, check_usable, server_setup
 
-DEFAULT_SYSTEMS = "the chosen model, or else auto-vision if it is installed, or else auto"
+DEFAULT_SYSTEMS = "the chosen model, or else auto-vision"
 
 
 def tagger_for(
@@ -74,6 +75,7 @@ def ready() -> list[str]:
 
 def of_page(address: str, language: str | None = None) -> tuple[Document, bytes]:
     [(record, picture, _)] = items_of_page(PageLink(address, address, "page"), Web(), Options())
+    record = with_caption(record, record.caption)
     texts = record.text, record.title, record.image_offset
     return document_of(decoding.decode(picture), *texts, language), picture
 

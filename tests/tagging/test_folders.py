@@ -9,6 +9,7 @@ import pytest
 from django.core.management import CommandError
 from PIL import ExifTags, Image
 
+from corpus.models import Item
 from picturable.images import decoding
 from tests.helpers import SHARED, TEXT, command, json_command, needs_shared, picture
 from tests.photos import (
@@ -83,6 +84,21 @@ def test_each_picture_finds_its_text_and_every_other_file_is_named(tmp_path, cap
     command("tag", tmp_path, "--write", "--dry-run")
     assert f"Would write {tmp_path / 'beside.xmp'}" in capsys.readouterr().err
     assert contents_of(tmp_path) == before
+
+
+def test_a_story_does_not_hide_the_pictures_own_caption(tmp_path):
+    described = xmp(listed("description", HERON, container="Alt"))
+    filler = xmp(listed("description", "OLYMPUS DIGITAL CAMERA", container="Alt"))
+    page = f"<p>{TEXT}</p><figure><img src='page.jpg'><figcaption>{HERON}</figcaption></figure>"
+    files = {"a-1.jpg": jpeg(xmp=described), "a-2.jpg": jpeg(1, xmp=filler), "a-3.jpg": jpeg(2)}
+    write_files(tmp_path, files | {"a.txt": TEXT, "page.jpg": jpeg(3), "page.html": page})
+    tags = tags_by_file(tmp_path, "--set", "k=20")
+    assert all({"heron", "train"} <= set(tags[name]) for name in ("a-1.jpg", "page.jpg"))
+    assert tags["a-2.jpg"] == tags["a-3.jpg"]
+
+    command("import", tmp_path, "--dataset", "photos", "--photos")
+    texts = {item.external_id: item.text for item in Item.objects.all()}
+    assert [name for name, text in texts.items() if "heron" in text] == ["a-1"]
 
 
 def test_one_picture_finds_its_text_too(tmp_path):

@@ -19,6 +19,7 @@ from picturable.formats.pages.items import read_page
 from picturable.formats.pages.sites import SavedSite, address_of
 from picturable.formats.photos.embedded import Embedded, read_embedded
 from picturable.formats.photos.folders import MARKDOWN_SUFFIXES, SIDECAR, is_named_in_full
+from picturable.formats.photos.mappings import PLACEHOLDER
 from picturable.formats.photos.metadata import Metadata, read_sidecar
 
 WHERE_TEXT_IS = "A picture's text is a .txt, .md or .html of its name, or its title or description."
@@ -42,13 +43,47 @@ class PhotoContents(NamedTuple):
     """
     faults: list[str]
     """What is wrong with each of the other sidecars."""
+    description: str = ""
+
+    @property
+    def all_texts(self) -> Record:
+        """The record with its captions in its text. Only a dataset keeps a caption secret."""
+        caption = self.record.caption
+        if not caption:
+            return self.record
+        return with_caption(self.record, " ".join(dict.fromkeys([caption, self.description])))
 
 
 def read_photo(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
     metadata, faults = metadata_of(tree, photo, options.encoding)
-    record = _of_article(tree, photo, options) or _of_metadata(photo, metadata)
+    description = "" if PLACEHOLDER.fullmatch(metadata.description) else metadata.description
+    if record := _of_article(tree, photo, options):
+        # A page's caption becomes the gold, and the picture's own may be a copy of it.
+        record = record if record.caption else _with_own_texts(record, metadata.title, description)
+    else:
+        record = _of_metadata(photo, metadata)
     by_ending = {_ending_of(photo, path): xmp.decode() for path, xmp in metadata.sidecars().items()}
-    return PhotoContents(record, metadata.keywords, metadata.deleted, by_ending, faults)
+    return PhotoContents(
+        record, metadata.keywords, metadata.deleted, by_ending, faults, description
+    )
+
+
+def with_caption(record: Record, caption: str) -> Record:
+    """Puts a caption into the text, as the paragraph before the picture."""
+    caption, offset = caption.strip(), record.image_offset or 0
+    if not caption:
+        return record
+    if record.text[offset:].startswith(caption):
+        return replace(record, image_offset=offset + len(caption))
+    before, after = record.text[:offset], record.text[offset:]
+    before += ("\n\n" if before.strip() and not before.endswith("\n") else "") + f"{caption}\n\n"
+    return replace(record, text=before + after, image_offset=len(before))
+
+
+def _with_own_texts(record: Record, title: str, description: str) -> Record:
+    record = replace(record, title=record.title or title)
+    own = dict.fromkeys(text for text in (title, description) if text != record.title)
+    return with_caption(record, " ".join(own))
 
 
 def metadata_of(tree: Tree, photo: Photo, encoding: str) -> tuple[Metadata, list[str]]:

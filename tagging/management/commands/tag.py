@@ -158,7 +158,7 @@ class Command(PicturableCommand):
         contents = PhotoContents(Record(photo.id, photo.picture, ""), [], [], {}, [])
         if path.is_file():
             contents = read_photo(Folder(path), own, Options(encoding=request.encoding))
-        record = contents.record
+        record = contents.all_texts
         if options["text"]:
             text = text_from(options["text"], request.encoding)
         else:
