@@ -53,7 +53,7 @@ def main(dataset: Dataset) -> None:
     ids = dataset.items.exclude(caption="").values_list("pk", flat=True)
     train = random.Random(0).sample(list(ids.filter(split="train")), CHECKED_COUNTS[-1])
     for count, next_count in zip(CHECKED_COUNTS, [*CHECKED_COUNTS[1:], 0], strict=True):
-        learner = Learner(dataset, system_names(dataset, count), NO_FILTER, Store(), "corrections")
+        learner = Learner(dataset, system_names(count), NO_FILTER, Store(), "corrections")
         on_dev = suggested_for(learner, list(ids.filter(split="dev")))
         kept = sum(len(kept_of(tags, item)) for item, _, tags in on_dev)
         offered = sum(len(tags) for _, _, tags in on_dev)

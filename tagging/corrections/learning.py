@@ -1,4 +1,4 @@
-"""The tagger behind a dataset's suggestions: `auto` at first, and then `ranker`."""
+"""The tagger behind a dataset's suggestions: `auto-vision` at first, and then a ranker."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,8 +9,7 @@ from django.db.models import QuerySet
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from picturable.errors import Refusal
-from picturable.systems.auto.candidates import candidates_of
-from picturable.systems.auto.spelling import spelling_of
+from picturable.systems.auto.keywords.extraction import keywords_in
 from picturable.systems.base import Document, Example, System, Training
 from picturable.systems.catalogue import find_tagger
 from picturable.systems.illustrators.base import NO_CAPTION
@@ -19,7 +18,6 @@ from picturable.systems.ranker.vision import RankerVision
 from picturable.systems.store import Store
 from picturable.systems.tag_filter import TagFilter
 from picturable.systems.tagging import Settings, Source, Tagger, default_systems
-from picturable.text.languages import ENGLISH
 from picturable.text.profiles import Profile
 from tagging.models import ItemTags
 from tagging.runs.loading import ItemLoader
@@ -35,14 +33,10 @@ def checked_to_learn_from(dataset: Dataset) -> QuerySet[ItemTags]:
     return checked.exclude(item__in=secrecy.hidden_items(dataset))
 
 
-def learner_of(dataset: Dataset) -> type[Ranker]:
-    sees = not RankerVision.missing_extra()
-    return RankerVision if sees and dataset.languages == [ENGLISH] else Ranker
-
-
-def system_names(dataset: Dataset, checked_count: int) -> list[str]:
+def system_names(checked_count: int) -> list[str]:
     """Returns the tagger, after the learner that it stands in for if there is enough to learn."""
-    learners = [learner_of(dataset)] if checked_count >= MIN_CHECKED_TO_LEARN else []
+    learner: type[System[Any]] = Ranker if RankerVision.missing_extra() else RankerVision
+    learners = [learner] if checked_count >= MIN_CHECKED_TO_LEARN else []
     return [system.name for system in (*learners, default_systems()[0])]
 
 
@@ -60,7 +54,7 @@ class Learner:
     ) -> None:
         self._dataset, self._tag_filter = dataset, tag_filter
         setup = server_setup(PROFILE, {}, store, checkpoint)
-        self.loader = ItemLoader(find_tagger(names[-1]), {}, checkpoint)
+        self.loader = ItemLoader(find_tagger(names[-1]), {}, checkpoint, has_stand_in=True)
         system_class, source = find_tagger(names[0]), None
         training = Training(self._examples, model_name, "", gold_is_captions=False)
 
@@ -88,5 +82,5 @@ class Learner:
         terms = self._tag_filter.terms(document.language)
         if terms is None:
             return tags
-        spellings = map(spelling_of, candidates_of(document, PROFILE))
+        spellings = (candidate.spelling for candidate in keywords_in(document))
         return tags + [spelling for spelling in spellings if terms.label_for(spelling) in tags]

@@ -1,12 +1,14 @@
 """The job that suggests tags for all of a dataset's pictures, and when to run it again."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from functools import partial
 from typing import Any, TypedDict
 
 from django.db import transaction
 from django.db.models import Max
 from django.urls import reverse
+from django.utils.timezone import now
 
 from accounts.models import User
 from common import locks, storage
@@ -19,6 +21,8 @@ from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE
 from picturable.batches import batched
+from picturable.systems.auto.tagger import Auto
+from picturable.systems.auto.vision import AutoVision
 from picturable.systems.catalogue import find_tagger
 from picturable.systems.ranker.exported import RANKERS
 from picturable.systems.store import fingerprint
@@ -34,6 +38,7 @@ ITEMS_PER_STEP = 100
 TAGS_FOR_CERTAINTY = 5
 # The tagger learns again after this many corrections, or this share more than it has learnt.
 MIN_NEW_CORRECTIONS, MIN_GROWTH = 5, 0.2
+BEFORE_RETRYING_SIGHT = timedelta(minutes=15)
 
 
 class Inputs(TypedDict):
@@ -51,7 +56,7 @@ def inputs_of(suggester: Suggester) -> Inputs:
     source = None if run and run.learnt_withdrawn_answers else suggester.run_id
     settings = source, suggester.vocabulary_id, suggester.is_strict, suggester.blocked
     checked = checked_to_learn_from(dataset)
-    systems = [run.system] if run else system_names(dataset, checked.count())
+    systems = [run.system] if run else system_names(checked.count())
     learnt = CorrectedItem.objects.filter(item__in=checked.values("item"))
     return Inputs(
         systems=systems,
@@ -78,13 +83,27 @@ def may_show_hidden_tags(suggester: Suggester, user: User) -> bool:
     return secrecy.applies(dataset, user) and made_from.get("hiding") != _hiding_of(dataset)
 
 
+def lacked_sight(dataset: Dataset) -> bool:
+    """Whether `auto` stood in for a system that looks at pictures, as it does with no network."""
+    made_from = (
+        Suggester.objects.filter(dataset=dataset).values_list("made_from", flat=True).first()
+    )
+    rows = ItemTags.objects.filter(item__in=dataset.items.all(), system=Auto.name)
+    return bool(made_from and AutoVision.name in made_from["systems"]) and rows.exists()
+
+
 def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
     """Starts a job if the suggestions are stale. Returns that job, or one that is under way."""
     jobs = dataset.jobs.filter(kind=SUGGEST.name)
     suggester = Suggester.objects.filter(dataset=dataset).first()
     if job := jobs.active().first():
         return job
-    if suggester is None or not _are_stale(suggester.made_from, inputs := inputs_of(suggester)):
+    if suggester is None:
+        return None
+    inputs, lately = inputs_of(suggester), jobs.filter(created_at__gt=now() - BEFORE_RETRYING_SIGHT)
+    if not (
+        _are_stale(suggester.made_from, inputs) or (not lately.exists() and lacked_sight(dataset))
+    ):
         return None
     with transaction.atomic():
         dataset.lock()
@@ -165,7 +184,9 @@ def _tagger_of(job: Job, suggester: Suggester) -> tuple[Tagger, ItemLoader]:
     """A ranker's model also tags the pictures that it learnt from, which its run leaves out."""
     if run := suggester.run:
         tagger = tagger_for(str(run.pk), run.dataset, tag_filter=suggester.tag_filter)
-        return tagger, ItemLoader(find_tagger(run.system), {}, partial(stop_if_ended, job))
+        return tagger, ItemLoader(
+            find_tagger(run.system), {}, partial(stop_if_ended, job), has_stand_in=True
+        )
     learner = _trained_learner(job, suggester)
     return learner.tagger, learner.loader
 
@@ -177,7 +198,7 @@ def _rows_from_run(suggester: Suggester, item_ids: list[int]) -> Iterator[ItemTa
     outputs = {output.item_id: output for output in stored}
     items = suggester.dataset.all_items.filter(pk__in=item_ids)
     for pk, language in items.values_list("pk", "language"):
-        tags = outputs[pk].suggestions(language) if pk in outputs else []
+        tags = outputs[pk].suggestions() if pk in outputs else []
         yield _row(pk, Tagged(run.system, tag_filter.apply(tags, language, DEFAULT_TAG_COUNT)))
 
 

@@ -1,6 +1,7 @@
 """Loading items from the database, with only what a system may see."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from corpus.pictures import files as picture_files
 from corpus.pictures.features import features_of
 from knowledge.models import Knowledge
 from picturable.batches import batched
+from picturable.errors import NoModel
 from picturable.systems.base import (
     PHRASES,
     Document,
@@ -37,7 +39,10 @@ class ItemLoader:
         checkpoint: Callable[[], None] = lambda: None,
         *,
         uses_phrases: bool = False,
+        has_stand_in: bool = False,
     ) -> None:
+        """With `has_stand_in`, a model that cannot be had is left for the tagger to miss."""
+        self._tolerated = (NoModel,) if has_stand_in else ()
         self._system_class, self.knowledge = system_class, knowledge
         self._checkpoint, self._uses_phrases = checkpoint, uses_phrases
 
@@ -46,7 +51,9 @@ class ItemLoader:
         for items in self._batches(item_ids):
             phrases = phrases_of(items, self.knowledge.get(PHRASES)) if self._uses_phrases else {}
             kinds = self._system_class.features_for({item.language for item in items})
-            features = features_of((item.picture_id for item in items), kinds)
+            features = {}
+            with suppress(*self._tolerated):
+                features = features_of((item.picture_id for item in items), kinds)
             documents = [
                 Document(
                     title=item.analysis.title,
@@ -54,7 +61,7 @@ class ItemLoader:
                     image_offset=item.image_offset,
                     picture=partial(picture_files.load, item.picture),
                     phrases=phrases.get(item.pk, ()),
-                    stored_features=features[item.picture_id],
+                    stored_features=features.get(item.picture_id, {}),
                 )
                 for item in items
             ]

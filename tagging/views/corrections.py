@@ -60,6 +60,7 @@ def tag_list(request: SignedInRequest, name: str) -> HttpResponse:
         "periods": results.share_kept_over_time(dataset),
         "last_correction": dataset.corrections.filter(author=request.user).last(),
         "is_hidden": secrecy.applies(dataset, request.user),
+        "lacked_sight": suggestions.lacked_sight(dataset),
         "min_checked": MIN_CHECKED_TO_LEARN,
     }
     return render(request, "tagging/tags.html", context)
