@@ -1,19 +1,27 @@
 """`auto-vision` and `siglip` with the real models, on scikit-image's photographs."""
 
+from importlib.util import find_spec
+
+import numpy as np
 import pytest
-from filelock import FileLock, Timeout
 from PIL import Image
-from platformdirs import user_cache_path
 from skimage import data
 
 import picturable
 from picturable.images import siglip
-from tests.helpers import json_command
+from picturable.images.siglip.models import SIGLIP, SIGLIP_2
+from picturable.systems.auto.keywords import general
+from picturable.systems.auto.keywords.matches import word_vectors
+from tests.helpers import command, json_command, require
 
 pytestmark = pytest.mark.vision
 
 CAT, COFFEE = Image.fromarray(data.chelsea()), Image.fromarray(data.coffee())
 TEXT = "The rocket, the cat, the coffee and the bridge."
+
+
+def texts(*arguments, **options):
+    return {tag.text for tag in picturable.tag(*arguments, **options).tags}
 
 
 @pytest.mark.parametrize("system", [None, "siglip"])
@@ -24,15 +32,15 @@ def test_two_pictures_of_one_text_get_different_tags(system):
 
 def test_it_adds_and_marks_what_it_sees_and_the_text_does_not_name():
     reasons = {tag.text: tag.reasons for tag in picturable.tag(CAT, "Tibbles is asleep.").tags}
-    assert reasons["cat"] == ["seen in the picture", "not in the text"]
-    assert "not in the text" not in reasons["Tibbles"]
+    assert reasons["cat"] == ["seen in the picture"]
+    assert "“Tibbles is asleep.”" in reasons["Tibbles"]
 
 
 def test_the_command_picks_it_and_takes_a_picture_alone(db, tmp_path):
     COFFEE.save(tmp_path / "a.jpg")
     found = json_command("tag", tmp_path / "a.jpg")
     assert found["system"] == "auto-vision"
-    assert found["tags"][0]["text"] in ("coffee", "cup")
+    assert found["tags"][0]["text"] in ("coffee", "espresso")
     assert json_command("tag", tmp_path / "a.jpg", "--set", "candidates=text")["tags"] == []
     assert json_command("tag", tmp_path) == [{"file": "a.jpg", "tags": found["tags"]}]
 
@@ -46,24 +54,58 @@ def test_it_sees_in_other_languages():
         picturable.tag(CAT, language="fi")
 
 
-def test_merging_tokens_keeps_a_words_vector_and_spares_a_long_text(monkeypatch):
-    texts = ["a photo of a dog.", "the long grey road " * 6, "a photo of gregor mendel."]
-    merged = siglip.text_vectors(texts)
-    monkeypatch.setattr(siglip, "MERGES", ())
-    dog, road, mendel = (merged * siglip.text_vectors(texts)).sum(axis=1)
-    assert 0.9 < min(dog, mendel) < road == pytest.approx(1, abs=1e-5)
+def test_a_story_loses_the_words_that_the_picture_does_not_bear_out():
+    story = "We drove past the airport, the harbour and a herd of sheep. " * 4 + "Then came coffee."
+    found = texts(COFFEE, story)
+    assert "coffee" in found
+    assert not {"airport", "harbour", "sheep"} & found
 
 
-def test_one_process_at_a_time_has_the_model_on_the_gpu(monkeypatch):
-    import torch
+def test_of_rivals_for_one_object_only_the_likeliest_is_given():
+    animals = {word.names["en"] for word in general.keywords() if word.rivals == "animal"}
+    assert {"cat"} <= texts(CAT) & animals <= {"cat", "mammal"}
 
-    class Tower(list):
-        to = list.append
 
-    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **options: "cuda")
-    monkeypatch.setattr(torch.accelerator, "empty_cache", lambda: None)
-    tower, other_process = Tower(), FileLock(user_cache_path("picturable") / "gpu.lock", timeout=0)
-    with siglip._on_fastest_device(tower), pytest.raises(Timeout):
-        other_process.acquire()
-    with other_process:
-        assert tower == ["cuda", "cpu"]
+def test_the_picture_chooses_a_sense_and_sight_proposes_terms(db, tmp_path):
+    terms = tmp_path / "terms.txt"
+    terms.write_text("cats (excavators)\ncats (animals)\nfur\nglaciers")
+    found = texts(CAT, "A cat.", vocabulary=terms, strict=True)
+    assert {"cats (animals)"} <= found <= {"cats (animals)", "fur"}
+    terms.write_text("espresso cups\nglaciers")
+    assert texts(COFFEE, vocabulary=terms, strict=True) == {"espresso cups"}
+
+    terms.write_text("Construction machines|Cats\nAnimals|Cats")
+    CAT.save(tmp_path / "a.jpg")
+    command("tag", tmp_path / "a.jpg", "--vocabulary", terms, "--strict", "--write")
+    assert ">Animals|Cats<" in (tmp_path / "a.jpg.xmp").read_text()
+
+
+def test_the_shipped_vectors_are_those_of_the_model_and_the_list():
+    some = general.keywords()[::300] + general.keywords()[-1:]
+    shipped = general.vectors()[[keyword.number for keyword in some]]
+    computed = word_vectors([keyword.shown_as for keyword in some])
+    assert (shipped * computed).sum(axis=1).min() > 0.99
+
+
+@pytest.mark.parametrize("model", [SIGLIP, SIGLIP_2], ids=["siglip", "siglip2"])
+def test_the_graphs_agree_with_the_makers_code(model):
+    require(find_spec("transformers"), "the keybert extra")
+    import transformers
+
+    theirs = transformers.AutoModel.from_pretrained(model.repository).requires_grad_(False)
+    pixels = np.asarray(COFFEE.resize((224, 224), model.resampling), np.float32) / 127.5 - 1
+    tokenizer, _ = siglip._tokenizer(model)
+    new = theirs.logit_scale.new_tensor
+    pairs = [
+        (
+            theirs.vision_model(new(pixels.transpose(2, 0, 1)[None])),
+            siglip.picture_vector(COFFEE, model, 224),
+        ),
+        (
+            theirs.text_model(new([tokenizer.encode("a marmot").ids]).long()),
+            siglip.text_vectors(["a marmot"], model)[0],
+        ),
+    ]
+    for output, ours in pairs:
+        vector = output.pooler_output[0].numpy()
+        assert ours @ vector / np.linalg.norm(vector) > 0.98
