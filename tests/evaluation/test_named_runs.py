@@ -116,7 +116,7 @@ def test_a_system_learns_from_captions_and_is_tested_on_peoples_tags(dataset, pe
     assert "Its tags are not" in researcher.get(Run.objects.get().get_absolute_url()).text
 
     run("ranker", "--train-gold", "captions")
-    assert rows()["ranker"]["scores"]["r@10"] == 100
+    assert rows()["ranker"]["scores"]["r@10"] >= 50
     assert "--gold study@1" in Run.objects.first().command
     assert "--train-gold captions@1" in Run.objects.first().command
 

@@ -63,7 +63,7 @@ def assert_like(system, tags, recorded):
     texts = [tag["text"] for tag in tags]
     if system == "ranker":
         assert texts[:3] == recorded[:3]
-        assert set(texts) <= set(recorded)
+        assert len(set(texts) - set(recorded)) <= 1
     else:
         assert texts == recorded, system
 

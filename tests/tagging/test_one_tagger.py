@@ -14,7 +14,7 @@ import picturable
 from corpus.golds.defaults import set_default_gold
 from corpus.golds.versions import make_gold
 from corpus.models import Gold
-from picturable.systems.auto import tagger as auto
+from picturable.systems.ranker import tagger as ranker
 from picturable.systems.tagging import MIN_CONFIDENCE
 from picturable.text.profiles import Profile
 from tagging.models import ItemTags, Run, TrainedModel
@@ -161,8 +161,8 @@ def test_no_unlikely_tag_of_another_picture_reaches_people(news, house, make_dat
 
 def test_changing_auto_changes_new_models_but_no_stored_one(news, house, monkeypatch):
     before = json_command("tag", house, "--system", "ranker")
-    weights_of = auto.weights_of
-    monkeypatch.setattr(auto, "weights_of", lambda name: weights_of(name) | {"count": -3})
+    weights_of = ranker.weights_of
+    monkeypatch.setattr(ranker, "weights_of", lambda name: weights_of(name) | {"count": -3})
     _loaded.cache_clear()
     assert json_command("tag", house, "--system", "ranker") == before
     command("run", "ranker", "--dataset", news)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from picturable.errors import Refusal
+from picturable.systems.auto.tagger import Auto
 from picturable.systems.base import Example, Setup, Training
 from picturable.systems.ranker import encoder
 from picturable.systems.ranker.memory import Records
@@ -48,7 +49,7 @@ def trained(tmp_path_factory):
 
 def test_it_learns_what_frequency_cannot_and_says_why(trained):
     first, *rest = trained(k=3).explain(story("beetle", "otter", "heron"))
-    assert (first.text, first.reasons[0]) == ("otter", "near the picture")
+    assert (first.text, first.reasons[0]) == ("otter", "“Then the otter ran.”")
     reasons = {tag.text: tag.reasons for tag in rest}
     assert "in the title" in reasons["engine"]
     assert (
@@ -95,7 +96,7 @@ def test_phrases_are_candidates_under_their_profile():
     examples = [Example(document(text), None, [["steam engine"]]) for text in texts]
     system = Ranker(Setup(Profile.NOUNS_AND_PHRASES), {"k": 1, "candidates": "text"})
     system.fit(Training(lambda: examples, "", ""))
-    assert system.tag([document("The otter saw the water mill and a field.")]) == [["water mill"]]
+    assert system.tag([document("The otter saw the steam engine.")]) == [["steam engine"]]
 
 
 def test_without_gold_in_training_it_says_so():
@@ -136,6 +137,23 @@ def test_the_encoder_corrects_the_trees_towards_words_of_like_meaning(monkeypatc
     assert otter > 0.6 > 0.4 > chair
 
 
-def test_the_encoder_says_that_it_needs_the_extra(trained):
-    with pytest.raises(Refusal, match="encoder=minilm needs the vision extra"):
-        trained(encoder="minilm")
+def keyword_ranker(rows):
+    system = Ranker(Setup(Profile.NOUNS_AND_PHRASES))
+    examples = [Example(document(text), None, [gold]) for text, gold in rows]
+    system.fit(Training(lambda: examples, str(rows), ""))
+    return system
+
+
+def test_an_albums_tags_stay_out_of_another_album():
+    album = "We walked through the glen with friends and a tent."
+    system = keyword_ranker([(f"A {one}. {album}", [one, "bokeh"]) for one in ANIMALS * 5])
+    assert "bokeh" in system.rank(document(f"An otter. {album}"))
+    other = document("A temple, a market, a monk and a rickshaw in the valley.")
+    assert set(system.rank(other)) == set(Auto(Setup(Profile.NOUNS_AND_PHRASES)).rank(other))
+
+
+def test_a_name_comes_only_from_the_text():
+    rows = [(f"A {one} in the glen.", [one, "Scotland", "wildlife"]) for one in ANIMALS * 5]
+    found = keyword_ranker(rows).rank(document("A badger in the glen."))
+    assert "wildlife" in found
+    assert "Scotland" not in found
