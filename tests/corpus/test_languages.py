@@ -88,10 +88,10 @@ def test_knowledge_serves_only_its_own_language(mixed, tmp_path, capsys):
 
 
 def test_a_system_that_reads_only_english_says_so(make_dataset, monkeypatch):
-    monkeypatch.setattr("picturable.images.siglip.is_installed", lambda: True)
+    monkeypatch.delenv("PICTURABLE_SIGHT")
     dataset = make_dataset([row(0, text=GERMAN)])
     with pytest.raises(CommandError, match="reads only English, and sample is in German"):
-        command("run", "ranker-vision", "--dataset", dataset)
+        command("run", "illustrate-vision", "--dataset", dataset)
 
 
 def test_a_model_is_not_used_for_a_language_that_it_never_saw(make_dataset, tmp_path):

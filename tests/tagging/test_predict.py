@@ -11,9 +11,7 @@ import picturable
 from annotation.models import Campaign
 from corpus.golds.versions import make_gold
 from corpus.models import Gold
-from picturable.errors import NoModel
 from picturable.formats.safe_paths import safe_path
-from picturable.images import siglip
 from picturable.text.profiles import Profile
 from tagging.models import Run
 from tagging.runs.model_storage import models_folder
@@ -61,18 +59,15 @@ def test_with_nothing_trained_the_command_and_python_use_auto(db, files):
         picturable.tag(files[0], TEXT, system="ranker")
 
 
-def test_a_picture_alone_needs_the_vision_extra(db, files):
+def test_a_picture_alone_needs_sight(db, files):
     files[2].unlink()
-    with pytest.raises(CommandError, match="Only auto-vision tags a picture alone, and needs"):
+    with pytest.raises(
+        CommandError, match="Only auto-vision tags a picture alone, and it needs sight"
+    ):
         command("tag", files[0])
 
 
-def test_auto_stands_in_if_the_vision_model_cannot_be_loaded(db, files, monkeypatch):
-    def offline(model):
-        raise NoModel(f"The model {model} could not be loaded.")
-
-    monkeypatch.setattr(siglip, "is_installed", lambda: True)
-    monkeypatch.setattr(siglip, "_loaded", offline)
+def test_auto_stands_in_if_the_vision_model_cannot_be_loaded(db, files, offline):
     for found in (json_command("tag", *files), picturable.tag(files[0], TEXT).to_json()):
         assert found["system"] == "auto"
         assert "could not be loaded. These tags come from auto." in found["note"]

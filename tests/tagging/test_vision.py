@@ -1,14 +1,18 @@
 """The real SigLIP, on a few of scikit-image's photographs."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.management import CommandError
+from django.utils.timezone import now
 from PIL import Image
 from skimage import data
 
-from corpus.models import Item, PictureFeatures, TextVector
+from corpus.models import Item, PictureFeatures
+from jobs.models import Job
 from picturable.images import siglip
 from tagging.corrections import edits
-from tagging.models import ItemTags
+from tagging.models import ItemTags, Run
 from tests.helpers import command, finish_jobs, json_command, row, write_source
 
 PHOTOGRAPHS = {
@@ -53,10 +57,10 @@ def test_it_tags_and_illustrates_by_the_pixels_and_stores_its_vectors(
         )
         assert found["caption"] == "The cat."
 
-    stored = TextVector.objects.count()
-    monkeypatch.setattr(siglip, "_loaded", None)
+    siglip._text_vector.cache_clear()
+    monkeypatch.setattr(siglip, "_run", None)
     command("run", "ranker-vision", "--dataset", "d", "--set", "seed=1")
-    assert TextVector.objects.count() == stored
+    assert Run.objects.finished().filter(system="ranker-vision").count() == 2
 
 
 @pytest.mark.vision
@@ -73,9 +77,20 @@ def test_suggestions_see_the_picture_before_and_after_they_learn(photographs, ad
     assert first_suggestions() == [("ranker-vision", name) for name in names]
 
 
-def test_without_the_extra_it_says_how_to_get_it(dataset, researcher):
-    with pytest.raises(CommandError, match="ranker-vision needs the vision extra"):
+def test_with_sight_turned_off_it_says_so(dataset, researcher):
+    with pytest.raises(CommandError, match="ranker-vision needs sight"):
         command("run", "ranker-vision", "--dataset", dataset)
     command("run", "tf", "--dataset", dataset)
     for tab in ("runs", "leaderboard"):
-        assert "make install-vision" in researcher.get(f"/datasets/sample/{tab}/").text
+        assert "PICTURABLE_SIGHT=off" in researcher.get(f"/datasets/sample/{tab}/").text
+
+
+def test_without_the_model_suggestions_come_from_the_text(photographs, admin, offline):
+    admin.post("/datasets/d/tags/")
+    finish_jobs()
+    assert {(row.system, "cat" in row.tags) for row in ItemTags.objects.all()} == {("auto", True)}
+    assert "could not be downloaded" in admin.get("/datasets/d/tags/").text
+    assert not Job.objects.active().exists()
+    Job.objects.update(created_at=now() - timedelta(hours=1))
+    admin.get("/datasets/d/tags/")
+    assert Job.objects.active().exists()

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import pytest
 
 from picturable.errors import Refusal
-from picturable.images.features import Feature
+from picturable.images.features import SIGLIP_MODELS
 from picturable.systems.base import Document, Setup, System
 from picturable.systems.catalogue import FENG_AND_LAPATA, catalogue, find_system
 from picturable.text.keys import key
@@ -19,7 +19,7 @@ TAGGERS = [
     name
     for name, tagger in catalogue().items()
     if issubclass(tagger, System)
-    and Feature.SIGLIP not in tagger.looks_at
+    and tagger.looks_at.isdisjoint(SIGLIP_MODELS)
     and name not in ("keybert", "llm")
 ]
 # More distinct words than the graph of `wikipedia` takes.
@@ -75,7 +75,15 @@ def test_repeatable_and_at_most_k_distinct_tags(name, profile, training_set, awk
 
 def test_a_system_is_told_nothing_that_describes_the_picture():
     told = {field.name for field in fields(Document)}
-    assert told == {"title", "text", "image_offset", "picture", "phrases", "stored_features"}
+    assert told == {
+        "title",
+        "text",
+        "image_offset",
+        "picture",
+        "phrases",
+        "stored_features",
+        "terms",
+    }
 
 
 def test_tf_counts_all_forms_of_a_word_and_breaks_ties_by_place():
