@@ -1,13 +1,14 @@
-"""Floors under the scores on real textbook pages, so that no change makes a system worse unseen.
+"""Floors under the scores on real data, so that no change makes a system worse unseen.
 
 Each floor is up to a tenth below the figure that the system reaches.
 """
 
 import pytest
 
+from benchmarks.keyword_sets import scores_on_dev
 from tests.helpers import SHARED, command, json_command, needs_shared
 
-FLOORS = {"tf": 14, "auto": 17.5, "ranker": 17, "flickr": 7.5, "txtlda": 6.6}
+FLOORS = {"tf": 14, "auto": 17.5, "ranker": 17.8, "flickr": 7.5, "txtlda": 6.6}
 
 
 @needs_shared
@@ -20,5 +21,22 @@ def test_systems_keep_their_quality_on_real_textbooks(transactional_db):
     rows = json_command("leaderboard", "--dataset", "textbooks")["rows"]
     f1 = {row["system"]: row["scores"]["f1@10"] for row in rows}
     assert {name: f1[name] for name, floor in FLOORS.items() if f1[name] < floor} == {}
-    # With so few examples, and no page in both splits, the ranker does not beat `auto`.
-    assert min(f1["ranker"], f1["auto"]) > f1["tf"] > max(f1["lead"], f1["random"])
+    assert f1["ranker"] > f1["auto"] > f1["tf"] > max(f1["lead"], f1["random"])
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("system", "name", "floor"),
+    [
+        ("auto", "travel", 48),
+        ("auto", "food", 22),
+        ("auto", "clipart", 30),
+        pytest.param("auto-vision", "travel", 39, marks=pytest.mark.vision),
+        pytest.param("auto-vision", "food", 33, marks=pytest.mark.vision),
+        pytest.param("auto-vision", "clipart", 31, marks=pytest.mark.vision),
+    ],
+)
+def test_the_default_keywords_agree_with_peoples(system, name, floor):
+    scores, tags_a_picture = scores_on_dev(SHARED / "keywords", name, system)
+    assert scores["f1@10"] > floor
+    assert tags_a_picture > 3.5
