@@ -72,4 +72,5 @@ def main(listing: Path, earlier: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), int((sys.argv[3:] or [300])[0]))
+    paths = (Path(argument).resolve() for argument in sys.argv[1:3])
+    main(next(paths), next(paths), int(sys.argv[3]) if sys.argv[3:] else 300)
