@@ -1,12 +1,12 @@
 """Reading a vocabulary: SKOS, Annif's TSV or CSV, a Lightroom keyword list, or one term a line."""
 
-import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from picturable.errors import Refusal
 from picturable.files import open_file
+from picturable.formats.csv_files import HEADER_SEARCH_ROWS, csv_rows, place
 from picturable.formats.knowledge import skos
 from picturable.formats.knowledge.sources import PAGE_SUFFIXES, Source
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
@@ -16,7 +16,7 @@ MAX_TERM_LENGTH = 300
 FORMATS = "SKOS (.ttl or .rdf), Annif's TSV or CSV, a Lightroom keyword list, or one term a line"
 
 _ANNIF_LINE = re.compile(r'"?(?:<[^<>\s]+>|\w+://\S+)"? *\t([^\t]*)')
-_ANNIF_HEADING = re.compile(r"(?=.*\buri\b).*\blabel_[a-z]{2}")
+_ANNIF_HEADING = re.compile(r"(?=.*\buri\b).*\blabel[_ ][a-z]{2}\b", re.IGNORECASE)
 _OTHER_SYNTAX = re.compile(r"""@prefix|PREFIX |<[a-z?!]|[\[{]\s*["{]|[\[{]$""")
 
 
@@ -28,7 +28,7 @@ def read_vocabulary(source: Source) -> list[Concept]:
         concepts = skos.read_skos(source)
     else:
         lines = _decoded(source)
-        is_table = bool(lines and _ANNIF_HEADING.match(lines[0]))
+        is_table = any(map(_ANNIF_HEADING.match, lines[:HEADER_SEARCH_ROWS]))
         concepts = (
             _tabled_concepts(lines, source) if is_table else _listed_concepts(_terms(lines, source))
         )
@@ -56,19 +56,20 @@ def _decoded(source: Source) -> list[str]:
 def _tabled_concepts(lines: list[str], source: Source) -> list[Concept]:
     """Annif's CSV has a column of labels for each language."""
     concepts = []
-    try:
-        for row in csv.DictReader(lines, delimiter=";" if ";" in lines[0] else ","):
-            source.tick()
-            labels = {
-                heading.removeprefix("label_").partition("-")[0]: " ".join(label.split())
-                for heading, label in row.items()
-                if heading and heading.startswith("label_") and label and label.strip()
-            }
-            if any(len(label) > MAX_TERM_LENGTH for label in labels.values()):
-                raise csv.Error(f"A label is over {MAX_TERM_LENGTH} characters long")
-            concepts += [Concept(labels, {})] if labels else []
-    except csv.Error as error:
-        raise Refusal(f"{source.name}, after its first {len(concepts)} terms: {error}.") from None
+    for number, row in csv_rows(lines, lambda headings: "uri" in headings, "the column uri"):
+        source.tick()
+        if isinstance(row, Refusal):
+            raise Refusal(f"{place(source.name, number)}: {row}")
+        labels = {
+            heading.split("_")[1]: " ".join(label.split())
+            for heading, label in row.items()
+            if heading.startswith("label_") and label.strip()
+        }
+        if any(len(label) > MAX_TERM_LENGTH for label in labels.values()):
+            raise Refusal(
+                f"{place(source.name, number)} has a label of over {MAX_TERM_LENGTH} characters."
+            )
+        concepts += [Concept(labels, {})] if labels else []
     return concepts
 
 

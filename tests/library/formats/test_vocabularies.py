@@ -77,9 +77,14 @@ def test_annifs_list_and_a_plain_list(read, content):
     ]
 
 
-@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize("separator", [",", ";", "\t", ", "])
 def test_annifs_table_has_a_column_for_each_language(read, separator):
-    rows = ['\ufeffuri,notation,label_en,"label_fi"', 'http://e.org/1,,"Ports",satamat', "", "u,,,"]
+    rows = [
+        '\ufeffURI,notation,Label_en ,"label_fi"',
+        'http://e.org/1,,"Ports",satamat',
+        "",
+        "u,,,",
+    ]
     table = "\r\n".join(rows).replace(",", separator)
     assert read("a.csv", table).for_texts_in("en").labels == {0: "Ports"}
     assert read("a.csv", table, "fi").for_texts_in("en").label_for("port") == "satamat"
