@@ -66,6 +66,7 @@ def offline(monkeypatch):
 
     monkeypatch.delenv(siglip.SWITCH)
     monkeypatch.setattr(siglip, "stored_vector", fail)
+    monkeypatch.setattr(siglip, "_tower", fail)
 
 
 class Person(Client):

@@ -1,6 +1,7 @@
 """The job that suggests tags for all of a dataset's pictures, and when to run it again."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any, TypedDict
@@ -21,6 +22,10 @@ from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE
 from picturable.batches import batched
+from picturable.errors import NoModel
+from picturable.images import siglip
+from picturable.images.features import SIGLIP_MODELS
+from picturable.systems.auto.keywords.matches import FEATURE
 from picturable.systems.auto.tagger import Auto
 from picturable.systems.auto.vision import AutoVision
 from picturable.systems.catalogue import find_tagger
@@ -150,6 +155,13 @@ def _suggester_of(job: Job) -> Suggester:
     return Suggester.objects.get(dataset=Dataset.of_job(job))
 
 
+def _get_model(job: Job, chunk: None) -> None:
+    """The first download takes minutes, so it has a stage of its own."""
+    if AutoVision.name in job.arguments["systems"]:
+        with suppress(NoModel):
+            siglip.load(SIGLIP_MODELS[FEATURE][0])
+
+
 def _train(job: Job, chunk: None) -> None:
     if not (suggester := _suggester_of(job)).run:
         _trained_learner(job, suggester)
@@ -224,6 +236,7 @@ SUGGEST = JobKind(
     "suggestions",
     (
         analysis_stage(weight=4),
+        Stage("model", "Getting the model that sees pictures", _get_model),
         Stage("train", "Learning from the corrections", _train, weight=20),
         Stage("suggest", "Suggesting tags", _suggest, _batches, weight=75),
         Stage("finish", "Finishing", _finish),

@@ -28,6 +28,11 @@ def is_enabled() -> bool:
     return os.environ.get(SWITCH, "").casefold() != "off"
 
 
+def load(model: Model) -> None:
+    _tower(model, "vision")
+    _tower(model, "text")
+
+
 def picture_vector(picture: Image.Image, model: Model, pixels: int) -> Vectors:
     content = picture.convert("RGB").resize((pixels, pixels), model.resampling).tobytes()
 

@@ -45,6 +45,9 @@ def download(repository: str, revision: str, part: Part, target: Path) -> None:
                     response.raise_for_status()
                     # A proxy may ignore the range, and send the file from its start.
                     position = part.start + done if response.status_code == 206 else 0
+                    # A network's sign-in page must not be taken for the start of the file.
+                    if "html" in response.headers.get("Content-Type", ""):
+                        raise _failure(repository, "a web page came in its place")
                     label = f"Downloading {repository}, once"
                     with tqdm(
                         desc=label, total=size, initial=done, unit="B", unit_scale=True
@@ -57,7 +60,9 @@ def download(repository: str, revision: str, part: Part, target: Path) -> None:
             except requests.HTTPError:
                 raise _failure(repository, f"HTTP {response.status_code}") from None
             except requests.RequestException:
-                raise _failure(repository, "no connection") from None
+                raise _failure(
+                    repository, "the connection failed; another try goes on from there"
+                ) from None
     if target.stat().st_size < size:
         raise _failure(repository, "the reply was cut short")
     with target.open("rb") as file:

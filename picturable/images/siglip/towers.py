@@ -48,8 +48,12 @@ def tower_of(model: Model, side: Side) -> Tower:
     options = onnxruntime.SessionOptions()
     # Folders and jobs already have a process for each core.
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(folder / GRAPH, options)
-    return Tower(session, np.load(folder / POSITIONS), folder)
+    try:
+        session = onnxruntime.InferenceSession(folder / GRAPH, options)
+        return Tower(session, np.load(folder / POSITIONS), folder)
+    # The errors of ONNX Runtime have no base class of their own.
+    except Exception as error:
+        raise NoModel(f"The model in {folder} is damaged. Delete that folder.") from error
 
 
 def _fetch(model: Model, side: Side, folder: Path) -> None:
@@ -70,9 +74,8 @@ def _fetch(model: Model, side: Side, folder: Path) -> None:
             _downloaders[folder] = threading.Thread(target=build, daemon=True)
             _downloaders[folder].start()
     if not folder.exists():
-        part = getattr(model, side)
-        megabytes = (part.end - part.start) // 10**6
-        under_way = f"The model that sees pictures is being downloaded ({megabytes:,} MB)."
+        megabytes = sum(part.end - part.start for part in (model.vision, model.text)) // 10**6
+        under_way = f"The model that sees pictures is being downloaded (up to {megabytes:,} MB)."
         raise NoModel(_recent_failure(folder) or under_way)
 
 

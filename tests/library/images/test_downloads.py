@@ -19,8 +19,8 @@ from tests.helpers import TEXT, picture
 from tests.servers import web_server
 
 CONTENT = Random(0).randbytes(5000)
-PART = Part("weights", 1000, 4000, hashlib.sha256(CONTENT[1000:4000]).hexdigest())
-PATH = "/maker/model/resolve/abc/weights"
+PART = Part("weights.bin", 1000, 4000, hashlib.sha256(CONTENT[1000:4000]).hexdigest())
+PATH = "/maker/model/resolve/abc/weights.bin"
 
 
 def in_range(request):
@@ -74,8 +74,8 @@ def test_a_proxy_may_ignore_the_range(hub, monkeypatch, done):
         ((403, {}, b"Forbidden"), "HTTP 403"),
         ((503, {}, b""), "HTTP 503"),
         ((206, {}, bytes(3000)), "damaged"),
-        ((200, {}, b"<p>Sign in to the network.</p>"), "cut short"),
-        (lambda request: threading.Event().wait(1), "no connection"),
+        ((200, {"Content-Type": "text/html"}, b"<p>Sign in to the network.</p>"), "a web page"),
+        (lambda request: threading.Event().wait(1), "connection failed"),
     ],
     ids=range(5),
 )
@@ -117,7 +117,7 @@ def test_a_web_process_answers_while_the_model_downloads(no_model, monkeypatch):
     tagged = picturable.tag(picture(), TEXT)
     released.set()
     assert tagged.system == "auto"
-    assert "is being downloaded (371 MB)" in tagged.note
+    assert "is being downloaded (up to 1,500 MB)" in tagged.note
     for thread in towers._downloaders.values():
         thread.join()
 
