@@ -59,7 +59,8 @@ class Learner:
         training = Training(self._examples, model_name, "", gold_is_captions=False)
 
         def load(settings: Settings, language: str) -> System[Any]:
-            system = system_class(setup, settings)
+            # The encoder is one more download, and learns nothing from so few pictures.
+            system = system_class(setup, {**settings, "encoder": "none"})
             system.fit(training)
             return system
 
