@@ -71,7 +71,7 @@ class TryForm(SystemsForm):
         chosen = [name for name, model in self.models.items() if model.is_chosen]
         self.fields["systems"] = forms.MultipleChoiceField(
             choices=[*((name, name) for name in ready), *labels.items()],
-            initial=[*chosen, *(system.name for system in default_systems())],
+            initial=[*chosen, default_systems()[0].name],
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Tick at least one system."},
         )
