@@ -16,6 +16,7 @@ from picturable.text.languages import name_of
 ANY_LANGUAGE = ""
 FILE_NAME = "vocabulary.json"
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_PAIR = re.compile(r"(\w+) & (\w+)")
 
 Chooser = Callable[[Sequence[str]], int]
 
@@ -121,7 +122,16 @@ class Terms:
         number = self._by_name.get(spelling.casefold(), self._by_key.get(spelling_key))
         senses = self._senses.get(spelling_key, [])
         # Of several senses, none is better than a wrong one.
-        return senses[0] if number is None and len(senses) == 1 else number
+        number = senses[0] if number is None and len(senses) == 1 else number
+        return self._by_half.get(spelling_key) if number is None and not senses else number
+
+    @cached_property
+    def _by_half(self) -> dict[str, int]:
+        """ "Castles & palaces" is the term for either."""
+        pairs = (
+            (_PAIR.fullmatch(label), number) for number, label in reversed(self.labels.items())
+        )
+        return {self._key(half): number for pair, number in pairs if pair for half in pair.groups()}
 
     @cached_property
     def _senses(self) -> dict[str, list[int]]:
