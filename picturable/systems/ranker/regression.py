@@ -9,9 +9,9 @@ import scipy
 from picturable.systems.ranker.text_features import Column
 
 FILE_NAME = "regression.npz"
-RIDGE_PENALTIES = (100, 30, 10, 3)
+# Each penalty is taken only if it lowers the held-out loss of the one before by this share.
+RIDGE_PENALTIES = {3000: 0.0, 1000: 0.0, 300: 0.0, 100: 0.0, 30: 0.02, 10: 0.02, 3: 0.02}
 FOLDS = 3
-CLEAR_GAIN = 0.02
 MAX_DEVIATIONS = 6
 # The two intercepts are so large that the penalty leaves them nearly free.
 INTERCEPT = 10
@@ -30,19 +30,19 @@ def fitted_correction(inputs: Column, priors: Column, targets: Column, penalty: 
 
 
 def _best_penalty(inputs: Column, priors: Column, targets: Column) -> float:
-    """Weakens the penalty for as long as that clearly lowers the loss on held-out items.
+    """Weakens the penalty for as long as that lowers the loss on held-out items.
 
     The rows are in the order of their items, so a fold of consecutive rows has whole items.
     """
     folds = np.arange(len(targets)) * FOLDS // len(targets)
-    best, least = RIDGE_PENALTIES[0], np.inf
-    for penalty in RIDGE_PENALTIES:
+    best, least = max(RIDGE_PENALTIES), np.inf
+    for penalty, gain in RIDGE_PENALTIES.items():
         odds = priors.astype(float)
         for held in (folds == fold for fold in range(FOLDS)):
             odds[held] += inputs[held] @ fitted_correction(
                 inputs[~held], priors[~held], targets[~held], penalty
             )
-        if (loss := np.sum(np.logaddexp(0, odds) - targets * odds)) > (1 - CLEAR_GAIN) * least:
+        if (loss := np.sum(np.logaddexp(0, odds) - targets * odds)) > (1 - gain) * least:
             break
         best, least = penalty, loss
     return best

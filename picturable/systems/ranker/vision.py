@@ -16,7 +16,7 @@ from picturable.images import siglip
 from picturable.systems.auto.keywords import matches
 from picturable.systems.auto.keywords.matches import FEATURE
 from picturable.systems.auto.keywords.scoring import SIGHT_STAGES, TEXT_STAGES
-from picturable.systems.base import Document, Kind, Tag
+from picturable.systems.base import Document, Tag
 from picturable.systems.ranker.memory import TrainingRow
 from picturable.systems.ranker.regression import fitted_correction
 from picturable.systems.ranker.tables import CandidateTable, targets_of
@@ -97,9 +97,7 @@ class RankerVision(Ranker):
         """Returns the shortlist's indices, and the second model's inputs for each index."""
         best = np.argsort(-chances, kind="stable")[:SHORTLIST_SIZE]
         # Nobody is recognised by their face.
-        people = [
-            n for n, word in enumerate(table.described.candidates) if word.kind == Kind.PERSON
-        ]
+        people = [n for n, word in enumerate(table.described.candidates) if word.may_be_a_person]
         best = best[~np.isin(best, people)]
         spellings = [table.spellings[index] for index in best]
         cosines, z_scores = self._match(spellings, picture, others, language)
