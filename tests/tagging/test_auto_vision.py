@@ -61,6 +61,21 @@ def test_a_story_loses_the_words_that_the_picture_does_not_bear_out():
     assert not {"airport", "harbour", "sheep"} & found
 
 
+def test_nobody_is_recognised_by_their_face():
+    astronaut = Image.fromarray(data.astronaut())
+    tags = picturable.tag(astronaut, "Eileen Collins in Houston.").tags
+    assert [tag.reasons for tag in tags if tag.kind == "person"] == [
+        ["“Eileen Collins in Houston.”"]
+    ]
+
+
+def test_try_it_takes_a_picture_alone_as_it_stands(researcher, tmp_path):
+    CAT.save(tmp_path / "a.jpg")
+    ticked = researcher.get("/try/").context["form"]["systems"].initial
+    with (tmp_path / "a.jpg").open("rb") as file:
+        assert "<b>cat</b>" in researcher.post("/try/", {"image": file, "systems": ticked}).text
+
+
 def test_of_rivals_for_one_object_only_the_likeliest_is_given():
     animals = {word.names["en"] for word in general.keywords() if word.rivals == "animal"}
     assert {"cat"} <= texts(CAT) & animals <= {"cat", "mammal"}

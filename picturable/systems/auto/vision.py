@@ -62,7 +62,8 @@ class AutoVision(Auto):
         shortlist = words.scored_words(document, self.profile, weights_of(self.profile), most)
         for word in shortlist:
             word.keyword = general.by_key(document.language).get(word.key)
-        look_at(shortlist, matches, {"seen noun": weights_of(SEEN_WORD)})
+        unlisted = [word for word in shortlist[:WORDS_MATCHED] if not word.keyword]
+        look_at(shortlist, unlisted, matches, {"seen noun": weights_of(SEEN_WORD)})
         return shortlist
 
     def sense_of(self, word: KeywordCandidate, senses: list[Sense], document: Document) -> Sense:

@@ -40,8 +40,19 @@ def kinds(text, **options):
         ),
         ("Two sea otters eat a hot dog.", {"sea otter", "hot dog"}, {"dog", "sea otters"}),
         ("Sliced Limes on a Plate", {"lime", "plate"}, {"sliced", "sliced lime", "Plate"}),
+        (
+            "Martin Luther King Jr. and President-elect Franklin D. Roosevelt at Arthur's Seat.",
+            {"Martin Luther King Jr.", "Franklin D. Roosevelt", "Arthur's Seat"},
+            {"king", "Jr.", "Seat"},
+        ),
+        ("The night ended early. Donald Trump thanked them.", {"Donald Trump"}, set()),
+        (
+            "Tacos with:\n- sour cream\nIMG_2041.JPG",
+            {"sour cream"},
+            {"- sour cream", "IMG_2041.JPG"},
+        ),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_tags_are_plain_nouns_settled_compounds_and_whole_names(text, wanted, unwanted):
     found = kinds(text).keys()
@@ -58,13 +69,31 @@ def test_tags_are_plain_nouns_settled_compounds_and_whole_names(text, wanted, un
         ),
         ("Am Ufer des Schwarzen Meeres stehen Häuser.", {"Schwarzes Meer", "Haus"}),
         ("Die Hängebrücken führen über den Rhein.", {"Hängebrücke", "Brücke", "Rhein"}),
+        ("Blick auf den Kölner Dom bei Nacht.", {"Kölner Dom", "Dom"}),
+        ("Studenten vor der Technischen Universität Berlin.", {"Technische Universität Berlin"}),
+        ("Sie fahren im Auto durch Frankfurt am Main.", {"Frankfurt am Main"}),
     ],
-    ids=range(3),
+    ids=range(6),
 )
 def test_german_tags_have_their_dictionary_form(text, wanted):
     found = kinds(text, language="de").keys()
     assert wanted <= found
     assert not {"heutige Bild", "Bild"} & found
+
+
+@pytest.mark.parametrize(
+    "credit",
+    [
+        "(AP Photo/Jane Miller)",
+        "REUTERS/Jane Miller",
+        "© 2019 Jane Miller / Alamy",
+        "Photo by Jane Miller",
+        "Jane Miller/Getty Images",
+        "(credit: modification of work by Jane Miller, CC BY 2.0)",
+    ],
+)
+def test_a_credit_gives_no_tags(credit):
+    assert kinds(f"A fox in the snow. {credit}").keys() == {"fox", "snow", "mammal", "animal"}
 
 
 def test_each_tag_has_a_kind():
@@ -107,8 +136,13 @@ def test_the_general_list_is_whole_and_has_a_vector_for_each_keyword():
         ("Cathedrals\nParrots", "Berlin Cathedral.", {"Cathedrals"}),
         ("Birds\nParrots", "An Atlantic puffin, also called the sea parrot.", {"Birds"}),
         ("seals (animals)\nbuoys", "Two seals rest on a buoy.", {"seals (animals)", "buoys"}),
+        (
+            "Castles & palaces\nWedding clothing & dress",
+            "A castle, a dress.",
+            {"Castles & palaces"},
+        ),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_vocabularys_terms_are_found_anywhere_in_the_text(tmp_path, terms, text, expected):
     (tmp_path / "terms.txt").write_text(terms)

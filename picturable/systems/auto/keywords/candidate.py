@@ -26,6 +26,7 @@ class KeywordCandidate(Candidate):
     """The inputs of each regression that has scored it."""
     log_odds: float = 0
     in_caption: bool = False
+    is_prominent: bool = False
     match: float | None = None
     is_doubtful: bool = False
     """Whether the picture fails to bear it out."""
@@ -33,6 +34,14 @@ class KeywordCandidate(Candidate):
     """Whether it is given even where its confidence is poor."""
     narrower: str = ""
     """The likeliest candidate that implies it."""
+
+    @property
+    def may_be_a_person(self) -> bool:
+        """The recogniser misses some people, whose names then count as those of things."""
+        is_like_one = len(self.words) > 1 and all(word[0].isalpha() for word in self.words)
+        return self.kind == Kind.PERSON or (
+            self.is_name and self.kind == Kind.THING and is_like_one
+        )
 
     @classmethod
     def of(cls, keyword: Keyword, document: Document) -> "KeywordCandidate":

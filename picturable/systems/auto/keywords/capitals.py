@@ -1,11 +1,14 @@
 """Telling names from plain nouns, where a capital may only be that of a heading or a sentence."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
-from picturable.systems.auto.keywords import general, picturability
+from picturable.systems.auto.keywords import entities, general, picturability
+from picturable.systems.auto.keywords.credits import CREDIT
 from picturable.systems.auto.keywords.entities import place_noun
+from picturable.systems.base import Kind
 from picturable.text import english
 from picturable.text.analysis import Analysis
 from picturable.text.keys import key
@@ -20,9 +23,12 @@ NAME, DOUBTFUL, FRONT, PARTICLE, NUMBER, OTHER = "P", "D", "F", "L", "9", " "
 PARTICLES = frozenset(
     "al el da de del della di do dos du la le van von der den bin ibn upon".split()
 )
+INNER_WORDS = frozenset("'s ’s . & - of the on am an im ob auf zu für aan sur en".split())
+BEGIN_PLACES = ("New", "North", "South", "East", "West")
+ALSO_SURNAMES = frozenset("bishop judge justice king pope prince queen".split())
 MAX_WORDS_OF_A_HEADING = 25
-_NAME = re.compile("F*P[PD]*(?:L{1,2}[PD]+)*9?|D+L{1,2}P[PD]*|D{3,}")
-_GERMAN_NAME = re.compile("F+[DP]|P+(?:L{1,2}P+)*")
+_NAME = re.compile("F*P[PD]*(?:L{1,2}F*[PD]+)*9?|D+L{1,2}P[PD]*|D{3,}")
+_GERMAN_NAME = re.compile("F+[DP]|P+(?:L{1,3}P+)*")
 _CALENDAR = re.compile(
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:jan|febr)uary|march|april|may|june|july|august"
     r"|(?:septem|octo|novem|decem)ber|(?:jan|feb|aug|sept?|oct|nov|dec)\.?|bce?|ce|ad|cc|by(?:-\w+)*"
@@ -39,7 +45,10 @@ class Words:
     @cached_property
     def names(self) -> list[range]:
         """The tokens of each whole name."""
-        letters = "".join(map(self._letter, range(len(self.tokens))))
+        letters = "".join(
+            OTHER if index in self._credits else self._recognised.get(index) or self._letter(index)
+            for index in range(len(self.tokens))
+        )
         pattern = _GERMAN_NAME if self.source.language in NOUNS_HAVE_CAPITALS else _NAME
         names = []
         for stretch in self._stretches(letters):
@@ -51,10 +60,10 @@ class Words:
 
     def is_noun(self, index: int) -> bool:
         token, word = self.tokens[index], self.spellings[index].lower()
-        if not is_meaningful(self.source, token):
+        if index in self._credits or not is_meaningful(self.source, token):
             return False
         if self.source.language != ENGLISH:
-            return token.pos == "NOUN"
+            return token.pos == "NOUN" or (token.pos == "PROPN" and self.is_listed(index))
         if _CALENDAR.fullmatch(word) or not word.replace("-", "").isalpha():
             return False
         if english.is_a_participle(word):
@@ -86,8 +95,50 @@ class Words:
             lines[-1].append(index)
         return [is_heading for line in lines for is_heading in [self._is_heading(line)] * len(line)]
 
+    @cached_property
+    def _credits(self) -> set[int]:
+        return {
+            index
+            for match in CREDIT.finditer(self.source.text)
+            for index in self._within(*match.span())
+        }
+
+    @cached_property
+    def _recognised(self) -> dict[int, str]:
+        """The letters of the tokens that the language's model takes for one name."""
+        letters: dict[int, str] = {}
+        for start, end, label in entities.entities_in(self.source.text, self.source.language):
+            capitals = [
+                index for index in self._within(start, end) if self._may_be_in_a_name(index)
+            ]
+            if len(capitals) > 1 and self._is_credible(capitals, entities.KINDS.get(label)):
+                name = range(capitals[0], capitals[-1] + 1)
+                links = {self.spellings[index].lower() for index in name if index not in capitals}
+                if links <= INNER_WORDS | PARTICLES and "\n" not in self.source.text[start:end]:
+                    letters |= {index: NAME if index in capitals else PARTICLE for index in name}
+        return letters
+
+    def _within(self, start: int, end: int) -> range:
+        first, last = (
+            bisect_left(self.tokens, at, key=lambda token: token.start) for at in (start, end)
+        )
+        return range(first, last)
+
+    def _may_be_in_a_name(self, index: int) -> bool:
+        is_proper = self.tokens[index].pos == "PROPN" or not self._opens_sentence(index)
+        return is_proper and self.spellings[index][0].isupper()
+
+    def _is_credible(self, tokens: list[int], kind: Kind | None) -> bool:
+        """A heading's capitals mislead the model, so there it counts only for a person's name."""
+        if not self.is_in_heading[tokens[0]]:
+            return kind is not None
+        words = (self.spellings[index].lower() for index in tokens)
+        return kind == Kind.PERSON and not all(map(_is_common, words))
+
     def _is_heading(self, line: list[int]) -> bool:
         words = [self.spellings[index] for index in line if not self.tokens[index].is_stop]
+        if self.source.language in NOUNS_HAVE_CAPITALS:
+            return "".join(words).isupper()
         initials = [word[0] for word in words if word[0].isalpha() and word not in PARTICLES]
         return len(line) <= MAX_WORDS_OF_A_HEADING and all(map(str.isupper, initials))
 
@@ -100,18 +151,23 @@ class Words:
                 word == "of" and self.is_in_heading[index] and not self._is_place_noun(index - 1)
             )
             return OTHER if is_loose else PARTICLE
-        if self._is_inner_apostrophe(index):
+        is_of_the = self.spellings[max(index - 1, 0) : index + 1] == ["of", "the"]
+        if is_of_the or self._is_inner_apostrophe(index):
             return PARTICLE
         if re.fullmatch(r"[1-9]\d?", word):
             return NUMBER if language == ENGLISH else OTHER
         if language == ENGLISH:
             return self._english_letter(index)
         token = self.tokens[index]
+        if token.pos == "PROPN" and language in NOUNS_HAVE_CAPITALS and self.is_listed(index):
+            return DOUBTFUL
         if token.pos == "PROPN":
             return NAME if is_meaningful(self.source, token) and not word.islower() else OTHER
         if not word[0].isupper() or self._opens_sentence(index) or self.is_in_heading[index]:
             return OTHER
         if language in NOUNS_HAVE_CAPITALS:
+            if self.spellings[max(index - 2, 0) : index] == ["von", "der"] and not _is_german(word):
+                return NAME
             return {"ADJ": FRONT, "NOUN": DOUBTFUL}.get(token.pos, OTHER)
         return (
             NAME if token.pos in ("NOUN", "ADJ") and language not in UNSPACED_LANGUAGES else OTHER
@@ -126,13 +182,7 @@ class Words:
                 return OTHER
             if not _is_common(word.lower()):
                 return FRONT if token.pos == "ADJ" else NAME
-            begins_name = self._is_place_noun(index) or word in (
-                "New",
-                "North",
-                "South",
-                "East",
-                "West",
-            )
+            begins_name = self._is_place_noun(index) or word in BEGIN_PLACES
             is_spelt_so = token.pos == "PROPN" and not self.is_in_heading[index]
             return (
                 FRONT
@@ -150,9 +200,11 @@ class Words:
         return FRONT if token.pos == "ADJ" else NAME
 
     def _is_inner_apostrophe(self, index: int) -> bool:
-        """True for that of "Rub' al Khali"."""
-        following = "".join(self.spellings[index + 1 : index + 2]).partition("-")[0]
-        return self.spellings[index] in ("'", "’") and following in PARTICLES
+        """True in "Rub' al Khali" and "Arthur's Seat", but not in "London's Tower Bridge"."""
+        following, after = (*self.spellings[index + 1 : index + 3], "", "")[:2]
+        if self.spellings[index] in ("'s", "’s"):
+            return following.istitle() and not after.istitle() and _is_common(following.lower())
+        return self.spellings[index] in ("'", "’") and following.partition("-")[0] in PARTICLES
 
     def _is_before_a_name(self, index: int) -> bool:
         following = self.spellings[index + 1 : index + 2]
@@ -175,7 +227,9 @@ class Words:
         for run in re.finditer(f"[^{OTHER}]+", letters):
             start = run.start()
             for index in range(start + 1, run.end()):
-                if not (self.are_joined(index - 1, index) or self._is_inner_apostrophe(index)):
+                sides = {self._recognised.get(index - 1), self._recognised.get(index)}
+                is_linked = PARTICLE in sides or self._is_inner_apostrophe(index)
+                if not (is_linked or self.are_joined(index - 1, index)):
                     yield range(start, index)
                     start = index
             yield range(start, run.end())
@@ -184,12 +238,24 @@ class Words:
         """ "Prime Minister Tony Blair" is "Tony Blair", and "President" alone is no name."""
         if self.source.language != ENGLISH or self._is_place_noun(name[-1]):
             return name
-        titles = [index for index in name if self.spellings[index].lower() in TITLES]
+        titles = [index for index in name if self._is_title(index, name)]
         rest = range(titles[-1] + 1, name.stop) if titles else name
         is_plain = len(rest) > 1 and all(
             english.may_be_a_noun(self.spellings[n].lower()) for n in rest
         )
         return name if rest and (is_plain or not self.spellings[rest[0]][0].isupper()) else rest
+
+    def _is_title(self, index: int, name: range) -> bool:
+        """ "King" is no title in "Martin Luther King"."""
+        word = self.spellings[index].lower().removesuffix("-elect")
+        follows_a_name = index > name.start and self.tokens[index - 1].pos != "ADJ"
+        return word in TITLES and not (word in ALSO_SURNAMES and follows_a_name)
+
+
+def _is_german(noun: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(noun, "de")
 
 
 def _is_common(word: str) -> bool:

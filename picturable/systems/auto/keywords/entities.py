@@ -1,6 +1,7 @@
 """What a name is the name of, and how it is written in a dictionary."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from picturable.systems.auto.keywords import general
@@ -19,6 +20,7 @@ KINDS: dict[str, Kind | None] = {
     **dict.fromkeys(["EVENT", "EVT", "EVN", "LAW"], Kind.TOPIC),
     **dict.fromkeys(["NORP", "LANGUAGE", "DATE", "TIME", "ORDINAL", "CARDINAL", "date", "time"]),
 }
+MAX_CHARACTERS_RECOGNISED = 20_000
 PLACES = ("building", "architecture", "landscape", "outdoors", "city")
 MORE_PLACE_NOUNS = frozenset(
     """
@@ -31,9 +33,25 @@ _GERMAN_ENDINGS = {"Masc": "er", "Fem": "e", "Neut": "es"}
 
 
 class Entity(NamedTuple):
+    start: int
+    end: int
     label: str
-    gender: str
-    is_plural: bool
+
+
+@lru_cache(maxsize=64)
+def entities_in(text: str, language: str) -> list[Entity]:
+    """Returns the names that the language's model finds in the start of a text."""
+    if language not in LANGUAGES:
+        return []
+    nlp = pipeline(language)
+    doc = nlp.get_pipe("ner")(nlp.make_doc(text[:MAX_CHARACTERS_RECOGNISED]))
+    return [Entity(span.start_char, span.end_char, span.label_) for span in doc.ents]
+
+
+@cache
+def well_known_places() -> frozenset[str]:
+    """The model often takes these for people or companies. The list is model-written."""
+    return frozenset(Path(__file__).with_name("places.txt").read_text("utf-8").splitlines())
 
 
 def place_noun(word: str, key: Key) -> bool:
@@ -41,46 +59,16 @@ def place_noun(word: str, key: Key) -> bool:
     return word.lower() in MORE_PLACE_NOUNS or bool(keyword and keyword.is_under(*PLACES))
 
 
-def entity_at(sentence: str, start: int, end: int, language: str) -> Entity:
-    """Returns what the language's model makes of the words at these offsets."""
-    if language not in LANGUAGES:
-        return Entity("", "", is_plural=False)
-    tokens = [entity for offset, entity in _recognised(sentence, language) if start <= offset < end]
-    last = tokens[-1] if tokens else Entity("", "", is_plural=False)
-    return last._replace(
-        label=next((entity.label for entity in reversed(tokens) if entity.label), "")
-    )
+def german_nominative(adjectives: list[str], before: str, noun: str) -> tuple[list[str], bool]:
+    """ "Indischen Ozean" becomes "Indischer Ozean". "Brandenburger Tor" has no other form.
 
-
-def german_nominative(words: list[str], entity: Entity) -> list[str]:
-    """ "Indischen Ozean" becomes "Indischer Ozean". "Brandenburger Tor" has no other form."""
-    ending = "e" if entity.is_plural else _GERMAN_ENDINGS.get(entity.gender)
-    *adjectives, noun = words
-    if ending is None:
-        return words
+    `before` is the text that leads up to the noun. Also returns whether the noun is a plural.
+    """
+    morphology = pipeline("de")(before + noun)[-1].morph
+    is_plural = "Number=Plur" in morphology
+    ending = "e" if is_plural else _GERMAN_ENDINGS.get("".join(morphology.get("Gender", [])))
     stems = [word.removesuffix("n").removesuffix("m").removesuffix("s") for word in adjectives]
     return [
-        *(
-            stem[:-1] + ending if stem.endswith("e") else word
-            for word, stem in zip(adjectives, stems, strict=True)
-        ),
-        noun,
-    ]
-
-
-@lru_cache(maxsize=2000)
-def _recognised(sentence: str, language: str) -> list[tuple[int, Entity]]:
-    """Recognising names is slow, so it is done only for the sentences that a tag needs."""
-    nlp = pipeline(language)
-    doc = nlp(sentence) if language == "de" else nlp.make_doc(sentence)
-    return [
-        (
-            token.idx,
-            Entity(
-                token.ent_type_,
-                "".join(token.morph.get("Gender", [])),
-                "Number=Plur" in token.morph,
-            ),
-        )
-        for token in nlp.get_pipe("ner")(doc)
-    ]
+        stem[:-1] + ending if ending and stem.endswith("e") else word
+        for word, stem in zip(adjectives, stems, strict=True)
+    ], is_plural

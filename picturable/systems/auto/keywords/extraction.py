@@ -16,8 +16,8 @@ from picturable.text.languages import ENGLISH
 from picturable.text.phrases import noun_phrases
 
 MAX_WORDS_OF_A_COMPOUND = 3
-# A name's kind takes some milliseconds to find, and the rarer names of a long text are never tags.
-MAX_NAMES = 12
+# The rarer names of a long text are never tags.
+MAX_NAMES = 30
 OF_A_SPECIES = frozenset("black blue brown giant golden gray green grey red white yellow".split())
 
 
@@ -81,7 +81,8 @@ def _ngrams(words: Words, taken: set[int]) -> Iterator[range]:
     for length in range(MAX_WORDS_OF_A_COMPOUND, 1, -1):
         for first in range(len(words.tokens) - length + 1):
             tokens = range(first, first + length)
-            has_edges = not (words.tokens[first].is_stop or words.tokens[tokens[-1]].is_stop)
+            edges = words.tokens[first], words.tokens[tokens[-1]]
+            has_edges = all(words.source.is_word(edge) and not edge.is_stop for edge in edges)
             if has_edges and taken.isdisjoint(tokens) and words.are_joined(first, tokens[-1]):
                 yield tokens
 

@@ -25,7 +25,7 @@ NOT_FROM_THE_TEXT = frozenset(
     background clipart closeup copy credit detail figure file focus foreground frame graphic
     image left middle photo photograph photography picture right scene shot side stock top
     person version view
-    abbildung ansicht aufnahme bild foto hintergrund vordergrund
+    abbildung ansicht aufnahme bild blick foto hintergrund vordergrund
     """.split()
 )
 
@@ -60,8 +60,10 @@ class TextFeatures:
     def is_prominent(self, word: KeywordCandidate) -> bool:
         """Whether it is in the title, in the picture's own caption, or in a short text's start."""
         is_placed = self._document.image_offset is not None
+        is_short = len(self._document.text.text.strip()) <= MAX_CHARACTERS_OF_A_SURE_CAPTION
         is_first = any(mention.tokens[0].sentence == 0 for mention in word.in_text)
-        return bool(word.in_title) or (word.in_caption and (is_placed or is_first))
+        is_sure = is_placed or is_short or is_first or word.kind == Kind.PERSON
+        return bool(word.in_title) or (word.in_caption and is_sure)
 
     def of(self, candidate: KeywordCandidate) -> Features:
         kind_of_word = self._of_name if candidate.is_name else self._of_noun

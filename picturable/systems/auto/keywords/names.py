@@ -1,11 +1,12 @@
 """A name's dictionary form, its kind, and the plain keyword that it implies."""
 
 import re
+from collections import Counter
+from itertools import takewhile
 
 from picturable.systems.auto.candidates import Mention
 from picturable.systems.auto.keywords import entities, general
 from picturable.systems.auto.keywords.candidate import KeywordCandidate
-from picturable.systems.auto.keywords.entities import Entity
 from picturable.systems.base import Kind
 from picturable.text.base_forms import base_form
 from picturable.text.languages import ENGLISH
@@ -16,6 +17,7 @@ BEFORE_A_PLACE = ("in", "at", "near", "across", "outside")
 SURNAMES = frozenset(
     "beach church field forest hall hill house lake lane marsh moor park street temple wood".split()
 )
+_NO_NAME = re.compile(r"[IVX]+|.|.*_.*|.*\.[A-Za-z]{3,4}")
 
 
 def describe_name(name: KeywordCandidate) -> bool:
@@ -23,9 +25,11 @@ def describe_name(name: KeywordCandidate) -> bool:
     key = name.mentions[0].source.key
     whole = [mention for mention in name.mentions if key(mention.spelling) == name.key]
     mention = min(whole, key=lambda mention: mention.spelling.isupper())
-    words, entity = list(map(mention.source.spelling, mention.tokens)), _entity_of(mention)
-    guess = entities.KINDS.get(entity.label, Kind.THING)
-    name.spelling, name.keyword = _spelling(mention, words, entity), None
+    words = list(map(mention.source.spelling, mention.tokens))
+    name.spelling, name.keyword = _spelling(mention, words), None
+    labels = Counter(filter(None, map(_label_of, whole)))
+    guess = entities.KINDS.get(max(labels, key=labels.__getitem__, default=""), Kind.THING)
+    guess = Kind.PLACE if name.spelling in entities.well_known_places() else guess
     name.kind = guess or Kind.THING
     if key.language == ENGLISH and name.kind in (Kind.PERSON, Kind.THING):
         name.kind = _kind_in_context(mention, name.kind)
@@ -35,23 +39,26 @@ def describe_name(name: KeywordCandidate) -> bool:
     if head and not is_surname:
         name.kind = Kind.PLACE
         name.broader = general.implied_by(general.by_key(key.language).get(key(head)))
-    elif key.language == "de" and name.kind != Kind.PERSON:
+    elif key.language == "de" and name.kind == Kind.PLACE:
         name.broader = general.implied_by(general.german_head(words[-1]))
-    return not re.fullmatch("[IVX]+|.", name.spelling) and (guess is not None or len(words) > 1)
+    return not _NO_NAME.fullmatch(name.spelling) and (guess is not None or len(words) > 1)
 
 
-def _entity_of(mention: Mention) -> Entity:
-    (start, end), text = mention.span, mention.source.text
-    first = max(start - MAX_CONTEXT_CHARACTERS, text.rfind("\n", 0, start) + 1)
-    sentence = text[first:end] + text[end : end + MAX_CONTEXT_CHARACTERS].partition("\n")[0]
-    return entities.entity_at(sentence, start - first, end - first, mention.source.language)
+def _label_of(mention: Mention) -> str:
+    (start, end), source = mention.span, mention.source
+    found = entities.entities_in(source.text, source.language)
+    return next((one.label for one in reversed(found) if one.start < end and start < one.end), "")
 
 
-def _spelling(mention: Mention, words: list[str], entity: Entity) -> str:
+def _spelling(mention: Mention, words: list[str]) -> str:
     source = mention.source
-    if source.language == "de" and mention.tokens[0].pos == "ADJ":
-        noun = words[-1] if entity.is_plural else base_form(source, mention.tokens[-1:])
-        return " ".join(entities.german_nominative([*words[:-1], noun], entity))
+    count = len(list(takewhile(lambda token: token.pos == "ADJ", mention.tokens[:-1])))
+    if source.language == "de" and count:
+        noun = mention.tokens[count]
+        before = source.text[max(noun.start - MAX_CONTEXT_CHARACTERS, 0) : noun.start]
+        adjectives, is_plural = entities.german_nominative(words[:count], before, words[count])
+        head = words[count] if is_plural else base_form(source, [noun])
+        return " ".join([*adjectives, head, *source.text[noun.end : mention.span.end].split()])
     if source.language != ENGLISH and (len(words) == 1 or source.language == "pl"):
         return base_form(source, mention.tokens)
     return " ".join(mention.spelling.split())

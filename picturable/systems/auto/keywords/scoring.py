@@ -7,14 +7,13 @@ that it shows. Last, the likely keywords bring their broader ones.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import islice
 
 import numpy as np
 
 from picturable.systems.auto.keywords import general
 from picturable.systems.auto.keywords.candidate import KeywordCandidate
 from picturable.systems.auto.keywords.doubts import (
-    MIN_MATCH_OF_AN_IMPLIED_WORD,
+    OF_AN_IMPLIED_WORD,
     is_doubtful,
     is_wanted,
 )
@@ -36,6 +35,7 @@ TEXT_STAGES = ("noun", "name", "broader")
 SIGHT_STAGES = ("seen noun", "seen name", "seen", "seen broader")
 # A word's vector takes most of the time that a picture's does, so few unlisted words get one.
 MAX_UNLISTED_MATCHED = 4
+MAX_CHARACTERS_OF_A_SHORT_TEXT = 1000
 MAX_SEEN = 40
 MAX_TERMS_MATCHED = 300
 # These are log odds.
@@ -54,19 +54,21 @@ def scored_keywords(
     text_features = TextFeatures(document)
     for candidate in candidates:
         candidate.in_caption = text_features.is_in_caption(candidate)
+        candidate.is_prominent = text_features.is_prominent(candidate)
         _score(
             candidate, "name" if candidate.is_name else "noun", text_features.of(candidate), weights
         )
     if matches:
         candidates += _seen(document, candidates, matches) if adds else []
-        look_at(candidates, matches, weights)
+        look_at(candidates, _worth_encoding(candidates, document), matches, weights)
         for word in candidates:
             *_, seen = word.features.values()
             word.is_doubtful = is_doubtful(word, seen["outdone"], seen["behind a rival"])
             if word.is_doubtful:
                 word.log_odds = min(word.log_odds, DOUBTFUL)
+    best_of_names = max((word.match or 0 for word in candidates if word.is_name), default=0)
     for word in candidates:
-        word.is_wanted = is_wanted(word, document, is_prominent=text_features.is_prominent(word))
+        word.is_wanted = is_wanted(word, document, best_of_names)
     candidates, losers = _without_rivals(candidates)
     broader = _with_broader(document, candidates, losers, matches, weights)
     return broader if adds else candidates
@@ -99,15 +101,36 @@ def _is_plain(label: str, document: Document) -> bool:
     return label[0].islower() or all(map(rated, document.key(label.partition(" (")[0]).split()))
 
 
-def look_at(candidates: list[KeywordCandidate], matches: Matches, weights: Weights) -> None:
-    # Nobody is recognised by their face, so a person's name is never matched with the picture.
-    unlisted = [word for word in candidates if not word.keyword and word.kind != Kind.PERSON]
-    hopeful = (word for word in unlisted if word.mentions and word.log_odds > HOPELESS)
-    best = sorted(hopeful, key=lambda word: -word.log_odds)
-    encoded = [
-        *islice(best, MAX_UNLISTED_MATCHED),
+def _worth_encoding(
+    candidates: list[KeywordCandidate], document: Document
+) -> list[KeywordCandidate]:
+    """The likeliest unlisted words, and a short text's places, of which the picture may show one.
+
+    Nobody is recognised by their face, so a person's name is never among them.
+    """
+    unlisted = [word for word in candidates if not (word.keyword or word.may_be_a_person)]
+    named = sorted((word for word in unlisted if word.mentions), key=lambda word: -word.log_odds)
+    best, rest = named[:MAX_UNLISTED_MATCHED], named[MAX_UNLISTED_MATCHED:]
+    is_short = len(document.text.text) <= MAX_CHARACTERS_OF_A_SHORT_TEXT
+    places = [word for word in rest if is_short and word.kind == Kind.PLACE]
+    return [
+        *(
+            word
+            for word in best
+            if word.log_odds > HOPELESS or (is_short and word.kind == Kind.PLACE)
+        ),
+        *places[:MAX_UNLISTED_MATCHED],
         *(word for word in unlisted if not word.mentions),
     ]
+
+
+def look_at(
+    candidates: list[KeywordCandidate],
+    encoded: list[KeywordCandidate],
+    matches: Matches,
+    weights: Weights,
+) -> None:
+    """Scores by the picture. Of the words that the general list lacks, it matches `encoded`."""
     listed = [(word, word.keyword.number) for word in candidates if word.keyword]
     vectors = np.vstack(
         [
@@ -196,7 +219,7 @@ def _with_broader(
         alone = UNLIKELY if is_new else word.log_odds
         _score(word, "seen broader" if matches else "broader", features, weights)
         if matches and (is_new or word.is_doubtful):
-            word.is_doubtful = best.is_doubtful or (word.match or 0) < MIN_MATCH_OF_AN_IMPLIED_WORD
+            word.is_doubtful = best.is_doubtful or (word.match or 0) < OF_AN_IMPLIED_WORD
         word.log_odds = max(
             min(word.log_odds, DOUBTFUL) if word.is_doubtful else word.log_odds, alone
         )
