@@ -109,14 +109,15 @@ def test_a_split_and_a_limit_tag_only_those_items(dataset):
 
 def test_a_system_learns_from_captions_and_is_tested_on_peoples_tags(dataset, person, researcher):
     command("campaign", "create", "study", "--dataset", dataset, "--split", "test", "--min-tags", 1)
-    person().tag(["farmer", "meadow"])
+    person().tag(["farmer", "river"])
     command("campaign", "freeze", "study")
     run("ranker", "--gold", "captions")
     assert "Its tags are not nouns and phrases" in reasons()["ranker"]
     assert "Its tags are not" in researcher.get(Run.objects.get().get_absolute_url()).text
 
     run("ranker", "--train-gold", "captions")
-    assert rows()["ranker"]["scores"]["r@10"] >= 50
+    # Every caption has the river, and none has the farmer.
+    assert rows()["ranker"]["scores"]["r@10"] == 50
     assert "--gold study@1" in Run.objects.first().command
     assert "--train-gold captions@1" in Run.objects.first().command
 
