@@ -20,7 +20,9 @@ ON_SERVERS = "DATABASE_URL" in os.environ
 needs_servers = pytest.mark.skipif(not ON_SERVERS, reason="run it by .ci/with-servers")
 
 SILENCE = 6
-ITEMS = 60
+ITEMS, FOLDS = 60, 10
+# A cross-validated run also trains a model on all items.
+MODELS = FOLDS + 1
 WORDS = ["engine", "bridge", "river", "station", "harbour", "winter", "snow", "valley"]
 
 

@@ -3,7 +3,7 @@ import signal
 import requests
 
 from benchmarks.installation import wait_for
-from tests.faults.conftest import ITEMS, Crowd, needs_servers
+from tests.faults.conftest import ITEMS, MODELS, Crowd, needs_servers
 
 
 def test_no_answer_is_lost_when_the_web_server_is_killed(study):
@@ -28,7 +28,7 @@ def test_jobs_outlive_redis_starting_empty(study):
         study.redis.start()
     for job in (under_way, waiting, never_sent):
         study.finish(job)
-    assert study.gate.calls == {"/train": 20, "/tag": 2 * ITEMS}
+    assert study.gate.calls == {"/train": 2 * MODELS, "/tag": 2 * ITEMS}
 
 
 @needs_servers

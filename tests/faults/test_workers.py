@@ -10,14 +10,9 @@ from redis import Redis
 from benchmarks.installation import wait_for
 from jobs.broker import TASK_NAME
 from jobs.queues import LONG_QUEUE
-from tests.faults.conftest import ITEMS, SILENCE
+from tests.faults.conftest import FOLDS, ITEMS, MODELS, SILENCE
 from tests.helpers import is_gone, picture, row
 from tests.pages import article, figure
-
-FOLDS = 10
-
-# A cross-validated run also trains a model on all items.
-MODELS = FOLDS + 1
 
 
 def kill_and_replace(study, job, queue):

@@ -112,7 +112,8 @@ def test_hosts_that_share_only_postgresql_redis_and_a_bucket(tmp_path):
             finish(api, web.url, run.json()["job"])
             assert len(web.export("run", system, "--dataset", "d")) == 10
         # The web server has trained nothing, and so must fetch the model.
-        tagged = api.post(f"{root}/tag", {"text": TEXT}, files={"image": picture()}).json()
+        form = {"text": TEXT, "system": "ranker"}
+        tagged = api.post(f"{root}/tag", form, files={"image": picture()}).json()
         assert (tagged["system"], tagged["tags"][0]["confidence"] > 0) == ("ranker", True)
         assert not any((host.folder / "home/files").exists() for host in (web, one, other))
         [first, *_] = web.export("items", "--dataset", "d")
