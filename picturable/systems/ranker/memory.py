@@ -14,6 +14,7 @@ import scipy
 from picturable.sparse import sparse_rows
 from picturable.systems.auto.keywords.picturability import is_common_noun
 from picturable.systems.ranker.encoder import Reading
+from picturable.systems.ranker.occasions import occasions_among
 from picturable.systems.ranker.text_features import CandidateFeatures, Column, Columns
 from picturable.text.lemmas import NOUNS_HAVE_CAPITALS
 
@@ -49,7 +50,7 @@ class Records(NamedTuple):
     spellings: dict[str, str]
     context_words: list[str]
     names: list[str]
-    """The keys of names, which are tags only where the text has them."""
+    """The keys of names and occasions, which are tags only where the text has them."""
     pictures: Column
     counts: scipy.sparse.csr_array
     gold: scipy.sparse.csr_array
@@ -75,11 +76,15 @@ class Records(NamedTuple):
             context_counts.append(seen)
             context_gold.append(hit)
         contexts = list(dict.fromkeys(context for seen in context_counts for context in seen))
+        pictures = np.array([training_row.picture for training_row in training_rows])
+        names = _names_in(training_rows)
+        if any(word.kind for row in training_rows for word in row.described.candidates):
+            names |= occasions_among([row.gold for row in training_rows], pictures)
         return cls(
             {tag_key: max(counts, key=counts.__getitem__) for tag_key, counts in spellings.items()},
             contexts,
-            sorted(_names_in(training_rows)),
-            np.array([training_row.picture for training_row in training_rows]),
+            sorted(names),
+            pictures,
             sparse_rows(bags, spellings),
             sparse_rows([training_row.gold for training_row in training_rows], spellings),
             sparse_rows(context_counts, contexts),

@@ -186,6 +186,10 @@ class Ranker(System[RankerParameters]):
         best = self.best(table, chances)
         return [self._tag(table, index, float(chances[index]), document) for index in best]
 
+    def is_at_home(self, document: Document) -> bool:
+        """Whether the text is at all like those of the training."""
+        return self.table(document).familiarity >= self.least_familiarity / 2
+
     def _tag(self, table: CandidateTable, index: int, chance: float, document: Document) -> Tag:
         """The text's tags are spelt as by `auto`, and the others as in the training gold."""
         learnt = learnt_reasons(dict(zip(table.names, table.rows[index], strict=True)))
