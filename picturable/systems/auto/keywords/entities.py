@@ -49,9 +49,13 @@ def entities_in(text: str, language: str) -> list[Entity]:
 
 
 @cache
-def well_known_places() -> frozenset[str]:
-    """The model often takes these for people or companies. The list is model-written."""
-    return frozenset(Path(__file__).with_name("places.txt").read_text("utf-8").splitlines())
+def well_known_places() -> dict[str, str]:
+    """Returns "city", "region", "country" or "" for each name. The list is model-written.
+
+    The recogniser often takes these names for those of people or companies.
+    """
+    lines = Path(__file__).with_name("places.csv").read_text("utf-8").splitlines()
+    return dict(line.split(",") for line in lines)
 
 
 def place_noun(word: str, key: Key) -> bool:
