@@ -48,7 +48,9 @@ def _all_pictures_field() -> forms.Field:
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(help_text="A zip or a tar, or a single file that needs no others.")
+    file = forms.FileField(
+        help_text="Pictures, a zip or a tar, or a table that needs no other files."
+    )
     # The preview checks the name, because an error on this page would lose the file.
     dataset = _dataset_field(required=False)
 
