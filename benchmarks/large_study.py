@@ -10,6 +10,7 @@ then repeats these rows, with new ids, up to SIZE items.
 import json
 import random
 import sys
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,14 +27,14 @@ from corpus.models import Dataset, Gold, GoldEntry, Item, ItemAnalysis, ItemWord
 from jobs.foreground import complete
 from picturable.batches import batched
 from tagging.corrections import suggestions
-from tagging.models import ItemTags, Output, Suggester
+from tagging.models import ItemTags, Output, Suggester, TagWords
 
 NAME = "study"
 FIRST_ITEMS, WORDS = 500, 60
 PICTURES_PER_PERSON = 50
 SYSTEMS = ("random", "title", "lead", "tf", "tfidf")
 REPEATED: list[type[Model]] = [
-    *(Item, ItemAnalysis, ItemWords, GoldEntry, Output, ItemTags),
+    *(Item, ItemAnalysis, ItemWords, GoldEntry, Output, ItemTags, TagWords),
     *(Task, Offer, Annotator, Assignment, Tag),
 ]
 
@@ -78,9 +79,9 @@ def answer(tasks: list[Task], rng: random.Random) -> None:
     Task.objects.filter(pk__in=[task.pk for task in tasks]).update(taken=F("seats"))
 
 
-def repeat_rows(copies: int) -> None:
+def repeat_rows(copies: int, models: Sequence[type[Model]]) -> None:
     """In copy k, each id is k times its table's last id higher. The ORM would take an hour."""
-    last = {model: model._base_manager.aggregate(last=Max("pk"))["last"] for model in REPEATED}
+    last = {model: model._base_manager.aggregate(last=Max("pk"))["last"] for model in models}
     positions = Item.objects.aggregate(last=Max("position"))["last"] + 1
 
     def copied(field: Field) -> str:
@@ -89,10 +90,14 @@ def repeat_rows(copies: int) -> None:
             return f"{column} + k * {last[table]}"
         if field.name == "position":
             return f"{column} + k * {positions}"
-        return f"{column} || '-' || k" if field.name in ("external_id", "label") else column
+        return (
+            f"{column} || '-' || (k * {last[Item]})"
+            if field.name in ("external_id", "label")
+            else column
+        )
 
     with connection.cursor() as cursor:
-        for model in REPEATED:
+        for model in models:
             table, fields = model._meta.db_table, model._meta.concrete_fields
             columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
             insert = f"""INSERT INTO {table} ({columns})
@@ -100,7 +105,7 @@ def repeat_rows(copies: int) -> None:
                 WHERE {model._meta.pk.column} <= {last[model]}"""
             for k in range(1, copies):
                 cursor.execute(insert, [k])
-        for statement in connection.ops.sequence_reset_sql(no_style(), REPEATED):
+        for statement in connection.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
         cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
     Gold.objects.update(size=F("size") * copies)
@@ -119,8 +124,9 @@ def main(listing: Path, size: int) -> None:
     suggester = Suggester(dataset=dataset, run=dataset.runs.get(system="tf"))
     if job := suggestions.configure(suggester, foreground=True):
         complete(job)
-    repeat_rows(size // FIRST_ITEMS)
-    Suggester.objects.update(made_from=suggestions.inputs_of(suggester))
+    repeat_rows(size // FIRST_ITEMS, REPEATED)
+    if job := suggestions.keep_fresh(dataset, foreground=True):
+        complete(job)
     print(json.dumps({"items": Item.objects.count(), "answers": Assignment.objects.count()}))
 
 

@@ -1,5 +1,6 @@
 """Pages of rows, and counts that take no longer as a table grows."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from django.core.paginator import Page, Paginator
@@ -22,7 +23,7 @@ class RoughCount(NamedTuple):
 
 
 class OpenEndedPaginator(Paginator):  # type: ignore[type-arg]
-    def __init__(self, rows: QuerySet[Any, Any], size: int, total: RoughCount) -> None:
+    def __init__(self, rows: QuerySet[Any, Any] | list[int], size: int, total: RoughCount) -> None:
         super().__init__(rows, size)
         self.total, self.count = total, total.at_least
 
@@ -50,6 +51,18 @@ def page_of(
 
 def open_ended_page_of(request: HttpRequest, rows: QuerySet[M, Any], size: int) -> Page[M]:
     """Returns a page of rows that may be too many to count."""
-    number = min(max(ids_in([request.GET.get("page", "")]), default=1), 10**9)
+    number = _number_asked_for(request)
     total = rough_count(rows, beyond=number * size)
     return OpenEndedPaginator(rows, size, total).get_page(number)
+
+
+def page_of_best(request: HttpRequest, best: Callable[[int], list[int]], size: int) -> Page[int]:
+    """Returns a page of ids. `best` finds the first so many."""
+    number = _number_asked_for(request)
+    ids = best(number * size + 1)
+    total = RoughCount(len(ids), is_exact=len(ids) <= number * size)
+    return OpenEndedPaginator(ids, size, total).get_page(number)
+
+
+def _number_asked_for(request: HttpRequest) -> int:
+    return min(max(ids_in([request.GET.get("page", "")]), default=1), 10**9)

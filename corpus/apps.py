@@ -11,6 +11,7 @@ class CorpusConfig(AppConfig):
         from corpus.datasets.splits import SPLIT
         from corpus.datasets.surveys import SURVEY
         from corpus.ingest.jobs import IMPORT
+        from corpus.photos.updating import ADDITION
         from jobs.kinds import JOB_KINDS
 
-        JOB_KINDS.register(IMPORT, CRAWL, SURVEY, SPLIT, REANALYSIS, DELETION)
+        JOB_KINDS.register(IMPORT, ADDITION, CRAWL, SURVEY, SPLIT, REANALYSIS, DELETION)

@@ -40,6 +40,8 @@ Compare systems
 
 Put them to work
   tag          Tag a picture, a web page or a folder, and write keywords
+  sync         Keep a dataset in step with a folder, and write its corrected tags
+  search       Find pictures by their tags, their texts and what they show
   apply        Tag a dataset with a system that was trained on another
   illustrate   Find a dataset's best pictures for a text
 

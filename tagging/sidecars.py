@@ -11,20 +11,24 @@ from picturable.formats import zips
 from picturable.formats.photos.downloads import for_download
 from picturable.formats.photos.embedded import Embedded, read_embedded
 from picturable.formats.photos.folders import SIDECAR
-from picturable.formats.photos.marks import Mark, State
+from picturable.formats.photos.keywords import folded
+from picturable.formats.photos.marks import Mark
 from picturable.formats.photos.sidecars import marks_if_ours, new_sidecar
 from picturable.formats.photos.xmp import Packet
 from picturable.formats.safe_paths import safe_path, stays_inside
 from picturable.images import decoding, near_duplicates
+from picturable.systems.base import Tag
 from picturable.systems.tag_filter import TagFilter
-from tagging.corrections.edits import corrected
+from tagging.corrections.history import Corrector
+from tagging.corrections.rejections import Verdicts
+from tagging.marks import marks_for
 from tagging.models import Correction
 
 
 class Suggested(NamedTuple):
     item: Item
     system: str
-    tags: Sequence[str]
+    tags: Sequence[Tag]
     corrections: Sequence[Correction]
 
 
@@ -41,7 +45,7 @@ def zip_of_sidecars(
         stems: set[str] = set()
         names: set[str] = set()
         for suggested in items:
-            item, marks = suggested.item, _marks(suggested, tag_filter)
+            item, marks = suggested.item, marks_of(suggested, tag_filter)
             path = _path_of(item, stems, names)
             likeness = item.picture.likeness or _likeness(item)
             keywords = item.metadata.keywords if hasattr(item, "metadata") else []
@@ -54,20 +58,26 @@ def zip_of_sidecars(
     return zips.stream_zip(files())
 
 
-def _marks(suggested: Suggested, tag_filter: TagFilter) -> list[Mark]:
-    """A tag counts as checked if a person checked its picture, or added the tag to many."""
+def marks_of(suggested: Suggested, tag_filter: TagFilter, caption: str = "") -> list[Mark]:
+    """A tag counts as checked if a person checked its picture, or added the tag.
+
+    An unchecked one is left out if someone has rejected it for this photograph in another dataset.
+    """
     item, system, suggestions, corrections = suggested
-    tags = corrected(suggestions, corrections, item.key)
-    of_system = set(map(item.key, suggestions))
-    chosen = {item.key(tag) for tag in corrected([], corrections, item.key)}
-    return [
-        Mark(
-            keyword,
-            system if item.key(tag) in of_system else "",
-            State.CHECKED if item.key(tag) in chosen else State.UNCHECKED,
-        )
-        for tag, keyword in zip(tags, tag_filter.keywords(tags, item.language), strict=True)
-    ]
+    corrector = Corrector(item.language, tag_filter)
+    tags = corrector.corrected([tag.text for tag in suggestions], corrections)
+    chosen = set(map(folded, corrector.chosen(corrections)))
+    checked = [tag for tag in tags if folded(tag) in chosen]
+    allowed = Verdicts(item.picture.pixels, but_for_dataset=item.dataset_id).allowed(tags)
+    return marks_for(
+        [tag for tag in tags if tag in allowed or tag in checked],
+        suggestions,
+        system,
+        tag_filter=tag_filter,
+        language=item.language,
+        caption=caption,
+        chosen=checked,
+    )
 
 
 def _path_of(item: Item, stems: set[str], names: set[str]) -> str:

@@ -13,6 +13,14 @@ urlpatterns = [
     path("datasets/<name:name>/tags/", corrections.tag_list, name="dataset-tags"),
     path("datasets/<name:name>/tags/change/", corrections.change_many, name="change-tags"),
     path("datasets/<name:name>/tags/undo/<int:pk>/", corrections.undo, name="undo-correction"),
+    path(
+        "datasets/<name:name>/tags/redo/<int:pk>/",
+        corrections.undo,
+        {"is_undone": False},
+        "redo-correction",
+    ),
+    path("datasets/<name:name>/tags/rename/", corrections.rename, name="rename-tag"),
+    path("datasets/<name:name>/tags/sync/", corrections.sync_folder, name="sync-folder"),
     path("datasets/<name:name>/tags/freeze/", corrections.freeze, name="freeze-corrections"),
     path("datasets/<name:name>/tags/terms.json", corrections.matching_terms, name="matching-terms"),
     path(

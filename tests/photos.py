@@ -1,8 +1,12 @@
 """Folders of photographs, and ExifTool as an outside judge of their metadata."""
 
 import json
+import random
 import shutil
 import subprocess
+
+from PIL import Image
+from PIL.ExifTags import Base
 
 from picturable.formats.datasets.entries import Options
 from picturable.formats.datasets.trees import Folder
@@ -74,6 +78,14 @@ def write_files(folder, files):
 
 def jpeg(seed=0, **options):
     return picture(seed, file_format="JPEG", **options)
+
+
+def raw_file(preview, description="", orientation=1):
+    """A TIFF's directory, a thumbnail, the preview and a sensor's noise, as in most raw files."""
+    exif = Image.Exif()
+    exif.update({Base.Orientation: orientation, Base.ImageDescription: description})
+    noise = random.Random(0).randbytes(5000)
+    return exif.tobytes().removeprefix(b"Exif\0\0") + jpeg(size=(16, 12)) + preview + noise
 
 
 def story_folder(folder, **more):

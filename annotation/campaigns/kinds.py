@@ -64,6 +64,10 @@ class CampaignKind(ABC):
     @abstractmethod
     def has_marks(self) -> bool: ...
 
+    @property
+    def eligible_items(self) -> QuerySet[Item]:
+        return self.dataset.items.all()
+
     @abstractmethod
     def run_ids(self, split: str) -> list[int]:
         """Returns the runs that the offers are made from."""
@@ -122,7 +126,15 @@ class Tagging(CampaignKind):
 
     @property
     def source(self) -> str:
-        return f"Its phrases come from {self.campaign.phrases_label}."
+        count = self.dataset.size - self.dataset.count(self.eligible_items)
+        pictures = "picture that has" if count == 1 else "pictures that have"
+        passed_over = f" It passes over {count:,} {pictures} no text." if count else ""
+        return f"Its phrases come from {self.campaign.phrases_label}.{passed_over}"
+
+    @property
+    def eligible_items(self) -> QuerySet[Item]:
+        items = self.dataset.items.all()
+        return items if self.campaign.own_words else items.exclude(text="")
 
     @property
     def has_marks(self) -> bool:

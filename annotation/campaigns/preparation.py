@@ -28,7 +28,8 @@ ITEMS_PER_STEP = 100
 
 
 def _chosen_items(job: Job) -> Iterator[list[int]]:
-    items = Campaign.objects.get(pk=job.arguments["campaign"]).dataset.items.exclude(analysis=None)
+    campaign = Campaign.objects.get(pk=job.arguments["campaign"])
+    items = campaign.kind.eligible_items.exclude(analysis=None)
     if split := job.arguments["split"]:
         items = items.filter(split=split)
     if runs := job.arguments["runs"]:
@@ -127,6 +128,12 @@ def start_campaign(
         raise Refusal(f"Pictures are still being added to {campaign.dataset}. Try again shortly.")
     if not campaign.dataset.items.exists():
         raise Refusal(f"{campaign.dataset} has no items.")
+    if not campaign.kind.eligible_items.exists():
+        raise Refusal(
+            f"No picture of {campaign.dataset} has a text to pick words from. Let people give "
+            "their own words.",
+            field="own_words",
+        )
     if split and not campaign.dataset.items.filter(split=split).exists():
         raise Refusal(f"{campaign.dataset} has no {split} split.", field="split")
     runs = campaign.kind.run_ids(split)

@@ -63,7 +63,7 @@ def set_withdrawn(task: Task, withdrawn: bool) -> None:
     dataset.lock()
     _refuse_if_practice(task)
     if not withdrawn:
-        if not dataset.items.filter(pk=task.item_id).exists():
+        if dataset.all_items.filter(pk=task.item_id, is_excluded=True).exists():
             raise Conflict(f"{dataset} excludes this picture. Bring it back in its gallery first.")
         # An admin has looked at the item and restored it, so its flags are dismissed.
         task.assignments.filter(state=State.FLAGGED).update(state=State.SKIPPED)

@@ -50,7 +50,9 @@ class Filters(forms.Form):
         if not self.is_valid():
             return Item.objects.none()
         query, split, show = (self.cleaned_data[name] for name in ("q", "split", "show"))
-        items = dataset.all_items.filter(self.SHOWN[show][1], is_excluded=show == "excluded")
+        items = dataset.all_items.filter(
+            self.SHOWN[show][1], is_excluded=show == "excluded", is_retired=False
+        )
         if split:
             items = items.filter(split=split)
         if query:

@@ -1,15 +1,16 @@
-"""The gallery's search, on FTS5 in SQLite and on a GIN index in PostgreSQL.
+"""Searching for words, on FTS5 in SQLite and on a GIN index in PostgreSQL.
 
 The two databases fold accents and split words differently. So both are given words that are
 already folded and split, and they find the same items.
 """
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import regex
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Model, Q
 from django.db.models.expressions import RawSQL
 
 from corpus.models import Item, ItemWords
@@ -25,10 +26,47 @@ _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Arabi
 _LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
 _MATCHES = {
-    "sqlite": "SELECT rowid FROM corpus_itemwords_index WHERE corpus_itemwords_index MATCH %s",
-    "postgresql": "SELECT item_id FROM corpus_itemwords "
+    "sqlite": "SELECT rowid FROM {table}_index WHERE {table}_index MATCH %s",
+    "postgresql": "SELECT item_id FROM {table} "
     "WHERE array_to_tsvector(string_to_array(words, ' ')) @@ %s::tsquery",
 }
+_MATCHES_IN_ORDER = {
+    "sqlite": "{matches} AND rowid BETWEEN %s AND %s ORDER BY rowid LIMIT %s",
+    # Left to itself, PostgreSQL would read the table in order, and test every row.
+    "postgresql": "WITH found AS MATERIALIZED ({matches}) "
+    "SELECT item_id FROM found WHERE item_id BETWEEN %s AND %s ORDER BY item_id LIMIT %s",
+}
+
+
+class Lookup(NamedTuple):
+    """Finds the items whose row of a table has one word of every group."""
+
+    table: type[Model]
+    groups: Sequence[Collection[str]]
+    by_prefix: bool = False
+
+    @property
+    def condition(self) -> Q:
+        return Q(pk__in=RawSQL(self._statement, [self._expression]))
+
+    def first_ids(self, lowest: int, highest: int, count: int) -> list[int]:
+        statement = _MATCHES_IN_ORDER[connection.vendor].format(matches=self._statement)
+        with connection.cursor() as cursor:
+            cursor.execute(statement, [self._expression, lowest, highest, count])
+            return [pk for (pk,) in cursor.fetchall()]
+
+    @property
+    def _statement(self) -> str:
+        return _MATCHES[connection.vendor].format(table=self.table._meta.db_table)
+
+    @property
+    def _expression(self) -> str:
+        """The words hold only letters and digits, so they cannot break out of their quotes."""
+        is_sqlite = connection.vendor == "sqlite"
+        either, both = (" OR ", " AND ") if is_sqlite else (" | ", " & ")
+        term, prefix = ('"{}"', "*") if is_sqlite else ("'{}'", ":*")
+        term += prefix if self.by_prefix else ""
+        return both.join(f"({either.join(map(term.format, group))})" for group in self.groups)
 
 
 def entry_for(item: Item) -> ItemWords:
@@ -37,25 +75,18 @@ def entry_for(item: Item) -> ItemWords:
 
 
 def indexed_words(*texts: str) -> str:
-    words = " ".join(dict.fromkeys(_words(" ".join(texts))))
+    words = " ".join(dict.fromkeys(words_in(" ".join(texts))))
     return words.encode()[:MAX_INDEXED_BYTES].decode(errors="ignore").rstrip()
 
 
 def matching(query: str) -> Q:
     """Selects the items that have a word starting with each of the query's, or it in their id."""
     in_id = Q(external_id__icontains=query)
-    words = list(dict.fromkeys(_words(query)))[:MAX_QUERY_WORDS]
-    if not words:
-        return in_id
-    # The words hold only letters and digits, so they cannot break out of their quotes.
-    if connection.vendor == "sqlite":
-        expression = " AND ".join(f'"{word}"*' for word in words)
-    else:
-        expression = " & ".join(f"'{word}':*" for word in words)
-    return in_id | Q(pk__in=RawSQL(_MATCHES[connection.vendor], [expression]))
+    groups = [[word] for word in dict.fromkeys(words_in(query))][:MAX_QUERY_WORDS]
+    return in_id | Lookup(ItemWords, groups, by_prefix=True).condition if groups else in_id
 
 
-def _words(text: str) -> Iterator[str]:
+def words_in(text: str) -> Iterator[str]:
     """Yields words without case and accents. Text without spaces gives its pairs of characters."""
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LETTERS)
     for word in _WORD.finditer(unicodedata.normalize("NFC", bare)):

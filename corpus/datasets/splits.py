@@ -87,8 +87,8 @@ def _draw(dataset: Dataset, shares: Sequence[float], seed: int) -> dict[str, lis
 def _draw_excluded(
     dataset: Dataset, included: Mapping[str, list[int]], shares: Sequence[float], seed: int
 ) -> dict[str, list[int]]:
-    """Gives each excluded item its group's split, or else a random one."""
-    if not dataset.all_items.filter(is_excluded=True).exists():
+    """Gives each excluded or retired item its group's split, or else a random one."""
+    if not (dataset.retirements or dataset.all_items.filter(is_excluded=True).exists()):
         return {}
     split_of = {pk: split for split, ids in included.items() for pk in ids}
     grouped = _with_groups(dataset.all_items)

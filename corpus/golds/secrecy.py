@@ -23,9 +23,8 @@ def is_hidden(item: Item, dataset: Dataset) -> bool:
 
 
 def hidden_items(dataset: Dataset) -> QuerySet[Item]:
-    return (
-        dataset.items.exclude(split__in=OPEN_SPLITS) if dataset.hides_test else Item.objects.none()
-    )
+    included = dataset.all_items.filter(is_excluded=False)
+    return included.exclude(split__in=OPEN_SPLITS) if dataset.hides_test else Item.objects.none()
 
 
 def shown(dataset: Dataset, user: User, path: str = "item") -> Q:

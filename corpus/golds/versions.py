@@ -92,9 +92,9 @@ def make_caption_gold(dataset: Dataset) -> Gold | None:
     Each caption counts as one voter, whose tags are the caption's content words. Excluded items are
     in the gold too, ready for when they are brought back.
     """
-    captions = ItemAnalysis.objects.filter(item__dataset=dataset).values_list(
-        "item_id", "item__caption", "item__extra", "item__language", "caption_tokens"
-    )
+    captions = ItemAnalysis.objects.filter(
+        item__dataset=dataset, item__is_retired=False
+    ).values_list("item_id", "item__caption", "item__extra", "item__language", "caption_tokens")
     votes: dict[int, Votes] = {}
     for item_id, text, extra, language, tokens in captions.iterator():
         analysis = Analysis.from_json(text, tokens, language)
@@ -115,7 +115,8 @@ def _content_words(joined: Analysis, captions: list[str]) -> Iterator[list[str]]
 
 def make_keyword_gold(dataset: Dataset) -> Gold | None:
     """Makes a gold from the keywords that pictures came with. Each picture's count as one voter."""
-    rows = PhotoMetadata.objects.filter(item__dataset=dataset).values_list("item", "keywords")
+    photos = PhotoMetadata.objects.filter(item__dataset=dataset, item__is_retired=False)
+    rows = photos.values_list("item", "keywords")
     votes: dict[int, Votes] = {item: [keywords] for item, keywords in rows.iterator() if keywords}
     if not votes:
         return None

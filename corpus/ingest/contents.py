@@ -9,7 +9,7 @@ from corpus.crawling.web import Web
 from corpus.ingest import sources
 from corpus.ingest.items import PendingItems
 from corpus.models import Import, ImportRow
-from picturable.errors import Refusal
+from corpus.photos.metadata import Reading
 from picturable.formats.datasets.entries import Options, PageLink, Photo
 from picturable.formats.datasets.picture_paths import PictureFinder
 from picturable.formats.datasets.records import Record, is_address
@@ -17,7 +17,7 @@ from picturable.formats.datasets.spool import read_spooled
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.pages.items import check_rule, items_of_page
 from picturable.formats.pages.sites import ArchivedSite, SavedSite
-from picturable.formats.photos.records import WHERE_TEXT_IS, PhotoContents, read_photo
+from picturable.formats.photos.records import PhotoContents, picture_in, sound_contents
 
 
 class RowContents(ExitStack):
@@ -35,7 +35,10 @@ class RowContents(ExitStack):
     def add_to(self, pending: PendingItems, row: ImportRow) -> None:
         fields, options = dict(row.record), self._batch.reading
         if "article" in fields:
-            pending.add(row, *item_of_photo(self._source, Photo(**fields), options))
+            stamps, replaces = fields.pop("stamps", {}), fields.pop("replaces", None)
+            photo = Photo(**fields)
+            contents, picture = item_of_photo(self._source, photo, options)
+            pending.add_photo(row, picture, Reading(photo, contents, stamps, replaces))
         elif "page" in fields:
             is_saved = fields["page"].startswith("file:")
             site = SavedSite(self._source) if is_saved else ArchivedSite(self._spool)
@@ -69,12 +72,7 @@ class RowContents(ExitStack):
         return self.enter_context(sources.opened(sources.spool_of(self._batch), is_stored=True))
 
 
-def item_of_photo(
-    tree: Tree, photo: Photo, options: Options
-) -> tuple[Record, bytes, PhotoContents]:
-    contents = read_photo(tree, photo, options)
-    if contents.faults or not contents.record.text:
-        raise Refusal(" ".join(contents.faults) or f"It has no text. {WHERE_TEXT_IS}")
-    picture = tree.read(photo.picture, "The picture")
+def item_of_photo(tree: Tree, photo: Photo, options: Options) -> tuple[PhotoContents, bytes]:
+    contents, picture = sound_contents(tree, photo, options), picture_in(tree, photo.picture)
     check_rule(contents.record.text, picture, options)
-    return contents.record, picture, contents
+    return contents, picture

@@ -9,14 +9,15 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from corpus.datasets import search
-from corpus.models import Dataset, Import, ImportRow, Item, ItemWords, PhotoMetadata, Picture
+from corpus.models import Dataset, Import, ImportRow, Item, ItemWords, Picture
+from corpus.photos import identity
+from corpus.photos.metadata import Reading
 from corpus.pictures import files as picture_files
 from corpus.pictures.cleanup import wait_for_cleanup
 from jobs.execution import Stopped
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import EMBEDDED, Record, is_address, public_part
 from picturable.formats.pages.items import PageItem
-from picturable.formats.photos.records import PhotoContents
 from picturable.text.detection import detect_languages
 from picturable.text.languages import language_code
 
@@ -27,6 +28,7 @@ UNCOMPARED_FIELDS = {
     "position",
     "batch",
     "is_excluded",
+    "is_retired",
     "file_name",
     "picture_url",
     "page_key",
@@ -46,7 +48,7 @@ class PendingItems:
         # By row id, the items of a page's further pictures.
         self._further: dict[int, list[Item]] = {}
         self._refusals: dict[int, Refusal] = {}
-        self._photos: dict[int, PhotoContents] = {}
+        self._photos: dict[int, Reading] = {}
 
     def __enter__(self) -> Self:
         wait_for_cleanup()
@@ -60,13 +62,16 @@ class PendingItems:
     def rows(self) -> QuerySet[ImportRow]:
         return self._batch.waiting.filter(pk__in=self._row_ids)
 
-    def add(
-        self, row: ImportRow, record: Record, picture: bytes, photo: PhotoContents | None = None
-    ) -> None:
+    def add(self, row: ImportRow, record: Record, picture: bytes) -> None:
         """Makes the row's item, and stores its picture now: that is too slow to do under a lock."""
         self._items[row.pk] = _make_item(self._batch, row, record, picture)
-        if photo:
-            self._items[row.pk].file_name, self._photos[row.pk] = record.image, photo
+
+    def add_photo(self, row: ImportRow, picture: bytes, reading: Reading) -> None:
+        self.add(row, reading.contents.record, picture)
+        item, self._photos[row.pk] = self._items[row.pk], reading
+        item.file_name = reading.photo.picture
+        if old := self._batch.dataset.all_items.filter(pk=reading.replaces or 0).first():
+            item.position, item.split, item.is_excluded = old.position, old.split, old.is_excluded
 
     def add_page(self, row: ImportRow, found: Sequence[PageItem]) -> None:
         items = []
@@ -90,10 +95,10 @@ class PendingItems:
         unstated = [item for item in self._all_items() if not item.language]
         _detect_languages(unstated, self._batch.dataset)
         entries = list(map(search.entry_for, self._all_items()))
-        self._save(limit, {item.external_id for item in unstated}, entries)
+        self._save(limit, unstated, entries)
 
     @transaction.atomic
-    def _save(self, limit: int | None, detected: set[str], entries: list[ItemWords]) -> None:
+    def _save(self, limit: int | None, unstated: list[Item], entries: list[ItemWords]) -> None:
         batch, refusals = self._batch, dict(self._refusals)
         batch.dataset.lock()
         self._save_pictures()
@@ -106,10 +111,15 @@ class PendingItems:
             further = self._with_rows(list(items), None if room is None else room - len(items))
             waiting |= further.keys()
             items = _without_known_pages(batch.dataset, items, further)
+            photos = [(items[pk], self._photos[pk]) for pk in items if pk in self._photos]
+            # A sync has already told its photographs apart, with the whole folder in view.
+            identity.recognise(batch, [item for item, reading in photos if not reading.stamps])
+            detected = {item.external_id for item in unstated}
             added, clashes = _add_new_items(batch, items, detected)
             ItemWords.objects.bulk_create(entry for entry in entries if entry.item.pk)
             refusals |= clashes
-            self._save_metadata(items.keys() & self._photos.keys())
+            if photos:
+                identity.store_photos(batch, photos)
             Import.objects.filter(pk=batch.pk).update(
                 added=F("added") + added,
                 unchanged=F("unchanged") + len(waiting - refusals.keys()) - added,
@@ -130,28 +140,6 @@ class PendingItems:
             item.position = row.pk
             self._row_ids.append(row.pk)
         return {item.position: item for item in items}
-
-    def _save_metadata(self, row_ids: set[int]) -> None:
-        """A stored item takes its picture's newer metadata, so that no download undoes an edit.
-
-        An edit may have changed the file, so the picture is recognised by its look.
-        """
-        photos = {
-            (self._items[pk].external_id, self._items[pk].picture.likeness): self._photos[pk]
-            for pk in row_ids
-        }
-        stored = self._batch.dataset.all_items.filter(external_id__in=[name for name, _ in photos])
-        rows = [
-            PhotoMetadata(item_id=pk, keywords=photo.keywords, sidecars=photo.sidecars)
-            for pk, name, likeness in stored.values_list("pk", "external_id", "picture__likeness")
-            if (photo := photos.get((name, likeness)))
-        ]
-        PhotoMetadata.objects.bulk_create(
-            rows,
-            update_conflicts=True,
-            unique_fields=["item"],
-            update_fields=["keywords", "sidecars"],
-        )
 
     def _save_pictures(self) -> None:
         # The order is fixed, so that two imports that share some pictures cannot deadlock.

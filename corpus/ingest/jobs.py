@@ -23,8 +23,9 @@ from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
 from corpus.ingest.rows import ROWS_PER_STEP
 from corpus.ingest.warnings import warnings_about
-from corpus.models import ADDING_STAGE, READING_STAGE, Dataset, Import
+from corpus.models import ADDING_STAGE, READING_STAGE, Dataset, Import, Picture, SyncedFolder
 from corpus.pictures.cleanup import delete_unused_pictures
+from corpus.pictures.files import fill_in_pixels
 from jobs import lifecycle
 from jobs.execution import stop_if_ended
 from jobs.kinds import JobKind, Stage
@@ -48,6 +49,14 @@ KEYWORDS_WARNING = (
 
 items_imported = Signal()
 """This signal is sent with `batch`, whose source can still be read. It may be sent twice."""
+
+
+def _read(job: Job, chunk: None) -> None:
+    photos = Picture.objects.filter(
+        items__dataset=Dataset.of_job(job), items__metadata__isnull=False
+    )
+    fill_in_pixels(photos)
+    rows.read_source(job, chunk)
 
 
 def waiting_rows(job: Job) -> Iterator[list[int]]:
@@ -83,9 +92,12 @@ def _finish(job: Job, chunk: None) -> None:
         batch.items.filter(metadata__isnull=False).exclude(metadata__keywords=[]).exists()
     )
     batch.warnings += [KEYWORDS_WARNING] if has_keywords else []
+    if count := batch.items.filter(title="", text="").count():
+        subject = "1 picture has" if count == 1 else f"{count:,} pictures have"
+        batch.warnings.append(f"{subject} no text, and can be tagged only by what is seen.")
     batch.save(update_fields=["repeated", "warnings", "warning_fields"])
     complete_analysis(job)
-    if has_keywords:
+    if has_keywords or SyncedFolder.objects.filter(dataset=batch.dataset).exists():
         make_keyword_gold(batch.dataset)
     items_imported.send(Import, batch=batch)
     adopt_imported(batch)
@@ -103,13 +115,14 @@ def _warnings(batch: Import) -> dict[str, str]:
     return warnings_about(texts, batch.items.values_list("language", flat=True), advice)
 
 
+ADDING = Stage(ADDING_STAGE, "Adding pictures", add_items, waiting_rows, weight=12)
 FINISHING = Stage("finish", "Making a gold from the captions, and counting", _finish, weight=2)
 
 IMPORT = JobKind(
     "import",
     (
-        Stage(READING_STAGE, "Reading rows", rows.read_source, weight=2),
-        Stage(ADDING_STAGE, "Adding pictures", add_items, waiting_rows, weight=12),
+        Stage(READING_STAGE, "Reading rows", _read, weight=2),
+        ADDING,
         analysis_stage(weight=84),
         FINISHING,
     ),

@@ -110,7 +110,7 @@ def suggested_mapping(start: Start, dataset_name: str) -> dict[str, str]:
     imports = Import.objects.filter(dataset__name=dataset_name, added__gt=0).exclude(location="")
     if last := imports.order_by("pk").last():
         mapping = columns_for(start.columns, last.reading.mapping)
-        if mapping.keys() >= set(REQUIRED_FIELDS):
+        if mapping.keys() >= {*REQUIRED_FIELDS, "text"}:
             return mapping
     return guess_mapping(start.rows)
 
@@ -146,7 +146,9 @@ def _warnings(samples: list[PreviewRow], options: Options) -> list[str]:
 
 def _is_repeat(sample: PreviewRow, items: QuerySet[Item]) -> bool:
     is_new = sample.record is not None and not items.filter(external_id=sample.record.id).exists()
-    return is_new and items.filter(picture=sample.digest).exists()
+    same = items.filter(picture=sample.digest)
+    # An import knows a photograph again, under any id.
+    return is_new and same.filter(metadata=None).exists()
 
 
 def _preview_row(
@@ -164,7 +166,8 @@ def _preview_row(
                 with PictureFinder(tree) as finder:
                     picture = finder.read(entry.folder, sample.record.image)
         elif isinstance(entry, Photo):
-            sample.record, picture, _ = item_of_photo(tree, entry, options)
+            contents, picture = item_of_photo(tree, entry, options)
+            sample.record = contents.record
         elif entry.page.startswith("file:"):
             sample.record, picture, _ = items_of_page(entry, SavedSite(tree), options)[0]
         if sample.record and picture is not None:

@@ -1,7 +1,8 @@
 from corpus.models.derived import ItemAnalysis, ItemPhrases, ItemWords, LookAlike, Survey
 from corpus.models.golds import PROFILE_CHOICES, Gold, GoldEntry, JudgedItem, JudgmentSet, Version
 from corpus.models.imports import ADDING_STAGE, FETCHING_STAGE, Host, Import, ImportRow, Upload
-from corpus.models.items import READING_STAGE, Dataset, Item, PhotoMetadata, Split
+from corpus.models.items import READING_STAGE, Dataset, Item, Split
+from corpus.models.photos import PhotoMetadata, SyncedFolder
 from corpus.models.pictures import Picture, PictureFeatures
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "PictureFeatures",
     "Split",
     "Survey",
+    "SyncedFolder",
     "Upload",
     "Version",
 ]

@@ -1,7 +1,9 @@
 """Datasets and their items."""
 
 from collections.abc import Hashable
-from typing import Any, TypeVar
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db import models
 from django.db.models import Count, F, Max, Q
@@ -17,6 +19,9 @@ from picturable.formats.datasets.records import MAX_ID_LENGTH
 from picturable.text.analysis import ANALYSIS_VERSION
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
+
+if TYPE_CHECKING:
+    from corpus.models.golds import Gold
 
 M = TypeVar("M", bound=models.Model)
 Row = TypeVar("Row")
@@ -45,6 +50,8 @@ class Dataset(models.Model):
     revision = models.PositiveIntegerField(default=0)
     # This is the revision at which the splits were last replaced, or 0 if they never were.
     split_revision = models.PositiveIntegerField(default=0)
+    # This goes up whenever items are retired or come back, which changes no score.
+    retirements = models.PositiveIntegerField(default=0, db_default=0)
     # The last number of each gold and set of judgments. A removed version's is never used again.
     last_versions = models.JSONField(default=dict)
     # The version of the analysis that the newest gold `captions` was made from.
@@ -81,8 +88,16 @@ class Dataset(models.Model):
 
     @property
     def all_items(self) -> "models.QuerySet[Item]":
-        """All of the dataset's items, including the excluded items that `items` leaves out."""
+        """All of the dataset's items, including the excluded and retired ones."""
         return Item.objects.filter(dataset=self)
+
+    def items_for(self, *golds: "Gold | None") -> "models.QuerySet[Item]":
+        """The items, with the retired ones that these golds have, so that those stay whole."""
+        entries = [gold.entries.filter(item__is_retired=True) for gold in golds if gold]
+        if not (self.retirements and entries):
+            return self.items.all()
+        in_golds = reduce(or_, (Q(pk__in=rows.values("item")) for rows in entries))
+        return self.all_items.filter(Q(is_retired=False) | in_golds, is_excluded=False)
 
     @property
     def is_gaining_items(self) -> bool:
@@ -103,10 +118,10 @@ class Dataset(models.Model):
     @property
     def state(self) -> Hashable:
         """A value that changes with the items, their analysis and splits, and the test's hiding."""
-        versions = self.revision, self.analysis_version
+        versions = self.revision, self.retirements, self.analysis_version
         # Within a revision items are only ever added, and under the lock, so the last id will do.
         last_item = self.all_items.aggregate(last=Max("pk"))["last"]
-        return self.pk, self.created_at, versions, self.hides_test, last_item
+        return self.pk, self.created_at.timestamp(), versions, self.hides_test, last_item
 
     @property
     def size(self) -> int:
@@ -138,11 +153,11 @@ class Dataset(models.Model):
 
 class IncludedItems(models.Manager["Item"]):
     def get_queryset(self) -> "models.QuerySet[Item]":
-        return super().get_queryset().filter(is_excluded=False)
+        return super().get_queryset().filter(is_excluded=False, is_retired=False)
 
 
 class Item(models.Model):
-    """A picture with the text around it. Only its split and its exclusion ever change."""
+    """A picture with the text around it. Its picture and its texts never change."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items")
     external_id = models.CharField(max_length=MAX_ID_LENGTH)
@@ -157,6 +172,9 @@ class Item(models.Model):
     language = models.CharField(max_length=2, default=ENGLISH, db_default=ENGLISH)
     split = models.CharField(max_length=8, choices=Split, blank=True)
     is_excluded = models.BooleanField(default=False)
+    # A photograph's item is retired when its file is gone, or when an edit has made a new item.
+    # The golds, runs and campaigns that have it keep it.
+    is_retired = models.BooleanField(default=False, db_default=False)
     # The fields from here on describe the picture, so no annotator or system is shown them.
     caption = models.TextField(blank=True)
     # The picture's path in its source, if it had one.
@@ -175,14 +193,14 @@ class Item(models.Model):
     included = IncludedItems()
 
     class Meta:
-        # The default manager is what makes `dataset.items` leave out excluded items.
+        # The default manager is what makes `dataset.items` leave out excluded and retired items.
         default_manager_name = "included"
         ordering = ["position"]
         indexes = [
             models.Index(fields=["dataset", "position"]),
             models.Index(fields=["dataset", "id"]),
             models.Index(fields=["dataset", "split"]),
-            models.Index(fields=["dataset", "language", "is_excluded"]),
+            models.Index(fields=["dataset", "language", "is_excluded", "is_retired"]),
             models.Index(fields=["page_key"], condition=~Q(page_key=""), name="items_of_pages"),
         ]
         constraints = [
@@ -199,12 +217,3 @@ class Item(models.Model):
     def key(self) -> Key:
         """Gives the key of any tag of this item."""
         return Key(self.language)
-
-
-class PhotoMetadata(models.Model):
-    """What came with a picture from a plain folder, as of its latest import."""
-
-    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="metadata")
-    keywords = models.JSONField()
-    # Each sidecar's XMP, by what its name adds to the picture's stem: ".xmp" or ".jpg.xmp".
-    sidecars = models.JSONField()

@@ -17,6 +17,8 @@ class Picture(models.Model):
     # The likeness is a perceptual hash from `picturable.images.near_duplicates`. It is blank until
     # it is computed.
     likeness = models.CharField(max_length=64, blank=True)
+    # A photograph is known by this, the `digest_of_pixels`. It too is blank until it is computed.
+    pixels = models.CharField(max_length=64, blank=True, default="", db_default="", db_index=True)
 
     def file_name(self, rendition: str) -> str:
         extension = self.extension if rendition == "original" else "jpeg"

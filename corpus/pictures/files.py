@@ -1,14 +1,16 @@
 """Picture files in Django's storage."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from PIL import Image
 
 from corpus.models import Picture
-from picturable.errors import NotFound
+from picturable.errors import NotFound, Refusal
 from picturable.images import decoding, near_duplicates
 
 RENDITIONS = ("original", "display", "thumbnail")
@@ -21,15 +23,37 @@ def store(data: bytes) -> Picture:
     """
     digest = decoding.digest_of(data)
     known = Picture.objects.filter(pk=digest).first()
-    if known and is_complete(known):
+    if known and known.pixels and is_complete(known):
         return known
     rendered = decoding.render(data)
-    picture = Picture(digest, rendered.extension, rendered.width, rendered.height)
-    picture.likeness = near_duplicates.perceptual_hash(decoding.decode(rendered.thumbnail))
+    picture = _row_of(digest, rendered)
     files = (data, rendered.display, rendered.thumbnail)
+    if known:
+        picture.save(update_fields=["pixels"], force_update=True)
     for rendition, content in zip(RENDITIONS, files, strict=True):
         default_storage.save(picture.file_name(rendition), ContentFile(content))
     return picture
+
+
+def described(data: bytes) -> Picture:
+    """Returns the row that a picture has or would have, and stores nothing."""
+    digest = decoding.digest_of(data)
+    known = Picture.objects.filter(pk=digest).exclude(pixels="").first()
+    return known or _row_of(digest, decoding.render(data))
+
+
+def fill_in_pixels(pictures: QuerySet[Picture]) -> None:
+    """Computes the digests of any pixels that lack one. A picture whose file is lost keeps none."""
+    for picture in pictures.filter(pixels="").distinct():
+        with suppress(Refusal), open_rendition(picture, "original") as file:
+            described(file.read()).save(update_fields=["likeness", "pixels"], force_update=True)
+
+
+def _row_of(digest: str, rendered: decoding.Renditions) -> Picture:
+    likeness = near_duplicates.perceptual_hash(decoding.decode(rendered.thumbnail))
+    return Picture(
+        digest, rendered.extension, rendered.width, rendered.height, likeness, rendered.pixels
+    )
 
 
 def is_complete(picture: Picture) -> bool:

@@ -52,7 +52,9 @@ def gallery(request: SignedInRequest, name: str) -> HttpResponse:
         "filters": filters,
         "page": page_of(request, items, PICTURES_PER_PAGE, matches),
         "size": dataset.size,
-        "excluded_count": dataset.count(dataset.all_items.filter(is_excluded=True)),
+        "excluded_count": dataset.count(
+            dataset.all_items.filter(is_excluded=True, is_retired=False)
+        ),
         "count_without_split": splits.count_without_split(dataset),
         "last_import": dataset.imports.order_by("pk").last(),
         "last_addition": dataset.imports.filter(added__gt=0).order_by("pk").last(),

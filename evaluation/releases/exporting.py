@@ -50,7 +50,11 @@ class ReleaseExport:
     def __init__(self, dataset: Dataset, choices: Choices, *, with_pictures: bool) -> None:
         self._dataset, self._gold = dataset, find_gold(dataset, choices.gold)
         hides = dataset.hides_test
-        self._shown = Q(item__is_excluded=False) & (
+        self._included = dataset.items_for(self._gold)
+        is_included = (
+            Q(item__in=self._included) if dataset.retirements else Q(item__is_excluded=False)
+        )
+        self._shown = is_included & (
             Q(item__split__in=secrecy.OPEN_SPLITS) if hides else secrecy.EVERYTHING
         )
         self._scope = self._scope_of_table(choices)
@@ -71,7 +75,7 @@ class ReleaseExport:
     def files(self) -> Files:
         """Yields each file's path with its content, which must be read before the next file."""
         yield from self.data_files()
-        licences = Counter(self._dataset.items.values_list("license", flat=True).iterator())
+        licences = Counter(self._included.values_list("license", flat=True).iterator())
         stated = filter(None, licences)
         metadata = croissant.metadata(self.manifest, self._digests, stated, timezone.now().date())
         yield croissant.CROISSANT, [json.dumps(metadata, indent=1).encode()]
@@ -97,7 +101,7 @@ class ReleaseExport:
         lines = [
             f"The release has {sum(manifest.splits.values()):,} items and {gold}. Runs: {runs}."
         ]
-        items = self._dataset.items
+        items = self._included
         if manifest.has_pictures and (count := items.filter(license="").count()):
             lines.append(f"{count:,} pictures state no licence. Check that you may publish them.")
         if not manifest.has_pictures and (count := items.filter(picture_url="").count()):
@@ -123,7 +127,7 @@ class ReleaseExport:
         return find_scope(self._dataset, scope.choices._replace(split=shown))
 
     def _manifest(self, *, with_pictures: bool) -> Manifest:
-        sizes = dict(self._dataset.items.order_by().values_list("split").annotate(Count("pk")))
+        sizes = dict(self._included.order_by().values_list("split").annotate(Count("pk")))
         if not sizes:
             raise Refusal(f"{self._dataset} has no items.")
         scope = self._scope
@@ -166,7 +170,7 @@ class ReleaseExport:
         self._digests[path] = digest.hexdigest()
 
     def _items(self, split: str) -> Rows:
-        items = self._dataset.items.filter(split="" if split == tables.NO_SPLIT else split)
+        items = self._included.filter(split="" if split == tables.NO_SPLIT else split)
         for item in items.select_related("picture").iterator(200):
             own = {
                 "id": item.external_id,

@@ -29,7 +29,8 @@ def zipped(dataset: Dataset, split: str, user: User, *, captions: bool = False) 
         raise names.not_found(f"split of {dataset}", split, splits_of(dataset))
     if captions and secrecy.applies(dataset, user) and split not in secrecy.OPEN_SPLITS:
         raise Forbidden("The test gold is hidden, and with it the captions.")
-    items = dataset.items.all() if split == ALL_ITEMS else dataset.items.filter(split=split)
+    items = dataset.items_for(dataset.default_gold)
+    items = items if split == ALL_ITEMS else items.filter(split=split)
     fields = ["title", "text", "image_offset", "split", "language"]
     if captions or split == Split.TRAIN:
         fields.append("caption")

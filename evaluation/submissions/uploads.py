@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
@@ -49,10 +50,12 @@ def submit(
     entries, problems = read_entries(io.BytesIO(content), file_name, encoding)
     task = task or next((entry.task for entry in entries if entry.task), Task.TAGGING)
     upload = UPLOAD_TASKS[task]
-    rows = dataset.items.values_list("external_id", "pk", "split", "picture_id", "language")
+    items = dataset.items_for(*dataset.golds.all()) if task == Task.TAGGING else dataset.items
+    rows = items.values_list("external_id", "pk", "split", "picture_id", "language")
     known = {row[0]: KnownItem(*row[1:]) for row in rows}
     # A file may have been written before an admin excluded some items.
-    excluded = set(dataset.all_items.filter(is_excluded=True).values_list("external_id", flat=True))
+    left_out = dataset.all_items.filter(Q(is_excluded=True) | Q(is_retired=True))
+    excluded = set(left_out.values_list("external_id", flat=True)) - known.keys()
     entries = [
         upload.without_excluded(entry, excluded) for entry in entries if entry.id not in excluded
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import IO
+from typing import IO, NamedTuple
 
 from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageChops, ImageSequence, ImageStat, UnidentifiedImageError
@@ -27,6 +27,7 @@ MAX_PIXELS = 80_000_000
 MAX_BLANK_RANGE = 3
 MAX_FRAMES_TRIED = 10
 MIN_WHITE = 224
+ROWS_PER_DIGEST_STEP = 256
 JPEG_END, FILLER, JPEG_ROW_PIXELS = b"\xff\xd9", bytes(range(255)) * 8, 18
 DISPLAY_SIZE = (1600, 1600)
 THUMBNAIL_SIZE = (400, 400)
@@ -53,6 +54,8 @@ class Renditions:
     extension: str
     width: int
     height: int
+    pixels: str
+    """The result of `digest_of_pixels`."""
     display: bytes
     thumbnail: bytes
 
@@ -61,13 +64,19 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def digest_of_pixels(data: bytes) -> str:
+    """Returns a digest that no change of the metadata alters, not even one of the orientation."""
+    return _digest_of_picture(_decoded(data).picture)
+
+
 def decode(data: bytes) -> Image.Image:
     """Returns the picture upright, in 8-bit RGB, with transparent areas filled in."""
-    return _decode_with_format(data)[0]
+    return _decoded(data).upright()
 
 
 def render(data: bytes) -> Renditions:
-    picture, file_format = _decode_with_format(data)
+    decoded = _decoded(data)
+    picture, file_format = decoded.upright(), decoded.file_format
     if _is_blank(picture):
         raise Refusal("The picture is blank: it has only one colour.")
     width, height = picture.size
@@ -75,6 +84,7 @@ def render(data: bytes) -> Renditions:
         extension=file_format.lower().replace("mpo", "jpeg").replace("heif", "heic"),
         width=width,
         height=height,
+        pixels=_digest_of_picture(decoded.picture),
         display=_shrink_to_jpeg(picture, DISPLAY_SIZE, quality=90),
         thumbnail=_shrink_to_jpeg(picture, THUMBNAIL_SIZE, quality=80),
     )
@@ -103,7 +113,24 @@ def opened(file: IO[bytes]) -> Iterator[ImageFile]:
         raise Refusal(f"The picture is broken: {error}.") from None
 
 
-def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
+class _Decoded(NamedTuple):
+    picture: Image.Image
+    transpose: Image.Transpose | None
+    file_format: str
+
+    def upright(self) -> Image.Image:
+        return self.picture if self.transpose is None else self.picture.transpose(self.transpose)
+
+
+def _digest_of_picture(picture: Image.Image) -> str:
+    digest = hashlib.sha256(f"{picture.size}".encode())
+    for top in range(0, picture.height, ROWS_PER_DIGEST_STEP):
+        bottom = min(top + ROWS_PER_DIGEST_STEP, picture.height)
+        digest.update(picture.crop((0, top, picture.width, bottom)).tobytes())
+    return digest.hexdigest()
+
+
+def _decoded(data: bytes) -> _Decoded:
     with opened(io.BytesIO(data)) as header:
         is_deep_colour = header.mode == "RGB" and any(
             ";16" in str(tile.args) for tile in header.tile
@@ -124,7 +151,7 @@ def _decode_with_format(data: bytes) -> tuple[Image.Image, str]:
                 if not _is_blank(later):
                     rgb = later
                     break
-        return rgb if transpose is None else rgb.transpose(transpose), picture.format or ""
+        return _Decoded(rgb, transpose, picture.format or "")
 
 
 def _loaded(picture: ImageFile, data: bytes) -> ImageFile:

@@ -261,11 +261,15 @@ class System(Method[P], ABC):
     def rank(self, document: Document) -> Iterable[str]:
         """Returns spellings, best first. `tag` removes repeats and keeps the top K."""
 
+    def answers_for(self, document: Document) -> bool:
+        has_input = bool(document.title_and_text) or not self.needs_text
+        return has_input and self.reads(document.language)
+
     def tag(self, documents: Sequence[Document]) -> list[list[str]]:
         """Returns at most K tags with distinct keys for each document, best first."""
         return [
             list(document.key.distinct(self.rank(document), self.parameters.k).values())
-            if self.reads(document.language)
+            if self.answers_for(document)
             else []
             for document in documents
         ]

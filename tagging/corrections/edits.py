@@ -1,57 +1,29 @@
-"""Making and undoing corrections.
+"""Making, undoing and redoing corrections."""
 
-A picture's tags are its suggestions with all its corrections applied in order. So the corrections
-outlast any new suggestions, and undoing one is deleting it.
-"""
-
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from corpus.models import Dataset, Item
+from picturable.batches import batched
 from picturable.errors import Conflict, Refusal
+from picturable.formats.photos.keywords import folded
 from picturable.formats.photos.xmp import NOT_IN_XML
 from picturable.text.keys import Key
-from tagging.models import CorrectedItem, Correction, ItemTags, Suggester, joined_keys
+from tagging.corrections.history import tag_filter_for
+from tagging.corrections.rows import apply_newest, replay, replay_items, with_items
+from tagging.models import CorrectedItem, Correction, ItemTags, joined_keys
 
 MAX_TAGS, MAX_TAG_LENGTH = 200, 300
 # Annotators wait while the database is written to, so one change is bounded.
-MAX_PICTURES_AT_ONCE = 2000
+MAX_PICTURES_AT_ONCE, PICTURES_PER_TRANSACTION = 2000, 200
 
+HAS_BEEN_RETIRED = "That picture has since been edited or deleted in its folder."
 
-def corrections_by_item(item_ids: Collection[int]) -> dict[int, list[Correction]]:
-    found = defaultdict(list)
-    targets = CorrectedItem.objects.filter(item__in=item_ids).select_related("correction")
-    for target in targets.order_by("correction"):
-        found[target.item_id].append(target.correction)
-    return found
-
-
-def corrected(tags: Sequence[str], corrections: Iterable[Correction], key: Key) -> list[str]:
-    for correction in corrections:
-        tags = correction.applied_to(tags, key)
-    return list(tags)
-
-
-def save_with_corrections(rows: Sequence[ItemTags]) -> None:
-    """Works out the rows' tags and stores them. The caller must hold the dataset's lock."""
-    ids = [row.pk for row in rows]
-    corrections = corrections_by_item(ids)
-    languages = dict(Item.objects.filter(pk__in=ids).values_list("pk", "language"))
-    for row in rows:
-        own, key = corrections[row.pk], Key(languages[row.pk])
-        row.tags = corrected([text for text, *_ in row.suggestions], own, key)
-        row.keys = joined_keys(row.tags, key)
-        row.is_checked = any(correction.kind == Correction.Kind.CHECK for correction in own)
-    ItemTags.objects.bulk_create(
-        rows,
-        update_conflicts=True,
-        unique_fields=["item"],
-        update_fields=["system", "suggestions", "certainty", "tags", "keys", "is_checked"],
-    )
+Kind = Correction.Kind
 
 
 def version_of(item: Item) -> int:
@@ -59,31 +31,37 @@ def version_of(item: Item) -> int:
     return item.corrections.values_list("pk", flat=True).last() or 0
 
 
+def having(tag: str, dataset: Dataset) -> Q:
+    """Selects the rows that have a tag, in any of its forms."""
+    has_tag = Q(pk__in=[])
+    for code in dataset.languages:
+        has_tag |= Q(item__language=code, keys__contains=joined_keys([tag], Key(code)))
+    return has_tag
+
+
 def check(
     item: Item, tags: Sequence[str], suggested: Sequence[str], version: int, author: User | None
-) -> Correction:
+) -> None:
     """Records all of a picture's tags. `suggested` and `version` are what its author was shown."""
     row = ItemTags.objects.get(item=item)
     tags = _as_tags(tags, item.dataset, item.language, trusted=[*row.tags, *suggested])
     with transaction.atomic():
         item.dataset.lock()
         row.refresh_from_db()
+        if row.item.is_retired:
+            raise Conflict(HAS_BEEN_RETIRED)
         if version != version_of(item):
+            if row.is_checked and row.tags == tags:
+                return  # The reply to an earlier try was lost.
             raise Conflict(
                 f"This picture was corrected after you opened it, and now has: "
                 f"{', '.join(row.tags) or 'no tags'}. Save again to replace those."
             )
-        offered = set() if row.is_checked else set(map(item.key, suggested))
-        correction = item.dataset.corrections.create(
-            author=author,
-            kind=Correction.Kind.CHECK,
-            tags=tags,
-            suggested_count=len(offered),
-            kept_count=len(offered.intersection(map(item.key, tags))),
-        )
-        correction.items.add(item)
-        save_with_corrections([row])
-    return correction
+        offered = set() if row.is_checked else set(map(folded, suggested))
+        kept = offered.intersection(map(folded, tags))
+        counts = {"suggested_count": len(offered), "kept_count": len(kept)}
+        _record(item.dataset, author, kind=Kind.CHECK, tags=tags, **counts).items.add(item)
+        replay(item.dataset, [row])
 
 
 def change_many(
@@ -93,38 +71,110 @@ def change_many(
 
     Returns the tag as it is stored, and the number of pictures whose tags changed.
     """
-    is_removal = kind == Correction.Kind.REMOVE
-    tags = _as_tags([tag], dataset, dataset.main_language, trusted=[tag] if is_removal else [])
-    if not tags:
-        raise Refusal("Type the tag first.")
+    is_removal = kind == Kind.REMOVE
+    tag = _one_tag(tag, dataset, is_trusted=is_removal)
     with transaction.atomic():
         dataset.lock()
-        chosen = list(rows[: MAX_PICTURES_AT_ONCE + 1])
+        chosen = list(with_items(rows)[: MAX_PICTURES_AT_ONCE + 1])
         if not chosen:
             raise Refusal("Tick some pictures first.")
         if len(chosen) > MAX_PICTURES_AT_ONCE:
             raise Refusal(f"At most {MAX_PICTURES_AT_ONCE:,} pictures can be changed at once.")
-        correction = dataset.corrections.create(author=author, kind=kind, tags=tags)
-        correction.items.add(*(row.pk for row in chosen))
-        before = [row.tags for row in chosen]
-        save_with_corrections(chosen)
-        changed = sum(row.tags != tags for row, tags in zip(chosen, before, strict=True))
+        # The owner's own keyword stays, whatever is done to a tag of that name.
+        own = [row for row in chosen if folded(tag) in map(folded, row.own_keywords)]
+        chosen = [row for row in chosen if row not in own] if own else chosen
+        if is_removal:
+            chosen = _without_namesakes(chosen, tag)
+        shown = {row.pk: row.tags_beside_own for row in chosen}
+        correction = _record(dataset, author, kind=kind, tags=[tag])
+        CorrectedItem.objects.bulk_create(
+            CorrectedItem(correction=correction, item_id=row.pk) for row in chosen
+        )
+        changed = sum(
+            row.tags_beside_own != shown[row.pk] for row in apply_newest(correction, chosen)
+        )
+        if not changed and is_removal and own:
+            raise Refusal(f"“{tag}” is your own keyword here. Remove it in your photo software.")
         if not changed:
-            raise Refusal(f"{'None' if is_removal else 'Each'} of these pictures has “{tags[0]}”.")
-    return tags[0], changed
+            raise Refusal(f"{'None' if is_removal else 'Each'} of these pictures has “{tag}”.")
+    return tag, changed
 
 
-@transaction.atomic
-def undo(dataset: Dataset, correction_id: int, author: User) -> list[ItemTags]:
-    """Deletes one of the author's corrections, and returns the pictures that it had changed."""
-    dataset.lock()
-    correction = dataset.corrections.filter(pk=correction_id, author=author).first()
-    if correction is None:
-        raise Conflict("That correction is already undone.")
-    rows = list(ItemTags.objects.filter(item__corrections=correction))
-    correction.delete()
-    save_with_corrections(rows)
-    return rows
+def _without_namesakes(rows: list[ItemTags], tag: str) -> list[ItemTags]:
+    """If some pictures have "glasses", then removing that leaves the others their "glass"."""
+    exact = {row.pk for row in rows if folded(tag) in map(folded, row.tags)}
+    return [
+        row
+        for row in rows
+        if not exact or row.pk in exact or joined_keys([tag], row.item.key) not in row.keys
+    ]
+
+
+def rename(dataset: Dataset, old: str, new: str, author: User) -> tuple[str, int]:
+    """Renames a tag on all pictures, those to come too. A known name merges the two tags.
+
+    Returns the new name as it is stored, and the number of pictures whose tags changed.
+    """
+    old, new = _one_tag(old, dataset, is_trusted=True), _one_tag(new, dataset)
+    with transaction.atomic():
+        dataset.lock()
+        if not dataset.in_order(ItemTags.objects.filter(having(old, dataset))).exists():
+            raise Refusal(f"No picture has the tag “{old}”.")
+        if old == new:
+            raise Refusal(f"The tag is already called “{new}”.")
+        correction = _record(dataset, author, kind=Kind.RENAME, tags=[new], removed=[old])
+    return new, len(_replay_pictures_of(correction))
+
+
+def last_correction(dataset: Dataset, author: User) -> Correction | None:
+    return dataset.corrections.filter(author=author).last()
+
+
+def last_undone(dataset: Dataset, author: User) -> Correction | None:
+    """Corrections are undone from the newest back, so the oldest was undone last."""
+    return Correction.with_undone.filter(dataset=dataset, author=author, is_undone=True).first()
+
+
+def set_undone(dataset: Dataset, pk: int, author: User, *, is_undone: bool) -> list[ItemTags]:
+    """Undoes or redoes one of the author's corrections. Returns the pictures that this changed."""
+    corrections = Correction.with_undone.filter(pk=pk, dataset=dataset, author=author)
+    with transaction.atomic():
+        dataset.lock()
+        correction = corrections.filter(is_undone=not is_undone).first()
+        if correction is None:
+            raise Conflict(
+                "That correction is already undone." if is_undone else "There is nothing to redo."
+            )
+        corrections.update(is_undone=is_undone)
+    return _replay_pictures_of(correction)
+
+
+def _replay_pictures_of(correction: Correction) -> list[ItemTags]:
+    dataset, changed = correction.dataset, []
+    item_ids = list(correction.targets.values_list("item", flat=True))
+    if correction.kind == Kind.RENAME:
+        names = having(correction.tags[0], dataset) | having(correction.removed[0], dataset)
+        # A later correction may have removed or renamed the new name in its turn.
+        rows = ItemTags.objects.filter(item__dataset=dataset)
+        is_newest = not dataset.corrections.filter(pk__gt=correction.pk).exists()
+        item_ids = list((rows.filter(names) if is_newest else rows).values_list("item", flat=True))
+    for ids in batched(item_ids, PICTURES_PER_TRANSACTION):
+        with transaction.atomic():
+            dataset.lock()
+            changed += replay_items(dataset, ids)
+    return [row for row in changed if not (row.item.is_retired or row.item.is_excluded)]
+
+
+def _record(dataset: Dataset, author: User | None, **fields: Any) -> Correction:
+    Correction.with_undone.filter(dataset=dataset, author=author, is_undone=True).delete()
+    return dataset.corrections.create(author=author, **fields)
+
+
+def _one_tag(typed: str, dataset: Dataset, *, is_trusted: bool = False) -> str:
+    tags = _as_tags([typed], dataset, dataset.main_language, [typed] if is_trusted else [])
+    if not tags:
+        raise Refusal("Type the tag first.")
+    return tags[0]
 
 
 def _as_tags(
@@ -133,7 +183,7 @@ def _as_tags(
     """Turns typed tags into the vocabulary's labels. The `trusted` tags stay as they are."""
     if len(typed) > MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in typed):
         raise Refusal(f"A picture can have {MAX_TAGS} tags, each of {MAX_TAG_LENGTH} characters.")
-    tag_filter, tags = Suggester.objects.get(dataset=dataset).tag_filter, []
+    tag_filter, tags = tag_filter_for(dataset), dict[str, str]()
     terms = tag_filter.terms(language)
     for given in typed:
         tag = NOT_IN_XML.sub("", " ".join(given.split()))
@@ -141,5 +191,6 @@ def _as_tags(
             if tag_filter.is_strict and not terms.label_for(tag):
                 raise Refusal(f"“{tag}” is not in the vocabulary, which is strict.")
             tag = terms.label_for(tag) or tag
-        tags.append(tag)
-    return list(Key(language).distinct(tags).values())
+        if Key(language)(tag):
+            tags.setdefault(folded(tag), tag)
+    return list(tags.values())

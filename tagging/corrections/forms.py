@@ -5,9 +5,10 @@ from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from corpus.models import Dataset
-from picturable.text.keys import Key
+from tagging.corrections.edits import having
+from tagging.corrections.search import Search
 from tagging.forms import strict_field, vocabulary_field
-from tagging.models import ItemTags, Run, Suggester, Task, joined_keys
+from tagging.models import ItemTags, Run, Suggester, Task
 from tagging.runs.rows import newest_of_rows
 
 MAX_BLOCK_LIST_LENGTH = 100_000
@@ -20,12 +21,13 @@ class TagFilters(forms.Form):
         "checked": ("checked", Q(is_checked=True)),
     }
 
-    tag = forms.CharField(
+    q = forms.CharField(
         required=False,
         widget=forms.SearchInput(
-            dict.fromkeys(["placeholder", "aria-label"], "Pictures with this tag")
+            dict.fromkeys(["placeholder", "aria-label"], "Search tags, texts and what is shown")
         ),
     )
+    tag = forms.CharField(required=False, widget=forms.HiddenInput)
     show = forms.ChoiceField(
         required=False,
         choices=[(name, label) for name, (label, _) in SHOWN.items()],
@@ -41,16 +43,21 @@ class TagFilters(forms.Form):
     def is_by_certainty(self) -> bool:
         return self.is_valid() and bool(self.cleaned_data["order"])
 
+    def search_in(self, dataset: Dataset) -> Search | None:
+        query = self.is_valid() and self.cleaned_data["q"]
+        return Search(dataset, query) if query else None
+
     def applied(self, rows: QuerySet[ItemTags], dataset: Dataset) -> QuerySet[ItemTags]:
+        rows, search = self.but_for_the_search(rows, dataset), self.search_in(dataset)
+        return rows.filter(search.condition) if search else rows
+
+    def but_for_the_search(self, rows: QuerySet[ItemTags], dataset: Dataset) -> QuerySet[ItemTags]:
         """Invalid filters match nothing, because every match may be about to be changed."""
         if not self.is_valid():
             return rows.none()
         rows = rows.filter(self.SHOWN[self.cleaned_data["show"]][1])
         if tag := self.cleaned_data["tag"]:
-            has_tag = Q(pk__in=[])
-            for code in dataset.languages:
-                has_tag |= Q(item__language=code, keys__contains=joined_keys([tag], Key(code)))
-            rows = rows.filter(has_tag)
+            rows = rows.filter(having(tag, dataset))
         by_certainty = rows.order_by("is_checked", "certainty", "item__position")
         return by_certainty if self.is_by_certainty else rows
 
@@ -65,7 +72,7 @@ class SuggesterForm(forms.ModelForm):  # type: ignore[type-arg]
         Run.objects.none(),
         label="Suggestions come from",
         required=False,
-        empty_label="A tagger that learns from the corrections",
+        empty_label="A tagger that learns from your keywords and corrections",
     )
     vocabulary = vocabulary_field()
     is_strict = strict_field()

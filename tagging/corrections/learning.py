@@ -1,87 +1,87 @@
-"""The tagger behind a dataset's suggestions: `auto-vision` at first, and then a ranker."""
+"""What a collection's tagger learns from: its pictures' own keywords, and their corrections."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any
+import random
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from corpus.golds import secrecy
-from corpus.models import Dataset
-from picturable.errors import Refusal
+from corpus.models import Dataset, Item, PhotoMetadata
 from picturable.systems.auto.keywords.extraction import keywords_in
-from picturable.systems.base import Document, Example, System, Training
-from picturable.systems.catalogue import find_tagger
-from picturable.systems.illustrators.base import NO_CAPTION
+from picturable.systems.base import Document
+from picturable.systems.ranker import owners
+from picturable.systems.ranker.owners import Lesson
 from picturable.systems.ranker.tagger import Ranker
-from picturable.systems.ranker.vision import RankerVision
-from picturable.systems.store import Store
 from picturable.systems.tag_filter import TagFilter
-from picturable.systems.tagging import Settings, Source, Tagger, default_systems
-from picturable.text.profiles import Profile
-from tagging.models import ItemTags
+from tagging.corrections.history import Correctors, corrections_by_item
+from tagging.models import CorrectedItem, Correction, ItemTags
 from tagging.runs.loading import ItemLoader
-from tagging.runs.training import server_setup
 
-MIN_CHECKED_TO_LEARN = 10
-PROFILE = Profile.NOUNS_AND_PHRASES
+REVIEWS = (Correction.Kind.CHECK, Correction.Kind.IN_FILE)
 
 
-def checked_to_learn_from(dataset: Dataset) -> QuerySet[ItemTags]:
+def corrected_items(dataset: Dataset) -> QuerySet[CorrectedItem]:
+    targets = CorrectedItem.objects.filter(correction__in=dataset.corrections.all())
+    return targets.filter(item__in=_open_items(dataset))
+
+
+def lesson_items(dataset: Dataset) -> QuerySet[Item]:
+    """The pictures that have keywords, or whose suggestions someone has looked over."""
+    reviewed = CorrectedItem.objects.filter(
+        correction__in=dataset.corrections.filter(kind__in=REVIEWS)
+    )
+    with_keywords = PhotoMetadata.objects.filter(item__dataset=dataset).exclude(keywords=[])
+    return _open_items(dataset).filter(
+        Q(pk__in=reviewed.values("item")) | Q(pk__in=with_keywords.values("item"))
+    )
+
+
+def _open_items(dataset: Dataset) -> QuerySet[Item]:
     """A hidden item's tags would show in the suggestions for other items."""
-    checked = ItemTags.objects.filter(item__in=dataset.items.all(), is_checked=True)
-    return checked.exclude(item__in=secrecy.hidden_items(dataset))
+    items = dataset.items.all()
+    return items.filter(split__in=secrecy.OPEN_SPLITS) if dataset.hides_test else items
 
 
-def system_names(checked_count: int) -> list[str]:
-    """Returns the tagger, after the learner that it stands in for if there is enough to learn."""
-    learner: type[System[Any]] = Ranker if RankerVision.missing_extra() else RankerVision
-    learners = [learner] if checked_count >= MIN_CHECKED_TO_LEARN else []
-    return [system.name for system in (*learners, default_systems()[0])]
+def learn(
+    dataset: Dataset, ranker: type[Ranker], folder: Path, checkpoint: Callable[[], None]
+) -> None:
+    """Fills the folder as `owners.learn` does. Without the model that sees, it raises `NoModel`."""
+    items = lesson_items(dataset).exclude(analysis=None)
+    ids = owners.sample_of(list(items.values_list("pk", flat=True)))
+    # A change to many pictures says nothing of their other tags.
+    changed = corrected_items(dataset).exclude(item__in=items).exclude(item__tagging=None)
+    hint_ids = sorted(set(changed.values_list("item", flat=True)))
+    hint_ids = random.Random(0).sample(hint_ids, min(len(hint_ids), len(ids)))
+    loader = ItemLoader(ranker, {}, checkpoint)
+    lessons, hints = (list(_lessons(dataset, loader, one)) for one in (ids, hint_ids))
+    owners.learn(ranker, lessons, folder, hints, checkpoint)
 
 
-class Learner:
-    """Trains on the corrections as they are now, unless the store has a model of `model_name`."""
+def _lessons(dataset: Dataset, loader: ItemLoader, item_ids: Sequence[int]) -> Iterator[Lesson]:
+    correctors = Correctors(dataset)
+    for items, documents in loader.documents(item_ids):
+        ids = [item.pk for item in items]
+        corrections = corrections_by_item(dataset, ids)
+        metadata = PhotoMetadata.objects.defer("sidecars").in_bulk(ids)
+        tags_of = dict(ItemTags.objects.filter(item__in=ids).values_list("item", "tags"))
+        for item, document in zip(items, documents, strict=True):
+            own = corrections[item.pk]
+            keywords = metadata[item.pk].own_keywords if item.pk in metadata else []
+            kinds = {one.kind for one in own if one.kind != Correction.Kind.IN_FILE or one.removed}
+            # Whoever has checked a picture or deleted a tag in it has let its other tags pass.
+            is_reviewed = item.pk in tags_of and not kinds.isdisjoint(REVIEWS)
+            chosen = correctors[item.language].chosen(own)
+            is_hint = not (keywords or any(one.kind in REVIEWS for one in own))
+            tags = tags_of[item.pk] if is_reviewed or is_hint else chosen
+            votes = with_synonyms([*keywords, *tags], document, correctors.tag_filter)
+            yield Lesson(document, votes, is_reviewed or is_hint)
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        names: list[str],
-        tag_filter: TagFilter,
-        store: Store,
-        model_name: str,
-        checkpoint: Callable[[], None] = lambda: None,
-    ) -> None:
-        self._dataset, self._tag_filter = dataset, tag_filter
-        setup = server_setup(PROFILE, {}, store, checkpoint)
-        self.loader = ItemLoader(find_tagger(names[-1]), {}, checkpoint, has_stand_in=True)
-        system_class, source = find_tagger(names[0]), None
-        training = Training(self._examples, model_name, "", gold_is_captions=False)
 
-        def load(settings: Settings, language: str) -> System[Any]:
-            # The encoder is one more download, and learns nothing from so few pictures.
-            system = system_class(setup, {**settings, "encoder": "none"})
-            system.fit(training)
-            return system
-
-        # A ranker refuses corrections in which it finds nothing to learn.
-        with suppress(Refusal):
-            if issubclass(system_class, Ranker):
-                load({}, "")
-                source = Source(system_class, load)
-        self.tagger = Tagger(source, {}, tag_filter, setup_for=lambda *_: setup)
-
-    def _examples(self) -> Iterator[Example]:
-        checked = checked_to_learn_from(self._dataset).order_by("item__position")
-        tags_of = dict(checked.values_list("item", "tags"))
-        for items, documents in self.loader.documents(tags_of):
-            for item, document in zip(items, documents, strict=True):
-                yield Example(document, NO_CAPTION, [self._votes(tags_of[item.pk], document)])
-
-    def _votes(self, tags: list[str], document: Document) -> list[str]:
-        """Whoever kept the term "Automobiles" has also kept the text's word "car"."""
-        terms = self._tag_filter.terms(document.language)
-        if terms is None:
-            return tags
-        spellings = (candidate.spelling for candidate in keywords_in(document))
-        return tags + [spelling for spelling in spellings if terms.label_for(spelling) in tags]
+def with_synonyms(tags: list[str], document: Document, tag_filter: TagFilter) -> list[str]:
+    """Whoever kept the term "Automobiles" has also kept the text's word "car"."""
+    terms = tag_filter.terms(document.language)
+    if terms is None:
+        return tags
+    spellings = (candidate.spelling for candidate in keywords_in(document))
+    return tags + [spelling for spelling in spellings if terms.label_for(spelling) in tags]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -11,14 +12,15 @@ from corpus.models import Dataset, Gold
 from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal
-from picturable.systems.tag_filter import NO_FILTER, TagFilter
 from picturable.text.profiles import Profile
-from tagging.corrections.edits import corrections_by_item
-from tagging.corrections.suggestions import SUGGEST
+from tagging.corrections.history import corrections_by_item, tag_filter_for
+from tagging.corrections.rounds import SUGGEST
+from tagging.corrections.rows import with_items
 from tagging.models import ItemTags, Suggester
 from tagging.sidecars import Suggested, zip_of_sidecars
 
 MAX_PERIODS, MIN_PERIOD = 10, 5
+RECENT_CHECKS = 20
 
 
 class Period(NamedTuple):
@@ -46,36 +48,52 @@ def progress_of(dataset: Dataset, rows: QuerySet[ItemTags]) -> Progress:
 
 
 def tagged_items(dataset: Dataset) -> QuerySet[ItemTags]:
-    return dataset.in_order(ItemTags.objects.all())
+    return dataset.in_order(ItemTags.objects.filter(item__is_retired=False))
 
 
 def share_kept_over_time(dataset: Dataset) -> list[Period]:
+    """The last period takes in any checks that are too few for one of their own."""
     first_checks = dataset.corrections.filter(suggested_count__gt=0)
     counts = list(first_checks.values_list("kept_count", "suggested_count"))
     size = MIN_PERIOD * math.ceil(max(len(counts), 1) / MAX_PERIODS / MIN_PERIOD)
+    ends = [*range(size, len(counts) - size + 1, size), len(counts)] if counts else []
     periods = []
-    for number, period in enumerate(batched(counts, size)):
-        kept, suggested = map(sum, zip(*period, strict=True))
-        periods.append(Period(f"{number * size + len(period):,}", round(100 * kept / suggested)))
+    for start, end in pairwise([0, *ends]):
+        kept, suggested = map(sum, zip(*counts[start:end], strict=True))
+        periods.append(Period(f"{end:,}", round(100 * kept / suggested)))
     return periods
 
 
+def lately_kept(dataset: Dataset) -> tuple[int, int] | None:
+    """Returns the number of recent first checks, and the percentage of suggestions they kept."""
+    first_checks = dataset.corrections.filter(suggested_count__gt=0).reverse()
+    counts = list(first_checks.values_list("kept_count", "suggested_count")[:RECENT_CHECKS])
+    if len(counts) < MIN_PERIOD:
+        return None
+    kept, suggested = map(sum, zip(*counts, strict=True))
+    return len(counts), round(100 * kept / suggested)
+
+
 def freeze(dataset: Dataset) -> Gold:
-    checked = tagged_items(dataset).filter(is_checked=True).values_list("item", "tags")
-    votes = {item_id: [tags] for item_id, tags in checked if tags}
+    checked = with_items(tagged_items(dataset).filter(is_checked=True))
+    tags_of = {row.pk: [*row.tags_beside_own, *row.own_keywords] for row in checked.iterator()}
+    votes = {item_id: [tags] for item_id, tags in tags_of.items() if tags}
     if not votes:
         raise Refusal(f"No picture of {dataset} has checked tags yet.")
     return make_gold(dataset, ASSISTED, votes, Gold.Origin.ASSISTED, Profile.NOUNS_AND_PHRASES)
 
 
-def tag_filter_for(dataset: Dataset) -> TagFilter:
-    suggester = Suggester.objects.filter(dataset=dataset).first()
-    return suggester.tag_filter if suggester else NO_FILTER
-
-
 def exported_tags(dataset: Dataset) -> Iterator[dict[str, Any]]:
-    rows = _to_export(dataset).values_list("item__external_id", "tags", "is_checked")
-    return (dict(zip(("id", "tags", "checked"), row, strict=True)) for row in rows.iterator())
+    rows = with_items(_to_export(dataset)).iterator()
+    return (
+        {"id": row.item.external_id, "tags": row.tags, "checked": row.is_checked}
+        | ({"file": row.item.file_name, "keywords": row.own_keywords} if _is_photo(row) else {})
+        for row in rows
+    )
+
+
+def _is_photo(row: ItemTags) -> bool:
+    return hasattr(row.item, "metadata")
 
 
 def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:
@@ -83,10 +101,9 @@ def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:
 
     def suggested() -> Iterator[Suggested]:
         for batch in batched(rows.iterator(200), 200):
-            corrections = corrections_by_item([row.pk for row in batch])
+            corrections = corrections_by_item(dataset, [row.pk for row in batch])
             for row in batch:
-                tags = [text for text, *_ in row.suggestions]
-                yield Suggested(row.item, row.system, tags, corrections[row.pk])
+                yield Suggested(row.item, row.system, row.suggested, corrections[row.pk])
 
     return zip_of_sidecars(dataset, suggested(), tag_filter_for(dataset), with_pictures=False)
 

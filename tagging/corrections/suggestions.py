@@ -1,85 +1,71 @@
-"""The job that suggests tags for all of a dataset's pictures, and when to run it again."""
+"""When a dataset's pictures need new suggestions, and starting the job that makes them."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from datetime import timedelta
-from functools import partial
-from typing import Any, TypedDict
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
 from django.urls import reverse
 from django.utils.timezone import now
 
 from accounts.models import User
-from common import locks, storage
-from corpus.analyses import analysis_stage
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from jobs import lifecycle
-from jobs.execution import stop_if_ended
-from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE
-from picturable.batches import batched
-from picturable.errors import NoModel
-from picturable.images import siglip
-from picturable.images.features import SIGLIP_MODELS
-from picturable.systems.auto.keywords.matches import FEATURE
+from jobs.runners import Runner
 from picturable.systems.auto.tagger import Auto
 from picturable.systems.auto.vision import AutoVision
-from picturable.systems.catalogue import find_tagger
-from picturable.systems.ranker.exported import RANKERS
+from picturable.systems.ranker import owners
 from picturable.systems.store import fingerprint
-from picturable.systems.tagging import DEFAULT_TAG_COUNT, Tagged, Tagger
-from tagging.corrections.edits import save_with_corrections
-from tagging.corrections.learning import Learner, checked_to_learn_from, system_names
-from tagging.models import CorrectedItem, ItemTags, Suggester
-from tagging.predict.tags import tagger_for
-from tagging.runs.loading import ItemLoader
-from tagging.runs.model_storage import DatasetStore
+from picturable.systems.tagging import default_systems
+from tagging.corrections.learning import corrected_items, lesson_items
+from tagging.corrections.rounds import SUGGEST, Round
+from tagging.models import ItemTags, Suggester
 
-ITEMS_PER_STEP = 100
-TAGS_FOR_CERTAINTY = 5
-# The tagger learns again after this many corrections, or this share more than it has learnt.
-MIN_NEW_CORRECTIONS, MIN_GROWTH = 5, 0.2
+# The tagger learns again after this many lessons and corrections, or this share more of them.
+MIN_NEW_LESSONS, MIN_GROWTH = 5, 0.2
 BEFORE_RETRYING_SIGHT = timedelta(minutes=15)
 
 
-class Inputs(TypedDict):
-    """What a round of suggestions is made from."""
-
-    systems: list[str]
-    items_and_settings: str
-    hiding: list[int]
-    corrections: int
-
-
-def inputs_of(suggester: Suggester) -> Inputs:
-    dataset, run = suggester.dataset, suggester.run
-    items = {"count": dataset.size, **dataset.items.aggregate(last=Max("pk"))}
+def _next_round(suggester: Suggester, *, retries_sight: bool) -> Round | None:
+    """Returns None if the suggestions are fresh."""
+    dataset, run, last = suggester.dataset, suggester.run, suggester.made_from or {}
     source = None if run and run.learnt_withdrawn_answers else suggester.run_id
     settings = source, suggester.vocabulary_id, suggester.is_strict, suggester.blocked
-    checked = checked_to_learn_from(dataset)
-    systems = [run.system] if run else system_names(checked.count())
-    learnt = CorrectedItem.objects.filter(item__in=checked.values("item"))
-    return Inputs(
+    examples = 0 if run else dataset.count(lesson_items(dataset), *_changes(dataset))
+    learners = [owners.ranker_class().name] if examples >= owners.MIN_LESSONS else []
+    systems = [run.system] if run else [*learners, default_systems()[0].name]
+    corrections = dataset.count(corrected_items(dataset), *_changes(dataset)) if learners else 0
+    wanted = Round(
         systems=systems,
-        items_and_settings=fingerprint(items, dataset.revision, dataset.analysis_version, settings),
+        settings=fingerprint(dataset.analysis_version, settings),
         hiding=_hiding_of(dataset),
-        corrections=learnt.count() if len(systems) > 1 else 0,
+        lessons=max(examples, corrections) if learners else 0,
+        items=_items_of(dataset),
+        model=fingerprint(_items_of(dataset), _changes(dataset), systems, settings),
+        scope="all",
     )
+    if retries_sight or any(last.get(name) != wanted[name] for name in ("settings", "hiding")):
+        return wanted
+    enough = max(MIN_NEW_LESSONS, MIN_GROWTH * last["lessons"])
+    if last["systems"] != systems or abs(wanted["lessons"] - last["lessons"]) >= enough:
+        wanted["scope"] = "unchecked"
+    elif last["items"] != wanted["items"]:
+        wanted.update({"lessons": last["lessons"], "model": last["model"], "scope": "new"})
+    else:
+        return None
+    return wanted
+
+
+def _changes(dataset: Dataset) -> tuple[int, int]:
+    """Returns a value that changes with the corrections."""
+    corrections = dataset.corrections
+    return corrections.count(), corrections.values_list("pk", flat=True).last() or 0
 
 
 def _hiding_of(dataset: Dataset) -> list[int]:
     return [dataset.split_revision] if dataset.hides_test else []
-
-
-def _are_stale(old: Inputs | None, new: Inputs) -> bool:
-    if old is None or {**old, "corrections": 0} != {**new, "corrections": 0}:
-        return True
-    enough = max(MIN_NEW_CORRECTIONS, MIN_GROWTH * old["corrections"])
-    return abs(new["corrections"] - old["corrections"]) >= enough
 
 
 def may_show_hidden_tags(suggester: Suggester, user: User) -> bool:
@@ -93,8 +79,11 @@ def lacked_sight(dataset: Dataset) -> bool:
     made_from = (
         Suggester.objects.filter(dataset=dataset).values_list("made_from", flat=True).first()
     )
+    if not (made_from and AutoVision.name in made_from["systems"]):
+        return False
     rows = ItemTags.objects.filter(item__in=dataset.items.all(), system=Auto.name)
-    return bool(made_from and AutoVision.name in made_from["systems"]) and rows.exists()
+    last_job = dataset.jobs.filter(kind=SUGGEST.name).values_list("pk", "state").last()
+    return bool(dataset.count(rows, last_job))
 
 
 def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
@@ -105,26 +94,47 @@ def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
         return job
     if suggester is None:
         return None
-    inputs, lately = inputs_of(suggester), jobs.filter(created_at__gt=now() - BEFORE_RETRYING_SIGHT)
-    if not (
-        _are_stale(suggester.made_from, inputs) or (not lately.exists() and lacked_sight(dataset))
-    ):
+    lately = jobs.filter(created_at__gt=now() - BEFORE_RETRYING_SIGHT)
+    may_retry = job_fields.get("foreground") or not lately.exists()
+    wanted = _next_round(suggester, retries_sight=may_retry and lacked_sight(dataset))
+    if wanted is None:
         return None
     with transaction.atomic():
         dataset.lock()
-        jobs.filter(state=Job.State.DONE).delete()
+        # A command does not wait, as a page does, before it starts again what has just failed.
+        ended = jobs.exclude(pk__in=jobs.active()) if job_fields.get("foreground") else jobs.none()
+        (ended | jobs.filter(state=Job.State.DONE)).delete()
         # Until this job ends, some suggestions were made under one hiding and some under another.
-        if suggester.made_from and suggester.made_from["hiding"] != inputs["hiding"]:
+        if suggester.made_from and suggester.made_from["hiding"] != wanted["hiding"]:
             Suggester.objects.filter(dataset=dataset).update(made_from=None)
         return jobs.active().first() or lifecycle.start_once(
             SUGGEST,
             dataset.job_subject,
-            dict(inputs),
+            dict(wanted),
             title=f"Suggest tags for {dataset}",
             result_url=reverse("dataset-tags", args=[dataset.name]),
             queue=LONG_QUEUE,
             **job_fields,
         )
+
+
+def lacks_any(dataset: Dataset) -> bool:
+    """Whether some pictures may have no suggestions, and so be missing from the index."""
+    last = Suggester.objects.filter(dataset=dataset).values_list("made_from", flat=True).first()
+    return (last or {}).get("items") != _items_of(dataset)
+
+
+def _items_of(dataset: Dataset) -> str:
+    return fingerprint(repr(dataset.state))
+
+
+def bring_up_to_date(dataset: Dataset, runner: Runner) -> None:
+    """Makes fresh suggestions now. A job that was under way may have begun before a change."""
+    Suggester.objects.get_or_create(dataset=dataset)
+    for earlier in dataset.jobs.active().filter(kind=SUGGEST.name):
+        runner.complete(earlier)
+    if job := keep_fresh(dataset, foreground=True):
+        runner.complete(job)
 
 
 @transaction.atomic
@@ -137,109 +147,3 @@ def configure(suggester: Suggester, **job_fields: Any) -> Job | None:
         suggester.made_from = None
     suggester.save()
     return keep_fresh(dataset, **job_fields)
-
-
-def _store_of(dataset: Dataset) -> DatasetStore:
-    return DatasetStore(dataset, part="suggestions")
-
-
-def _trained_learner(job: Job, suggester: Suggester) -> Learner:
-    dataset, checkpoint = suggester.dataset, partial(stop_if_ended, job)
-    names = job.arguments["systems"]
-    return Learner(
-        dataset, names, suggester.tag_filter, _store_of(dataset), f"job {job.pk}", checkpoint
-    )
-
-
-def _suggester_of(job: Job) -> Suggester:
-    return Suggester.objects.get(dataset=Dataset.of_job(job))
-
-
-def _get_model(job: Job, chunk: None) -> None:
-    """The first download takes minutes, so it has a stage of its own."""
-    if AutoVision.name in job.arguments["systems"]:
-        with suppress(NoModel):
-            siglip.load(SIGLIP_MODELS[FEATURE][0])
-
-
-def _train(job: Job, chunk: None) -> None:
-    if not (suggester := _suggester_of(job)).run:
-        _trained_learner(job, suggester)
-
-
-def _batches(job: Job) -> Iterator[list[int]]:
-    """The pictures that people have yet to check come first."""
-    items = Dataset.of_job(job).items.exclude(analysis=None)
-    ids = items.order_by("tagging__is_checked", "position").values_list("pk", flat=True)
-    return batched(ids, ITEMS_PER_STEP)
-
-
-def _suggest(job: Job, item_ids: list[int]) -> None:
-    suggester = _suggester_of(job)
-    run = suggester.run
-    if run and not (run.system in RANKERS and hasattr(run, "model")):
-        rows = list(_rows_from_run(suggester, item_ids))
-    else:
-        tagger, loader = _tagger_of(job, suggester)
-        rows = [
-            _row(item.pk, tagger.tag(document))
-            for items, documents in loader.documents(item_ids)
-            for item, document in zip(items, documents, strict=True)
-        ]
-    with transaction.atomic():
-        suggester.dataset.lock()
-        stop_if_ended(job)
-        save_with_corrections(rows)
-
-
-def _tagger_of(job: Job, suggester: Suggester) -> tuple[Tagger, ItemLoader]:
-    """A ranker's model also tags the pictures that it learnt from, which its run leaves out."""
-    if run := suggester.run:
-        tagger = tagger_for(str(run.pk), run.dataset, tag_filter=suggester.tag_filter)
-        return tagger, ItemLoader(
-            find_tagger(run.system), {}, partial(stop_if_ended, job), has_stand_in=True
-        )
-    learner = _trained_learner(job, suggester)
-    return learner.tagger, learner.loader
-
-
-def _rows_from_run(suggester: Suggester, item_ids: list[int]) -> Iterator[ItemTags]:
-    run, tag_filter = suggester.run, suggester.tag_filter
-    assert run is not None
-    stored = [] if run.learnt_withdrawn_answers else run.outputs.filter(item__in=item_ids)
-    outputs = {output.item_id: output for output in stored}
-    items = suggester.dataset.all_items.filter(pk__in=item_ids)
-    for pk, language in items.values_list("pk", "language"):
-        tags = outputs[pk].suggestions() if pk in outputs else []
-        yield _row(pk, Tagged(run.system, tag_filter.apply(tags, language, DEFAULT_TAG_COUNT)))
-
-
-def _row(item_id: int, tagged: Tagged) -> ItemTags:
-    best = tagged.tags[:TAGS_FOR_CERTAINTY]
-    certainty = sum(tag.confidence or 0 for tag in best) / TAGS_FOR_CERTAINTY
-    return ItemTags(
-        item_id=item_id, system=tagged.system, suggestions=tagged.tags, certainty=certainty
-    )
-
-
-def _finish(job: Job, chunk: None) -> None:
-    dataset = Dataset.of_job(job)
-    with locks.stored_files():
-        storage.delete_folder(_store_of(dataset).stored_name)
-    with transaction.atomic():
-        dataset.lock()
-        stop_if_ended(job)
-        Suggester.objects.filter(dataset=dataset).update(made_from=job.arguments)
-
-
-SUGGEST = JobKind(
-    "suggestions",
-    (
-        analysis_stage(weight=4),
-        Stage("model", "Getting the model that sees pictures", _get_model),
-        Stage("train", "Learning from the corrections", _train, weight=20),
-        Stage("suggest", "Suggesting tags", _suggest, _batches, weight=75),
-        Stage("finish", "Finishing", _finish),
-    ),
-    blocks_changes=False,
-)

@@ -1,4 +1,4 @@
-from tagging.models.corrections import CorrectedItem, Correction, ItemTags, Suggester
+from tagging.models.corrections import CorrectedItem, Correction, ItemTags, Suggester, TagWords
 from tagging.models.runs import (
     HiddenTestAttempt,
     Illustration,
@@ -22,6 +22,7 @@ __all__ = [
     "Output",
     "Run",
     "Suggester",
+    "TagWords",
     "Task",
     "Topic",
     "TopicShare",

@@ -88,6 +88,7 @@ class Run(models.Model):
     is_strict = models.BooleanField(default=False, db_default=False)
     # The languages of the dataset for which the system gave no answers, as it cannot read them.
     unread_languages = models.JSONField(default=list)
+    textless_count = models.PositiveIntegerField(default=0, db_default=0)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     # The time spent in fitting and tagging, added up over all processes.
     seconds = models.FloatField(default=0)
@@ -190,13 +191,24 @@ class Run(models.Model):
         return sources
 
     @property
-    def language_note(self) -> str:
-        if not self.unread_languages:
-            return ""
-        return (
-            f"{self.system} gave no answers for the items in {names_of(self.unread_languages)}, "
-            "because its model or knowledge is for another language."
-        )
+    def items(self) -> "models.QuerySet[Item]":
+        """The items that the run may learn from or answer for."""
+        return self.dataset.items_for(*([] if self.illustrates else [self.gold, self.test_gold]))
+
+    @property
+    def gaps_note(self) -> str:
+        """Says which items the system could not answer for."""
+        notes = []
+        if self.unread_languages:
+            notes.append(
+                f"{self.system} gave no answers for the items in "
+                f"{names_of(self.unread_languages)}, because its model or knowledge is for another "
+                "language."
+            )
+        if self.textless_count:
+            pictures = "picture that has" if self.textless_count == 1 else "pictures that have"
+            notes.append(f"{self.system} passed over {self.textless_count:,} {pictures} no text.")
+        return " ".join(notes)
 
     def cost_note(self) -> str:
         """Says what a language model was paid for. A reply that was cached cost nothing."""

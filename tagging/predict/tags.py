@@ -34,13 +34,18 @@ def tagger_for(
     dataset: Dataset | None = None,
     settings: Settings | None = None,
     tag_filter: TagFilter = NO_FILTER,
+    *,
+    is_named: bool = True,
 ) -> Tagger:
+    """Without `is_named`, the default stands in for a system that needs a text which is missing."""
     source = None
     if model := model_for(system, dataset):
         source = _trained(model)
     elif system:
         source = untrained(find_tagger(system), _setup_for)
-    return Tagger(source, settings, tag_filter, is_named=bool(system), setup_for=_setup_for)
+    return Tagger(
+        source, settings, tag_filter, is_named=is_named and bool(system), setup_for=_setup_for
+    )
 
 
 def model_for(system: str | None, dataset: Dataset | None) -> TrainedModel | None:

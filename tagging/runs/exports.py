@@ -16,8 +16,7 @@ from picturable.formats.csv_files import csv_lines
 from picturable.systems.catalogue import find_system
 from picturable.systems.ranker.manifest import Manifest
 from picturable.systems.ranker.tagger import Ranker
-from tagging.corrections.edits import corrections_by_item
-from tagging.corrections.results import tag_filter_for
+from tagging.corrections.history import corrections_by_item, tag_filter_for
 from tagging.models import Run, TrainedModel
 from tagging.runs.tasks import TASKS
 from tagging.runs.training import Trainer
@@ -55,10 +54,10 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
         for batch in batched(items.iterator(200), 200):
             ids = [item.pk for item in batch]
             outputs = {output.item_id: output for output in run.outputs.filter(item__in=ids)}
-            corrections = corrections_by_item(ids)
+            corrections = corrections_by_item(run.dataset, ids)
             for item in batch:
                 tags = outputs[item.pk].suggestions() if item.pk in outputs else []
-                yield Suggested(item, run.system, [tag.text for tag in tags], corrections[item.pk])
+                yield Suggested(item, run.system, tags, corrections[item.pk])
 
     vocabulary = run.knowledge_sources().filter(kind=Knowledge.Kind.VOCABULARY).first()
     tag_filter = tag_filter_of(vocabulary) if vocabulary else tag_filter_for(run.dataset)

@@ -22,7 +22,7 @@ class RunPart(TypedDict):
 
 def items_of_model(run: Run) -> list[int]:
     """Returns the ids of the items that the run's `TrainedModel` learns from."""
-    items = run.dataset.items.exclude(analysis=None)
+    items = run.items.exclude(analysis=None)
     if run.training == Run.Training.SPLIT:
         items = items.filter(split=Split.TRAIN)
     return list(items.values_list("pk", flat=True))
@@ -32,7 +32,7 @@ def parts_of(run: Run) -> Iterator[RunPart]:
     """Yields the run's parts, without the items and folds that its split or limit leaves out."""
     parts = list(_all_parts(run))
     answered = {pk for part in parts for pk in part["tag"]}
-    items = run.dataset.items.filter(split=run.split) if run.split else run.dataset.items
+    items = run.items.filter(split=run.split) if run.split else run.items
     wanted = set([pk for pk in items.values_list("pk", flat=True) if pk in answered][: run.limit])
     for part in parts:
         tag = [pk for pk in part["tag"] if pk in wanted]
@@ -41,7 +41,7 @@ def parts_of(run: Run) -> Iterator[RunPart]:
 
 
 def _all_parts(run: Run) -> Iterator[RunPart]:
-    items = run.dataset.items.exclude(analysis=None)
+    items = run.items.exclude(analysis=None)
     ids = items.values_list("pk", flat=True)
     train_on, rest = ids.filter(split=Split.TRAIN), ids.exclude(split=Split.TRAIN)
     if run.training == Run.Training.NONE:

@@ -120,9 +120,11 @@ def finish(job: Job, chunk: None) -> None:
     unread = [language for language in run.dataset.languages if not system.reads(language)]
     model = trainer.new_model(item_ids)
     model.folder = system.folder.name if isinstance(system, Ranker) else ""
+    textless = run.outputs.filter(item__title="", item__text="", tags=[]).count()
+    gaps = {"unread_languages": unread, "textless_count": textless}
     with transaction.atomic():
         unfinished = Run.objects.filter(pk=run.pk, finished_at=None)
-        if unfinished.update(finished_at=timezone.now(), unread_languages=unread) and item_ids:
+        if unfinished.update(finished_at=timezone.now(), **gaps) and item_ids:
             model.save()
 
 

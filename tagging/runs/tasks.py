@@ -91,7 +91,7 @@ class TaggingTask(RunTask[System[Any], Output]):
         for items, documents in loader.documents(item_ids):
             for item, document in zip(items, documents, strict=True):
                 given = replace(document, terms=tag_filter.terms(item.language))
-                ranked = system.explain(given) if system.reads(item.language) else []
+                ranked = system.explain(given) if system.answers_for(given) else []
                 tags = tag_filter.apply(ranked, item.language, k)
                 output = Output.of(run, item.pk, [tag.text for tag in tags], item.key)
                 if any(tag.confidence is not None for tag in tags):

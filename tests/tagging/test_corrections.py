@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from accounts import people
 from corpus.models import Dataset, Item
 from knowledge.models import Knowledge
-from tagging.corrections import edits
+from tagging.corrections import edits, rows
 from tagging.models import ItemTags, Run
 from tests.helpers import command, exported, finish_jobs, row
 from tests.photos import LIGHTROOM_LIST
@@ -193,3 +193,69 @@ def test_a_removal_from_many_is_counted_truly(suggested, researcher):
     assert "Removed “river” from 3 pictures" in remove("river")
     check(researcher, suggested[0], tags_of(suggested[0]))
     assert researcher.get(TAB).context["periods"] == [("1", round(100 * (count - 1) / count))]
+
+
+def change(person, tag, **form):
+    return person.post(f"{TAB}change/", {"tag": tag, "scope": "all", **form}, follow=True).text
+
+
+def test_undo_counts_truly_and_has_a_redo(suggested, researcher):
+    check(researcher, suggested[0], ["glass", "glasses"])
+    check(researcher, suggested[1], ["glass"])
+    assert "from 1 picture." in change(researcher, "glasses", remove="")
+    assert tags_of(suggested[0]) == tags_of(suggested[1]) == ["glass"]
+    last = edits.last_correction(suggested[0].dataset, researcher.user).pk
+    assert "Undone, on 1 picture." in researcher.post(f"{TAB}undo/{last}/", follow=True).text
+    assert tags_of(suggested[0]) == ["glass", "glasses"]
+    assert "Redone, on 1 picture." in researcher.post(f"{TAB}redo/{last}/", follow=True).text
+    assert tags_of(suggested[0]) == ["glass"]
+    undo(researcher)
+    change(researcher, "fog")
+    assert "nothing to redo" in researcher.post(f"{TAB}redo/{last}/", follow=True).text
+    assert "were kept" not in researcher.get(TAB).text
+
+
+def test_a_renaming_merges_and_reaches_later_pictures(suggested, researcher, make_dataset):
+    check(researcher, suggested[0], ["river", "fog", "stream"])
+    form = {"old": "river", "new": "stream"}
+    assert "on 3 pictures" in researcher.post(f"{TAB}rename/", form, follow=True).text
+    assert tags_of(suggested[0]) == ["stream", "fog"]
+    later = make_dataset([row(number) for number in range(4)]).items.last()
+    researcher.get(TAB)
+    finish_jobs()
+    assert ("river" in tags_of(later), "stream" in tags_of(later)) == (False, True)
+    undo(researcher)
+    assert ("river" in tags_of(later), tags_of(suggested[0])[0]) == (True, "river")
+
+
+def test_a_later_vocabulary_reaches_the_corrections(suggested, vocabulary, researcher):
+    change(researcher, "harbours", item=suggested[0].pk, scope="ticked")
+    change(researcher, "steam engine", remove="")
+    set_up(researcher, vocabulary=vocabulary.pk)
+    assert {"harbours", "Locomotives"}.isdisjoint(tags_of(suggested[0]))
+    assert tags_of(suggested[0]).count("Ports") == 1
+
+
+def test_pictures_that_come_after_an_applied_run_get_its_models_tags(make_dataset, researcher):
+    make_dataset([row(number, split="train") for number in range(6)] + [row(6)], "teacher")
+    command("run", "ranker", "--dataset", "teacher")
+    make_dataset([row(0)])
+    command("apply", "ranker", "--trained-on", "teacher", "--dataset", "sample")
+    set_up(researcher, run=Run.objects.first().pk)
+    first, later = make_dataset([row(0), row(1)]).items.all()
+    researcher.get(TAB)
+    finish_jobs()
+    assert tags_of(later) == tags_of(first) != []
+
+
+def test_the_way_back_leads_to_the_picture_just_saved(suggested, researcher):
+    for query in ("?show=unchecked", "?show=unchecked&order=uncertain"):
+        following = check(researcher, suggested[0], ["fog"], query).url
+        previous = researcher.get(following).context["previous"]
+        assert previous == f"/items/{suggested[0].pk}/tags/{query}"
+        undo(researcher)
+
+
+def test_a_change_to_many_does_not_replay_the_earlier_ones(suggested, researcher, monkeypatch):
+    monkeypatch.setattr(rows, "corrections_by_item", None)
+    assert "to 3 pictures" in change(researcher, "fog")

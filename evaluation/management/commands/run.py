@@ -138,9 +138,9 @@ class Command(PicturableCommand):
         if cost := run.cost_note():
             self.stdout.write(cost)
         with conflict_if_deleted(run):
-            run.refresh_from_db(fields=["unread_languages"])
-        if run.language_note:
-            self.stderr.write(f"WARNING: {run.language_note}")
+            run.refresh_from_db(fields=["unread_languages", "textless_count"])
+        if run.gaps_note:
+            self.stderr.write(f"WARNING: {run.gaps_note}")
         if run.gold and (reason := why_unscored(run, Choices(split=run.split))):
             self.stderr.write(f"{run.label} has no row on the default leaderboard. {reason}")
 

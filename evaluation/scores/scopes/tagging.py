@@ -52,7 +52,7 @@ class TaggingScope(ScoreScope):
         mark = choices.mark or ""
         if mark not in ("", *MEANING_MARKS):
             raise names.not_found("mark", mark, MEANING_MARKS)
-        splits = splits_of(dataset, dataset.items.filter(_is_in(gold, mark)))
+        splits = splits_of(dataset, dataset.all_items.filter(_is_in(gold, mark), is_excluded=False))
         if mark and not splits:
             raise NothingToScore(f"No tag of {gold} is marked “{mark}”.")
         if not splits:
@@ -122,7 +122,7 @@ class TaggingScope(ScoreScope):
 
     @property
     def items(self) -> QuerySet[Item]:
-        return self.dataset.items.filter(self.in_split(""), _is_in(self.gold, self.mark))
+        return self.dataset.all_items.filter(self.in_split(""), _is_in(self.gold, self.mark))
 
     def unfit(self) -> dict[str, Q]:
         gold, by_splits = self.gold, [Run.Training.SPLIT, Run.Training.UPLOAD]

@@ -71,6 +71,15 @@ class Photo(NamedTuple):
     sidecars: list[str]
     shares_stem: bool = False
     """Whether another picture has the same stem, and so the same claim to "photo.xmp"."""
+    raw: str = ""
+    """The photograph's raw file, which is also its picture if it has no other."""
+    raw_sidecar: str = ""
+    """The sidecar "photo.nef.xmp", if the raw file is not the picture."""
+
+    @property
+    def files(self) -> list[str]:
+        paths = (self.picture, self.article, *self.sidecars, self.raw, self.raw_sidecar)
+        return list(filter(None, dict.fromkeys(paths)))
 
 
 class Asset(NamedTuple):

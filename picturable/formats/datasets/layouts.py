@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from picturable.errors import Refusal
 from picturable.formats.datasets import file_groups, listed_items, web_archives
-from picturable.formats.datasets.entries import Entries, Options, Photo
+from picturable.formats.datasets.entries import Entries, Options
 from picturable.formats.datasets.file_groups import NOTES, PAGES, by_stem, first_of
 from picturable.formats.datasets.listings import READERS
 from picturable.formats.datasets.trees import Archive, Tree
 from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.photos.folders import photos_among, read_photos
-from picturable.formats.photos.records import read_photo
 from picturable.formats.releases.manifest import folder_of_release, read_manifest
 from picturable.formats.releases.tables import items_table
 from picturable.images.decoding import PICTURE_SUFFIXES
@@ -29,7 +28,9 @@ class Layout(NamedTuple):
 def layout_of(tree: Tree, options: Options | None = None) -> Layout:
     """Returns the first layout that fits. Signs that seldom occur by chance are tested first."""
     names = tree.names
-    plain_folder = Layout("pictures with texts beside or inside them", read_photos, names)
+    plain_folder = Layout(
+        "pictures with texts beside or inside them, or with none", read_photos, names
+    )
     if options and options.is_plain_folder:
         return plain_folder
     if (folder := folder_of_release(tree)) is not None:
@@ -99,7 +100,7 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
         return _listed(tree, chosen)
     raise Refusal(
         f"{tree.description} has no .jsonl file or other listing ({', '.join(list(READERS)[2:])}), "
-        "no pictures with texts beside or inside them, no web pages and no WARC file."
+        "no pictures, no web pages and no WARC file."
     )
 
 
@@ -118,14 +119,7 @@ def _is_plain_folder(tree: Tree, pages: list[str], listings: list[str]) -> bool:
     with_text = served.total() - (sum(served[page] for page in pages) if is_saved_site else 0)
     if 2 * with_text > len(photos):
         return True
-    return not listings and not is_saved_site and any(_has_text(tree, photo) for photo in photos)
-
-
-def _has_text(tree: Tree, photo: Photo) -> bool:
-    try:
-        return bool(photo.article or read_photo(tree, photo, Options()).record.text)
-    except Refusal:
-        return False
+    return not listings and not is_saved_site and bool(photos)
 
 
 def _listed(tree: Tree, paths: list[str]) -> Layout:

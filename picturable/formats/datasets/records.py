@@ -56,7 +56,7 @@ class Record:
 IMPORT_FIELDS = [
     record_field.name for record_field in fields(Record) if record_field.name != "extra"
 ]
-REQUIRED_FIELDS = ("id", "image", "text")
+REQUIRED_FIELDS = ("id", "image")
 
 
 def check_mapping(mapping: Mapping[str, str]) -> None:
@@ -132,7 +132,8 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
         stripped = (_unix_lines(as_text("caption", one).strip()) for one in values["caption"])
         captions = list(filter(None, stripped))
         values["caption"] = "\n".join(captions)
-    texts = {name: as_text(name, value) for name, value in values.items()}
+    texts = {"text": ""} | {name: as_text(name, value) for name, value in values.items()}
+    texts["text"] = texts["text"] if texts["text"].strip() else ""
     for name in REQUIRED_FIELDS:
         if not texts[name].strip():
             raise Refusal(f"The {name} is empty.")
@@ -146,7 +147,7 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
     extra = {column: value for column, value in row.items() if column in unmapped}
     return Record(
         **clean,
-        image_offset=_offset(offset, texts["text"]),
+        image_offset=_offset(offset, texts["text"]) if texts["text"] else None,
         extra=extra | ({CAPTIONS: captions} if captions[1:] else {}),
     )
 
@@ -165,13 +166,18 @@ def columns_for(columns: Collection[str], mapping: Mapping[str, str]) -> dict[st
 
 
 def _columns(row: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, str]:
+    """A row needs no text, but one of its other fields may be the text under another name."""
     columns = columns_for(row, mapping)
-    for name in REQUIRED_FIELDS:
+    others = (row[name] for name in row.keys() - set(columns.values()))
+    may_hide_text = any(isinstance(value, str | dict) and value for value in others)
+    needs_text = bool(mapping["text"]) if "text" in mapping else may_hide_text
+    for name in (*REQUIRED_FIELDS, "text") if needs_text else REQUIRED_FIELDS:
         if name not in columns:
+            advice = " If the pictures have no text, say text=." if name == "text" else ""
             raise Refusal(
                 f"There is no “{mapping.get(name) or name}” field. "
                 f"The row has: {', '.join(with_inner_fields(row))[:500] or 'nothing'}. "
-                f"If one of those is the {name}, say which, as in {name}=FIELD.",
+                f"If one of those is the {name}, say which, as in {name}=FIELD.{advice}",
                 field="map",
             )
     return columns

@@ -92,7 +92,7 @@ class Folder(Tree):
             path.stat()
         except OSError as error:
             raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
-        self._root = path if path.is_dir() else path.parent
+        self.root = path if path.is_dir() else path.parent
         self._only = None if path.is_dir() else path.name
         self.is_one_file = self._only is not None
         self.description = str(path) if self._only else f"The folder {path}"
@@ -102,26 +102,26 @@ class Folder(Tree):
         if self._only:
             return [self._only]
         names = []
-        for parent, folders, files in os.walk(self._root):
+        for parent, folders, files in os.walk(self.root):
             folders[:] = filter(is_visible, folders)
             # A link to a folder is not followed. It is listed, so that it is reported.
             links = (name for name in folders if Path(parent, name).is_symlink())
-            place = Path(parent).relative_to(self._root)
-            names += [(place / name).as_posix() for name in (*files, *links) if is_visible(name)]
+            place = f"{Path(parent).relative_to(self.root).as_posix()}/".removeprefix("./")
+            names += [place + name for name in (*files, *links) if is_visible(name)]
         return sorted(names)
 
     def open(self, path: str) -> IO[bytes]:
         # Opening a pipe waits for a writer, so only the file that the user named may be one.
-        if path != self._only and not stat.S_ISREG((self._root / path).stat().st_mode):
+        if path != self._only and not stat.S_ISREG((self.root / path).stat().st_mode):
             raise OSError(errno.EINVAL, "Not a regular file")
-        return (self._root / path).open("rb")
+        return (self.root / path).open("rb")
 
     def has(self, path: str) -> bool:
-        return os.path.isfile(self._root / path)  # noqa: PTH113 (Path.is_file raises on long names)
+        return os.path.isfile(self.root / path)  # noqa: PTH113 (Path.is_file raises on long names)
 
     def children(self, folder: str) -> Collection[str]:
         try:
-            return [path.name for path in (self._root / folder).iterdir()]
+            return [path.name for path in (self.root / folder).iterdir()]
         except OSError:
             return []
 

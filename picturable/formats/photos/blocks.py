@@ -1,6 +1,7 @@
 """Finding the blocks of EXIF, IPTC and XMP that each format of picture keeps in its own way."""
 
 import hashlib
+import io
 import re
 import struct
 from collections import defaultdict
@@ -15,7 +16,7 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import IPTC_NAA_CHUNK, PHOTOSHOP_CHUNK, TiffImageFile
 
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
-from picturable.images import decoding
+from picturable.images import decoding, raw
 
 IPTC_RESOURCE, IPTC_DIGEST_RESOURCE = 0x0404, 0x0425
 
@@ -23,6 +24,7 @@ _XMP_SEGMENT = b"http://ns.adobe.com/xap/1.0/\0"
 _EXTENDED_XMP_SEGMENT = b"http://ns.adobe.com/xmp/extension/\0"
 _PHOTOSHOP_SEGMENT = b"Photoshop 3.0\0"
 _XMP_IN_GIF = re.compile(rb"!\xff\x0bXMP DataXMP(.*?)\x01\xff\xfe", re.DOTALL)
+_XMP_IN_RAW = re.compile(rb"<x:xmpmeta .{,10000000}?</x:xmpmeta>", re.DOTALL)
 _END_OF_XMP = re.compile(rb"<\?xpacket end=.{3,5}\?>")
 
 
@@ -84,6 +86,21 @@ def blocks_of(file: IO[bytes]) -> Blocks:
         # Pillow's reader raises almost any exception on a damaged block.
         with suppress(Exception):
             _read_exif(blocks, picture, exif)
+    return blocks
+
+
+def blocks_of_raw(content: bytes) -> Blocks:
+    """Some makers keep the metadata in the preview, and the others in the raw file itself."""
+    blocks, exif = blocks_of(io.BytesIO(raw.preview_of(content))), raw.exif_of(content)
+    if packet := _XMP_IN_RAW.search(content):
+        blocks.xmp = [packet[0]]
+    with suppress(Exception):
+        blocks.exif |= {tag: exif[tag] for tag in exif if tag != IPTC_NAA_CHUNK}
+        is_cr3 = raw.is_cr3(content)
+        blocks.exif |= raw.exif_of(content, b"CMT2") if is_cr3 else exif.get_ifd(ExifTags.IFD.Exif)
+        blocks.gps |= (
+            raw.exif_of(content, b"CMT4") if is_cr3 else exif.get_ifd(ExifTags.IFD.GPSInfo)
+        )
     return blocks
 
 

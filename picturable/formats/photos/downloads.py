@@ -18,10 +18,12 @@ from picturable.formats.photos.editing import KeyFunction, KeywordEditor
 from picturable.formats.photos.folders import SIDECAR
 from picturable.formats.photos.marks import Mark, live, marks_in
 from picturable.formats.photos.metadata import read_sidecar
+from picturable.formats.photos.records import picture_in
 from picturable.formats.photos.sidecars import is_sealed, seal
 from picturable.formats.photos.xmp import Packet, Property
 from picturable.images import decoding, near_duplicates
 from picturable.images.decoding import PICTURE_SUFFIXES
+from picturable.images.raw import RAW_SUFFIXES
 
 # Cameras give many pictures one name, so a sidecar also says what its picture looks like.
 LIKENESS = Property("picturable", "PictureLikeness")
@@ -116,7 +118,7 @@ def _pairs(
 def _likenesses(folder: Path, photo: Photo) -> list[str]:
     """The owner may have turned the picture since. One that cannot be read is like no other."""
     try:
-        content = Folder(folder).read(photo.picture, "The picture")
+        content = picture_in(Folder(folder), photo.picture)
         small = decoding.decode(decoding.thumbnail_of(content))
     except Refusal:
         return []
@@ -126,7 +128,7 @@ def _likenesses(folder: Path, photo: Photo) -> list[str]:
 
 def _stem_of(path: str) -> str:
     name = folded(posixpath.basename(path)).removesuffix(SIDECAR)
-    return posixpath.splitext(name)[0] if name.endswith(PICTURE_SUFFIXES) else name
+    return posixpath.splitext(name)[0] if name.endswith(PICTURE_SUFFIXES + RAW_SUFFIXES) else name
 
 
 def _shared_folders(one: str, other: str) -> int:

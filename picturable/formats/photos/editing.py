@@ -10,6 +10,7 @@ from picturable.formats.photos.keywords import (
     FURTHER_LISTS,
     LISTS,
     SEPARATORS,
+    Keyword,
     categories_in,
     cleaned,
     copied,
@@ -21,11 +22,16 @@ from picturable.formats.photos.keywords import (
 from picturable.formats.photos.marks import (
     ADDED,
     COPIED,
+    FILLED,
+    NAME_FIELDS,
     OWNERS_TERMS,
+    PERSON,
     VERSION,
     Mark,
     State,
+    checked_names,
     entries_for,
+    filled_by,
     live,
     unchecked,
 )
@@ -45,21 +51,42 @@ class KeywordEditor:
         *,
         hidden: "KeywordEditor | None" = None,
         source: "KeywordEditor | None" = None,
+        shown: Packet | None = None,
     ) -> None:
+        """`shown` is the packet with what a picture says outside its XMP."""
         self.packet, self._source = packet, source
         self.before: Ownership = Ownership(
             packet, others, hidden.before if hidden else None, source.before if source else None
         )
         self.marks = self.before.marks
+        stated = {
+            (field, name)
+            for field in NAME_FIELDS.values()
+            for name in (shown or packet).values(field)
+        }
+        beneath = (hidden.owners_names, filled_by(hidden.marks)) if hidden else (set(), [])
+        self.owners_names: set[tuple[Property, str]] = (stated | beneath[0]).difference(
+            filled_by(self.marks), beneath[1]
+        )
+        """What the owner has in the fields for people and places."""
 
     def write(
-        self, wanted: Iterable[Mark], key: KeyFunction = folded, barred: Iterable[str] = ()
+        self,
+        wanted: Iterable[Mark],
+        key: KeyFunction = folded,
+        barred: Iterable[str] = (),
+        *,
+        are_all: bool = False,
     ) -> None:
         """Replaces the unchecked keywords.
 
         A keyword is left out if it has the key of one that is the owner's, deleted or `barred`.
+        `are_all` is for a caller that knows of every check and deletion. Its marks also replace the
+        checked keywords, and a checked one overrules a deletion.
         """
-        before, self.marks = self.before, self._next_marks(wanted, key, barred)
+        before = self.before
+        self.marks = self._next_marks(list(wanted), key, barred, are_all=are_all)
+        self._fill_name_fields()
         present, copies = live(self.marks), []
         self._remove_given_up()
         for listed in LISTS:
@@ -89,32 +116,61 @@ class KeywordEditor:
         return [name for name in others if self._is_given_up(checked, SUBJECT, name)]
 
     def _next_marks(
-        self, wanted: Iterable[Mark], key: KeyFunction, barred: Iterable[str]
+        self, wanted: Sequence[Mark], key: KeyFunction, barred: Iterable[str], *, are_all: bool
     ) -> list[Mark]:
         @cache
         def key_of(name: str) -> str:
             return (len(name) <= MAX_TERM_LENGTH and key(name)) or folded(name)
 
-        deleted = (mark.name for mark in self.marks if mark.state == State.DELETED)
-        taken = set(map(key_of, (*self.before.owners_terms(), *deleted, *barred)))
-        offered: dict[str, Mark] = {}
-        for mark in live(wanted):
-            keyword = cleaned(mark.keyword)
-            if mark.state == State.UNCHECKED and any(len(one) > MAX_TERM_LENGTH for one in keyword):
+        put_back = checked_names(wanted) if are_all else set()
+        settled = {
+            mark
+            for mark in self.marks
+            if (mark.state == State.DELETED and mark.folded_name not in put_back)
+            or (mark.state == State.CHECKED and not are_all)
+        }
+        taken = [*self.before.owners_terms(), *(mark.name for mark in settled), *barred]
+        names, keys = set(map(folded, taken)), set(map(key_of, taken))
+        offered: dict[Keyword, Mark] = {}
+        for mark in (mark._replace(keyword=cleaned(mark.keyword)) for mark in live(wanted)):
+            if mark.state == State.UNCHECKED and any(
+                len(one) > MAX_TERM_LENGTH for one in mark.keyword
+            ):
                 raise Refusal(f"One of its keywords is over {MAX_TERM_LENGTH} characters long.")
-            if keyword and key_of(keyword[-1]) not in taken:
-                offered.setdefault(key_of(keyword[-1]), mark._replace(keyword=keyword))
+            # Whoever types "glasses" beside "glass" means another thing.
+            if mark.keyword and (
+                mark.folded_name not in names if mark.is_typed else key_of(mark.name) not in keys
+            ):
+                offered[folded_path(mark.keyword)] = self._beside_owners_names(mark)
+                names.add(mark.folded_name)
+                keys.add(key_of(mark.name))
         marks = []
         for mark in self.marks:
-            successor = offered.get(key_of(mark.name))
-            if mark.state in (State.CHECKED, State.DELETED):
-                marks.append(mark)
-                offered.pop(key_of(mark.name), None)
-            elif successor and folded_path(successor.keyword) == folded_path(mark.keyword):
-                marks.append(offered.pop(key_of(mark.name)))
-            elif mark.state == State.UNKNOWN and not successor and key_of(mark.name) not in taken:
+            if mark in settled:
+                marks.append(mark._replace(field=None) if mark.state == State.DELETED else mark)
+            elif successor := offered.pop(folded_path(mark.keyword), None):
+                marks.append(successor)
+            elif mark.state == State.UNKNOWN and key_of(mark.name) not in keys:
                 marks.append(mark)
         return [*marks, *offered.values()]
+
+    def _beside_owners_names(self, mark: Mark) -> Mark:
+        """A picture has several people, but only one city."""
+        is_taken = any(
+            field == mark.field and (field != PERSON or folded(name) == mark.folded_name)
+            for field, name in self.owners_names
+        )
+        return mark._replace(field=None) if is_taken else mark
+
+    def _fill_name_fields(self) -> None:
+        """A name that the owner has taken out of its field is not put back."""
+        earlier, present = filled_by(self.before.marks), filled_by(self.marks)
+        for field, name in earlier:
+            if (field, name) not in present:
+                self.packet.discard(field, name.__eq__)
+        for field, name in present:
+            if (field, name) not in earlier and name not in self.packet.values(field):
+                (self.packet.add if field.container else self.packet.set)(field, [name])
 
     def _remove_given_up(self) -> None:
         kept = Claim(self.marks)
@@ -136,7 +192,10 @@ class KeywordEditor:
         ours = filter(partial(self.before.claim.covers, listed), self.packet.values(listed))
         names = {folded(parsed(entry, listed)[-1]) for entry in ours}
         # A checked keyword that has left a list is not put back, as that may be a deletion.
-        names |= {mark.folded_name for mark in self.before.marks if mark.state == State.CHECKED}
+        paths = {folded_path(mark.keyword) for mark in marks}
+        names |= checked_names(
+            one for one in self.before.marks if folded_path(one.keyword) in paths
+        )
         lacking = (mark for mark in marks if mark.folded_name not in names)
         self.packet.add(listed, [spelt(mark.keyword, listed) for mark in lacking])
 
@@ -150,4 +209,5 @@ class KeywordEditor:
         self.packet.set(VERSION, ["1"])
         self.packet.set(ADDED, entries_for(self.marks))
         self.packet.set(COPIED, copies)
+        self.packet.set(FILLED, [f"{field.name}|{name}" for field, name in filled_by(self.marks)])
         self.packet.set(OWNERS_TERMS, sorted(broader_terms.intersection(map(folded, flat))))

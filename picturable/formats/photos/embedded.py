@@ -31,12 +31,16 @@ class Embedded:
         return packet
 
     def keyword_editor(self) -> KeywordEditor:
-        return KeywordEditor(self.xmp.copy(), self.mapper.keywords())
+        return KeywordEditor(self.xmp.copy(), self.mapper.keywords(), shown=self.reconciled)
 
 
 def read_embedded(file: IO[bytes], encoding: str = DEFAULT_ENCODING) -> Embedded:
+    return embedded_of(blocks_of(file), encoding)
+
+
+def embedded_of(blocks: Blocks, encoding: str) -> Embedded:
     """`encoding` serves the IPTC and EXIF that are not UTF-8, unless it is a form of Unicode."""
-    blocks, packets, fault = blocks_of(file), [], ""
+    packets, fault = [], ""
     for content in blocks.xmp:
         try:
             packets.append(Packet(content, "The picture's XMP"))

@@ -13,7 +13,7 @@ from picturable.formats.photos.editing import KeywordEditor
 from picturable.formats.photos.embedded import Embedded, read_embedded
 from picturable.formats.photos.keywords import CATEGORIES, FURTHER_LISTS, LISTS
 from picturable.formats.photos.mappings import IPTC_KEYWORDS
-from picturable.formats.photos.marks import RECORD
+from picturable.formats.photos.marks import NAME_FIELDS, PERSON, RECORD
 from picturable.formats.photos.xmp import Property
 from picturable.images import decoding
 
@@ -22,14 +22,22 @@ CONFIG = Path(__file__).with_name("exiftool.config")
 # This has the address of Content Credentials that are kept outside the file.
 PROVENANCE = Property("dcterms", "provenance")
 
-# ExifTool names a namespace by its prefix, but for this one.
-_GROUPS = {"MicrosoftPhoto": "microsoft"}
+# ExifTool names a namespace by its prefix, but for these.
+_GROUPS = {"MicrosoftPhoto": "microsoft", "Iptc4xmpExt": "iptcExt"}
 # Every format keeps Content Credentials in a JUMBF box of this type.
 _CONTENT_CREDENTIALS = re.compile(rb"jumb.{0,40}c2pa", re.DOTALL)
 
 
 def has_exiftool() -> bool:
     return shutil.which("exiftool") is not None
+
+
+def check_exiftool() -> None:
+    if not has_exiftool():
+        raise Refusal(
+            "--embed needs ExifTool, and there is no exiftool on the PATH. Install it "
+            "(exiftool.org), or use --write for sidecars."
+        )
 
 
 def with_keywords(path: Path, content: bytes, picture: Embedded, edited: KeywordEditor) -> bytes:
@@ -56,10 +64,10 @@ def with_keywords(path: Path, content: bytes, picture: Embedded, edited: Keyword
 
 
 def _xmp_changes(picture: Embedded, edited: KeywordEditor) -> Iterator[str]:
-    for listed in (*LISTS, *FURTHER_LISTS, CATEGORIES, *RECORD):
+    for listed in (*LISTS, *FURTHER_LISTS, CATEGORIES, *RECORD, *NAME_FIELDS.values()):
         old, new = picture.xmp.values(listed), edited.packet.values(listed)
         option = f"-XMP-{_GROUPS.get(listed.prefix, listed.prefix)}:{listed.name}"
-        if listed in (*LISTS, *FURTHER_LISTS):
+        if listed in (*LISTS, *FURTHER_LISTS, PERSON):
             yield from (f"{option}-={entry}" for entry in _without(old, new))
             yield from (f"{option}+={entry}" for entry in _without(new, old))
         elif old != new:

@@ -5,7 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from picturable.errors import Rejection
@@ -15,11 +15,11 @@ from picturable.formats.datasets.picture_paths import folded
 from picturable.formats.datasets.trees import Folder, Tree
 from picturable.formats.storable import UNSTORABLE
 from picturable.images.decoding import PICTURE_SUFFIXES
+from picturable.images.raw import is_raw
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 ARTICLES = (".txt", *MARKDOWN_SUFFIXES, *PAGES)
 SIDECAR = ".xmp"
-RAW_SUFFIXES = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2")
 
 # The number in "story-1", "story_02" or "story (3)".
 _SERIAL_NUMBER = re.compile(r"[-_ ](?:[0-9]+|\([0-9]+\))$")
@@ -28,18 +28,25 @@ _SERIAL_NUMBER = re.compile(r"[-_ ](?:[0-9]+|\([0-9]+\))$")
 class _Listing:
     """Finds a picture's files by name. A name in another case counts if it can mean no other."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, paths: Sequence[str]) -> None:
         self._by_base: dict[tuple[str, str], str] = {}
         self._by_folded_name: dict[str, list[str]] = defaultdict(list)
         self._pictures_bases: set[str] = set()
-        self._folded_stems = Counter[str]()
+        self._raw_of_stem = {_folded_stem(path): path for path in paths if is_raw(path)}
+        developed = {_folded_stem(path) for path in paths if _is_developed(path)}
+        # A raw file is one photograph with its JPEG.
+        self.pictures = [
+            path
+            for path in paths
+            if _is_developed(path) or (is_raw(path) and _folded_stem(path) not in developed)
+        ]
+        self._folded_stems = Counter(map(_folded_stem, self.pictures))
         for path in paths:
             base, ending = posixpath.splitext(_composed(path))
             self._by_base.setdefault((base, ending.casefold()), path)
             self._by_folded_name[folded(path)].append(path)
             if _is_picture(path):
                 self._pictures_bases |= {base, base + ending}
-                self._folded_stems[folded(base)] += 1
 
     def photo(self, path: str, where: str, item_id: str) -> Photo:
         stem = posixpath.splitext(path)[0]
@@ -52,7 +59,13 @@ class _Listing:
         # "photo.jpg.xmp" belongs to "photo.jpg", and never to "photo.jpg.png".
         bases = [path] if _is_picture(stem) else dict.fromkeys([path, stem])
         sidecars = [found for base in bases if (found := self._named_after(base, [SIDECAR]))]
-        return Photo(where, item_id, path, article, sidecars, self._folded_stems[folded(stem)] > 1)
+        photo = Photo(where, item_id, path, article, sidecars, self._folded_stems[folded(stem)] > 1)
+        if is_raw(path):
+            return photo._replace(raw=path)
+        raw = self._raw_of_stem.get(folded(stem), "")
+        is_paired = raw and not photo.shares_stem
+        raw_sidecar = self._named_after(raw, [SIDECAR]) if is_paired else ""
+        return photo._replace(raw=raw, raw_sidecar=raw_sidecar)
 
     def _named_after(
         self, base: str, endings: Sequence[str], *, may_be_shared: bool = False
@@ -73,7 +86,7 @@ class _Listing:
 
 def photos_among(tree: Tree, paths: Sequence[str]) -> list[Photo]:
     listing = _Listing(paths)
-    pictures = [path for path in paths if _is_picture(path) and not UNSTORABLE.search(path)]
+    pictures = [path for path in listing.pictures if not UNSTORABLE.search(path)]
     stems = [posixpath.splitext(path)[0] for path in pictures]
     uses = Counter(stems)
     return [
@@ -85,6 +98,13 @@ def photos_among(tree: Tree, paths: Sequence[str]) -> list[Photo]:
 def photo_at(path: Path) -> Photo:
     """Returns one picture, whatever its ending, with its files among those beside it."""
     return _Listing(sorted(Folder(path.parent).children(""))).photo(path.name, path.name, path.stem)
+
+
+def raw_half(photo: Photo) -> Photo | None:
+    """Returns the raw file beside a picture, if it has a sidecar that is its alone."""
+    if not photo.raw_sidecar:
+        return None
+    return Photo(photo.where, photo.id, photo.raw, "", [photo.raw_sidecar], True, photo.raw)
 
 
 def with_present_sidecars(folder: Path, photo: Photo) -> Photo:
@@ -109,7 +129,7 @@ def read_photos(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
     """Yields the pictures, and then names every file that none of them uses."""
     photos = photos_among(tree, paths)
     yield from photos
-    used = {path for photo in photos for path in (photo.picture, photo.article, *photo.sidecars)}
+    used = {path for photo in photos for path in photo.files}
     for path in paths:
         if path not in used:
             yield Rejection(tree.short(path).encode(errors="replace").decode(), _why_unused(path))
@@ -119,8 +139,16 @@ def _composed(path: str) -> str:
     return unicodedata.normalize("NFC", path)
 
 
-def _is_picture(path: str) -> bool:
+def _folded_stem(path: str) -> str:
+    return folded(posixpath.splitext(path)[0])
+
+
+def _is_developed(path: str) -> bool:
     return path.casefold().endswith(PICTURE_SUFFIXES)
+
+
+def _is_picture(path: str) -> bool:
+    return _is_developed(path) or is_raw(path)
 
 
 def _why_unused(path: str) -> str:
@@ -128,6 +156,6 @@ def _why_unused(path: str) -> str:
         return "Its name is not UTF-8. Rename it."
     if path.casefold().endswith((*ARTICLES, SIDECAR)):
         return "No picture takes its text or metadata from this file."
-    if path.casefold().endswith(RAW_SUFFIXES):
-        return "Raw files are not read."
+    if is_raw(path):
+        return "Another raw file has the same name, and stands for the photograph."
     return "It is not a picture, a text or a sidecar."

@@ -13,8 +13,9 @@ from picturable.formats.datasets.trees import Tree
 from picturable.formats.photos.editing import KeyFunction, KeywordEditor
 from picturable.formats.photos.embedded import Embedded
 from picturable.formats.photos.folders import SIDECAR, is_named_in_full, written_sidecars
+from picturable.formats.photos.keywords import folded as folded_name
 from picturable.formats.photos.mappings import PLACEHOLDER
-from picturable.formats.photos.marks import Mark, State, live
+from picturable.formats.photos.marks import Mark, State, checked_names, live
 from picturable.formats.photos.sidecars import is_sealed, marks_if_ours, new_sidecar, seal
 from picturable.formats.photos.xmp import DESCRIPTION, HEADLINE, TITLE, Packet, Property
 
@@ -55,6 +56,12 @@ class Metadata:
     def __init__(self, photo: Photo, picture: Embedded, sidecars: Iterable[Sidecar]) -> None:
         by_kind = {is_named_in_full(photo, sidecar.path): sidecar for sidecar in sidecars}
         own, of_stem = by_kind.get(True), by_kind.get(False)
+        new_path = photo.picture + SIDECAR
+        # Lightroom reads no other sidecar of a raw file than "photo.xmp".
+        if photo.raw and not (own or photo.shares_stem):
+            new_path = posixpath.splitext(photo.picture)[0] + SIDECAR
+            if of_stem and is_sealed(of_stem.packet):
+                own, of_stem = of_stem, None
         self._picture, self.in_picture = picture, picture.keyword_editor()
         self._editors = [self.in_picture]
         self._layers: list[_Layer] = []
@@ -83,7 +90,7 @@ class Metadata:
         else:
             return
         self._editors.append(editor)
-        path = own.path if own else photo.picture + SIDECAR
+        path = own.path if own else new_path
         self._layers.append(_Layer(path, own, editor, is_ours=marks is not None))
 
     @property
@@ -101,11 +108,17 @@ class Metadata:
         """The keywords that people chose, and none that only a tagger did."""
         return list(dict.fromkeys(keyword[-1] for keyword in self._editors[-1].before.people_chose))
 
-    @property
-    def deleted(self) -> list[str]:
-        """Picturable's keywords that someone has deleted from any of the files."""
-        marks = (mark for editor in self._editors for mark in editor.marks)
-        return [mark.name for mark in marks if mark.state == State.DELETED]
+    def names_of(self, state: State) -> list[str]:
+        """Picturable's keywords in one state. A deletion from any of the files counts.
+
+        The exception is a keyword that a person has put back since.
+        """
+        on_top = self._editors[-1].marks
+        if state != State.DELETED:
+            return [mark.name for mark in on_top if mark.state == state]
+        checked = checked_names(on_top)
+        marks = (mark for editor in self._editors for mark in editor.marks if mark.state == state)
+        return [mark.name for mark in marks if mark.folded_name not in checked]
 
     def sidecars(self) -> dict[str, bytes]:
         """Returns the sidecars that `write_sidecars` would add to, with their marks up to date."""
@@ -114,26 +127,33 @@ class Metadata:
                 layer.editor.write(layer.editor.marks)
         return {layer.path: bytes(layer.editor.packet) for layer in self._layers}
 
-    def write_picture(self, marks: Sequence[Mark], key: KeyFunction) -> None:
+    def write_picture(self, marks: Sequence[Mark], key: KeyFunction, *, are_all: bool) -> None:
         """A shared sidecar gets no record, so a keyword of its own must not become Picturable's."""
-        self.in_picture.write(marks, key, [*self.deleted, *self._in_shared])
+        barred = [*self._deletions(marks, are_all=are_all), *self._in_shared]
+        self.in_picture.write(marks, key, barred, are_all=are_all)
 
     def write_sidecars(
-        self, marks: Sequence[Mark] | None, key: KeyFunction, picture: Embedded | None = None
+        self,
+        marks: Sequence[Mark] | None,
+        key: KeyFunction,
+        picture: Embedded | None = None,
+        *,
+        are_all: bool = False,
     ) -> list[SidecarChange]:
-        """Replaces the unchecked keywords, or keeps them if `marks` is None.
+        """Writes as `KeywordEditor.write` does, or keeps the keywords if `marks` is None.
 
         `picture` is given if the picture is being changed too.
         """
         # If the picture has a keyword that its sidecar lacks, the owner has removed it there.
-        barred = [*self.deleted, *(keyword[-1] for keyword in self.in_picture.before.owners)]
+        barred = [keyword[-1] for keyword in self.in_picture.before.owners]
+        barred += self._deletions(marks or [], are_all=are_all)
         changes = []
         for path, on_disk, editor, is_ours in self._layers:
-            editor.write(editor.marks if marks is None else marks, key, barred)
+            editor.write(editor.marks if marks is None else marks, key, barred, are_all=are_all)
             if on_disk and not is_ours:
                 changes.append(_change_of(on_disk, editor.packet))
             else:
-                new = self._made_again(editor.marks, picture or self._picture)
+                new = self._made_again(editor.marks, picture or self._picture, are_all=are_all)
                 changes.append(SidecarChange(path, on_disk.content if on_disk else None, new, True))
         return changes
 
@@ -144,12 +164,16 @@ class Metadata:
             if on_disk
         ]
 
-    def _made_again(self, marks: list[Mark], picture: Embedded) -> bytes | None:
+    def _deletions(self, marks: Sequence[Mark], *, are_all: bool) -> list[str]:
+        put_back = checked_names(marks) if are_all else set()
+        return [name for name in self.names_of(State.DELETED) if folded_name(name) not in put_back]
+
+    def _made_again(self, marks: list[Mark], picture: Embedded, *, are_all: bool) -> bytes | None:
         if not live(marks):
             return None
         if picture.fault:
             raise Refusal(f"{picture.fault} A sidecar would hide what it says.")
-        return bytes(new_sidecar(picture, self._beneath, marks))
+        return bytes(new_sidecar(picture, self._beneath, marks, are_all=are_all))
 
     def _packets(self) -> list[Packet]:
         return [*(editor.packet for editor in self._editors[:0:-1]), self._picture.reconciled]

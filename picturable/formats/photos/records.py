@@ -3,6 +3,7 @@
 import io
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,10 +18,13 @@ from picturable.formats.pages.addresses import file_name_in
 from picturable.formats.pages.extraction import PagePicture
 from picturable.formats.pages.items import read_page
 from picturable.formats.pages.sites import SavedSite, address_of
-from picturable.formats.photos.embedded import Embedded, read_embedded
-from picturable.formats.photos.folders import MARKDOWN_SUFFIXES, SIDECAR, is_named_in_full
+from picturable.formats.photos.blocks import blocks_of_raw
+from picturable.formats.photos.embedded import Embedded, embedded_of, read_embedded
+from picturable.formats.photos.folders import MARKDOWN_SUFFIXES, SIDECAR, is_named_in_full, raw_half
 from picturable.formats.photos.mappings import PLACEHOLDER
+from picturable.formats.photos.marks import State
 from picturable.formats.photos.metadata import Metadata, read_sidecar
+from picturable.images.raw import MAX_RAW_BYTES, is_raw, preview_of
 
 WHERE_TEXT_IS = "A picture's text is a .txt, .md or .html of its name, or its title or description."
 
@@ -29,13 +33,29 @@ _STATED_TITLE = re.compile(r"""^title: +["']?(.*[^"'\n])""", re.MULTILINE)
 _FIRST_HEADING = re.compile(r"\s*# +(.+)")
 
 
+class Keywords(NamedTuple):
+    """The names of a photograph's keywords."""
+
+    chosen: Sequence[str] = ()
+    """Those that people chose: the owner's, and the checked ones."""
+    checked: Sequence[str] = ()
+    unchecked: Sequence[str] = ()
+    deleted: Sequence[str] = ()
+    """Picturable's keywords that someone has deleted."""
+
+    @classmethod
+    def in_files(cls, *files: Metadata) -> "Keywords":
+        def names(state: State) -> list[str]:
+            return list(dict.fromkeys(name for one in files for name in one.names_of(state)))
+
+        chosen = list(dict.fromkeys(name for one in files for name in one.keywords))
+        return cls(chosen, names(State.CHECKED), names(State.UNCHECKED), names(State.DELETED))
+
+
 class PhotoContents(NamedTuple):
     record: Record
     """The record's text is empty if the picture has none."""
-    keywords: list[str]
-    """The keywords that people chose."""
-    deleted: list[str]
-    """Picturable's keywords that someone has deleted."""
+    keywords: Keywords
     sidecars: dict[str, str]
     """Each sound sidecar's XMP, by what its name adds to the picture's stem, as ".jpg.xmp".
 
@@ -44,6 +64,11 @@ class PhotoContents(NamedTuple):
     faults: list[str]
     """What is wrong with each of the other sidecars."""
     description: str = ""
+
+    @property
+    def own_caption(self) -> str:
+        """What is said of this very picture, as opposed to the story that it stands in."""
+        return self.record.caption or self.description
 
     @property
     def all_texts(self) -> Record:
@@ -63,9 +88,26 @@ def read_photo(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
     else:
         record = _of_metadata(photo, metadata)
     by_ending = {_ending_of(photo, path): xmp.decode() for path, xmp in metadata.sidecars().items()}
-    return PhotoContents(
-        record, metadata.keywords, metadata.deleted, by_ending, faults, description
-    )
+    files = [metadata]
+    if raw := raw_half(photo):
+        of_raw, raw_faults = metadata_of(tree, raw, options.encoding)
+        files, faults = [metadata, of_raw], faults + raw_faults
+    return PhotoContents(record, Keywords.in_files(*files), by_ending, faults, description)
+
+
+def sound_contents(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
+    """Refuses a photograph with a damaged sidecar, whose keywords would otherwise seem removed."""
+    contents = read_photo(tree, photo, options)
+    if contents.faults:
+        raise Refusal(" ".join(contents.faults))
+    return contents
+
+
+def picture_in(tree: Tree, path: str) -> bytes:
+    """Returns a picture's file, or a raw file's preview."""
+    if is_raw(path):
+        return preview_of(tree.read(path, "The raw file", MAX_RAW_BYTES))
+    return tree.read(path, "The picture")
 
 
 def with_caption(record: Record, caption: str) -> Record:
@@ -98,6 +140,9 @@ def metadata_of(tree: Tree, photo: Photo, encoding: str) -> tuple[Metadata, list
 
 
 def embedded_in(tree: Tree, photo: Photo, encoding: str) -> Embedded:
+    if is_raw(photo.picture):
+        content = tree.read(photo.picture, "The raw file", MAX_RAW_BYTES)
+        return embedded_of(blocks_of_raw(content), encoding)
     try:
         with tree.open(photo.picture) as file:
             return read_embedded(file, encoding)
@@ -111,10 +156,7 @@ def _ending_of(photo: Photo, sidecar: str) -> str:
 
 
 def _of_metadata(photo: Photo, metadata: Metadata) -> Record:
-    text = metadata.description or metadata.title
-    return (
-        _record(photo, text, title=metadata.title) if text else Record(photo.id, photo.picture, "")
-    )
+    return _record(photo, metadata.description or metadata.title, title=metadata.title)
 
 
 def _of_article(tree: Tree, photo: Photo, options: Options) -> Record | None:

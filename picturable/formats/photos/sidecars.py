@@ -22,7 +22,9 @@ FILE_PARTS = (
 )
 
 
-def new_sidecar(picture: Embedded, beneath: Packet | None, marks: Sequence[Mark]) -> Packet:
+def new_sidecar(
+    picture: Embedded, beneath: Packet | None, marks: Sequence[Mark], *, are_all: bool = False
+) -> Packet:
     """Returns all that a picture says, with the marks' keywords.
 
     Programs prefer the result to the picture, and also to a sidecar `beneath` it, "photo.xmp".
@@ -36,7 +38,7 @@ def new_sidecar(picture: Embedded, beneath: Packet | None, marks: Sequence[Mark]
         packet.update(beneath)
     # An exported picture already shows its history of edits, which darktable would apply again.
     packet.remove(*set(packet.properties("darktable")) - {COLOUR_LABELS}, *FILE_PARTS)
-    KeywordEditor(packet).write(marks)
+    KeywordEditor(packet).write(marks, are_all=are_all)
     seal(packet)
     return packet
 

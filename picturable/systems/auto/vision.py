@@ -42,12 +42,15 @@ class AutoVision(Auto):
     needs_text = False
     stop = stops.FOR_SEEN_KEYWORDS
 
+    def answers_for(self, document: Document) -> bool:
+        return bool(document.title_and_text or general.by_key(document.language))
+
     def explain(self, document: Document) -> list[Tag]:
         document = replace(document, stored_features={FEATURE: document.features(FEATURE)})
         return super().explain(document)
 
     def scored(self, document: Document) -> list[KeywordCandidate]:
-        if not (document.title_and_text or general.by_key(document.language)):
+        if not self.answers_for(document):
             raise Refusal(
                 f"auto-vision has no names for things in {name_of(document.language)}, so it needs "
                 "a text."

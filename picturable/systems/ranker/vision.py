@@ -39,6 +39,7 @@ class RankerVision(Ranker):
     looks_at = frozenset({FEATURE})
     stages = (*TEXT_STAGES, *SIGHT_STAGES)
     default_encoder = "minilm"
+    needs_text = False
 
     def load(self, folder: Path) -> None:
         super().load(folder)

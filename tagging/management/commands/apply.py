@@ -29,3 +29,6 @@ class Command(PicturableCommand):
         )
         complete(start_run(run, replace=options["replace"], foreground=True))
         self.stdout.write(f"{run.label} tagged {run.outputs.count():,} items.")
+        run.refresh_from_db()
+        if run.gaps_note:
+            self.stderr.write(f"WARNING: {run.gaps_note}")

@@ -1,7 +1,9 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tqdm import tqdm
@@ -22,22 +24,32 @@ from picturable.formats.datasets.records import Record, is_address
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Archive, Folder
 from picturable.formats.knowledge.vocabularies import read_block_list
 from picturable.formats.photos.downloads import deliveries
-from picturable.formats.photos.embedding import has_exiftool
+from picturable.formats.photos.embedding import check_exiftool
 from picturable.formats.photos.folders import (
     SIDECAR,
     photo_at,
     photos_among,
     read_photos,
 )
-from picturable.formats.photos.records import PhotoContents, metadata_of, read_photo
+from picturable.formats.photos.records import (
+    Keywords,
+    PhotoContents,
+    metadata_of,
+    picture_in,
+    read_photo,
+)
 from picturable.formats.photos.writing import KeywordWriter
 from picturable.images import decoding
+from picturable.images.raw import is_raw
 from picturable.systems.base import Tag
 from picturable.systems.documents import document_of
 from picturable.systems.tagging import Tagged
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
+from tagging.corrections import rejections
+from tagging.corrections.rejections import Verdicts
 from tagging.predict import tags as predict
+from tagging.predict.folder_lessons import learn_from
 from tagging.predict.folders import Request, TaggedPhoto, tag_photo, tag_photos
 
 
@@ -55,6 +67,9 @@ class Command(PicturableCommand):
             "--system", help=f"or a run's name or number (default: {predict.DEFAULT_SYSTEMS})"
         )
         parser.add_argument("--dataset", help="use a model that was trained on this one")
+        parser.add_argument(
+            "--learn", action="store_true", help="learn from the keywords that a folder already has"
+        )
         add_pairs_option(parser, "--set", "NAME=VALUE", "such as k=5 or threshold=0.3")
         parser.add_argument("--vocabulary", metavar="FILE", help="or the number of an added one")
         parser.add_argument(
@@ -113,9 +128,10 @@ class Command(PicturableCommand):
             frozenset(blocked),
             options["language"],
             options["encoding"],
+            has_verdicts=not is_address(source) and rejections.prepare(),
         )
         dataset = Dataset.named(request.dataset) if request.dataset else None
-        if model := predict.model_for(request.system, dataset):
+        if not options["learn"] and (model := predict.model_for(request.system, dataset)):
             self.stderr.write(f"The model is that of run {model.pk}, {model}.", str)
         if is_address(source):
             document, _ = predict.of_page(source, request.language)
@@ -123,7 +139,13 @@ class Command(PicturableCommand):
         elif Path(source).is_dir():
             if options["text"] or options["title"] or options["image_offset"] is not None:
                 raise Refusal("--text, --title and --image-offset are for one picture.")
-            self._tag_folder(Path(source), request, writer, options["format"])
+            with TemporaryDirectory() as learnt:
+                if options["learn"]:
+                    request, tree = replace(request, learnt=Path(learnt)), Folder(Path(source))
+                    request.tagger()  # A wrong setting is refused before the long learning.
+                    photos = photos_among(tree, tree.names)
+                    self.stderr.write(learn_from(tree.root, photos, request, Path(learnt)), str)
+                self._tag_folder(Path(source), request, writer, options["format"])
         else:
             self._tag_file(Path(source), request, writer, options)
 
@@ -131,18 +153,25 @@ class Command(PicturableCommand):
         tree, key = Folder(path), Key(options["language"] or ENGLISH)
         photos = [photo_at(path)] if tree.is_one_file else photos_among(tree, tree.names)
         rows, passed_over = [], []
+        rejections.prepare()
         with open_file(options["from"]) as file:
             results = deliveries(Archive(file), path.parent if tree.is_one_file else path, photos)
             for result in tqdm(results, "Merging", unit=" pictures"):
                 if isinstance(result, Rejection):
                     passed_over += [] if tree.is_one_file else [result]
                     continue
-                metadata, _ = metadata_of(tree, result.photo, options["encoding"])
-                deleted = key.distinct(metadata.deleted)
-                tags = [Tag(mark.name) for mark in result.marks if key(mark.name) not in deleted]
+                keywords = Keywords.in_files(
+                    metadata_of(tree, result.photo, options["encoding"])[0]
+                )
+                pixels = decoding.digest_of_pixels(picture_in(tree, result.photo.picture))
+                # The download may be older than a rejection.
+                allowed = Verdicts(pixels).allowed([mark.name for mark in result.marks], keywords)
+                marks = [mark for mark in result.marks if mark.name in allowed]
+                deleted = key.distinct(keywords.deleted)
+                tags = [Tag(mark.name) for mark in marks if key(mark.name) not in deleted]
                 rows.append((result.photo, tags))
                 if writer:
-                    writer.write(result.photo, result.marks, key)
+                    writer.write(result.photo, marks, key)
         self._report(rows, passed_over, options["format"])
         if not rows:
             raise Refusal(f"{options['from']} has no tags for {path}.")
@@ -151,11 +180,16 @@ class Command(PicturableCommand):
         self, path: Path, request: Request, writer: KeywordWriter | None, options: dict[str, Any]
     ) -> None:
         with open_file(path) as file:
-            picture = decoding.decode(file.read(MAX_PICTURE_BYTES))
+            content = (
+                picture_in(Folder(path), path.name)
+                if is_raw(path.name)
+                else file.read(MAX_PICTURE_BYTES)
+            )
+        picture = decoding.decode(content)
         photo, title, offset = photo_at(path), options["title"], options["image_offset"]
         own = photo._replace(article="") if options["text"] else photo
         # A pipe cannot be read a second time, for its metadata.
-        contents = PhotoContents(Record(photo.id, photo.picture, ""), [], [], {}, [])
+        contents = PhotoContents(Record(photo.id, photo.picture, ""), Keywords(), {}, [])
         if path.is_file():
             contents = read_photo(Folder(path), own, Options(encoding=request.encoding))
         record = contents.all_texts
@@ -165,7 +199,8 @@ class Command(PicturableCommand):
             text, title = record.text, title or record.title
             offset = record.image_offset if offset is None else offset
         document = document_of(picture, text, title, offset, request.language)
-        result = tag_photo(photo, document, contents, request.tagger())
+        verdicts = Verdicts(decoding.digest_of_pixels(content) if request.has_verdicts else "")
+        result = tag_photo(photo, document, contents, request.tagger(), verdicts)
         self._show(result.tagged, options["format"])
         if writer:
             writer.write(photo, result.marks, result.key)
@@ -221,15 +256,16 @@ def _check_options(source: str, options: dict[str, Any]) -> None:
     if options["undo"] and options["from"]:
         raise Refusal("--undo takes back all unchecked keywords, so it does not go with --from.")
     for_tagger = first_given(
-        "text", "title", "system", "dataset", "set", "vocabulary", "strict", "block"
+        "text", "title", "system", "dataset", "set", "vocabulary", "strict", "block", "learn"
     )
     if for_tagger and (option := first_given("undo", "from")):
         raise Refusal(f"{option} runs no tagger, so it does not go with {for_tagger}.")
-    if options["embed"] and not has_exiftool():
-        raise Refusal(
-            "--embed needs ExifTool, and there is no exiftool on the PATH. Install it "
-            "(exiftool.org), or use --write for sidecars."
-        )
+    if options["learn"] and (option := first_given("system", "dataset")):
+        raise Refusal(f"--learn makes a tagger of its own, so it does not go with {option}.")
+    if options["learn"] and not Path(source).is_dir():
+        raise Refusal("--learn needs a folder of pictures to learn from.")
+    if options["embed"]:
+        check_exiftool()
 
 
 def _undo(path: Path, writer: KeywordWriter) -> None:

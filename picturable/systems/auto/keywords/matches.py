@@ -10,11 +10,14 @@ from picturable.images.features import SIGLIP_MODELS, Feature
 from picturable.systems.auto.keywords import general
 from picturable.systems.base import Document
 from picturable.text.keys import Key
+from picturable.text.languages import ENGLISH
 
 FEATURE = Feature.SIGLIP_2_SMALL
 PROMPT = "this is a photo of a {}."
 # Words are no longer alike below this cosine, once what all keywords share is taken away.
 MIN_LIKENESS = 0.2
+PLAINLY_SEEN, FAINTLY_SEEN = 3.5, 2.7
+MAX_THINGS_SEEN = 20
 
 
 def word_vectors(words: Sequence[str]) -> siglip.Vectors:
@@ -37,6 +40,20 @@ def best_sense(document: Document, senses: Sequence[str]) -> int:
         return int(np.argmax(word_vectors(senses) @ document.features(FEATURE)))
     except NoModel:
         return 0
+
+
+def things_seen(document: Document) -> dict[str, float]:
+    """Returns the general keywords that the picture may show, each with its match, best first."""
+    if FEATURE not in document.stored_features:
+        return {}
+    matches = Matches(document).of_keywords
+    best = np.argsort(-matches)[:MAX_THINGS_SEEN]
+    names = ((general.keywords()[number].names, float(matches[number])) for number in best)
+    return {
+        name.get(document.language, name[ENGLISH]): round(match, 1)
+        for name, match in names
+        if match >= FAINTLY_SEEN
+    }
 
 
 class Matches:
