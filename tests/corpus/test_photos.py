@@ -32,15 +32,15 @@ def test_a_folder_becomes_items_and_its_keywords_a_gold(db, tmp_path):
         "clip.mov": b"",
     }
     report = json_command("import", write_files(tmp_path, files), "--dataset", "photos")
-    assert sorted(row["where"] for row in report["rejected"]) == ["bare.jpg", "clip.mov"]
+    assert sorted(row["where"] for row in report["rejected"]) == ["clip.mov"]
     assert "favours it" in report["warnings"][0]
     dataset = Dataset.named("photos")
     texts = dict(dataset.items.values_list("external_id", "text"))
-    assert texts == {"heron": "A heron", "story-1": TEXT, "story-2": TEXT}
+    assert texts == {"bare": "", "heron": "A heron", "story-1": TEXT, "story-2": TEXT}
     [answer] = exported("gold", "--dataset", "photos", "--gold", "photo-keywords")
     assert (answer["id"], answer["tags"][0]["text"]) == ("story-1", "Steam trains")
 
-    assert json_command("import", tmp_path, "--dataset", "photos")["unchanged"] == 3
+    assert json_command("import", tmp_path, "--dataset", "photos")["unchanged"] == 4
     assert dataset.golds.count() == 1
     command("dataset", "undo-import", "photos")
     assert not dataset.golds.exists()
