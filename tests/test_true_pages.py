@@ -133,8 +133,8 @@ class TestImport:
 
     def test_it_does_not_start_with_a_needed_field_unset(self, admin):
         address = self.preview(admin, "id,image,text\n1,a.png,A bridge.\n2,b.png,A river.\n")
-        page = self.start(admin, address, id="id", image="image", text="").text
-        assert page.count("Choose which of your columns is the text.") == 1
+        page = self.start(admin, address, id="id", image="", text="text").text
+        assert page.count("Choose which of your columns is the image.") == 1
         assert not Import.objects.exists()
 
     def test_the_preview_finds_a_wrong_encoding_far_down(self, admin):

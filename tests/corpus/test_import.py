@@ -36,7 +36,7 @@ def test_bad_rows_are_reported_with_place_and_cause_and_good_rows_go_in(tmp_path
         (row(1, image="images/absent.png"), "“images/absent.png” is missing"),
         (row(2), "images/2.png: The picture is broken"),
         (row(3), "not a picture"),
-        (row(4, text=" \n"), "The text is empty"),
+        (row(4, id=" \n"), "The id is empty"),
         ('{"id": "5", "text": "cut sho', "Not valid JSON"),
         ("[1, 2]", "one JSON object"),
         ({"id": "7", "image": "images/7.png", "body": "x"}, "The row has: id, image, body"),
@@ -122,7 +122,7 @@ def test_another_encoding_is_named_not_guessed(tmp_path, encoding):
     ("source", "options", "message"),
     [
         ("absent.jsonl", [], "Cannot read .*absent.jsonl"),
-        ("images", [], "no .jsonl file"),
+        ("notes", [], "no .jsonl file"),
         ("empty.jsonl", [], "has no rows"),
         ("broken.zip", [], "not a zip"),
         ("items.jsonl", ["--map", "words=body"], "not an import field"),
@@ -134,6 +134,7 @@ def test_a_wrong_source_leaves_no_dataset_behind(tmp_path, source, options, mess
     write_source(tmp_path, [row(0)])
     (tmp_path / "empty.jsonl").write_text("\n")
     (tmp_path / "broken.zip").write_text("PK")
+    (tmp_path / "notes").mkdir()
     with pytest.raises(CommandError, match=message):
         run_import(tmp_path / source, *options)
     assert not Dataset.objects.exists()
@@ -212,3 +213,11 @@ def test_deleting_a_dataset_spares_pictures_that_another_uses(make_dataset, admi
 def test_a_dataset_with_a_campaign_is_not_deleted(campaign, admin):
     assert "has a campaign" in admin.post("/datasets/sample/delete/").text
     assert Item.objects.count() == 3
+
+
+def test_a_row_needs_no_text_unless_another_field_may_be_it(tmp_path):
+    bare = [{"id": str(n), "image": f"images/{n}.png"} for n in range(3)]
+    source = write_source(tmp_path, [bare[0], bare[1] | {"text": " "}, bare[2] | {"body": "A cat"}])
+    report = run_import(source)
+    assert (report["added"], "say text=" in report["rejected"][0]["reason"]) == (2, True)
+    assert run_import(source, "--map", "text=")["added"] == 1

@@ -64,7 +64,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
         press(page, "Save and sign in")
         return page
 
-    write_source(tmp_path, [row(0), row(1), row(2, text="")])
+    write_source(tmp_path, [row(0), row(1), row(2, id="")])
     upload = {
         "name": "trains.zip",
         "mimeType": "application/zip",
