@@ -32,8 +32,7 @@ def marks_for(
     levels = Counter(map(well_known_places().get, tags))
     marks = []
     for tag, path in zip(tags, tag_filter.keywords(tags, language, choose), strict=True):
-        kind = kinds.get(tag) or (Kind.PLACE if tag in well_known_places() else None)
-        level = well_known_places().get(tag, "")
+        kind, level = kinds.get(tag), well_known_places().get(tag, "")
         field = None
         if kind == Kind.PERSON and " " in tag and (tag in chosen or _is_subject(tag, caption)):
             field = PERSON

@@ -2,8 +2,11 @@
 
 import io
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from django.db.models import Count
 
 from corpus.models import Dataset, Item
 from corpus.pictures import files as picture_files
@@ -22,7 +25,7 @@ from picturable.systems.tag_filter import TagFilter
 from tagging.corrections.history import Corrector
 from tagging.corrections.rejections import Verdicts
 from tagging.marks import marks_for
-from tagging.models import Correction
+from tagging.models import CorrectedItem, Correction
 
 
 class Suggested(NamedTuple):
@@ -39,13 +42,13 @@ def zip_of_sidecars(
 
     All files lie in a folder of their own, so that unpacking them replaces none of the user's.
     """
-    top = f"{dataset.name}-from-picturable"
+    top, marker = f"{dataset.name}-from-picturable", Marker(dataset, tag_filter)
 
     def files() -> Iterator[tuple[str, Iterable[bytes]]]:
         stems: set[str] = set()
         names: set[str] = set()
         for suggested in items:
-            item, marks = suggested.item, marks_of(suggested, tag_filter)
+            item, marks = suggested.item, marker.marks_of(suggested)
             path = _path_of(item, stems, names)
             likeness = item.picture.likeness or _likeness(item)
             keywords = item.metadata.keywords if hasattr(item, "metadata") else []
@@ -58,26 +61,50 @@ def zip_of_sidecars(
     return zips.stream_zip(files())
 
 
-def marks_of(suggested: Suggested, tag_filter: TagFilter, caption: str = "") -> list[Mark]:
-    """A tag counts as checked if a person checked its picture, or added the tag.
+class Marker:
+    """Makes the marks for a dataset's pictures."""
 
-    An unchecked one is left out if someone has rejected it for this photograph in another dataset.
-    """
-    item, system, suggestions, corrections = suggested
-    corrector = Corrector(item.language, tag_filter)
-    tags = corrector.corrected([tag.text for tag in suggestions], corrections)
-    chosen = set(map(folded, corrector.chosen(corrections)))
-    checked = [tag for tag in tags if folded(tag) in chosen]
-    allowed = Verdicts(item.picture.pixels, but_for_dataset=item.dataset_id).allowed(tags)
-    return marks_for(
-        [tag for tag in tags if tag in allowed or tag in checked],
-        suggestions,
-        system,
-        tag_filter=tag_filter,
-        language=item.language,
-        caption=caption,
-        chosen=checked,
-    )
+    def __init__(self, dataset: Dataset, tag_filter: TagFilter) -> None:
+        self._tag_filter = tag_filter
+        shared = Item.objects.filter(
+            picture__pixels__in=dataset.all_items.values("picture__pixels")
+        )
+        repeated = shared.order_by().values("picture__pixels").annotate(count=Count("pk"))
+        pixels = repeated.filter(count__gt=1).values("picture__pixels")
+        # By the pixels that several items have, the corrections of all those items.
+        self._of_twins = defaultdict(set)
+        targets = CorrectedItem.objects.filter(item__picture__pixels__in=pixels)
+        for digest, correction in targets.values_list("item__picture__pixels", "correction"):
+            self._of_twins[digest].add(correction)
+
+    def marks_of(self, suggested: Suggested, caption: str = "") -> list[Mark]:
+        """A tag counts as checked if a person checked its picture, or added the tag.
+
+        A tag is left out if someone has rejected it for a copy, in this dataset or another.
+        """
+        item, system, suggestions, corrections = suggested
+        corrector, pixels = Corrector(item.language, self._tag_filter), item.picture.pixels
+        tags = corrector.corrected([tag.text for tag in suggestions], corrections)
+        chosen = set(map(folded, corrector.chosen(corrections)))
+        checked = [tag for tag in tags if folded(tag) in chosen]
+        own = [correction.pk for correction in corrections]
+        if self._of_twins[pixels].difference(own):
+            verdicts, last = Verdicts(pixels), max(own, default=0)
+            allowed = verdicts.allowed(tags)
+            tags = [
+                tag
+                for tag in tags
+                if (not verdicts.withdrawn(tag, last) if tag in checked else tag in allowed)
+            ]
+        return marks_for(
+            tags,
+            suggestions,
+            system,
+            tag_filter=self._tag_filter,
+            language=item.language,
+            caption=caption,
+            chosen=checked,
+        )
 
 
 def _path_of(item: Item, stems: set[str], names: set[str]) -> str:

@@ -73,6 +73,8 @@ researcher  GET  /datasets/sample/illustrate/
 researcher  GET  /datasets/sample/tags/
 researcher  POST /datasets/sample/tags/change/
 researcher  POST /datasets/sample/tags/undo/0/
+researcher  POST /datasets/sample/tags/redo/0/
+researcher  POST /datasets/sample/tags/rename/
 researcher  GET  /datasets/sample/tags/terms.json
 researcher  GET  /datasets/sample/tags.jsonl
 researcher  GET  /datasets/sample/sidecars.zip
@@ -139,6 +141,7 @@ admin       GET  /imports/crawl/
 admin       POST /imports/crawl/wikipedia/
 admin       POST /datasets/sample/exclude/
 admin       POST /datasets/sample/tags/freeze/
+admin       POST /datasets/sample/tags/sync/
 admin       POST /datasets/sample/statistics/
 admin       POST /api/v1/datasets/sample/imports
 admin       POST /api/v1/datasets/sample/crawls

@@ -56,8 +56,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="photometadata",
-            name="sidecar_count",
-            field=models.PositiveSmallIntegerField(default=0),
+            name="sidecar_endings",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="photometadata",
+            name="broader",
+            field=models.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="photometadata",

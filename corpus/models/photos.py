@@ -13,10 +13,13 @@ class PhotoMetadata(models.Model):
     keywords = models.JSONField()
     checked = models.JSONField(default=list)
     deleted = models.JSONField(default=list)
+    # The broader terms of the owner's keywords, which a search finds too.
+    broader = models.JSONField(default=list)
     # Each sidecar's XMP, by what its name adds to the picture's stem: ".xmp" or ".jpg.xmp". A
-    # picture with no sidecar has the one that would be made for it, which the count leaves out.
+    # picture with no sidecar has the one that would be made for it.
     sidecars = models.JSONField()
-    sidecar_count = models.PositiveSmallIntegerField(default=0)
+    # The endings of the sidecars that really exist.
+    sidecar_endings = models.JSONField(default=list)
     # Each file's size and dates, by its path in the synced folder. It is empty after an import.
     stamps = models.JSONField(default=dict)
 

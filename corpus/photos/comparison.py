@@ -2,16 +2,13 @@
 
 import hashlib
 import os
-import posixpath
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from corpus.models import Dataset, Item, PhotoMetadata, Picture
-from corpus.photos.identity import texts_of
+from corpus.photos.matching import Sighting, is_unedited, matched
 from corpus.photos.metadata import KeywordChange, Reading, Stamps
 from corpus.pictures import files as picture_files
 from jobs.runners import Runner
@@ -21,7 +18,6 @@ from picturable.formats.datasets.entries import Options, Photo
 from picturable.formats.datasets.trees import Folder
 from picturable.formats.photos.folders import read_photos
 from picturable.formats.photos.records import picture_in, sound_contents
-from picturable.images.near_duplicates import MAX_DIFFERENT_BITS, distance
 
 PHOTOS_PER_STEP = 32
 ITEMS_PER_QUERY = 500
@@ -69,15 +65,6 @@ def stamps_in(folder: Path, paths: Iterable[str]) -> Stamps:
     return stamps
 
 
-class Sighting(NamedTuple):
-    reading: Reading
-    picture: Picture
-
-    @property
-    def path(self) -> str:
-        return self.reading.photo.picture
-
-
 @dataclass
 class Differences:
     new: list[Reading] = field(default_factory=list)
@@ -109,7 +96,7 @@ def compare(
         for item in stored.filter(pk__in=ids).order_by("pk")
     }
     sightings = _sightings(listing, to_read, unmatched, options, runner, differences)
-    for sighting, item in _matched(sightings, unmatched):
+    for sighting, item in matched(sightings, unmatched):
         differences.counts[_note(sighting, item, differences)] += 1
     differences.gone = [
         item.pk
@@ -179,53 +166,13 @@ def _look_at(
     return results
 
 
-def _matched(
-    sightings: list[Sighting], unmatched: dict[int, Item]
-) -> Iterator[tuple[Sighting, Item | None]]:
-    """Pairs each sighting with its photograph's item, and takes that out of `unmatched`.
-
-    The surest signs go first, as a folder may have several copies of a picture. The last sign is
-    for a picture that was retouched in place, or a raw file that was developed.
-    """
-    signs: list[Callable[[str, Picture], Hashable]] = [
-        lambda path, picture: (picture.pixels, path),
-        lambda path, picture: (picture.pixels, posixpath.basename(path)),
-        lambda path, picture: picture.pixels,
-        lambda path, picture: posixpath.splitext(path)[0],
-    ]
-    for sign in signs:
-        by_sign, rest = defaultdict(list), []
-        for item in sorted(unmatched.values(), key=lambda item: item.is_retired):
-            by_sign[sign(item.file_name, item.picture)].append(item)
-        for sighting in sightings:
-            items = by_sign[sign(sighting.path, sighting.picture)]
-            alike = (one for one in items if one.pk in unmatched and _is_like(one, sighting))
-            if found := next(alike, None):
-                yield sighting, unmatched.pop(found.pk)
-            else:
-                rest.append(sighting)
-        sightings = rest
-    yield from ((sighting, None) for sighting in sightings)
-
-
-def _is_like(item: Item, sighting: Sighting) -> bool:
-    return item.picture.pixels == sighting.picture.pixels or _looks_the_same(item, sighting)
-
-
-def _looks_the_same(item: Item, sighting: Sighting) -> bool:
-    likeness = item.picture.likeness
-    return bool(likeness) and distance(likeness, sighting.picture.likeness) <= MAX_DIFFERENT_BITS
-
-
 def _note(sighting: Sighting, item: Item | None, differences: Differences) -> str:
     """Returns the name of the count that the photograph belongs to."""
     reading = sighting.reading
     if item is None:
         differences.new.append(reading)
         return "added"
-    # A picture that was turned has the same pixels, and another look.
-    is_same = item.picture.pixels == sighting.picture.pixels and _looks_the_same(item, sighting)
-    if not is_same or texts_of(item) != texts_of(reading.contents.record):
+    if not is_unedited(item, sighting):
         differences.new.append(reading._replace(replaces=item.pk))
         return "added" if item.is_retired else "changed"
     differences.known[item.pk] = reading
@@ -237,5 +184,5 @@ def _note(sighting: Sighting, item: Item | None, differences: Differences) -> st
         item.metadata.stamps or not paths[1].endswith(paths[0])
     ):
         return "moved"
-    change = KeywordChange.between(item.metadata, reading.row_for(item.pk))
+    change = KeywordChange.between(item.metadata, reading)
     return "changed" if change.is_by_the_owner else "unchanged"

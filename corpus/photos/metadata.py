@@ -1,5 +1,6 @@
 """Storing what photographs' files say, and noticing what their owner has changed in them."""
 
+import posixpath
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from corpus.models import Dataset, PhotoMetadata
 from picturable.formats.datasets.entries import Photo
 from picturable.formats.photos.keywords import folded
 from picturable.formats.photos.records import PhotoContents
+
+MIN_KEYWORDS_OF_A_LOSS = 4
 
 Stamps = Mapping[str, str]
 
@@ -25,14 +28,16 @@ class Reading(NamedTuple):
     """The item that the photograph had before it was edited."""
 
     def row_for(self, item_id: int) -> PhotoMetadata:
-        keywords = self.contents.keywords
+        keywords, stem = self.contents.keywords, posixpath.splitext(self.photo.picture)[0]
+        sidecars = filter(None, [*self.photo.sidecars, self.photo.raw_sidecar])
         return PhotoMetadata(
             item_id=item_id,
             keywords=list(keywords.chosen),
             checked=list(keywords.checked),
             deleted=list(keywords.deleted),
             sidecars=self.contents.sidecars,
-            sidecar_count=len(self.photo.sidecars) + bool(self.photo.raw_sidecar),
+            broader=list(keywords.broader),
+            sidecar_endings=[path[len(stem) :].casefold() for path in sidecars],
             stamps=self.stamps,
         )
 
@@ -44,15 +49,23 @@ class KeywordChange(NamedTuple):
     """Picturable's keywords that the files newly show as checked, by this dataset or another."""
 
     @classmethod
-    def between(cls, old: PhotoMetadata | None, new: PhotoMetadata) -> "KeywordChange":
+    def between(cls, old: PhotoMetadata | None, reading: Reading) -> "KeywordChange":
+        new, unchecked = reading.row_for(0), reading.contents.keywords.unchecked
         if old is None:
             return cls([], new.deleted, new.checked)
+        removed = _without(old.own_keywords, [*new.keywords, *unchecked])
+        deleted = _without(new.deleted, old.deleted)
         # Keywords that went missing with their sidecar were lost, and not removed.
-        kept_its_sidecars = new.sidecar_count >= old.sidecar_count
-        removed = _without(old.own_keywords, new.keywords) if kept_its_sidecars else []
+        has_lost_sidecar = not set(old.sidecar_endings) <= set(new.sidecar_endings)
+        if has_lost_sidecar or len(removed) == len(old.own_keywords) >= MIN_KEYWORDS_OF_A_LOSS:
+            removed = []
+        # A program that saves its own, older keywords over a file wipes out all of Picturable's.
+        # That must not cost a person's checks, which the next write puts back.
+        if old.checked and len(deleted) > 1 and not (new.checked or unchecked):
+            deleted = []
         return cls(
             _without(new.own_keywords, old.keywords),
-            _without([*removed, *_without(new.deleted, old.deleted)], new.keywords),
+            _without([*removed, *deleted], new.keywords),
             _without(new.checked, old.keywords),
         )
 
@@ -71,13 +84,11 @@ def store_metadata(dataset: Dataset, readings: Mapping[int, Reading]) -> None:
         # After an import, the next sync must read the files again, and still expect them.
         if not row.stamps and row.pk in earlier:
             row.stamps = dict.fromkeys(earlier[row.pk].stamps, "")
+    fields = [field.name for field in PhotoMetadata._meta.concrete_fields if not field.primary_key]
     PhotoMetadata.objects.bulk_create(
-        rows,
-        update_conflicts=True,
-        unique_fields=["item"],
-        update_fields=["keywords", "checked", "deleted", "sidecars", "sidecar_count", "stamps"],
+        rows, update_conflicts=True, unique_fields=["item"], update_fields=fields
     )
-    changes = {row.pk: KeywordChange.between(earlier.get(row.pk), row) for row in rows}
+    changes = {pk: KeywordChange.between(earlier.get(pk), readings[pk]) for pk in readings}
     metadata_stored.send(Dataset, dataset=dataset, changes=changes)
 
 

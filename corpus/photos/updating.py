@@ -1,5 +1,6 @@
 """Bringing a dataset's items into step with its folder."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
@@ -7,12 +8,13 @@ from django.db import transaction
 
 from corpus.analyses import analysis_stage
 from corpus.datasets import surveys
+from corpus.datasets.search import indexed_words
 from corpus.ingest.jobs import ADDING, start_job
 from corpus.ingest.rows import ROWS_PER_STEP
-from corpus.models import Dataset, Import, ImportRow, Item, PhotoMetadata, SyncedFolder
+from corpus.models import Dataset, Import, ImportRow, Item, ItemWords, PhotoMetadata, SyncedFolder
 from corpus.photos.comparison import Differences, Listing, compare
 from corpus.photos.identity import free_id, set_aside, set_retired
-from corpus.photos.metadata import store_metadata
+from corpus.photos.metadata import Reading, store_metadata
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.runners import Runner
@@ -40,6 +42,7 @@ def differences_of(
     if dataset and tied and tied.in_step_with == listing.digest_with(dataset.state):
         differences = Differences()
         differences.counts["unchanged"] = tied.report["photographs"]
+        differences.passed_over = [Rejection(*row) for row in tied.report["passed_over"]]
         return differences
     if not listing.photos:
         raise Refusal(
@@ -67,8 +70,7 @@ def update(folder: SyncedFolder, differences: Differences, runner: Runner) -> No
         readings = {pk: differences.known[pk] for pk in item_ids}
         with transaction.atomic():
             dataset.lock()
-            paths = [Item(pk=pk, file_name=one.photo.picture) for pk, one in readings.items()]
-            Item.objects.bulk_update(paths, ["file_name"])
+            _store_paths(readings)
             set_retired(dataset, item_ids, is_retired=False)
             store_metadata(dataset, readings)
     for item_ids in batched(differences.gone, ROWS_PER_STEP):
@@ -80,6 +82,19 @@ def update(folder: SyncedFolder, differences: Differences, runner: Runner) -> No
     elif dataset.retirements != retirements:
         runner.complete(surveys.start_survey(dataset, foreground=True))
     dataset.refresh_from_db()
+
+
+def _store_paths(readings: Mapping[int, Reading]) -> None:
+    """A picture is then found by the words of its new path, and no longer by those of its id."""
+    paths = dict(Item.objects.filter(pk__in=readings).values_list("pk", "file_name"))
+    moved = {pk: one for pk, one in readings.items() if one.photo.picture != paths[pk]}
+    items = [Item(pk=pk, file_name=one.photo.picture) for pk, one in moved.items()]
+    Item.objects.bulk_update(items, ["file_name"])
+    ItemWords.objects.filter(item__in=moved).delete()
+    ItemWords.objects.bulk_create(
+        ItemWords(item_id=pk, words=indexed_words(photo.id, one.record.title, one.record.text))
+        for pk, (photo, one, *_) in moved.items()
+    )
 
 
 def _drop_interrupted_additions(dataset: Dataset) -> None:

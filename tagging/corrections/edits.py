@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
+from corpus.golds import secrecy
 from corpus.models import Dataset, Item
 from picturable.batches import batched
 from picturable.errors import Conflict, Refusal
@@ -119,7 +120,9 @@ def rename(dataset: Dataset, old: str, new: str, author: User) -> tuple[str, int
     with transaction.atomic():
         dataset.lock()
         if not dataset.in_order(ItemTags.objects.filter(having(old, dataset))).exists():
-            raise Refusal(f"No picture has the tag “{old}”.")
+            raise Refusal(
+                f"No picture has the tag “{old}”. Rename your own keywords in your photo software."
+            )
         if old == new:
             raise Refusal(f"The tag is already called “{new}”.")
         correction = _record(dataset, author, kind=Kind.RENAME, tags=[new], removed=[old])
@@ -136,8 +139,14 @@ def last_undone(dataset: Dataset, author: User) -> Correction | None:
 
 
 def set_undone(dataset: Dataset, pk: int, author: User, *, is_undone: bool) -> list[ItemTags]:
-    """Undoes or redoes one of the author's corrections. Returns the pictures that this changed."""
-    corrections = Correction.with_undone.filter(pk=pk, dataset=dataset, author=author)
+    """Undoes or redoes one of the author's corrections, or an edit in a file, which has no author.
+
+    Returns the pictures that this changed.
+    """
+    may_undo = Q(author=author)
+    if not secrecy.applies(dataset, author):
+        may_undo |= Q(kind=Kind.IN_FILE)
+    corrections = Correction.with_undone.filter(may_undo, pk=pk, dataset=dataset)
     with transaction.atomic():
         dataset.lock()
         correction = corrections.filter(is_undone=not is_undone).first()

@@ -50,23 +50,42 @@ class Corrector:
 
     def corrected(self, tags: Sequence[str], corrections: Iterable[Correction]) -> list[str]:
         present = {self._folded(tag): tag for tag in tags}
+        chosen, rejected = set[str](), set[str]()
         for correction in corrections:
-            named = list(map(self.label_of, correction.tags))
+            added = list(map(self.label_of, correction.tags))
             removed = list(map(self.label_of, correction.removed))
-            if correction.kind == Kind.CHECK:
-                present = {}
-            elif correction.kind == Kind.REMOVE:
-                named, removed = [], named
-            elif correction.kind == Kind.RENAME:
-                old = self._meant_by(removed[0], present)
-                renamed = (named[0] if name in old else tag for name, tag in present.items())
-                present = {self._folded(tag): tag for tag in renamed} if old else present
+            if correction.kind == Kind.RENAME:
+                present = self._renamed(present, removed[0], added[0], rejected, chosen)
                 continue
-            for name in [name for tag in removed for name in self._meant_by(tag, present)]:
-                present.pop(name, None)
-            for tag in named:
+            if correction.kind == Kind.CHECK:
+                present, rejected = {}, set()
+            elif correction.kind == Kind.REMOVE:
+                added, removed = [], added
+            for tag in removed:
+                # The owner's "glasses" are not among the tags, and a typed "glass" is not they.
+                spared = chosen - {self._folded(tag)} if correction.kind == Kind.IN_FILE else set()
+                for name in set(self._meant_by(tag, present)) - spared:
+                    del present[name]
+                rejected.add(self._key(tag))
+            for tag in added:
                 present.setdefault(self._folded(tag), tag)
+                chosen.add(self._folded(tag))
+                rejected.discard(self._key(tag))
         return list(present.values())
+
+    def _renamed(
+        self, present: dict[str, str], old: str, new: str, rejected: set[str], chosen: set[str]
+    ) -> dict[str, str]:
+        """The two names now mean the same, so a rejection of either stops a mere suggestion."""
+        names = set(self._meant_by(old, present))
+        if not rejected.isdisjoint([self._key(old), self._key(new)]):
+            rejected.add(self._key(new))
+            unwanted = {*names, *self._meant_by(new, present)} - chosen
+            present = {name: tag for name, tag in present.items() if name not in unwanted}
+        if names & chosen:
+            chosen.add(self._folded(new))
+        renamed = (new if name in names else tag for name, tag in present.items())
+        return {self._folded(tag): tag for tag in renamed}
 
     def chosen(self, corrections: Iterable[Correction]) -> list[str]:
         """Returns the tags that a person has checked or added."""

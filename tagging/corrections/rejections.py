@@ -1,5 +1,6 @@
 """What people have rejected for a photograph, in any dataset of this installation."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from corpus.models import Item, PhotoMetadata, Picture
@@ -20,14 +21,17 @@ def prepare() -> bool:
 class Verdicts:
     """The corrections of all items that have some pixels. The latest word counts."""
 
-    def __init__(self, pixels: str = "", *, but_for_dataset: int | None = None) -> None:
-        items = Item.objects.filter(picture__pixels=pixels).exclude(dataset=but_for_dataset)
+    def __init__(self, pixels: str = "") -> None:
+        items = Item.objects.filter(picture__pixels=pixels)
         twins = list(items.select_related("dataset", "metadata").defer("text")) if pixels else []
-        corrections = {
-            correction.pk: (correction, item)
-            for item in twins
-            for correction in corrections_by_item(item.dataset, [item.pk])[item.pk]
-        }
+        corrections, self._items_of = {}, defaultdict[int, set[int]](set)
+        self._named = defaultdict[int, set[str]](set)
+        for item in twins:
+            for correction in corrections_by_item(item.dataset, [item.pk])[item.pk]:
+                corrections[correction.pk] = correction, item
+                if correction.kind != Correction.Kind.RENAME:
+                    self._items_of[correction.pk].add(item.pk)
+                    self._named[item.pk].update(map(folded, correction.tags + correction.removed))
         correctors = {item.dataset_id: Correctors(item.dataset) for _, item in corrections.values()}
         self._steps = [
             (correctors[item.dataset_id][item.language], correction)
@@ -62,7 +66,19 @@ class Verdicts:
 
         return list(filter(is_allowed, tags))
 
+    def withdrawn(self, tag: str, since: int) -> bool:
+        """Whether a correction after the one of that id has removed a tag that someone had chosen.
+
+        A check of a copy that never had the tag does not count.
+        """
+        earlier = {item_id for item_id, names in self._named.items() if folded(tag) in names}
+        steps = [step for step in self._steps if self._items_of[step[1].pk] & earlier]
+        tags = [tag]
+        for corrector, correction in steps:
+            tags = corrector.corrected(tags, [correction] if correction.pk > since else [])
+        return tag not in tags
+
     def _removed_since(self, in_files: Keywords) -> list[str]:
-        present = set(map(folded, in_files.chosen))
+        present = set(map(folded, [*in_files.chosen, *in_files.unchecked]))
         stored = (item.metadata for item in self._twins if hasattr(item, "metadata"))
         return [name for one in stored for name in one.own_keywords if folded(name) not in present]

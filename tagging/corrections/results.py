@@ -84,16 +84,8 @@ def freeze(dataset: Dataset) -> Gold:
 
 
 def exported_tags(dataset: Dataset) -> Iterator[dict[str, Any]]:
-    rows = with_items(_to_export(dataset)).iterator()
-    return (
-        {"id": row.item.external_id, "tags": row.tags, "checked": row.is_checked}
-        | ({"file": row.item.file_name, "keywords": row.own_keywords} if _is_photo(row) else {})
-        for row in rows
-    )
-
-
-def _is_photo(row: ItemTags) -> bool:
-    return hasattr(row.item, "metadata")
+    rows = _to_export(dataset).values_list("item__external_id", "tags", "is_checked")
+    return (dict(zip(("id", "tags", "checked"), row, strict=True)) for row in rows.iterator())
 
 
 def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:

@@ -3,7 +3,9 @@
 The caller must hold the dataset's lock.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db.models import QuerySet
@@ -64,13 +66,18 @@ def _store(rows: Sequence[ItemTags]) -> None:
 
 
 def inherit_corrections(dataset: Dataset, pairs: Sequence[tuple[int, int]], **signal: Any) -> None:
-    """Corrections belong to a photograph, so they go on to its next item and to its copies."""
-    targets = CorrectedItem.objects.filter(item__in=[old for old, _ in pairs])
+    """Corrections belong to a photograph, so they go on to its next item and to its copies.
+
+    A copy that has been corrected on its own keeps to that.
+    """
+    targets, of_item = CorrectedItem.objects.filter(item__in=set(chain(*pairs))), defaultdict(set)
+    for item_id, correction in targets.values_list("item", "correction"):
+        of_item[item_id].add(correction)
     inherited = [
         CorrectedItem(correction_id=correction, item_id=heir)
-        for item_id, correction in targets.values_list("item", "correction")
         for old, heir in pairs
-        if old == item_id
+        if of_item[heir] <= of_item[old]
+        for correction in of_item[old]
     ]
     if inherited:
         CorrectedItem.objects.bulk_create(inherited, ignore_conflicts=True)

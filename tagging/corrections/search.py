@@ -29,11 +29,16 @@ _RUN_OF_LETTERS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 def entry_for(row: ItemTags) -> TagWords:
     key = row.item.key
-    sources = [(TAGGED, tag) for tag in (*row.own_keywords, *row.tags)]
+    sources = [(TAGGED, tag) for tag in (*_own_terms(row), *row.tags)]
     sources += [(PLAIN if match >= PLAINLY_SEEN else FAINT, name) for name, match in _seen(row)]
     words = {source + word for source, name in sources for word in _forms_of(name, key)}
     indexed = " ".join(sorted(words)).encode()[:MAX_INDEXED_BYTES].decode(errors="ignore")
     return TagWords(item_id=row.pk, words=indexed.rstrip())
+
+
+def _own_terms(row: ItemTags) -> list[str]:
+    broader = row.item.metadata.broader if hasattr(row.item, "metadata") else []
+    return list(dict.fromkeys([*row.own_keywords, *broader]))
 
 
 def _seen(row: ItemTags) -> list[tuple[str, float]]:
@@ -95,7 +100,7 @@ class Search:
         reasons = [
             f"{source}{'s' if len(found) > 1 else ''} {', '.join(f'“{name}”' for name in found)}"
             for source, names in (
-                ("your keyword", row.own_keywords),
+                ("your keyword", _own_terms(row)),
                 ("the tag", row.tags_beside_own),
             )
             if (found := fitting(names))
@@ -104,7 +109,8 @@ class Search:
         for name in seen[:1]:
             how = "seen" if row.seen[name] >= PLAINLY_SEEN else "perhaps seen"
             reasons.append(f"“{name}”, {how} in the picture")
-        texts = {"title": item.title, "text": item.text, "name": item.external_id}
+        name = item.file_name if hasattr(item, "metadata") else item.external_id
+        texts = {"title": item.title, "text": item.text, "name": name}
         quoted = (f"the {name} “{quote}”" for name in texts if (quote := self._quote(texts[name])))
         return [*reasons, *islice(quoted, 1)]
 

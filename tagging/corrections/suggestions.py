@@ -101,9 +101,7 @@ def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
         return None
     with transaction.atomic():
         dataset.lock()
-        # A command does not wait, as a page does, before it starts again what has just failed.
-        ended = jobs.exclude(pk__in=jobs.active()) if job_fields.get("foreground") else jobs.none()
-        (ended | jobs.filter(state=Job.State.DONE)).delete()
+        jobs.filter(state=Job.State.DONE).delete()
         # Until this job ends, some suggestions were made under one hiding and some under another.
         if suggester.made_from and suggester.made_from["hiding"] != wanted["hiding"]:
             Suggester.objects.filter(dataset=dataset).update(made_from=None)
@@ -129,10 +127,12 @@ def _items_of(dataset: Dataset) -> str:
 
 
 def bring_up_to_date(dataset: Dataset, runner: Runner) -> None:
-    """Makes fresh suggestions now. A job that was under way may have begun before a change."""
+    """Makes fresh suggestions now.
+
+    A job that seems under way may have begun before a change, or have lost its process.
+    """
     Suggester.objects.get_or_create(dataset=dataset)
-    for earlier in dataset.jobs.active().filter(kind=SUGGEST.name):
-        runner.complete(earlier)
+    dataset.jobs.filter(kind=SUGGEST.name).exclude(state=Job.State.DONE).delete()
     if job := keep_fresh(dataset, foreground=True):
         runner.complete(job)
 

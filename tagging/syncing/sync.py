@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ def sync(
         if writes and dataset:
             counts["written"], stamps = write_tags(dataset, folder, listing, writer, runner)
         if writes and is_dry_run:
-            counts["written"] += len(differences.new)
+            counts["written"] += len(differences.new) + len(differences.known)
         report = Report(counts, differences.passed_over, writer.failures)
         if dataset and not is_dry_run:
             listing.update(stamps)
@@ -74,8 +75,12 @@ def sync(
                 folder,
                 in_step_with=listing.digest_with(dataset.state) if is_in_step else "",
                 synced_at=timezone.now(),
-                report={"photographs": photographs, "summary": report.summary()}
-                | {"problems": _problems(report)},
+                report={
+                    "photographs": photographs,
+                    "summary": report.summary(),
+                    "passed_over": list(map(astuple, report.passed_over[:MAX_PROBLEMS_KEPT])),
+                    "failures": report.failures[:MAX_PROBLEMS_KEPT],
+                },
             )
         return report
 
@@ -100,8 +105,3 @@ def _say_how_it_tags(dataset: Dataset, say: Callable[[str], None]) -> None:
         say(trial)
     if suggestions.lacked_sight(dataset):
         say(NO_SIGHT)
-
-
-def _problems(report: Report) -> list[str]:
-    passed_over = [f"Passed over {row.where}: {row.reason}" for row in report.passed_over]
-    return [*report.failures, *passed_over][:MAX_PROBLEMS_KEPT]

@@ -1,6 +1,7 @@
 """Writing a dataset's tags into the files of its folder."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from django.db import transaction
 
@@ -17,10 +18,11 @@ from picturable.formats.datasets.trees import Folder
 from picturable.formats.photos.folders import with_present_sidecars
 from picturable.formats.photos.records import sound_contents
 from picturable.formats.photos.writing import KeywordWriter, Outcome
+from tagging.corrections import rejections
 from tagging.corrections.history import corrections_by_item, tag_filter_for
 from tagging.corrections.results import tagged_items
 from tagging.models import ItemTags
-from tagging.sidecars import Suggested, marks_of
+from tagging.sidecars import Marker, Suggested
 
 PICTURES_PER_STEP = 20
 
@@ -34,6 +36,7 @@ def write_tags(
     ids = rows.exclude(written_to=writing.target).values_list("pk", flat=True)
     steps = list(batched(ids, PICTURES_PER_STEP))
     if steps:
+        rejections.prepare()
         photos = {photo.picture: photo for photo in listing.photos}
         for item_ids in runner.counted(iter(steps), len(steps), "Writing"):
             writing.write(item_ids, photos)
@@ -49,6 +52,10 @@ class _Writing:
         self.target = "picture" if folder.embeds else "sidecar"
         self.count, self.stamps = 0, dict[str, str]()
 
+    @cached_property
+    def _marker(self) -> Marker:
+        return Marker(self._dataset, tag_filter_for(self._dataset))
+
     def write(self, item_ids: Sequence[int], photos: dict[str, Photo]) -> None:
         rows = list(
             ItemTags.objects.filter(item__in=item_ids).select_related(
@@ -56,7 +63,7 @@ class _Writing:
             )
         )
         corrections = corrections_by_item(self._dataset, item_ids)
-        tag_filter, readings = tag_filter_for(self._dataset), {}
+        readings = {}
         for row in rows:
             item, photo = row.item, photos.get(row.item.file_name)
             # The dataset must know of every edit in the files, as it replaces checked keywords too.
@@ -64,7 +71,7 @@ class _Writing:
             if photo is None or before is None or before.stamps != item.metadata.stamps:
                 continue
             suggested = Suggested(item, row.system, row.suggested, corrections[row.pk])
-            marks = marks_of(suggested, tag_filter, before.contents.own_caption)
+            marks = self._marker.marks_of(suggested, before.contents.own_caption)
             outcome = self._writer.write(photo, marks, item.key, are_all=True)
             self.count += outcome == Outcome.CHANGED
             after = self._read(photo) if outcome == Outcome.CHANGED else before

@@ -12,6 +12,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.deletions import conflict_if_deleted
 from common.web import ids_in
+from corpus.golds import secrecy
 from corpus.models import Item
 from picturable.errors import Refusal
 from picturable.systems.base import Tag
@@ -19,6 +20,7 @@ from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 from tagging.corrections import edits, results, suggestions
 from tagging.corrections.forms import TagFilters
+from tagging.corrections.history import Corrector
 from tagging.models import Correction, ItemTags
 from tagging.predict.highlights import marked
 from tagging.views.corrections import rows_shown_to
@@ -50,6 +52,8 @@ def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
     tags, error = row.tags_beside_own, ""
     own_keys = set(map(item.key, row.own_keywords))
     suggested = [tag.text for tag in row.suggested if item.key(tag.text) not in own_keys]
+    renamings = dataset.corrections.filter(kind=Correction.Kind.RENAME)
+    suggested = Corrector(item.language).corrected(suggested, renamings)
     if request.method == "POST":
         tags = [*request.POST.getlist("tag"), *filter(None, [request.POST.get("new", "").strip()])]
         suggested = request.POST.getlist("suggested")[: edits.MAX_TAGS]
@@ -82,6 +86,7 @@ def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
         "previous": previous and _address(previous, request.GET),
         "following": following and _address(following, _skipping(item, filters, request.GET)),
         "history": item.corrections.select_related("author").reverse()[:CORRECTIONS_LISTED],
+        "may_undo_edits": not secrecy.applies(dataset, request.user),
         "last_correction": edits.last_correction(dataset, request.user),
         "last_undone": edits.last_undone(dataset, request.user),
     }

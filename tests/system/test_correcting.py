@@ -110,8 +110,8 @@ def opens(page, name):
 
 def test_two_weeks_of_a_collection(site, page):
     texts = {"heron.txt": "A heron waits on the jetty for a fish.", "train.txt": TEXT}
-    pictures = {"heron.jpg": jpeg(1, xmp=xmp(listed("subject", "Mum"))), "train.jpg": jpeg(2)}
-    folder = write_files(site.folder / "b", texts | pictures | {"wall.jpg": jpeg(3)})
+    pictures = {"heron.jpg": jpeg(11, xmp=xmp(listed("subject", "Mum"))), "train.jpg": jpeg(12)}
+    folder = write_files(site.folder / "b", texts | pictures | {"wall.jpg": jpeg(13)})
     site.run("sync", folder, "--dataset", "b", "--write")
     page.goto("/datasets/b/tags/")
     follow(page, "Check the pictures")
@@ -159,7 +159,7 @@ def test_two_weeks_of_a_collection(site, page):
         path.rename(folder / "2024" / path.name.replace("heron", "bird"))
     edit(folder / "train.jpg.xmp", "-Subject-=river")
     write_files(
-        folder, {"train.txt": f"{TEXT} A fox ran.", "new.jpg": jpeg(4), "new.txt": "A cat."}
+        folder, {"train.txt": f"{TEXT} A fox ran.", "new.jpg": jpeg(14), "new.txt": "A cat."}
     )
     (folder / "wall.jpg").unlink()
     page.goto("/datasets/b/tags/")

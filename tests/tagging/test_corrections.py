@@ -259,3 +259,10 @@ def test_the_way_back_leads_to_the_picture_just_saved(suggested, researcher):
 def test_a_change_to_many_does_not_replay_the_earlier_ones(suggested, researcher, monkeypatch):
     monkeypatch.setattr(rows, "corrections_by_item", None)
     assert "to 3 pictures" in change(researcher, "fog")
+
+
+def test_a_merge_brings_no_rejected_tag_back(suggested, researcher):
+    change(researcher, "river", remove="", scope="ticked", item=suggested[0].pk)
+    researcher.post(f"{TAB}rename/", {"old": "bridge", "new": "river"})
+    assert ["river" in tags_of(item) for item in suggested] == [False, True, True]
+    assert "bridge" not in researcher.get(f"/items/{suggested[1].pk}/tags/").context["suggested"]

@@ -50,7 +50,8 @@ def test_a_collection_learns_once_for_new_pictures_too(folder, monkeypatch, caps
     assert "it found 24 of your 48 keywords" in capsys.readouterr().err
     monkeypatch.setattr(learning, "learn", lambda *_, **__: pytest.fail("It learnt again."))
     command("sync", write_files(folder, new), "--dataset", "photos")
-    assert_learnt({row["file"]: row["tags"] for row in exported("tags", "--dataset", "photos")})
+    rows = exported("tags", "--dataset", "photos")
+    assert_learnt({f"{row['id']}.jpg": row["tags"] for row in rows})
 
 
 def test_keywords_that_teach_nothing_change_nothing(tmp_path, capsys):

@@ -1,15 +1,18 @@
 """`picturable sync`, and what the other commands make of a collection's corrections."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError
+from PIL import Image
 
-from corpus.models import Dataset, Item
+from corpus.models import Dataset, Item, PhotoMetadata
+from jobs import lifecycle
 from jobs.models import Job
 from picturable.images import decoding
-from tagging.corrections import edits
-from tagging.models import Correction, ItemTags
+from tagging.corrections import edits, suggestions
+from tagging.models import Correction, ItemTags, Suggester
 from tests.helpers import TEXT, command, exported, finish_jobs, json_command, zipped
 from tests.photos import contents_of, edit, exiftool, jpeg, listed, raw_file, write_files, xmp
 
@@ -57,6 +60,7 @@ def move(folder, old, new):
         path.rename(folder / (new + path.name.removeprefix(old)))
 
 
+@pytest.mark.any_database
 @pytest.mark.parametrize("mode", ["--write", "--embed"])
 def test_a_second_sync_reads_and_writes_nothing(folder, mode, monkeypatch):
     before = contents_of(folder)
@@ -161,6 +165,7 @@ def test_edits_in_photo_software_count_as_corrections(folder):
     assert Correction.objects.filter(removed__icontains="Dad").count() == 0
 
 
+@pytest.mark.any_database
 @pytest.mark.parametrize("mode", ["--write", "--embed"])
 def test_a_checked_tag_can_be_removed_and_a_deleted_one_put_back(folder, mode, admin):
     target = folder / ("heron.jpg" if mode == "--embed" else "heron.jpg.xmp")
@@ -280,3 +285,89 @@ def test_people_and_places_get_branches_and_iptcs_fields(tmp_path, mode):
     command("tag", folder, "--undo")
     after = exiftool(*sorted(folder.iterdir()))
     assert [set(fields) - {"XMP-x:XMPToolkit"} for fields in after] == list(map(set, before))
+
+
+@pytest.mark.any_database
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("heron.jpg", lambda picture: picture.crop((8, 6, 392, 294))),
+        ("heron.jpg", lambda picture: picture.rotate(90, expand=True)),
+        ("bright.jpg", lambda picture: picture.point(lambda value: value + 12)),
+    ],
+    ids=["cropped", "turned", "retouched and renamed"],
+)
+def test_an_edited_picture_keeps_its_corrections(folder, name, change):
+    original = Image.open(Path(__file__).parents[2] / "docs/rocket.webp").resize((400, 300))
+    original.save(folder / "heron.jpg")
+    sync(folder)
+    check("heron.jpg", ["fog"])
+    (folder / "heron.jpg").unlink()
+    change(original).save(folder / name)
+    assert sync(folder) == {"changed": 1, "unchanged": 2}
+    assert row_of(name).tags == ["fog"]
+
+
+@pytest.mark.any_database
+def test_copies_share_rejections_and_keep_their_own_checks(folder):
+    sync(write_files(folder, {"copy.jpg": jpeg(2), "copy.txt": HERON}))
+    check("copy.jpg", ["heron", "Grandma"])
+    sync(folder, "--write")
+    assert subjects(folder / "heron.jpg.xmp") == ["heron"]
+    check("heron.jpg", ["jetty"])
+    (folder / "heron.jpg").unlink()
+    sync(folder, "--write")
+    assert subjects(folder / "copy.jpg.xmp") == ["heron", "Grandma"]
+
+
+@pytest.mark.any_database
+def test_a_second_dataset_does_not_write_back_what_the_first_removed(folder):
+    sync(folder)
+    item = row_of("heron.jpg").item
+    check("heron.jpg", ["heron", "Anna"])
+    sync(folder, "--write")
+    sync(folder, dataset="second")
+    edits.check(item, ["heron"], [], edits.version_of(item), None)
+    for dataset in ("photos", "second"):
+        sync(folder, "--write", dataset=dataset)
+        assert subjects(folder / "heron.jpg.xmp") == ["heron"]
+
+
+@pytest.mark.any_database
+def test_a_stale_save_costs_no_check_and_an_edit_can_be_undone(folder, admin):
+    sync(folder)
+    check("train.jpg", ["Anna", "river", "harbours"])
+    sync(folder, "--embed")
+    edit(folder / "train.jpg", "-Subject=Mum", "-Subject=harbour")
+    sync(folder, "--embed")
+    assert {"Mum", "Anna", "river"} <= set(subjects(folder / "train.jpg"))
+
+    lists = ("Subject", "HierarchicalSubject", "TagsList")
+    edit(folder / "train.jpg", "-Subject-=Anna", *(f"-{name}-=harbour" for name in lists))
+    sync(folder)
+    assert row_of("train.jpg").tags == ["river", "harbours"]
+    admin.post(f"{TAB}undo/{Correction.objects.last().pk}/")
+    sync(folder, "--embed")
+    assert "Anna" in subjects(folder / "train.jpg")
+
+
+@pytest.mark.any_database
+def test_keywords_that_are_lost_or_were_picturables_are_no_rejections(folder):
+    sync(write_files(folder, {"heron.xmp": xmp(listed("subject", "Dad"))}))
+    (folder / "heron.jpg").rename(folder / "bird.jpg")
+    (folder / "heron.txt").rename(folder / "bird.txt")
+    command("tag", folder, "--write")
+    # An import before there were marks took Picturable's keywords for the owner's.
+    PhotoMetadata.objects.filter(item__file_name="train.jpg").update(keywords=["Mum", "river"])
+    assert sync(folder)["moved"] == 1
+    assert [one.removed for one in Correction.objects.all() if one.removed] == []
+    assert [hit["file"] for hit in json_command("search", "bird", "--dataset=photos")] == [
+        "bird.jpg"
+    ]
+
+
+def test_a_sync_does_not_wait_for_the_job_of_a_killed_one(folder):
+    sync(folder)
+    Suggester.objects.update(made_from=None)
+    lifecycle.claim(suggestions.keep_fresh(Dataset.named("photos"), foreground=True).pk)
+    assert sync(folder) == {"unchanged": 3}

@@ -132,13 +132,14 @@ class Command(PicturableCommand):
         note = f" It used starter knowledge: {starters}." if starters else ""
         verb = TASKS[run.task].past_tense
         seed = f" with seed {run.parameters['seed']}" if run.series else ""
-        self.stdout.write(f"{run.label} {verb} {run.answers.count():,} items{seed}.{note}")
+        with conflict_if_deleted(run):
+            run.refresh_from_db(fields=["unread_languages", "textless_count"])
+        count = run.answers.count() - run.textless_count
+        self.stdout.write(f"{run.label} {verb} {count:,} items{seed}.{note}")
         if run.name not in ("", wanted) and run == run.seeds[0]:
             self.stderr.write(f"The row is called {run.name}, so that it replaces no other.", str)
         if cost := run.cost_note():
             self.stdout.write(cost)
-        with conflict_if_deleted(run):
-            run.refresh_from_db(fields=["unread_languages", "textless_count"])
         if run.gaps_note:
             self.stderr.write(f"WARNING: {run.gaps_note}")
         if run.gold and (reason := why_unscored(run, Choices(split=run.split))):

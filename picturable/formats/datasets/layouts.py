@@ -85,7 +85,9 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
         return Layout(
             "pictures with .txt or .json files beside them", file_groups.read_folders, names
         )
-    if _is_plain_folder(tree, pages, listings):
+    texts = with_suffix(".txt")
+    tables = [name for stem in ("items", "captions", "metadata") for name in with_stem(stem, texts)]
+    if _is_plain_folder(tree, pages, listings + tables):
         return plain_folder
     # One or two pages may be a listing's read-me, and a saved site has JSON files of its own.
     if pages and (not sheets or len(pages) > 2):
@@ -94,8 +96,6 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
         raise Refusal(f"Save {tree.short(workbooks[0])} as xlsx or CSV.")
     # COCO keeps its captions among files of other annotations.
     coco = [name for name in listings if posixpath.basename(name).startswith("captions_")]
-    texts = with_suffix(".txt")
-    tables = [name for stem in ("items", "captions", "metadata") for name in with_stem(stem, texts)]
     if chosen := sheets or coco or listings or tables or (names if _is_one_listing(tree) else []):
         return _listed(tree, chosen)
     raise Refusal(

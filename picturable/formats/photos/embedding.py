@@ -35,8 +35,9 @@ def has_exiftool() -> bool:
 def check_exiftool() -> None:
     if not has_exiftool():
         raise Refusal(
-            "--embed needs ExifTool, and there is no exiftool on the PATH. Install it "
-            "(exiftool.org), or use --write for sidecars."
+            "Embedding needs ExifTool, and there is no exiftool on the PATH. Install it "
+            "(exiftool.org), or write sidecars.",
+            field="write",
         )
 
 

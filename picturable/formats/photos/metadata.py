@@ -108,6 +108,10 @@ class Metadata:
         """The keywords that people chose, and none that only a tagger did."""
         return list(dict.fromkeys(keyword[-1] for keyword in self._editors[-1].before.people_chose))
 
+    @property
+    def broader_terms(self) -> list[str]:
+        return [term for keyword in self._editors[-1].before.owners for term in keyword[:-1]]
+
     def names_of(self, state: State) -> list[str]:
         """Picturable's keywords in one state. A deletion from any of the files counts.
 

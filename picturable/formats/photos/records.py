@@ -40,16 +40,25 @@ class Keywords(NamedTuple):
     """Those that people chose: the owner's, and the checked ones."""
     checked: Sequence[str] = ()
     unchecked: Sequence[str] = ()
+    """Picturable's others, with those from before there were marks."""
     deleted: Sequence[str] = ()
     """Picturable's keywords that someone has deleted."""
+    broader: Sequence[str] = ()
+    """The broader terms of the owner's keywords."""
 
     @classmethod
     def in_files(cls, *files: Metadata) -> "Keywords":
-        def names(state: State) -> list[str]:
-            return list(dict.fromkeys(name for one in files for name in one.names_of(state)))
+        def names(*states: State) -> list[str]:
+            found = (name for one in files for state in states for name in one.names_of(state))
+            return list(dict.fromkeys(found))
 
-        chosen = list(dict.fromkeys(name for one in files for name in one.keywords))
-        return cls(chosen, names(State.CHECKED), names(State.UNCHECKED), names(State.DELETED))
+        return cls(
+            list(dict.fromkeys(name for one in files for name in one.keywords)),
+            names(State.CHECKED),
+            names(State.UNCHECKED, State.UNKNOWN),
+            names(State.DELETED),
+            list(dict.fromkeys(term for one in files for term in one.broader_terms)),
+        )
 
 
 class PhotoContents(NamedTuple):

@@ -109,6 +109,9 @@ function onKey(event) {
     // A held key would accept pictures that nobody has seen.
     if (event.repeat) action = () => {};
     else if (!target.matches("a, button")) action = () => form.requestSubmit();
+  } else if (key === " " && target === byId("save")) {
+    // The space in a tag that was typed too early must not save the picture.
+    action = () => {};
   } else if (!(target.matches(".marked") && /^Arrow(Up|Down)$/.test(key))) {
     action = actionFor(event);
   }
@@ -129,6 +132,7 @@ function addFromText({ target, detail }) {
 }
 
 document.addEventListener("keydown", onKey);
+byId("save").addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
 form.addEventListener("submit", save);
 byId("undo").addEventListener("click", undo);
 byId("redo").addEventListener("click", redo);

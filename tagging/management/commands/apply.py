@@ -28,7 +28,7 @@ class Command(PicturableCommand):
             model, Dataset.named(options["dataset"]), dict(options["set"]), options["name"]
         )
         complete(start_run(run, replace=options["replace"], foreground=True))
-        self.stdout.write(f"{run.label} tagged {run.outputs.count():,} items.")
         run.refresh_from_db()
+        self.stdout.write(f"{run.label} tagged {run.outputs.count() - run.textless_count:,} items.")
         if run.gaps_note:
             self.stderr.write(f"WARNING: {run.gaps_note}")

@@ -6,6 +6,7 @@ from corpus.models import Dataset
 from jobs.runners import Runner
 from tagging.corrections import suggestions
 from tagging.corrections.results import tagged_items
+from tagging.corrections.rounds import SUGGEST
 from tagging.corrections.search import Search
 
 DEFAULT_LIMIT = 50
@@ -24,7 +25,9 @@ class Command(PicturableCommand):
 
     def handle(self, *args: Any, words: list[str], **options: Any) -> None:
         dataset = Dataset.named(options["dataset"])
-        if suggestions.lacks_any(dataset):
+        if dataset.jobs.active().filter(kind=SUGGEST.name).exists():
+            self.stderr.write("Tags are being suggested, so some pictures may be missed.", str)
+        elif suggestions.lacks_any(dataset):
             suggestions.bring_up_to_date(dataset, Runner())
         search, rows = Search(dataset, " ".join(words)), tagged_items(dataset)
         ids = search.best_ids(rows, options["limit"] + 1)

@@ -53,7 +53,9 @@ class Command(PicturableCommand):
         if options["format"] == "json":
             self.write_json(report.counts)
         else:
-            start = "Nothing was changed. A sync would find: " if options["dry_run"] else ""
-            self.stdout.write(start + report.summary())
+            self.stdout.write(report.summary())
+        if options["dry_run"]:
+            most = " The count of written pictures is the most that it could be." if writes else ""
+            self.stderr.write(f"This was a dry run, so nothing was changed.{most}", str)
         if report.failures:
             raise Refusal("\n".join(report.failures))

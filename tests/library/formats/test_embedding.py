@@ -57,7 +57,7 @@ def test_content_credentials_stay_valid(tmp_path, files):
 def test_a_sidecar_gets_the_keywords_too_and_keeps_its_own(tmp_path, name):
     write_files(tmp_path, {"a.jpg": jpeg(), name: xmp(listed("subject", "heron"))})
     write(tmp_path, "heron", embeds=True)
-    assert read(tmp_path).keywords == ["heron"]
+    assert read(tmp_path).keywords.chosen == ["heron"]
     write(tmp_path, "heron", "reed", embeds=True)
     assert (
         keywords_of(tmp_path / "a.jpg") == keywords_of(tmp_path / name) == [["heron", "reed"]] * 3
@@ -81,7 +81,7 @@ def test_our_keywords_are_known_in_a_sidecar_filled_from_the_picture(tmp_path, n
     write_files(tmp_path, {"a.jpg": jpeg(xmp=xmp(listed("subject", "Mum")))})
     write(tmp_path, "heron", "reed", embeds=True)
     write_files(tmp_path, {name: xmp(listed("subject", "Mum", *kept))})
-    assert read(tmp_path).keywords == ["Mum"]
+    assert read(tmp_path).keywords.chosen == ["Mum"]
     undo(tmp_path)
     assert keywords_of(tmp_path / name)[0] == ["Mum"]
     write(tmp_path, "heron", "reed", embeds=True)
@@ -113,7 +113,7 @@ def test_our_keywords_are_known_where_a_program_repeated_them(tmp_path):
         for name in ("heron", "café")
     ]
     edit(tmp_path / "a.jpg", *repeats, "-XPKeywords=heron;café", "-IPTCDigest=new")
-    assert read(tmp_path).keywords == ["heron"]
+    assert read(tmp_path).keywords.chosen == ["heron"]
     assert undo(tmp_path) == []
     [fields] = exiftool(tmp_path / "a.jpg")
     assert "café" not in str(fields)

@@ -130,7 +130,7 @@ def test_iptc_counts_if_it_was_edited_last(tmp_path, digest, caption):
 def test_every_formats_keywords_and_rating_are_found(tmp_path, file_format, changes):
     content = picture(file_format=file_format)
     path = photo(tmp_path, *changes, name=f"a.{file_format}", content=content)
-    assert read(tmp_path).keywords == ["Mum"]
+    assert read(tmp_path).keywords.chosen == ["Mum"]
     fields = sidecar_for(path)
     assert (fields["Subject"], fields["Rating"]) == (["Mum", "reed"], 4)
     assert (len(fields.get("Source", "")) > 100_000) == (file_format == "JPEG")
@@ -193,7 +193,7 @@ def unmarked(folder):
 def test_a_sidecar_from_before_there_were_marks_is_mended(tmp_path):
     path = unmarked(tmp_path)
     path.chmod(0o600)
-    assert read(tmp_path).keywords == ["Shot by/Kim", "mammal"]
+    assert read(tmp_path).keywords.chosen == ["Shot by/Kim", "mammal"]
     write(tmp_path, "steam engine")
     sidecar = tmp_path / "a.jpg.xmp"
     assert exiftool(sidecar)[0]["XMP-dc:Creator"] == ["Kim"]
