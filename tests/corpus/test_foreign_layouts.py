@@ -23,7 +23,7 @@ from tests.corpus.sources import as_csv, as_parquet, as_warc, items
 from tests.helpers import command, picture
 from tests.pages import SECOND, article, figure
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.any_database]
 
 PNG, OTHER = picture(0, (300, 280)), picture(1, (300, 280))
 PAGE = article(figure("/a.png")).encode()

@@ -33,6 +33,7 @@ def mixed(make_dataset):
     return make_dataset([row(0), german, row(2)])
 
 
+@pytest.mark.any_database
 def test_a_language_comes_from_the_field_or_the_option_or_else_is_detected(db, tmp_path):
     rows = [row(0, text=GERMAN), row(1, text=GERMAN, language="nl-BE"), row(2)]
     command("import", write_source(tmp_path, rows), "--dataset", "detected")
@@ -42,6 +43,7 @@ def test_a_language_comes_from_the_field_or_the_option_or_else_is_detected(db, t
     assert json_command("import", tmp_path, "--dataset", "stated")["unchanged"] == 3
 
 
+@pytest.mark.any_database
 def test_a_text_too_short_to_tell_takes_the_language_of_the_others(make_dataset):
     make_dataset([row(n, text=text, title="") for n, text in enumerate([GERMAN, "Hotel", "1914"])])
     assert languages() == ["de"] * 3
@@ -72,6 +74,7 @@ def test_a_language_with_no_model_is_split_into_words_with_a_note(db, tmp_path, 
     assert warning in admin.get("/datasets/sample/").text
 
 
+@pytest.mark.any_database
 def test_knowledge_serves_only_its_own_language(mixed, tmp_path, capsys):
     photos = [f"{pair}\tphoto{n}" for pair in ("Haus\tTurm", "See\tBoot") for n in range(5)]
     (tmp_path / "tags.tsv").write_text("\n".join(photos))
@@ -87,6 +90,7 @@ def test_knowledge_serves_only_its_own_language(mixed, tmp_path, capsys):
         command("run", "flickr", "--dataset", mixed, "--knowledge", choice)
 
 
+@pytest.mark.any_database
 def test_a_system_that_reads_only_english_says_so(make_dataset, monkeypatch):
     monkeypatch.delenv("PICTURABLE_SIGHT")
     dataset = make_dataset([row(0, text=GERMAN)])
@@ -94,6 +98,7 @@ def test_a_system_that_reads_only_english_says_so(make_dataset, monkeypatch):
         command("run", "illustrate-vision", "--dataset", dataset)
 
 
+@pytest.mark.any_database
 def test_a_model_is_not_used_for_a_language_that_it_never_saw(make_dataset, tmp_path):
     make_dataset([row(n, split="train" if n else "test") for n in range(6)])
     command("run", "ranker", "--dataset", "sample")

@@ -72,6 +72,7 @@ def places_with_the_secret(browser):
     return found
 
 
+@pytest.mark.any_database
 def test_no_page_file_or_route_shows_it(contest, admin, researcher):
     command("run", "tf", "lead", "--dataset", contest, "--gold", "captions")
     assert places_with_the_secret(researcher) >= {

@@ -53,6 +53,7 @@ def test_an_interrupted_import_on_several_cores_completes_when_run_again(source)
     assert ids == [f"item-{number}" for number in range(ITEMS)]
 
 
+@pytest.mark.any_database
 def test_an_interrupt_inside_the_pool_and_while_its_processes_load_ends_the_command(source):
     with real.installation(Path(sys.executable), {"PICTURABLE_PROCESSES": "2"}) as python:
         command = python.start(

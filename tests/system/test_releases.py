@@ -96,7 +96,13 @@ def site(archive, plugin):
         yield site
 
 
-@pytest.mark.parametrize("archive", INSTALLATIONS, ids=name_of)
+def with_mark(archive):
+    """A home that is also kept as a backup reaches PostgreSQL as that backup."""
+    is_repeat = archive.name == "home.zip" and archive.with_name("backup.zip").exists()
+    return pytest.param(archive, marks=[pytest.mark.any_database] if is_repeat else [])
+
+
+@pytest.mark.parametrize("archive", list(map(with_mark, INSTALLATIONS)), ids=name_of)
 def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(archive, site):
     expected = expected_of(archive)
     for arguments, output in expected["exports"].items():
@@ -146,6 +152,7 @@ def test_an_earlier_installation_opens_whole_and_its_jobs_go_on(archive, site):
     ]
 
 
+@pytest.mark.any_database
 @pytest.mark.parametrize("archive", [RELEASES / "3/backup.zip"], ids=name_of)
 def test_an_earlier_plugin_trains_and_answers_as_it_did(archive, site):
     exports = expected_of(archive)["exports"]
@@ -172,6 +179,7 @@ def test_an_earlier_dataset_is_analysed_again_with_no_loss(archive, site):
     assert_like("ranker", tags, expected["tags_on_request"]["ranker"])
 
 
+@pytest.mark.any_database
 @pytest.mark.parametrize("archive", sorted(RELEASES.glob("*/model.zip")), ids=name_of)
 def test_an_earlier_exported_model_gives_the_same_tags(archive, tmp_path):
     zipfile.ZipFile(archive).extractall(tmp_path / "model")
