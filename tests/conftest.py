@@ -12,6 +12,7 @@ from annotation.models import Campaign
 from corpus.models import Dataset
 from picturable.errors import NoModel
 from picturable.images import siglip
+from picturable.images.siglip import towers
 from tests.helpers import SHARED, WORDS, command, require, row, spans, write_source
 
 SLOW_FILES = ("test_quality.py", "test_api_schema.py")
@@ -53,6 +54,8 @@ def real_data():
 @pytest.fixture(autouse=True)
 def without_vision(request, monkeypatch):
     """SigLIP is a large download, so only the tests that ask for it have it."""
+    # Some tests load the web application, which turns the waiting off for the whole process.
+    monkeypatch.setattr(towers, "waits_for_downloads", True)
     if request.node.get_closest_marker("vision"):
         monkeypatch.delenv(siglip.SWITCH)
 

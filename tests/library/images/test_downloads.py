@@ -97,8 +97,6 @@ def no_model(hub, monkeypatch, tmp_path):
     picturable.tag(picture(), TEXT)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.delenv(siglip.SWITCH)
-    # Another test may have loaded the web application, which turns the waiting off.
-    monkeypatch.setattr(towers, "waits_for_downloads", True)
     towers.tower_of.cache_clear()
     return hub
 
