@@ -1,7 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 TORCH ?= torch==2.13.0
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 # Without cached bytecode, every command that a test starts takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
@@ -15,37 +16,37 @@ run: install
 test: install-dev
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-install: .venv/installed
-install-dev: .venv/installed-dev
-install-extras: .venv/installed-extras
+install: $(VENV)/installed
+install-dev: $(VENV)/installed-dev
+install-extras: $(VENV)/installed-extras
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Picturable needs Python 3.11 to 3.14, not %d.%d. Try: make run PYTHON=python3.13" % sys.version_info[:2])'
-	@$(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv $(VENV)
 
-.venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
-	@echo "Installing into .venv. The first time takes a few minutes."
+$(VENV)/installed: requirements.txt pyproject.toml | $(BIN)/pip
+	@echo "Installing into $(VENV). The first time takes a few minutes."
 	@$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
 	@$(BIN)/python -m picturable.text.spacy_models
 	@touch $@
 
 # uv is many times quicker than pip, but does not read pip's settings, so users' installs keep pip.
-.venv/installed-dev: requirements.txt requirements-dev.txt pyproject.toml | $(BIN)/pip
+$(VENV)/installed-dev: requirements.txt requirements-dev.txt pyproject.toml | $(BIN)/pip
 	@$(BIN)/pip install --quiet --constraint requirements-dev.txt uv
 	@$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable . \
 		--requirement requirements.txt --requirement requirements-dev.txt
 	@$(BIN)/python -m picturable.text.spacy_models
-	@touch .venv/installed $@
+	@touch $(VENV)/installed $@
 
 # PyTorch's own needs depend on the machine, so pip is left to find them. The tests of llm ask a
 # real server, which is that of the transformers library.
-.venv/installed-extras: .venv/installed
+$(VENV)/installed-extras: $(VENV)/installed
 	@$(BIN)/pip install --quiet $(PIP_OPTIONS) --constraint requirements.txt $(TORCH) \
 		--editable '.[keybert,yake]' 'transformers[serving]'
 	@touch $@
 
 # Loading the settings creates a home folder, so the checks get one of their own.
-lint: export PICTURABLE_HOME := $(CURDIR)/.venv/lint-home
+lint: export PICTURABLE_HOME := $(CURDIR)/$(VENV)/lint-home
 lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
