@@ -19,8 +19,9 @@ from picturable.formats.knowledge.vocabularies import read_vocabulary_file
 from picturable.formats.photos.marks import Mark
 from picturable.formats.photos.records import WHERE_TEXT_IS, PhotoContents, picture_in, read_photo
 from picturable.images import decoding
-from picturable.systems.auto.keywords.matches import best_sense
+from picturable.systems.auto.keywords.matches import FEATURE, best_sense
 from picturable.systems.base import Document
+from picturable.systems.catalogue import find_tagger
 from picturable.systems.documents import documents_of
 from picturable.systems.ranker import owners
 from picturable.systems.tag_filter import TagFilter
@@ -149,6 +150,8 @@ def tag_photo(
         for tag in tagged.tags
         if tag.text in allowed and key(tag.text) not in deleted
     ]
+    # Whoever asked for a tagger of texts must not be made to download the model that sees.
+    has_looked = FEATURE in find_tagger(tagged.system).looks_at
     marks = marks_for(
         [tag.text for tag in tags],
         tags,
@@ -156,7 +159,7 @@ def tag_photo(
         tag_filter=tag_filter,
         language=document.language,
         caption=contents.own_caption,
-        choose=partial(best_sense, document),
+        choose=partial(best_sense, document) if has_looked else None,
     )
     return TaggedPhoto(photo, tagged._replace(tags=tags), marks, key)
 

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from PIL import ExifTags, Image
 
 from corpus.models import Item
-from picturable.images import decoding
+from picturable.images import decoding, siglip
 from tests.helpers import SHARED, TEXT, command, json_command, needs_shared, picture
 from tests.photos import (
     KEYWORD_FIELDS,
@@ -277,3 +277,14 @@ def test_a_bad_request_is_refused_once(tmp_path, monkeypatch, options, cause):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(CommandError, match=cause):
         command("tag", story_folder(tmp_path), *options)
+
+
+@pytest.mark.django_db
+@pytest.mark.any_database
+def test_a_tagger_of_texts_chooses_a_sense_without_the_model(tmp_path, monkeypatch):
+    monkeypatch.setattr(siglip, "_tower", lambda *_: pytest.fail("The model was asked for."))
+    terms = "Animals\n\tSeals\nDevices\n\tSeals\n"
+    files = {"photos/a.jpg": jpeg(), "photos/a.txt": "A seal sleeps.", "terms.txt": terms}
+    write_files(tmp_path, files)
+    options = ["--system", "auto", "--vocabulary", tmp_path / "terms.txt"]
+    assert "Seals" in command("tag", tmp_path / "photos", *options)
