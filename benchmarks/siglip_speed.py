@@ -7,9 +7,11 @@ stories. Both releases must have their models, and neither has a stored vector o
 """
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.folder_speed import fill
@@ -17,7 +19,7 @@ from benchmarks.import_speed import measure
 from benchmarks.installation import EXECUTABLE, installation
 from picturable.files import cache_folder
 
-PICTURES_TIMED = 17
+PICTURES_TIMED, ROUNDS = 17, 7
 TIMING = """
 import sys, time
 from PIL import Image
@@ -45,30 +47,42 @@ def _without_vectors(scratch: Path) -> dict[str, str]:
     return {"XDG_CACHE_HOME": str(scratch)}
 
 
-def figures_of(executable: Path, feature: str, listing: Path, count: int) -> dict[str, float]:
+def vector_seconds(executable: Path, feature: str, pictures: list[Path]) -> float:
+    with TemporaryDirectory() as scratch:
+        command = [executable.with_name("python"), "-c", TIMING, feature, *pictures]
+        environment = os.environ | _without_vectors(Path(scratch)) | {"OMP_NUM_THREADS": "1"}
+        return float(subprocess.check_output(command, cwd=scratch, env=environment))
+
+
+def folder_figures(executable: Path, listing: Path, lines: list[bytes]) -> dict[str, float]:
     with (
         TemporaryDirectory() as scratch,
-        installation(executable, _without_vectors(Path(scratch, "folder"))) as site,
+        installation(executable, _without_vectors(Path(scratch))) as site,
     ):
         site.run("knowledge", "list")  # This makes the database, which happens only once.
-        folder = fill(site.folder / "photos", listing, listing.read_bytes().splitlines()[:count])
-        figures = measure(site.start("tag", folder, stdout=subprocess.DEVNULL))
-        pictures = [path for path in sorted(folder.iterdir()) if path.suffix != ".txt"]
-        seconds = subprocess.check_output(
-            [executable.with_name("python"), "-c", TIMING, feature, *pictures[:PICTURES_TIMED]],
-            cwd=site.folder,
-            env=site.environment | _without_vectors(Path(scratch, "vectors")),
-        )
-    return {**figures, "seconds a vector": round(float(seconds), 3)}
+        folder = fill(site.folder / "photos", listing, lines)
+        return dict(measure(site.start("tag", folder, stdout=subprocess.DEVNULL)))
 
 
 def main(listing: Path, earlier: Path, count: int) -> None:
-    now = figures_of(EXECUTABLE, "siglip2-192", listing, count)
-    print("Now:", json.dumps(now), flush=True)
-    before = figures_of(earlier / "bin/picturable", "siglip", listing, count)
-    print("Earlier:", json.dumps(before))
-    for name in ("seconds a vector", "seconds"):
-        print(f"In {name}: {before[name] / now[name]:.1f} times as fast")
+    lines, executable = listing.read_bytes().splitlines(), earlier / "bin/picturable"
+    pictures = [listing.parent / json.loads(line)["image"] for line in lines[:PICTURES_TIMED]]
+    # The machine's speed drifts, so the two take turns.
+    rounds = [
+        (
+            vector_seconds(EXECUTABLE, "siglip2-192", pictures),
+            vector_seconds(executable, "siglip", pictures),
+        )
+        for _ in range(ROUNDS)
+    ]
+    ratios = sorted(round(before / now, 2) for now, before in rounds)
+    seconds = [f"{median(column):.3f} s" for column in zip(*rounds, strict=True)]
+    print(f"A vector: {' against '.join(seconds)}, {median(ratios)} times as fast, of {ratios}")
+    if count:
+        now, before = (
+            folder_figures(one, listing, lines[:count]) for one in (EXECUTABLE, executable)
+        )
+        print(f"A folder: {now} against {before}, {before['seconds'] / now['seconds']:.1f} times")
 
 
 if __name__ == "__main__":
