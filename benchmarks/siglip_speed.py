@@ -49,7 +49,7 @@ def _without_vectors(scratch: Path) -> dict[str, str]:
 
 def vector_seconds(executable: Path, feature: str, pictures: list[Path]) -> float:
     with TemporaryDirectory() as scratch:
-        command = [executable.with_name("python"), "-c", TIMING, feature, *pictures]
+        command = [str(executable.with_name("python")), "-c", TIMING, feature, *map(str, pictures)]
         environment = os.environ | _without_vectors(Path(scratch)) | {"OMP_NUM_THREADS": "1"}
         return float(subprocess.check_output(command, cwd=scratch, env=environment))
 
