@@ -70,7 +70,7 @@ class PendingItems:
         self.add(row, reading.contents.record, picture)
         item, self._photos[row.pk] = self._items[row.pk], reading
         item.file_name = reading.photo.picture
-        if old := self._batch.dataset.all_items.filter(pk=reading.replaces or 0).first():
+        if reading.replaces and (old := Item.objects.filter(pk=reading.replaces).first()):
             item.position, item.split, item.is_excluded = old.position, old.split, old.is_excluded
 
     def add_page(self, row: ImportRow, found: Sequence[PageItem]) -> None:

@@ -23,9 +23,9 @@ from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
 from corpus.ingest.rows import ROWS_PER_STEP
 from corpus.ingest.warnings import warnings_about
-from corpus.models import ADDING_STAGE, READING_STAGE, Dataset, Import, Picture, SyncedFolder
+from corpus.models import ADDING_STAGE, READING_STAGE, Dataset, Import, SyncedFolder
+from corpus.photos.identity import fill_in_photographs
 from corpus.pictures.cleanup import delete_unused_pictures
-from corpus.pictures.files import fill_in_pixels
 from jobs import lifecycle
 from jobs.execution import stop_if_ended
 from jobs.kinds import JobKind, Stage
@@ -52,10 +52,7 @@ items_imported = Signal()
 
 
 def _read(job: Job, chunk: None) -> None:
-    photos = Picture.objects.filter(
-        items__dataset=Dataset.of_job(job), items__metadata__isnull=False
-    )
-    fill_in_pixels(photos)
+    fill_in_photographs(Dataset.of_job(job))
     rows.read_source(job, chunk)
 
 

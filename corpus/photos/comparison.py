@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from corpus.models import Dataset, Item, PhotoMetadata, Picture
+from corpus.photos.identity import fill_in_photographs, may_be_one_path
 from corpus.photos.matching import Sighting, is_unedited, matched
 from corpus.photos.metadata import KeywordChange, Reading, Stamps
 from corpus.pictures import files as picture_files
@@ -88,7 +89,7 @@ def compare(
     differences.passed_over = [one for one in listing.entries if isinstance(one, Rejection)]
     rows = PhotoMetadata.objects.filter(item__dataset=dataset).order_by("item")
     open_ids, to_read = _sorted_by_stamps(listing, rows.values_list(*_STAMP_FIELDS), differences)
-    picture_files.fill_in_pixels(Picture.objects.filter(items__metadata__in=rows))
+    fill_in_photographs(dataset)
     stored = Item.objects.select_related("picture", "metadata").defer("metadata__sidecars")
     unmatched = {
         item.pk: item
@@ -178,11 +179,8 @@ def _note(sighting: Sighting, item: Item | None, differences: Differences) -> st
     differences.known[item.pk] = reading
     if item.is_retired:
         return "added"
-    # An import from a zip has paths that begin at another folder.
-    paths = sorted([f"/{item.file_name}", f"/{sighting.path}"], key=len)
-    if item.file_name != sighting.path and (
-        item.metadata.stamps or not paths[1].endswith(paths[0])
-    ):
+    is_as_imported = not item.metadata.stamps and may_be_one_path(item.file_name, sighting.path)
+    if item.file_name != sighting.path and not is_as_imported:
         return "moved"
     change = KeywordChange.between(item.metadata, reading)
     return "changed" if change.is_by_the_owner else "unchanged"

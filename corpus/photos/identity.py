@@ -8,8 +8,9 @@ from itertools import count
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 
-from corpus.models import Dataset, Import, Item, PhotoMetadata
+from corpus.models import Dataset, Import, Item, PhotoMetadata, Picture
 from corpus.photos.metadata import Reading, store_metadata
+from corpus.pictures.files import fill_in_pixels
 from picturable.formats.datasets.records import MAX_ID_LENGTH, Record
 
 items_inherit = Signal()
@@ -18,6 +19,21 @@ items_inherit = Signal()
 
 def texts_of(item: Item | Record) -> tuple[object, ...]:
     return item.title, item.text, item.caption, item.image_offset
+
+
+def may_be_one_path(one: str, other: str) -> bool:
+    """A path from a zip may begin at another folder than the same file's path on disk."""
+    shorter, longer = sorted([f"/{one}", f"/{other}"], key=len)
+    return longer.endswith(shorter)
+
+
+def fill_in_photographs(dataset: Dataset | None) -> None:
+    """Gives the photographs of earlier imports the digests that they are known by."""
+    fill_in_pixels(
+        Picture.objects.filter(
+            items__metadata__in=PhotoMetadata.objects.filter(item__dataset=dataset)
+        )
+    )
 
 
 def free_id(wanted: str, taken: Container[str]) -> str:
@@ -106,5 +122,5 @@ def _by_pixels(stored: QuerySet[Item], like: Iterable[Item]) -> Mapping[str, lis
 
 
 def _agreement(twin: Item, item: Item) -> tuple[bool, ...]:
-    shorter, longer = sorted([f"/{twin.file_name}", f"/{item.file_name}"], key=len)
-    return not twin.is_retired, twin.external_id == item.external_id, longer.endswith(shorter)
+    has_same_id = twin.external_id == item.external_id
+    return not twin.is_retired, has_same_id, may_be_one_path(twin.file_name, item.file_name)
