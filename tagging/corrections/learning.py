@@ -18,8 +18,6 @@ from tagging.corrections.history import Correctors, corrections_by_item
 from tagging.models import CorrectedItem, Correction, ItemTags
 from tagging.runs.loading import ItemLoader
 
-REVIEWS = (Correction.Kind.CHECK, Correction.Kind.IN_FILE)
-
 
 def corrected_items(dataset: Dataset) -> QuerySet[CorrectedItem]:
     targets = CorrectedItem.objects.filter(correction__in=dataset.corrections.all())
@@ -29,7 +27,7 @@ def corrected_items(dataset: Dataset) -> QuerySet[CorrectedItem]:
 def lesson_items(dataset: Dataset) -> QuerySet[Item]:
     """The pictures that have keywords, or whose suggestions someone has looked over."""
     reviewed = CorrectedItem.objects.filter(
-        correction__in=dataset.corrections.filter(kind__in=REVIEWS)
+        correction__in=dataset.corrections.filter(kind__in=Correction.REVIEWS)
     )
     with_keywords = PhotoMetadata.objects.filter(item__dataset=dataset).exclude(keywords=[])
     return _open_items(dataset).filter(
@@ -70,9 +68,9 @@ def _lessons(dataset: Dataset, loader: ItemLoader, item_ids: Sequence[int]) -> I
             keywords = metadata[item.pk].own_keywords if item.pk in metadata else []
             kinds = {one.kind for one in own if one.kind != Correction.Kind.IN_FILE or one.removed}
             # Whoever has checked a picture or deleted a tag in it has let its other tags pass.
-            is_reviewed = item.pk in tags_of and not kinds.isdisjoint(REVIEWS)
+            is_reviewed = item.pk in tags_of and not kinds.isdisjoint(Correction.REVIEWS)
             chosen = correctors[item.language].chosen(own)
-            is_hint = not (keywords or any(one.kind in REVIEWS for one in own))
+            is_hint = not (keywords or any(one.kind in Correction.REVIEWS for one in own))
             tags = tags_of[item.pk] if is_reviewed or is_hint else chosen
             votes = with_synonyms([*keywords, *tags], document, correctors.tag_filter)
             yield Lesson(document, votes, is_reviewed or is_hint)

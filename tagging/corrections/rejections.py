@@ -41,8 +41,7 @@ class Verdicts:
 
     @property
     def is_reviewed(self) -> bool:
-        kinds = {correction.kind for _, correction in self._steps}
-        return not kinds.isdisjoint([Correction.Kind.CHECK, Correction.Kind.IN_FILE])
+        return any(correction.kind in Correction.REVIEWS for _, correction in self._steps)
 
     def corrected(self, tags: Sequence[str]) -> list[str]:
         for corrector, correction in self._steps:

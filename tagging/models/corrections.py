@@ -49,6 +49,9 @@ class Correction(models.Model):
         RENAME = "rename", "renamed"
         IN_FILE = "file", "edited in the file"
 
+    # Whoever makes one of these has had all of the picture's tags in view.
+    REVIEWS = (Kind.CHECK, Kind.IN_FILE)
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="corrections")
     items = models.ManyToManyField(Item, "corrections", through="CorrectedItem")
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

@@ -145,14 +145,13 @@ def learn(
         rest = [lesson for number, lesson in enumerate(lessons) if number % FOLDS != fold]
         if rest and Trial(*counts).pictures < ENOUGH_HELD_OUT:
             with TemporaryDirectory() as draft, suppress(Refusal):
-                _train(ranker(setup, {"encoder": "none"}), rest, hints, Path(draft))
+                _train(ranker, setup, rest, hints, Path(draft))
                 learnt = Joined(Path(draft), {"k": DEFAULT_TAG_COUNT})
                 rows = [_tried(lesson, learnt, untrained) for lesson in lessons[fold::FOLDS]]
                 counts = list(map(sum, zip(counts, *rows, strict=True)))
     trial = Trial(*counts)
     if trial.helps:
-        # The encoder is one more download, and learns nothing from so few pictures.
-        _train(ranker(setup, {"encoder": "none"}), lessons, hints, folder)
+        _train(ranker, setup, lessons, hints, folder)
     (folder / TRIAL_FILE).write_text(json.dumps(trial))
 
 
@@ -177,11 +176,17 @@ def _untrained(ranker: type[Ranker], settings: Settings) -> System[Any]:
 
 
 def _train(
-    ranker: Ranker, lessons: Sequence[Lesson], hints: Sequence[Lesson], folder: Path
+    ranker: type[Ranker],
+    setup: Setup,
+    lessons: Sequence[Lesson],
+    hints: Sequence[Lesson],
+    folder: Path,
 ) -> None:
     examples = [Example(one.document, NO_CAPTION, [one.keywords]) for one in (*lessons, *hints)]
-    ranker.build(Training(lambda: examples, "", "", gold_is_captions=False), folder)
-    habits = _habits(lessons, hints, _untrained(type(ranker), {"k": DEFAULT_TAG_COUNT}))
+    # The encoder is one more download, and learns nothing from so few pictures.
+    system = ranker(setup, {"encoder": "none"})
+    system.build(Training(lambda: examples, "", "", gold_is_captions=False), folder)
+    habits = _habits(lessons, hints, _untrained(ranker, {"k": DEFAULT_TAG_COUNT}))
     (folder / HABITS_FILE).write_text(json.dumps(habits))
 
 
