@@ -106,10 +106,8 @@ def _drop_interrupted_additions(dataset: Dataset) -> None:
 
 def _add(folder: SyncedFolder, differences: Differences, runner: Runner) -> None:
     dataset, name = folder.dataset, Path(folder.path).name
-    options, taken = (
-        options_of(folder),
-        set(dataset.all_items.values_list("external_id", flat=True)),
-    )
+    options = options_of(folder)
+    taken = set(dataset.all_items.values_list("external_id", flat=True))
     batch = dataset.imports.create(
         source_name=name, location=folder.path, is_upload=False, options=asdict(options)
     )

@@ -45,19 +45,16 @@ def sync(
 ) -> Report:
     """`folder` has the settings, and is tied to the dataset unless this is a dry run."""
     with _only_sync_of(checked_name(dataset_name, "dataset")):
-        listing, dataset = (
-            Listing(Path(folder.path)),
-            Dataset.objects.filter(name=dataset_name).first(),
-        )
+        listing = Listing(Path(folder.path))
+        dataset = Dataset.objects.filter(name=dataset_name).first()
         differences = differences_of(listing, dataset, options_of(folder), runner)
-        counts = differences.counts | {"written": 0}
         if not is_dry_run:
             dataset = folder.dataset = Dataset.objects.get_or_create(name=dataset_name)[0]
             _save(folder, in_step_with="")
             update(folder, differences, runner)
             suggestions.bring_up_to_date(dataset, runner)
             _say_how_it_tags(dataset, say)
-            counts |= differences.counts
+        counts = differences.counts | {"written": 0}
         writer = KeywordWriter(
             listing.folder, embeds=folder.embeds, is_dry_run=is_dry_run, encoding=folder.encoding
         )
