@@ -3,8 +3,11 @@
 Each floor is up to a tenth below the figure that the system reaches.
 """
 
+from statistics import fmean
+
 import pytest
 
+from benchmarks import crowds
 from benchmarks.keyword_sets import scores_on_dev
 from tests.helpers import SHARED, command, json_command, needs_shared
 
@@ -40,3 +43,14 @@ def test_the_default_keywords_agree_with_peoples(system, name, floor):
     scores, tags_a_picture = scores_on_dev(SHARED / "keywords", name, system)
     assert scores["f1@10"] > floor
     assert tags_a_picture > 3.5
+
+
+@needs_shared
+def test_most_cheats_and_few_honest_people_get_a_sign():
+    texts = crowds.texts_of(SHARED / "keyphrases/wikinews-fr.jsonl.gz", "dev")
+    flags = {True: [], False: []}
+    for seed in range(25):
+        for kind, has_sign in crowds.Crowd(texts, 3, "a fifth cheat", seed, checks=True).outcomes():
+            flags[kind in crowds.HONEST].append(has_sign)
+    assert fmean(flags[True]) <= 0.05
+    assert fmean(flags[False]) >= 0.9
