@@ -2,6 +2,7 @@
 
     python -m benchmarks.annotation_load PEERS LABEL_STUDIO_VENV
     python -m benchmarks.annotation_load PEERS --scale
+    python -m benchmarks.annotation_load PEERS --against OTHER_VENV/bin/picturable
 
 PEERS is a folder that holds the load generator `load.py` and `start-label-studio`. The generator
 makes the items and does the counting; this file only gives it a driver for Picturable.
@@ -28,7 +29,7 @@ from typing import Any
 import requests
 from PIL import Image
 
-from benchmarks.installation import Installation, installation, wait_for
+from benchmarks.installation import EXECUTABLE, Installation, installation, wait_for
 
 CAMPAIGN_NAME = "load"
 CROWD_SIZE = 20
@@ -92,8 +93,8 @@ def generate(peers: Path, url: str, annotators: int, driver: Driver | None = Non
     return json.loads(output.getvalue())
 
 
-def on_picturable(peers: Path, annotators: int) -> Any:
-    with installation() as site:
+def on_picturable(peers: Path, annotators: int, executable: Path = EXECUTABLE) -> Any:
+    with installation(executable) as site:
         site.serve("--no-tour")
         return generate(peers, site.url, annotators, Driver(site))
 
@@ -137,6 +138,17 @@ def compare(peers: Path, venv: Path) -> dict[str, Any]:
             "faults": _faults(alone) + _faults(crowd),
         }
     return results
+
+
+def against(peers: Path, other: Path, turns: int = 3) -> dict[str, Any]:
+    """Compares this installation with another version of Picturable, in alternating runs."""
+    runs = [
+        [on_picturable(peers, CROWD_SIZE, executable) for executable in (EXECUTABLE, other)]
+        for _ in range(turns)
+    ]
+    own, others = (median(turn[side]["annotations_per_s"] for turn in runs) for side in (0, 1))
+    faults = sum(_faults(turn[0]) for turn in runs)
+    return {"answers_per_s": [own, others], "ratio": round(own / others, 2), "faults": faults}
 
 
 def _round_trip_ms(result: Any) -> float:
@@ -184,5 +196,9 @@ if __name__ == "__main__":
     mode = parser.add_mutually_exclusive_group(required=True)
     mode.add_argument("venv", type=Path, nargs="?", help="where Label Studio is installed")
     mode.add_argument("--scale", action="store_true", help="300 items against 30,000")
+    mode.add_argument("--against", type=Path, help="the command of another version")
     args = parser.parse_args()
-    print(json.dumps(scale(args.peers) if args.scale else compare(args.peers, args.venv)))
+    if args.against:
+        print(json.dumps(against(args.peers, args.against)))
+    else:
+        print(json.dumps(scale(args.peers) if args.scale else compare(args.peers, args.venv)))
