@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 # Without cached bytecode, every command that a test starts takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test install install-dev install-extras lint pins
+.PHONY: run test install install-dev install-extras lint pins translations
 
 run: install
 	@exec $(BIN)/picturable serve --port $(PORT)
@@ -46,13 +46,20 @@ $(VENV)/installed-extras: $(VENV)/installed
 	@touch $@
 
 # Loading the settings creates a home folder, so the checks get one of their own.
-lint: export PICTURABLE_HOME := $(CURDIR)/$(VENV)/lint-home
+lint translations: export PICTURABLE_HOME := $(CURDIR)/$(VENV)/lint-home
 lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/picturable makemigrations --check --dry-run
+
+# This needs GNU gettext. The compiled files are committed, so that users do not.
+EXTRACT := $(BIN)/picturable makemessages --all --no-location --no-obsolete --no-wrap --ignore tests
+translations: install-dev
+	$(EXTRACT)
+	$(EXTRACT) --domain djangojs
+	$(BIN)/picturable compilemessages --ignore '.*'
 
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
 pins: install-dev

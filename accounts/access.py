@@ -7,6 +7,8 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.utils import translation
+from django.utils.translation import gettext as _
 from ninja.security import HttpBearer, SessionAuth
 
 from accounts.credentials import owner_of_token
@@ -27,6 +29,9 @@ def requires(role: Role) -> Callable[[View], View]:
             if not isinstance(request.user, User):
                 return redirect_to_login(request.get_full_path())
             check_role(request.user, role)
+            if role in (Role.RESEARCHER, Role.ADMIN):
+                # These pages are not translated, and Django's own messages would stand out.
+                translation.deactivate()
             return view(request, *args, **kwargs)
 
         return guarded
@@ -36,7 +41,8 @@ def requires(role: Role) -> Callable[[View], View]:
 
 def check_role(user: User, role: Role) -> None:
     if not user.has_role(role):
-        raise Forbidden(f"This needs the {role.value} role, and you have the {user.role} role.")
+        message = _("This needs the %(needed)s role, and you have the %(own)s role.")
+        raise Forbidden(message % {"needed": role.label, "own": Role(user.role).label})
 
 
 class TokenAuth(HttpBearer):

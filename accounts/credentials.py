@@ -3,18 +3,17 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from accounts.models import OneTimeLink, User, digest_of, new_secret
 from common.plain_sql import first_where
 from picturable.errors import Conflict, NotFound
 
 LINK_LIFETIME = timedelta(days=7)
-DEAD_LINK_MESSAGE = (
-    "This link has been used, or has expired. Ask an admin for a new one, "
-    "or run “picturable user link NAME” on the server."
-)
 
 
 class Secret(NamedTuple):
@@ -68,7 +67,7 @@ def live_link(secret: str, purpose: OneTimeLink.Purpose) -> OneTimeLink:
         digest=digest_of(secret), purpose=purpose, expires_at__gt=timezone.now()
     ).first()
     if link is None:
-        raise NotFound(DEAD_LINK_MESSAGE)
+        raise _dead_link()
     return link
 
 
@@ -76,4 +75,12 @@ def use_up(link: OneTimeLink) -> None:
     # If two requests race to use the same link, only one of them deletes the row.
     deleted, _ = OneTimeLink.objects.filter(digest=link.digest).delete()
     if not deleted:
-        raise NotFound(DEAD_LINK_MESSAGE)
+        raise _dead_link()
+
+
+def _dead_link() -> NotFound:
+    message = _("This link has been used, or has expired. Ask an admin for a new one.")
+    # The command is for whoever runs the server, and only English pages are theirs.
+    is_english = get_language() == settings.LANGUAGE_CODE
+    advice = " On the server, “picturable user link NAME” makes one." if is_english else ""
+    return NotFound(message + advice)

@@ -2,6 +2,8 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts import throttling
 from accounts.models import ACCOUNT_ROLES, User
@@ -11,7 +13,7 @@ class SignInForm(AuthenticationForm):
     # Django's default message says that names may be case-sensitive, which is not true here.
     error_messages = {
         **AuthenticationForm.error_messages,
-        "invalid_login": "The name or the password is wrong.",
+        "invalid_login": gettext_lazy("The name or the password is wrong."),
     }
 
     def clean(self) -> dict[str, Any]:
@@ -34,7 +36,7 @@ class PersonForm(forms.Form):
 
 
 class TokenForm(forms.Form):
-    label = forms.CharField(label="What is the token for?", max_length=100)
+    label = forms.CharField(label=gettext_lazy("What is the token for?"), max_length=100)
 
 
 def password_form(user: User, data: Any, *, ask_for_old: bool) -> "SetPasswordForm[User]":
@@ -42,7 +44,7 @@ def password_form(user: User, data: Any, *, ask_for_old: bool) -> "SetPasswordFo
     if ask_for_old:
         # Autofocus would scroll a phone's screen away from a new token, which is shown only once.
         del form.fields["old_password"].widget.attrs["autofocus"]
-    form.fields["new_password1"].help_text = "At least 8 characters, and not a common password."
-    form.fields["new_password2"].label = "New password again"
+    form.fields["new_password1"].help_text = _("At least 8 characters, and not a common password.")
+    form.fields["new_password2"].label = _("New password again")
     form.fields["new_password2"].help_text = ""
     return form

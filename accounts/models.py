@@ -6,6 +6,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils.translation import gettext_lazy
 
 
 class Role(models.TextChoices):
@@ -13,10 +14,10 @@ class Role(models.TextChoices):
 
     # A participant joined through a crowd link. They have no password and no API tokens, and can
     # open only the campaign that they joined.
-    PARTICIPANT = "participant"
-    ANNOTATOR = "annotator"
-    RESEARCHER = "researcher"
-    ADMIN = "admin"
+    PARTICIPANT = "participant", gettext_lazy("participant")
+    ANNOTATOR = "annotator", gettext_lazy("annotator")
+    RESEARCHER = "researcher", gettext_lazy("researcher")
+    ADMIN = "admin", gettext_lazy("admin")
 
 
 ACCOUNT_ROLES = [Role.ANNOTATOR.value, Role.RESEARCHER.value, Role.ADMIN.value]
@@ -30,11 +31,11 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser):
     username = models.CharField(
-        "name",
+        gettext_lazy("name"),
         max_length=150,
         unique=True,
         validators=[UnicodeUsernameValidator()],
-        error_messages={"unique": "Someone already has this name."},
+        error_messages={"unique": gettext_lazy("Someone already has this name.")},
     )
     role = models.CharField(max_length=16, choices=Role, default=Role.ANNOTATOR)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -48,7 +49,7 @@ class User(AbstractBaseUser):
             models.UniqueConstraint(
                 Lower("username"),
                 name="one_user_per_name_in_any_case",
-                violation_error_message="Someone already has this name.",
+                violation_error_message=gettext_lazy("Someone already has this name."),
             ),
         ]
 

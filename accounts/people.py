@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from accounts.models import ACCOUNT_ROLES, Role, User
 from picturable.errors import NotFound, Refusal
@@ -13,7 +14,8 @@ def add_user(name: str, role: str) -> User:
     try:
         user.full_clean()
     except ValidationError as error:
-        raise Refusal(f"Cannot add “{name}”. {error.messages[0]}", field="name") from error
+        refused = _("Cannot add “%(name)s”.") % {"name": name}
+        raise Refusal(f"{refused} {error.messages[0]}", field="name") from error
     user.save()
     return user
 

@@ -14,12 +14,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from accounts.access import SignedInRequest
 from accounts.credentials import Secret
 from accounts.models import SentForm, User, new_secret
 from common import locks
-from common.middleware import View
+from common.web import View
 
 # After this long, the sender has gone back to the page and means to repeat the action.
 REPEAT_WINDOW = timedelta(seconds=30)
@@ -39,7 +40,7 @@ def once_per_form(get_response: View) -> View:
             receipts = SentForm.objects.filter(sender=sender).exclude(location="")
             recent = receipts.filter(sent_at__gt=timezone.now() - REPEAT_WINDOW)
             if receipt := recent.filter(digest=digest).first():
-                messages.info(request, "The form arrived twice, and took effect once.")
+                messages.info(request, _("The form arrived twice, and took effect once."))
                 return HttpResponseRedirect(receipt.location)
             response = get_response(request)
             if isinstance(response, HttpResponseRedirect):

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import SignInAttempt, digest_of
 from picturable.errors import TooMany
@@ -29,8 +30,11 @@ def count_attempt(request: HttpRequest, name: str) -> None:
         # A refused attempt does not count, or retrying would extend the lockout for ever.
         attempt.delete()
         raise TooMany(
-            f"There have been too many wrong passwords. Try again in {WINDOW_MINUTES} minutes, "
-            "or ask an admin for a password link."
+            _(
+                "There have been too many wrong passwords. Try again in %(count)s minutes, "
+                "or ask an admin for a password link."
+            )
+            % {"count": WINDOW_MINUTES}
         )
 
 

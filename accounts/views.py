@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
@@ -68,7 +69,7 @@ def account(request: SignedInRequest) -> HttpResponse:
     )
     if password.is_valid():
         auth.update_session_auth_hash(request, password.save())
-        messages.success(request, "Your password is set.")
+        messages.success(request, _("Your password is set."))
         return redirect("account")
     new_token = None
     if tokens.is_valid():
@@ -83,7 +84,7 @@ def account(request: SignedInRequest) -> HttpResponse:
 @requires(Role.ANNOTATOR)
 def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=pk).delete()
-    messages.success(request, "The token no longer works.")
+    messages.success(request, _("The token no longer works."))
     return redirect("account")
 
 

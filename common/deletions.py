@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import IntegrityError, models
+from django.utils.translation import gettext as _
 
 from picturable.errors import Conflict
 
@@ -28,5 +29,6 @@ def conflict_if_deleted(*rows: models.Model) -> Iterator[None]:
     except (ObjectDoesNotExist, IntegrityError) as error:
         for row in rows:
             if not type(row)._base_manager.filter(pk=row.pk).exists():
-                raise Conflict(f"The {row._meta.verbose_name} has just been deleted.") from error
+                message = _("The %(thing)s has just been deleted.")
+                raise Conflict(message % {"thing": row._meta.verbose_name}) from error
         raise

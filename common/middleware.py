@@ -1,14 +1,15 @@
 import logging
-from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext_lazy
 
 from common import outages
 from common.labels import with_label
+from common.web import View
 from picturable.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 
 CONTENT_SECURITY_POLICY = (
@@ -21,12 +22,10 @@ STATUS_OF_REFUSAL: dict[type[Refusal], int] = {
     Conflict: 409,
     TooMany: 429,
 }
-OUTAGE_MESSAGE = (
+OUTAGE_MESSAGE = gettext_lazy(
     "The server cannot store or read data just now. What was saved is safe. Try again shortly."
 )
 RETRY_SECONDS = 5
-
-View = Callable[[HttpRequest], HttpResponse]
 
 logger = logging.getLogger(__name__)
 

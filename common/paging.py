@@ -1,6 +1,6 @@
 """Pages of rows, and counts that take no longer as a table grows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from django.core.paginator import Page, Paginator
@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from common.web import ids_in
 
 M = TypeVar("M", bound=Model)
+T = TypeVar("T")
 
 MAX_COUNTED = 5_000
 
@@ -40,8 +41,8 @@ def rough_count(rows: QuerySet[Any, Any], beyond: int = 0) -> RoughCount:
 
 
 def page_of(
-    request: HttpRequest, rows: QuerySet[M, Any], size: int, total: int | None = None
-) -> Page[M]:
+    request: HttpRequest, rows: QuerySet[Any, T] | Sequence[T], size: int, total: int | None = None
+) -> Page[T]:
     """Returns the page that is asked for. With `total`, the rows are not counted."""
     paginator = Paginator(rows, size)
     if total is not None:

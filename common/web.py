@@ -1,10 +1,12 @@
 """Helpers for views."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from django.conf import settings
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+
+View = Callable[[HttpRequest], HttpResponse]
 
 
 def public_address(request: HttpRequest, path: str) -> str:

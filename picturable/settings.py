@@ -133,6 +133,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "common.middleware.content_security_policy",
+    "common.languages.browser_language",
     "common.middleware.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -158,8 +159,8 @@ LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "picturable_session"
 CSRF_COOKIE_NAME = "picturable_csrf"
 
-# Templates and static files are inside the server's package in a wheel, and beside that package in
-# a checkout.
+# Templates, static files and translations are inside the server's package in a wheel, and beside
+# that package in a checkout.
 _SERVER = Path(__file__).parents[1] / "picturable_server"
 _ASSETS = _SERVER if (_SERVER / "templates").is_dir() else _SERVER.parent
 TEMPLATES = [
@@ -172,6 +173,7 @@ TEMPLATES = [
                 "common.templatetags.charts",
                 "common.templatetags.ui",
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "django.templatetags.static",
             ],
             "context_processors": [
@@ -192,7 +194,20 @@ STORAGES = {
 }
 
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
+# The languages of the pages that annotators see. The others are in English.
+LANGUAGES = [
+    ("en", "English"),
+    ("ar", "Arabic"),
+    ("zh-hans", "Chinese (simplified)"),
+    ("fr", "French"),
+    ("de", "German"),
+    ("pl", "Polish"),
+    ("pt", "Portuguese"),
+    ("es", "Spanish"),
+]
+LOCALE_PATHS = [_ASSETS / "locale"]
+LANGUAGE_COOKIE_NAME = "picturable_language"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from common.languages import script_catalogue
 from picturable_server import views
 from picturable_server.api import api
 
@@ -8,6 +9,7 @@ APPS = ("accounts", "jobs", "knowledge", "corpus", "annotation", "tagging", "eva
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),
+    path("translations/<slug:language>.js", script_catalogue, name="translations"),
     path("api/v1/", api.urls),
     *(path("", include(f"{app}.urls")) for app in APPS),
 ]

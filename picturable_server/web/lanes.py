@@ -32,13 +32,13 @@ MAX_ANSWER_BYTES = 2_500_000
 
 WORK_VIEWS = {"api:next", "api:submit", "api:skip"}
 ANNOTATORS_VIEWS = {
-    *("home", "health", "picture", "thumbnail", "account", "invitation", "crowd"),
+    *("home", "health", "translations", "picture", "thumbnail", "account", "invitation", "crowd"),
     *("sign-in", "sign-in-link", "sign-out", "come-back-link", "password-link"),
     *("my-work", "tag", "completion", "consent", "questions-before", "questions-after"),
     *("practice", "practice-feedback", "api:practice", "ended", "withdraw"),
 }
 MODEL_VIEWS = {"preview", "api:leaderboard", "leaderboard-file", "export-scores", "api:freeze"}
-MODEL_POSTS = {"api:tag", "try", "illustrate", "submit", "api:submissions"}
+MODEL_POSTS = {"suggest-synonyms", "api:tag", "try", "illustrate", "submit", "api:submissions"}
 FILE_LIMITS = {
     **dict.fromkeys(["import", "api:imports", "knowledge"], MAX_UPLOAD_BYTES),
     **dict.fromkeys(["try", "api:tag"], MAX_PICTURE_BYTES),

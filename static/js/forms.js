@@ -28,7 +28,7 @@ document.addEventListener("click", async ({ target }) => {
     // Browsers offer the clipboard only over HTTPS and on loopback.
     getSelection().selectAllChildren(target.previousElementSibling);
     await navigator.clipboard?.writeText(target.dataset.copy);
-    target.textContent = navigator.clipboard ? "Copied" : "Press Ctrl-C";
+    target.textContent = navigator.clipboard ? target.dataset.copied : target.dataset.selected;
   }
 });
 
