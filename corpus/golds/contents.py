@@ -22,6 +22,8 @@ class Voter(TypedDict):
     spans: list[tuple[int | None, int | None]]
     marks: NotRequired[list[str]]
     """For each tag, "shows", "about" or nothing. This is absent if no tag has a mark."""
+    raw: NotRequired[list[str]]
+    """The tags as the voter gave them. This is absent if freezing changed none."""
 
 
 def voter_with(name: str, spans: list[tuple[int | None, int | None]], marks: list[str]) -> Voter:
@@ -39,17 +41,24 @@ class Entry(NamedTuple):
         marks = [voter.get("marks", []) for voter in self.voters or ()]
         return marks if any(marks) else []
 
+    @property
+    def raw_votes(self) -> Votes:
+        if not self.voters:
+            return self.votes
+        return [voter.get("raw", tags) for voter, tags in zip(self.voters, self.votes, strict=True)]
+
 
 class Contents:
     def __init__(
         self, file: IO[str], entries: Iterable[Entry], origin: Gold.Origin, profile: Profile
     ) -> None:
         self._file, self.origin, self.profile = file, origin, profile
-        self.size, self.has_marks = 0, False
+        self.size, self.has_marks, self._has_raw_votes = 0, False, False
         for entry in entries:
             print(json.dumps(entry), file=file)
             self.size += 1
             self.has_marks |= bool(entry.marks)
+            self._has_raw_votes |= any("raw" in voter for voter in entry.voters or ())
         self.digest = self._digest()
 
     def __iter__(self) -> Iterator[Entry]:
@@ -57,7 +66,10 @@ class Contents:
         return (Entry(*json.loads(line)) for line in self._file)
 
     def _digest(self) -> str:
-        """The SHA-256 of the JSON list [origin, profile, [[item, votes], …], [item, marks], …]."""
+        """The SHA-256 of the JSON list [origin, profile, [[item, votes], …], [item, marks], …].
+
+        If any raw votes differ, each item's come last.
+        """
         digest = hashlib.sha256(f'["{self.origin}", "{self.profile}", ['.encode())
         for place, entry in enumerate(self):
             digest.update(f"{', ' if place else ''}{json.dumps(entry[:2])}".encode())
@@ -65,6 +77,8 @@ class Contents:
         for entry in self if self.has_marks else ():
             if entry.marks:
                 digest.update(f", {json.dumps([entry.item, entry.marks])}".encode())
+        for entry in self if self._has_raw_votes else ():
+            digest.update(f", {json.dumps(entry.raw_votes)}".encode())
         digest.update(b"]")
         return digest.hexdigest()
 

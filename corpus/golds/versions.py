@@ -132,7 +132,7 @@ def answers_of(gold: Gold, shown: Q = EVERYTHING) -> Iterator[Answer]:
     entries = gold.dataset.in_order(gold.entries.filter(shown))
     rows = entries.values_list("item__external_id", "item__language", "votes", "voters")
     for external_id, language, votes, voters in rows.iterator():
-        for number, picks in enumerate(marked_votes(votes, voters), start=1):
+        for number, picks in enumerate(filter(None, marked_votes(votes, voters)), start=1):
             yield Answer(external_id, f"{prefix}{number}", picks, language=language)
 
 

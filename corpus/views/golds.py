@@ -11,6 +11,7 @@ from corpus.golds import defaults, secrecy
 from corpus.golds.removal import remove_versions
 from corpus.golds.versions import tag_file
 from corpus.models import Dataset, Gold, JudgmentSet, Version
+from picturable.formats.releases.study import method_in, paragraph
 from picturable.measures.votes import Tally
 
 ENTRIES_PER_PAGE = 24
@@ -30,9 +31,12 @@ def gold_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     entries = dataset.in_order(gold.entries.select_related("item__picture"))
     shown = entries.filter(secrecy.shown(dataset, request.user))
     page = page_of(request, shown, ENTRIES_PER_PAGE, dataset.count(shown))
+    method, is_model_labelled = method_in(gold.protocol), gold.origin == Gold.Origin.MODEL
     context = {
         "dataset": dataset,
         "gold": gold,
+        "paragraph": method and paragraph(method, is_model_labelled=is_model_labelled),
+        "synonyms": not secrecy.applies(dataset, request.user) and gold.protocol.get("synonyms"),
         "hidden_count": dataset.count(entries) - page.paginator.count,
         "page": page,
         "rows": [(entry.item, Tally(entry.votes, entry.item.key)) for entry in page],

@@ -5,7 +5,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
-from statistics import fmean
 from typing import Any
 
 from django.db.models import Count, Q
@@ -13,8 +12,9 @@ from django.utils import timezone
 
 from corpus.datasets.groups import group_field
 from corpus.golds import secrecy
-from corpus.golds.contents import Voter
+from corpus.golds.contents import Entry
 from corpus.golds.versions import find_gold, marked_votes
+from corpus.golds.vote_facts import vote_facts
 from corpus.models import Dataset, Item, Split
 from corpus.pictures import files as picture_files
 from evaluation.leaderboard.board import chosen_series
@@ -31,10 +31,10 @@ from picturable.formats.releases.manifest import (
     Manifest,
     RunFacts,
 )
-from picturable.measures import agreement
+from picturable.formats.releases.study import Method, method_in
 from picturable.measures.judged import coverage_of
 from picturable.measures.tagging import Scoring
-from picturable.text.keys import KEY_VERSION, Key
+from picturable.text.keys import KEY_VERSION
 from tagging.runs.tasks import TAGGING
 
 Rows = Iterator[dict[str, Any]]
@@ -81,7 +81,7 @@ class ReleaseExport:
         yield croissant.CROISSANT, [json.dumps(metadata, indent=1).encode()]
         summaries = scoring.summaries(self._scope, self._series) if self._scope else {}
         scores = {series.first.label: summary for series, summary in summaries.items()}
-        findings = card.Findings(self._dataset.languages, licences, self._agreement(), scores)
+        findings = card.Findings(self._dataset.languages, licences, self._method(), scores)
         yield card.CARD, [card.card(self.manifest, findings).encode()]
 
     def data_files(self) -> Files:
@@ -148,7 +148,7 @@ class ReleaseExport:
             },
             has_pictures=with_pictures,
             has_hidden_items=secrecy.hidden_items(self._dataset).exists(),
-            gold=GoldFacts.model_validate(self._gold, from_attributes=True) if scope else None,
+            gold=self._gold_facts() if scope else None,
             runs=list(map(_facts_of, self._series)),
             judgments=[
                 JudgmentFacts.model_validate(one, from_attributes=True)
@@ -182,15 +182,20 @@ class ReleaseExport:
                 row = {name: row[name] if name in ALWAYS_SHOWN else "" for name in row}
             yield row | {"image": _picture_of(item)} if self.manifest.has_pictures else row
 
-    def _entries(self) -> Iterator[tuple[str, str, list[list[str]], list[Voter] | None]]:
-        assert self._gold is not None
-        entries = self._dataset.in_order(self._gold.entries.filter(self._shown))
-        fields = ("item__external_id", "item__language", "votes", "voters")
-        return entries.values_list(*fields).iterator()
+    def _gold_facts(self) -> GoldFacts:
+        facts = GoldFacts.model_validate(self._gold, from_attributes=True)
+        if self._dataset.hides_test:
+            # The synonyms are tags of pictures, some of which may be hidden.
+            facts.protocol.pop("synonyms", None)
+        return facts
 
     def _votes(self) -> Rows:
+        assert self._gold is not None
+        entries = self._dataset.in_order(self._gold.entries.filter(self._shown))
         numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers) + 1)
-        for item, _, votes, voters in self._entries():
+        for item, votes, voters in entries.values_list(
+            "item__external_id", "votes", "voters"
+        ).iterator():
             for place, picks in enumerate(marked_votes(votes, voters)):
                 voter = voters[place] if voters else None
                 spans = voter["spans"] if voter else [(None, None)] * len(picks)
@@ -198,6 +203,7 @@ class ReleaseExport:
                     "id": item,
                     "voter": f"{tables.VOTER_PREFIX}{numbers[voter['id']]}" if voter else None,
                     "tags": [pick.text for pick in picks],
+                    "raw_tags": (voter or {}).get("raw", votes[place]),
                     "marks": [pick.mark for pick in picks],
                     "starts": [-1 if start is None else start for start, _ in spans],
                     "ends": [-1 if end is None else end for _, end in spans],
@@ -222,14 +228,15 @@ class ReleaseExport:
                         "wrong": wrong,
                     }
 
-    def _agreement(self) -> card.Agreement | None:
-        overlaps, alpha = list[float](), agreement.Alpha()
-        for _, language, votes, _ in self._entries() if self._scope else ():
-            answers = [frozenset(Key(language).distinct(tags)) for tags in votes]
-            alpha.add(answers)
-            if (overlap := agreement.pairwise(answers)) is not None:
-                overlaps.append(100 * overlap)
-        return card.Agreement(len(overlaps), fmean(overlaps), alpha.value()) if overlaps else None
+    def _method(self) -> Method | None:
+        """A gold that recorded no figures when it was made has its votes counted now."""
+        if self._gold is None or self._scope is None:
+            return None
+        if recorded := method_in(self._gold.protocol):
+            return recorded
+        rows = self._gold.entries.filter(self._shown).values_list("item", "votes", "voters")
+        votes = vote_facts(map(Entry._make, rows.order_by("item").iterator()))
+        return method_in(self._gold.protocol | {"votes": votes}) or Method(votes=votes)
 
 
 def _facts_of(series: Series) -> RunFacts:

@@ -84,7 +84,10 @@ def _import_gold(dataset: Dataset, facts: GoldFacts, rows: Rows) -> None:
         if row["voter"]:
             ends = zip(row["starts"], row["ends"], strict=True)
             spans = [(None, None) if start < 0 else (start, end) for start, end in ends]
-            voters[row["item"]].append(voter_with(row["voter"], spans, row["marks"]))
+            voter = voter_with(row["voter"], spans, row["marks"])
+            if row.get("raw_tags") not in (None, row["tags"]):
+                voter["raw"] = row["raw_tags"]
+            voters[row["item"]].append(voter)
     if votes:
         described = Gold.Origin(facts.origin), facts.profile, facts.sampled
         make_gold(dataset, facts.name, votes, *described, voters=voters, protocol=facts.protocol)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from picturable.text.keys import Key
-from picturable.text.languages import ENGLISH, UNSPACED_LANGUAGES
+from picturable.text.languages import ENGLISH, LANGUAGES, UNSPACED_LANGUAGES
 
 ANALYSIS_VERSION = 2
 """Raise this when tokens change, so that stored analyses are made again."""
 
+_CLOSED_CLASSES = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})
 _CLITIC = re.compile(r"n['’]t|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
 
 
@@ -78,3 +79,12 @@ class Analysis:
 
     def words(self) -> list[Span]:
         return [Span(token.start, token.end) for token in self.tokens if self.is_word(token)]
+
+    def function_words(self) -> list[Span]:
+        """Words such as "with" and "it". Other stop words, such as "front", can be tags."""
+        has_parts_of_speech = self.language in LANGUAGES
+        return [
+            Span(token.start, token.end)
+            for token in self.tokens
+            if token.is_stop and (token.pos in _CLOSED_CLASSES or not has_parts_of_speech)
+        ]

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from picturable.formats.releases.manifest import GoldFacts, Manifest
+from picturable.formats.releases.study import Method, paragraph
 from picturable.formats.releases.tables import tables_of
 from picturable.measures.summaries import Estimates, Figure
 
 CARD = "README.md"
 MAX_LICENCES_SHOWN = 20
+NOT_SETTINGS = ("instructions", "synonyms", "votes", "study", "items_kept")
 ORIGINS = {
     "captions": "is the content words of each picture's caption, which count as one voter",
     "people": "is the tags that people gave",
@@ -20,16 +22,10 @@ ORIGINS = {
 }
 
 
-class Agreement(NamedTuple):
-    items: int
-    pairwise: float
-    alpha: float | None
-
-
 class Findings(NamedTuple):
     languages: list[str]
     licences: Mapping[str, int]
-    agreement: Agreement | None
+    method: Method | None
     scores: Mapping[str, Estimates]
 
 
@@ -37,7 +33,7 @@ def card(manifest: Manifest, findings: Findings) -> str:
     sections = [
         _front_matter(manifest, findings),
         *_introduction(manifest),
-        *(_gold(manifest.gold, findings.agreement) if manifest.gold else ()),
+        *(_gold(manifest.gold, findings.method) if manifest.gold else ()),
         *(_scores(manifest, findings.scores) if findings.scores else ()),
         *_licences(findings.licences),
         *_files(manifest),
@@ -91,7 +87,7 @@ def _introduction(manifest: Manifest) -> Iterator[str]:
         )
 
 
-def _gold(gold: GoldFacts, agreement: Agreement | None) -> Iterator[str]:
+def _gold(gold: GoldFacts, method: Method | None) -> Iterator[str]:
     yield "## Gold"
     yield (
         f"The gold `{gold.name}@{gold.version}` {ORIGINS[gold.origin]}. "
@@ -99,21 +95,21 @@ def _gold(gold: GoldFacts, agreement: Agreement | None) -> Iterator[str]:
     )
     if gold.sampled:
         yield f"It is not a random sample: it takes first the items {_plain(gold.sampled)}."
-    rules = {name: value for name, value in gold.protocol.items() if name != "instructions"}
+    if method:
+        yield "### How it was made"
+        yield _plain(paragraph(method, is_model_labelled=gold.origin == "model"))
+    rules = {name: value for name, value in gold.protocol.items() if name not in NOT_SETTINGS}
     if rules:
         yield "### Protocol"
-        rows = ([name.replace("_", " "), _setting(value)] for name, value in sorted(rules.items()))
+        rows = ([_label(name), _setting(value)] for name, value in sorted(rules.items()))
         yield _table(["Setting", "Value"], rows)
+    if synonyms := gold.protocol.get("synonyms"):
+        yield "### Synonyms"
+        yield "Where a picture had several tags of a line, they became the first of those."
+        yield "\n".join(f"- {_plain(line)}" for line in str(synonyms).splitlines())
     if instructions := gold.protocol.get("instructions"):
         yield "### Instructions"
         yield "\n".join(f"> {_plain(line)}".rstrip() for line in instructions.splitlines())
-    if agreement:
-        alpha = "not defined" if agreement.alpha is None else f"{agreement.alpha:.3f}"
-        yield "### Agreement"
-        yield (
-            f"On the {agreement.items:,} items with several voters, pairwise agreement is "
-            f"{agreement.pairwise:.1f}%, and Krippendorff's α with the MASI distance is {alpha}."
-        )
 
 
 def _scores(manifest: Manifest, scores: Mapping[str, Estimates]) -> Iterator[str]:
@@ -148,6 +144,10 @@ def _files(manifest: Manifest) -> Iterator[str]:
     for table in tables_of(manifest):
         yield f'### {table.name}\n\n`load_dataset("FOLDER", "{table.name}")`'
         yield _table(["Column", "Holds"], ([name, c.meaning] for name, c in table.columns.items()))
+
+
+def _label(setting: str) -> str:
+    return setting.replace("annotators_per", "annotators_wanted_per").replace("_", " ")
 
 
 def _setting(value: object) -> str:

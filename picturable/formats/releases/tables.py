@@ -22,6 +22,8 @@ class Column(NamedTuple):
     kind: str
     meaning: str
     is_list: bool = False
+    is_optional: bool = False
+    """A release may lack such a column."""
 
 
 class Table(NamedTuple):
@@ -55,6 +57,9 @@ VOTES = Table(
         "starts": Column(NUMBER, "Where each tag starts in the text, or -1", is_list=True),
         "ends": Column(NUMBER, "Where each tag ends in the text, or -1", is_list=True),
         "marks": Column(TEXT, "For each tag: shows, about or empty", is_list=True),
+        "raw_tags": Column(
+            TEXT, "The tags as given, before any were merged or dropped", True, is_optional=True
+        ),
     },
     {NO_SPLIT: "votes.parquet"},
 )
@@ -114,13 +119,15 @@ def read_rows(
     from pyarrow.parquet import ParquetFile
 
     wanted = list(columns or table.columns)
+    optional = {name for name, column in table.columns.items() if column.is_optional}
     for path in table.paths.values():
         try:
             with tree.open(posixpath.join(folder, path)) as file:
                 parquet = ParquetFile(file)
-                if missing := set(wanted) - set(parquet.schema_arrow.names):
+                present = [name for name in wanted if name in parquet.schema_arrow.names]
+                if missing := set(wanted) - set(present) - optional:
                     raise Refusal(f"{path} has no column “{min(missing)}”.")
-                for batch in parquet.iter_batches(PICTURES_PER_GROUP, columns=wanted):
+                for batch in parquet.iter_batches(PICTURES_PER_GROUP, columns=present):
                     yield from batch.to_pylist()
         except FileNotFoundError:
             raise Refusal(f"The release has no {path}.") from None
