@@ -14,6 +14,7 @@ class AnnotationConfig(AppConfig):
         from annotation.people.joining import forget_participant_id
         from annotation.review.jobs import REVIEW
         from annotation.statistics.cache import COUNT
+        from annotation.study.practice import settle_everyone
         from annotation.tag_files.jobs import IMPORT_TAGS
         from annotation.work.curation import follow_exclusions
         from corpus.datasets.exclusions import exclusions_changed
@@ -24,4 +25,5 @@ class AnnotationConfig(AppConfig):
             PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT, REVIEW, FREEZE, REPLACEMENT, DELETION
         )
         exclusions_changed.connect(follow_exclusions)
+        exclusions_changed.connect(settle_everyone)
         pre_delete.connect(forget_participant_id, sender=settings.AUTH_USER_MODEL)

@@ -1,32 +1,45 @@
 import re
+from typing import Any
 
 from django import forms
 from django.contrib.auth import password_validation
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import digest_of
+from annotation.campaigns.votes import MAX_VOTES, VoteRules
 from annotation.study.questionnaires import MAX_ANSWER_LENGTH, Question
 from common.forms import LinesField, MappingField, encoding_field
 
 
 class SignUpForm(forms.Form):
     name = forms.CharField(
-        label="Choose a name",
+        label=gettext_lazy("Choose a name"),
         max_length=150,
-        help_text="Letters, digits and @ . + - _",
+        help_text=gettext_lazy("Letters, digits and @ . + - _"),
         widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
     )
     password = forms.CharField(
-        label="Choose a password",
+        label=gettext_lazy("Choose a password"),
         strip=False,
         validators=[password_validation.validate_password],
-        help_text="At least 8 characters, and not a common password.",
+        help_text=gettext_lazy("At least 8 characters, and not a common password."),
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
 
 class ParticipantForm(forms.Form):
-    participant = forms.CharField(label="Your participant id", max_length=100)
+    participant = forms.CharField(
+        label=gettext_lazy("Your participant id"),
+        max_length=100,
+        widget=forms.TextInput({"dir": "ltr"}),
+    )
+
+    def __init__(self, data: QueryDict | None, id_in_link: str) -> None:
+        super().__init__(data, initial={"participant": id_in_link})
+        # Django takes a disabled field's value from `initial`, whatever is sent.
+        self.fields["participant"].disabled = bool(id_in_link)
 
 
 class MembersForm(forms.Form):
@@ -40,7 +53,7 @@ class CheckForm(forms.Form):
     known_tags = forms.CharField(
         max_length=5000,
         help_text="With commas between. List all that a careful person might pick: "
-        "an answer passes if it has two of them.",
+        "an answer passes if two of its first five tags are among them.",
     )
 
     def clean_known_tags(self) -> list[str]:
@@ -97,7 +110,7 @@ def _text_field(question: str) -> forms.Field:
         max_length=MAX_ANSWER_LENGTH,
         required=False,
         widget=forms.Textarea({"rows": 3, "dir": "auto"}),
-        help_text=f"Up to {MAX_ANSWER_LENGTH:,} characters.",
+        help_text=_("Up to %(count)s characters.") % {"count": MAX_ANSWER_LENGTH},
     )
 
 
@@ -119,3 +132,33 @@ class TagImportForm(forms.Form):
         required=False,
         help_text="The campaign and its golds are then marked as model-labelled.",
     )
+
+
+class FreezeForm(forms.Form):
+    min_votes = forms.IntegerField(
+        label="Fewest votes for a tag",
+        min_value=1,
+        max_value=MAX_VOTES,
+        required=False,
+        help_text="With 2, a tag that only one person gave stays out of the gold.",
+    )
+    synonyms = LinesField(
+        required=False,
+        widget=forms.Textarea({"rows": 5, "placeholder": "sea, ocean", "dir": "auto"}),
+        help_text="A group a line, with commas between. Where a picture has several tags of a "
+        "group, they become the first of those, and their votes add up.",
+    )
+
+    def __init__(self, data: QueryDict | None, **options: Any) -> None:
+        if data is not None:
+            # The ticked suggestions join the list, so that they are kept if the form comes back.
+            data = data.copy()
+            lines = [*data.get("synonyms", "").splitlines(), *data.getlist("suggested")]
+            data["synonyms"] = "\n".join(lines)
+        super().__init__(data, **options)
+
+    def rules(self) -> VoteRules:
+        return VoteRules(self.cleaned_data["min_votes"] or 1, self.cleaned_data["synonyms"])
+
+    def as_default(self) -> bool | None:
+        return {"yes": True, "no": False}.get(self.data.get("default", ""))

@@ -1,13 +1,24 @@
 from django.urls import include, path
 
-from annotation.views import campaigns, joining, payment, people, preview, review, study, work
+from annotation.views import (
+    campaigns,
+    freezing,
+    joining,
+    payment,
+    people,
+    preview,
+    review,
+    study,
+    work,
+)
 
 _campaign_patterns = [
     path("", campaigns.campaign_dashboard, name="campaign"),
     path("settings/", campaigns.campaign_settings, name="campaign-settings"),
     path("pause/", campaigns.set_paused, {"paused": True}, name="pause-campaign"),
     path("resume/", campaigns.set_paused, {"paused": False}, name="resume-campaign"),
-    path("freeze/", campaigns.freeze, name="freeze-campaign"),
+    path("freeze/", freezing.freeze, name="freeze-campaign"),
+    path("freeze/synonyms/", freezing.suggest_synonyms, name="suggest-synonyms"),
     path("tags.<slug:extension>", campaigns.export_tags, name="export-tags"),
     path("import/", campaigns.import_tags, name="import-tags"),
     path("delete/", campaigns.delete_campaign, name="delete-campaign"),
@@ -32,6 +43,10 @@ _campaign_patterns = [
     path("questionnaires.csv", people.questionnaire_file, name="questionnaire-file"),
     path("people/<int:pk>/withdraw/", people.withdraw_annotator, name="withdraw-annotator"),
     path("people/<int:pk>/practise-again/", people.practise_again, name="practise-again"),
+    path("people/<int:pk>/keep/", people.keep_annotator, name="keep-annotator"),
+    path("people/<int:pk>/exclude/", people.exclude_annotator, name="exclude-annotator"),
+    path("people/<int:pk>/include/", people.include_annotator, name="include-annotator"),
+    path("people/<int:pk>/go-on/", people.let_go_on, name="let-go-on"),
     path("people/<int:pk>/link/", people.let_back_in, name="let-back-in"),
     path("people/<int:pk>/remove/", people.remove_annotator, name="remove-annotator"),
     path("people/<int:pk>/take-off/", people.remove_member, name="remove-member"),

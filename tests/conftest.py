@@ -13,6 +13,7 @@ from corpus.models import Dataset
 from picturable.errors import NoModel
 from picturable.images import siglip
 from picturable.images.siglip import towers
+from picturable.text import embeddings
 from tests.helpers import SHARED, WORDS, command, require, row, spans, write_source
 
 SLOW_FILES = ("test_quality.py", "test_api_schema.py")
@@ -53,23 +54,25 @@ def real_data():
 
 @pytest.fixture(autouse=True)
 def without_vision(request, monkeypatch):
-    """SigLIP is a large download, so only the tests that ask for it have it."""
+    """The models are large downloads, so only the tests that ask for them have them."""
     # Some tests load the web application, which turns the waiting off for the whole process.
     monkeypatch.setattr(towers, "waits_for_downloads", True)
     if request.node.get_closest_marker("vision"):
         monkeypatch.delenv(siglip.SWITCH)
+    else:
+        monkeypatch.setattr(embeddings, "_loaded", fail_to_load)
+
+
+def fail_to_load(*arguments):
+    raise NoModel("The model could not be loaded.")
 
 
 @pytest.fixture
 def offline(monkeypatch):
     """Sight is on, but its model cannot be had and no vector is stored."""
-
-    def fail(*arguments):
-        raise NoModel("The model could not be loaded.")
-
     monkeypatch.delenv(siglip.SWITCH)
-    monkeypatch.setattr(siglip, "stored_vector", fail)
-    monkeypatch.setattr(siglip, "_tower", fail)
+    monkeypatch.setattr(siglip, "stored_vector", fail_to_load)
+    monkeypatch.setattr(siglip, "_tower", fail_to_load)
 
 
 class Person(Client):

@@ -30,6 +30,7 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 # The least role that gets in, then the method and the address.
 ROUTES = """
 visitor     GET  /healthz
+visitor     GET  /translations/es.js
 visitor     GET  /sign-in/
 visitor     GET  /sign-in/{sign_in_secret}/
 visitor     GET  /password/{password_secret}/
@@ -163,13 +164,18 @@ admin       GET  /campaigns/study/preview/
 admin       POST /api/v1/campaigns/study/preview/{task}
 admin       POST /campaigns/study/people/{annotator}/withdraw/
 admin       POST /campaigns/study/people/{annotator}/practise-again/
+admin       POST /campaigns/study/people/{annotator}/keep/
+admin       POST /campaigns/study/people/{annotator}/exclude/
+admin       POST /campaigns/study/people/{annotator}/include/
+admin       POST /campaigns/study/people/{annotator}/go-on/
 admin       POST /campaigns/study/people/{annotator}/link/
 admin       POST /campaigns/study/people/{annotator}/remove/
 admin       POST /campaigns/study/people/{member}/take-off/
 admin       POST /campaigns/study/links/crowd/
 admin       POST /campaigns/study/pause/
 admin       POST /campaigns/study/resume/
-admin       POST /campaigns/study/freeze/
+admin       GET  /campaigns/study/freeze/
+admin       POST /campaigns/study/freeze/synonyms/
 admin       GET  /campaigns/study/import/
 admin       GET  /campaigns/study/delete/
 admin       GET  /people/

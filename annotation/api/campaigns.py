@@ -11,6 +11,7 @@ from accounts.models import Role
 from annotation.campaigns import jobs
 from annotation.campaigns.preparation import start_campaign
 from annotation.campaigns.settings import new_campaign
+from annotation.campaigns.votes import VoteRules
 from annotation.models import Campaign
 from annotation.tag_files.exports import tag_file
 from common.web import download
@@ -61,6 +62,13 @@ class CampaignRequest(Schema):
     participant_parameter: Text | None = None
     completion_code: Text | None = None
     completion_url: Text | None = None
+    page_language: Text | None = None
+    max_failed_checks: int | None = None
+    declined_code: Text | None = None
+    failed_practice_code: Text | None = None
+    stopped_code: Text | None = None
+    withdrawn_code: Text | None = None
+    full_code: Text | None = None
 
 
 class OpenedCampaign(Schema):
@@ -89,16 +97,23 @@ def create_campaign(
 
 @router.post("/campaigns/{name:name}/freeze", url_name="freeze")
 def freeze_campaign(
-    request: SignedInRequest, name: str, default: bool | None = None
+    request: SignedInRequest,
+    name: str,
+    default: bool | None = None,
+    min_votes: int = 1,
+    synonyms: str = "",
 ) -> dict[str, Any]:
     """Makes a gold, or the judgments of a judging campaign. With no new answers it makes none.
 
     `default` says whether scores then use the result when none is named. Without it they do so if
     the result is the default's next version, or the first that the dataset has from a campaign.
+    A tag needs `min_votes` to be in the gold. `synonyms` has a group a line, with commas between.
     """
     check_role(request.user, Role.ADMIN)
     campaign = Campaign.named(name)
-    frozen = jobs.freeze_and_wait(campaign, default, owner=request.user)
+    frozen = jobs.freeze_and_wait(
+        campaign, default, VoteRules(min_votes, synonyms), owner=request.user
+    )
     return {campaign.kind.result: str(frozen), "items": frozen.size}
 
 

@@ -16,8 +16,10 @@ router = Router(tags=["Annotation"])
 
 
 @router.post("/campaigns/{name:name}/practice/{int:pk}", response={204: None}, url_name="practice")
-def submit_practice(request: SignedInRequest, name: str, pk: int, body: Submission) -> Status[None]:
-    """Only the first answer to a practice picture counts."""
+def submit_practice(
+    request: SignedInRequest, name: str, pk: int, body: Submission, attempt: int | None = None
+) -> Status[None]:
+    """A practice picture has two tries. With `attempt`, 1 or 2, a resend changes nothing."""
     campaign = Campaign.named(name)
     admission.check_member(campaign, request.user)
     practice.submit(
@@ -25,6 +27,7 @@ def submit_practice(request: SignedInRequest, name: str, pk: int, body: Submissi
         admission.annotator_of(request.user).pk,
         body.picks,
         nothing_more_fits=body.nothing_more_fits,
+        attempt=attempt,
     )
     return Status(204, None)
 

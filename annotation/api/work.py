@@ -37,7 +37,10 @@ class GivenTag(Schema):
 class Candidate(Schema):
     start: int
     end: int
-    group: int = Field(description="Candidates that are the same tag share a group.")
+    group: int = Field(
+        description="Candidates that are the same tag share a group. It is negative for a function "
+        "word, such as “with”, which no gold takes alone."
+    )
 
 
 class Work(Schema):
@@ -65,6 +68,10 @@ class Submission(Schema):
         list[GivenTag], Field(max_length=MAX_POOL_SIZE, description="The best one first.")
     ]
     nothing_more_fits: bool = Field(False, description="Allows fewer tags, if the campaign does.")
+    seconds: float | None = Field(
+        None, ge=0, description="The time spent on the picture, if that is less than has passed."
+    )
+    pasted: bool = Field(False, description="Whether one of the own words was pasted.")
 
     @property
     def picks(self) -> list[Pick]:
@@ -123,7 +130,12 @@ def matching_terms(
 def submit_tags(request: SignedInRequest, assignment_id: int, body: Submission) -> Receipt:
     """The tags must keep to the rules that `next` gave. A resend changes nothing."""
     answers.submit(
-        request.user, assignment_id, body.picks, nothing_more_fits=body.nothing_more_fits
+        request.user,
+        assignment_id,
+        body.picks,
+        nothing_more_fits=body.nothing_more_fits,
+        seconds=body.seconds,
+        has_pasted=body.pasted,
     )
     return Receipt(assignment=assignment_id)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotation.campaigns.settings import TAG_RULES
+from annotation.campaigns.settings import TAG_RULES, check_crowd_link
 from annotation.models import Campaign
 from annotation.study import consent
 from annotation.work import curation, seats
@@ -25,6 +25,8 @@ def set_paused(campaign: Campaign, paused: bool) -> None:
 @transaction.atomic
 def save_settings(campaign: Campaign, changed: Iterable[str]) -> None:
     fields = list(changed)
+    if {"cap", "completion_code", "completion_url"}.intersection(fields):
+        check_crowd_link(campaign)
     rules = [name for name in fields if name in TAG_RULES]
     if rules and campaign.assignments.counted().exists():
         stored = Campaign.objects.get(pk=campaign.pk)

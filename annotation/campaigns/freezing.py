@@ -1,14 +1,19 @@
 """Turning a campaign's answers into a gold, or into judgments. The campaign stays open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 from django.db import transaction
 
 from annotation.campaigns.kinds import Frozen
+from annotation.campaigns.votes import VoteRules, tidied
 from annotation.models import Annotator, Campaign, Tag
-from corpus.golds.contents import Entry, contents_of, voter_with
+from annotation.statistics.study_facts import study_facts
+from corpus.golds.contents import Contents, Entry, contents_of, voter_with
+from corpus.golds.vote_facts import vote_facts
 from corpus.models import Gold
 from picturable.errors import Refusal
 from picturable.text.profiles import Profile
@@ -16,16 +21,25 @@ from picturable.text.profiles import Profile
 PROFILE = Profile.NOUNS_AND_PHRASES
 
 
-def freeze(campaign: Campaign, *, as_default: bool | None = None) -> Frozen:
+def freeze(
+    campaign: Campaign, *, as_default: bool | None = None, rules: VoteRules = VoteRules()
+) -> Frozen:
     """If nobody has said whether the result becomes the default, `becomes_default` decides."""
+    check_rules(campaign, rules)
     withdrawals = campaign.enrolments.withdrawn()
     withdrawn_before, origin = withdrawals.count(), _origin_of(campaign)
-    with contents_of(_entries(campaign), origin, PROFILE) as contents:
+    with ExitStack() as stack:
+        contents = stack.enter_context(contents_of(_entries(campaign), origin, PROFILE))
         if not contents.size:
             raise Refusal(
                 f"Nobody has tagged anything in {campaign} yet, so there is nothing to freeze."
             )
         protocol = campaign.protocol
+        if campaign.kind.gives_tags:
+            protocol |= rules.protocol | {"study": study_facts(campaign).model_dump()}
+            contents, protocol = stack.enter_context(as_gold(contents, protocol))
+        if not contents.size:
+            raise Refusal(_why_empty(rules), field="min_votes" if rules.min_votes > 1 else "")
         with transaction.atomic():
             campaign.dataset.lock()
             # While the answers were read, someone may have withdrawn, or a model's may have come.
@@ -35,7 +49,33 @@ def freeze(campaign: Campaign, *, as_default: bool | None = None) -> Frozen:
                 if is_default:
                     campaign.kind.set_default(version)
                 return version
-    return freeze(campaign, as_default=as_default)
+    return freeze(campaign, as_default=as_default, rules=rules)
+
+
+@contextmanager
+def as_gold(
+    answers: Contents, protocol: Mapping[str, Any]
+) -> Iterator[tuple[Contents, dict[str, Any]]]:
+    """Applies the protocol's rules on votes, and adds the figures of the answers to it."""
+    with contents_of(tidied(answers, VoteRules.of(protocol)), answers.origin, PROFILE) as kept:
+        facts = {"votes": vote_facts(answers).model_dump(mode="json"), "items_kept": kept.size}
+        yield kept, {**protocol, **facts}
+
+
+def check_rules(campaign: Campaign, rules: VoteRules) -> None:
+    if rules != VoteRules() and not campaign.kind.gives_tags:
+        raise Refusal("Judgments keep every mark, so they have no votes to merge or drop.")
+
+
+def last_rules(campaign: Campaign) -> VoteRules:
+    newest = campaign.frozen_versions.last() if campaign.kind.gives_tags else None
+    return VoteRules.of(newest.protocol) if newest else VoteRules()
+
+
+def _why_empty(rules: VoteRules) -> str:
+    if rules.min_votes > 1:
+        return f"No tag has {rules.min_votes} votes yet, so the gold would be empty."
+    return "Every tag is a function word, so the gold would be empty."
 
 
 def becomes_default(campaign: Campaign) -> bool:

@@ -1,6 +1,11 @@
-"""The default instructions for annotators. The first follow Leong et al., section 3."""
+"""The default instructions for annotators. The first follow Leong et al., section 3.
 
-DEFAULT_INSTRUCTIONS = """\
+A campaign stores them in English. They are translated when shown, unless they have been edited.
+"""
+
+from django.utils.translation import gettext_noop
+
+DEFAULT_INSTRUCTIONS = gettext_noop("""\
 Look at the picture, read the text, and pick the words and phrases that describe the picture best. \
 Pick the best one first.
 
@@ -14,9 +19,9 @@ picture shows “children” and a “field”. It is about “football”, the 
 “celebration”. “Saturday” is in the text, but says nothing of the picture, so leave it out.
 
 If the text has too few words that fit, skip the picture.\
-"""
+""")
 
-OPEN_INSTRUCTIONS = """\
+OPEN_INSTRUCTIONS = gettext_noop("""\
 Look at the picture, read the text, and give the tags that describe the picture best. Give the \
 best one first. Take words of the text where they fit, and type your own where the text lacks them.
 
@@ -29,11 +34,13 @@ For example, a picture of children kicking a ball *shows* “children” and a �
 about* “football” and “celebration”.
 
 Do not add poor tags to reach the number. Tick “Nothing more fits” instead.\
-"""
+""")
 
-JUDGING_INSTRUCTIONS = """\
+JUDGING_INSTRUCTIONS = gettext_noop("""\
 Look at the picture, and mark each tag right or wrong. A tag is right if someone who searched for \
 it would be glad to find this picture: it names what the picture shows, or what it is about. The \
 text can tell you who or what is in the picture, but a tag is not right merely because the text \
 has it.\
-"""
+""")
+
+BUILT_IN_INSTRUCTIONS = (DEFAULT_INSTRUCTIONS, OPEN_INSTRUCTIONS, JUDGING_INSTRUCTIONS)

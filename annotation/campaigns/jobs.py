@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from annotation.campaigns import actions, freezing, replacing
 from annotation.campaigns.kinds import Frozen
+from annotation.campaigns.votes import VoteRules
 from annotation.models import Campaign, Task
 from common import deletions
 from jobs import kinds, lifecycle, usage
@@ -22,22 +23,27 @@ def is_large(campaign: Campaign) -> bool:
     return campaign.tasks.count() > kinds.MAX_ITEMS_IN_A_REQUEST
 
 
-def start_freezing(campaign: Campaign, as_default: bool | None, **job_fields: Any) -> Job:
+def start_freezing(
+    campaign: Campaign, as_default: bool | None, rules: VoteRules, **job_fields: Any
+) -> Job:
+    freezing.check_rules(campaign, rules)
     return lifecycle.start(
         FREEZE,
         title=f"Freeze campaign {campaign}",
         subject=campaign.dataset.job_subject,
-        arguments={"campaign": campaign.pk, "as_default": as_default},
+        arguments={"campaign": campaign.pk, "as_default": as_default, **rules.protocol},
         result_url=campaign.get_absolute_url(),
         **job_fields,
     )
 
 
-def freeze_and_wait(campaign: Campaign, as_default: bool | None, **job_fields: Any) -> Frozen:
+def freeze_and_wait(
+    campaign: Campaign, as_default: bool | None, rules: VoteRules, **job_fields: Any
+) -> Frozen:
     """Freezes the campaign for a request that must answer with the result."""
     if not is_large(campaign):
-        return freezing.freeze(campaign, as_default=as_default)
-    job = start_freezing(campaign, as_default, **job_fields)
+        return freezing.freeze(campaign, as_default=as_default, rules=rules)
+    job = start_freezing(campaign, as_default, rules, **job_fields)
     wait_for(job)
     with deletions.conflict_if_deleted(campaign):
         job.refresh_from_db()
@@ -51,7 +57,8 @@ def freeze_and_wait(campaign: Campaign, as_default: bool | None, **job_fields: A
 
 def _freeze(job: Job, chunk: None) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
-    frozen = freezing.freeze(campaign, as_default=job.arguments["as_default"])
+    rules = VoteRules.of(job.arguments)
+    frozen = freezing.freeze(campaign, as_default=job.arguments["as_default"], rules=rules)
     Job.objects.filter(pk=job.pk).update(result_url=frozen.get_absolute_url())
 
 

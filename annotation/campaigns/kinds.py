@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from annotation.campaigns import pools
 from annotation.campaigns.instructions import JUDGING_INSTRUCTIONS
@@ -22,7 +23,9 @@ from corpus.models import Gold, Item, JudgedItem, JudgmentSet
 from corpus.tag_sources import RUNS, TAG_SOURCES
 from picturable.errors import Refusal
 from picturable.formats.tag_files.answer import JUDGES_MARKS, RIGHT, WRONG, Pick
+from picturable.measures import checks
 from picturable.measures.judged import Judgment
+from picturable.text.keys import Key
 
 Frozen = Gold | JudgmentSet
 
@@ -44,8 +47,8 @@ class CampaignKind(ABC):
     default_label: ClassVar[str]
     default_settings: ClassVar[Mapping[str, Any]] = {}
     unused_settings: ClassVar[Sequence[str]] = ()
-    has_practice: ClassVar[bool]
-    shows_growth: ClassVar[bool]
+    gives_tags: ClassVar[bool]
+    """Only then is there practice, and a gold with votes to count and merge."""
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign, self.dataset = campaign, campaign.dataset
@@ -53,7 +56,7 @@ class CampaignKind(ABC):
     @property
     @abstractmethod
     def task(self) -> str:
-        """What people are asked to do with each picture, as the end of a sentence."""
+        """A sentence on what people are asked to do, in their language."""
 
     @property
     @abstractmethod
@@ -78,6 +81,12 @@ class CampaignKind(ABC):
 
     @abstractmethod
     def imported_picks(self, tags: Sequence[Pick], task_id: int, item: Item) -> list[Pick]: ...
+
+    @abstractmethod
+    def passes_check(
+        self, tags: Sequence[str], wrong_tags: Sequence[str], known_tags: Sequence[str], key: Key
+    ) -> bool:
+        """A judge's `tags` are those that they marked right."""
 
     @property
     @abstractmethod
@@ -113,16 +122,20 @@ class CampaignKind(ABC):
 class Tagging(CampaignKind):
     name, verb, result = "tagging", "Tag", "gold"
     freeze_label, default_label = "Freeze as a gold", "Make it the default gold"
-    has_practice = shows_growth = True
+    gives_tags = True
 
     @property
     def task(self) -> str:
-        campaign = self.campaign
-        count = f"{'about' if campaign.allows_fewer else 'at least'} {campaign.min_tags}"
-        tags = "word or phrase" if campaign.min_tags == 1 else "words or phrases"
-        if campaign.own_words:
-            return f"give {count} {tags} to describe it"
-        return f"pick {count} {tags} of the text to describe it"
+        count = self.campaign.min_tags
+        if self.campaign.own_words:
+            aim = _("Describe each picture with words or phrases, from its text or of your own.")
+        else:
+            aim = _("Pick the words or phrases of the text that describe each picture.")
+        if self.campaign.allows_fewer:
+            number = _("Give about %(count)s.")
+        else:
+            number = _("Give at least %(count)s.")
+        return f"{aim} {number % {'count': count}}"
 
     @property
     def source(self) -> str:
@@ -161,6 +174,11 @@ class Tagging(CampaignKind):
                 f"An answer needs from {fewest} to {MAX_TAGS} tags, and this has {len(picks)}."
             )
         return picks
+
+    def passes_check(
+        self, tags: Sequence[str], wrong_tags: Sequence[str], known_tags: Sequence[str], key: Key
+    ) -> bool:
+        return checks.tags_pass(tags, known_tags, key, self.campaign.min_tags)
 
     @property
     def versions(self) -> QuerySet[Gold]:
@@ -207,11 +225,11 @@ class Judging(CampaignKind):
     freeze_label, default_label = "Freeze the judgments", "Count them in judged precision"
     default_settings = {"instructions": JUDGING_INSTRUCTIONS, "annotators_per_item": 3}
     unused_settings = (*TAG_RULES, "pass_mark", "phrases")
-    has_practice = shows_growth = False
+    gives_tags = False
 
     @property
     def task(self) -> str:
-        return "mark some tags right or wrong"
+        return _("Mark each picture’s tags right or wrong.")
 
     @property
     def source(self) -> str:
@@ -240,6 +258,11 @@ class Judging(CampaignKind):
 
     def imported_picks(self, tags: Sequence[Pick], task_id: int, item: Item) -> list[Pick]:
         return pools.marked(Offer.objects.get(task=task_id).pool, tags)
+
+    def passes_check(
+        self, tags: Sequence[str], wrong_tags: Sequence[str], known_tags: Sequence[str], key: Key
+    ) -> bool:
+        return checks.marks_pass(tags, wrong_tags, known_tags, key)
 
     @property
     def versions(self) -> QuerySet[JudgmentSet]:

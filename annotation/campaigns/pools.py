@@ -3,6 +3,8 @@
 import random
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 from corpus.models import Dataset
 from corpus.tag_sources import RUNS, TAG_SOURCES
 from picturable import names
@@ -44,7 +46,9 @@ def marked(pool: Sequence[str], picked: Sequence[Pick]) -> list[Pick]:
     """Returns the pool with a judge's marks, which must cover all of it."""
     marks = {pick.text: pick.mark for pick in picked}
     if unknown := marks.keys() - set(pool):
-        raise Refusal(f"“{min(unknown)[:80]}” is not one of the tags to judge.")
+        raise Refusal(_("“%(tag)s” is not one of the tags to judge.") % {"tag": min(unknown)[:80]})
     if unmarked := [tag for tag in pool if marks.get(tag) not in (RIGHT, WRONG)]:
-        raise Refusal(f"Mark every tag right or wrong. “{unmarked[0]}” has no mark.")
+        raise Refusal(
+            _("Mark every tag right or wrong. “%(tag)s” has no mark.") % {"tag": unmarked[0]}
+        )
     return [Pick(tag, mark=marks[tag]) for tag in pool]

@@ -1,7 +1,6 @@
 """The job that creates the tasks of a new campaign."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -11,10 +10,10 @@ from annotation.campaigns import actions as campaign_actions
 from annotation.campaigns.settings import check_texts, tidy_texts
 from annotation.models import Campaign, Offer, Task
 from annotation.study import consent, practice
-from annotation.work.curation import follow_exclusions, set_check
+from annotation.work.curation import add_check, follow_exclusions
 from corpus.analyses import analysis_stage
 from corpus.golds.versions import RESERVED_NAMES
-from corpus.models import Dataset, Item
+from corpus.models import Item
 from corpus.orders import ITEM_ORDERS
 from corpus.tag_sources import RUNS, TAG_SOURCES
 from jobs import lifecycle
@@ -65,24 +64,31 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
         Offer.objects.bulk_create(offers.values())
 
 
-def _copy_known_tags(source: Campaign, campaign: Campaign) -> None:
-    """Copies the checks and practice pictures whose items and tags the new campaign has."""
-    for check in source.tasks.checks():
-        for task in campaign.tasks.filter(item__external_id=check.item.external_id):
-            with suppress(Refusal):
-                set_check(task, check.known_tags or ())
-    for copied in source.practices.all():
-        with suppress(Refusal):
-            item_id = copied.task.item.external_id
-            practice.add(campaign, item_id, copied.known_tags, copied.explanation)
+def _copy_known_tags(source: Campaign, campaign: Campaign) -> list[str]:
+    """Copies checks and practice pictures, and returns the ids of those that it could not."""
+    checks = source.tasks.checks().filter(is_withdrawn=False)
+    pictures = [(task, None) for task in checks] + [(p.task, p) for p in source.practices.in_use()]
+    not_copied = []
+    for task, picture in pictures:
+        item_id = task.item.external_id
+        try:
+            if picture:
+                practice.add(campaign, item_id, picture.known_tags, picture.explanation)
+            else:
+                add_check(campaign, item_id, task.known_tags or ())
+        except Refusal:
+            not_copied.append(item_id)
+    return not_copied
 
 
 def _open(job: Job, chunk: None) -> None:
+    campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     if source := Campaign.objects.filter(pk=job.arguments["copy"]).first():
-        _copy_known_tags(source, Campaign.objects.get(pk=job.arguments["campaign"]))
+        campaign.not_copied = _copy_known_tags(source, campaign)
     # Items may have been excluded while this job was cancelled.
-    follow_exclusions(Dataset.of_job(job))
-    Campaign.objects.filter(pk=job.arguments["campaign"]).update(is_ready=True)
+    follow_exclusions(campaign.dataset)
+    campaign.size, campaign.is_ready = campaign.tasks.wanted().count(), True
+    campaign.save(update_fields=["not_copied", "size", "is_ready"])
 
 
 PREPARE_CAMPAIGN = JobKind(

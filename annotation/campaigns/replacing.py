@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from django.db import transaction
 from django.db.models import Q
 
-from annotation.campaigns.freezing import PROFILE, voter_id
+from annotation.campaigns.freezing import PROFILE, as_gold, voter_id
 from annotation.campaigns.kinds import Frozen
-from annotation.models import ANSWERED, Annotator, Campaign
+from annotation.models import ANSWERED, Annotator, Campaign, Ending
 from corpus.golds.contents import Entry, contents_of
 from corpus.golds.secrecy import EVERYTHING
 
@@ -38,8 +38,13 @@ def replace_retired(campaign: Campaign) -> None:
         successors = []
         for version in outdated:
             entries, origin, protocol = kind.read(version, EVERYTHING)
-            contents = contents_of(_without(entries, withdrawn), origin, PROFILE)
-            successors.append((version, stack.enter_context(contents), protocol))
+            rest = stack.enter_context(contents_of(_without(entries, withdrawn), origin, PROFILE))
+            if "study" in protocol:
+                # A tag may have owed its place to the person's vote.
+                endings = protocol["study"]["endings"] | {Ending.WITHDRAWN.label: len(withdrawn)}
+                protocol = {**protocol, "study": protocol["study"] | {"endings": endings}}
+                rest, protocol = stack.enter_context(as_gold(rest, protocol))
+            successors.append((version, rest, protocol))
         with transaction.atomic():
             campaign.dataset.lock()
             # While the versions were read, someone may have withdrawn or frozen the campaign.

@@ -7,29 +7,35 @@ from django.core.exceptions import ValidationError
 
 from annotation.campaigns import markdown
 from annotation.campaigns.instructions import DEFAULT_INSTRUCTIONS, OPEN_INSTRUCTIONS
-from annotation.models import Campaign
+from annotation.models import Campaign, Ending
 from annotation.models.campaigns import MAX_TEXT_LENGTH
 from annotation.study.questionnaires import questions_in
+from common.languages import page_language_of
 from corpus.models import Dataset
 from knowledge.models import Knowledge
 from picturable import names
 from picturable.errors import Refusal
 
 TAG_RULES = ["min_tags", "spans", "own_words", "vocabulary", "asks_marks", "allows_fewer"]
+ENDING_CODES = [f"{ending}_code" for ending in Ending]
 # The settings, in the groups in which the forms fold them away.
 GROUPS = {
     "What counts as a tag": TAG_RULES,
-    "Instructions": ["instructions", "is_markdown"],
+    "Instructions and language": ["page_language", "instructions", "is_markdown"],
     "Consent and questions": ["consent_text", "questions_before", "questions_after"],
-    "Quality": ["min_approval", "min_reviewed", "check_every", "pass_mark", "lease_minutes"],
+    "Quality": [
+        *("min_approval", "min_reviewed", "check_every", "max_failed_checks", "pass_mark"),
+        "lease_minutes",
+    ],
     "Crowd and pay": [
         *("cap", "pay_rate", "pay_unit", "open_to_all"),
-        *("participant_parameter", "completion_code", "completion_url", "decline_url"),
+        *("participant_parameter", "completion_code", "completion_url"),
     ],
+    "Leaving without finishing": [*ENDING_CODES, "decline_url"],
 }
 SETTINGS = ["annotators_per_item", *(name for group in GROUPS.values() for name in group)]
 # These belong to one study on the crowd platform, and a pilot's participants know them.
-NOT_COPIED = ("completion_code", "completion_url", "decline_url")
+NOT_COPIED = ("completion_code", "completion_url", "decline_url", *ENDING_CODES)
 
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {
@@ -73,6 +79,8 @@ def new_campaign(
         settings["phrases"] = copy.phrases
     else:
         settings["phrases"] = Knowledge.default(Knowledge.Kind.PHRASES, dataset.main_language)
+    if "page_language" in given:
+        given["page_language"] = page_language_of(given["page_language"])
     for name, value in (settings | given).items():
         if name not in campaign.kind.unused_settings:
             setattr(campaign, name, value)
@@ -105,3 +113,12 @@ def check_texts(campaign: Campaign) -> None:
             errors[name] = str(refusal)
     if errors:
         raise ValidationError(errors)
+
+
+def check_crowd_link(campaign: Campaign) -> None:
+    if campaign.crowd_secret and campaign.has_code and campaign.cap is None:
+        raise Refusal(
+            "A crowd link with a completion code needs a cap, which says how many pictures earn "
+            "the code.",
+            field="cap",
+        )

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
 from django.db.models import Exists, Max, OuterRef
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotation.campaigns.instructions import DEFAULT_INSTRUCTIONS
 from annotation.models.annotators import Annotator
@@ -29,7 +32,7 @@ MAX_TAGS = 100
 MAX_TEXT_LENGTH = 20_000
 PROTOCOL = (
     *("annotators_per_item", "min_tags", "min_approval", "cap", "instructions"),
-    *("spans", "own_words", "asks_marks", "allows_fewer", "pass_mark"),
+    *("spans", "own_words", "asks_marks", "allows_fewer", "pass_mark", "max_failed_checks"),
 )
 QUESTIONS_HELP = (
     "One a line. Any choices follow their question after bars: Your age? | 18–30 | older"
@@ -38,6 +41,14 @@ QUESTIONS_HELP = (
 
 def _between(least: float, most: float) -> list[Callable[[float], None]]:
     return [validate_finite, MinValueValidator(least), MaxValueValidator(most)]
+
+
+def _code_field(label: str) -> "models.CharField[str, str]":
+    return models.CharField(label, max_length=100, blank=True, default="")
+
+
+def _page_languages() -> list[tuple[str, str]]:
+    return [("", "that of each person’s browser"), *settings.LANGUAGES]
 
 
 def validate_finite(value: float) -> None:
@@ -75,6 +86,10 @@ class Campaign(models.Model):
         help_text="A tag that several runs give is judged once.",
     )
     is_ready = models.BooleanField(default=False)
+    # The number of pictures that the campaign opened with, which every claim needs.
+    size = models.PositiveIntegerField(default=0)
+    # The ids of the checks and practice pictures that a copy could not take over.
+    not_copied = models.JSONField(default=list, blank=True)
     is_paused = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -106,6 +121,14 @@ class Campaign(models.Model):
     # For each rule that was changed after answers had come in, its earlier values.
     earlier_rules = models.JSONField(default=dict, blank=True)
 
+    page_language = models.CharField(
+        "language of the pages",
+        max_length=16,
+        blank=True,
+        default="",
+        choices=_page_languages,
+        help_text="The translations are model-made. Your own texts are shown as you wrote them.",
+    )
     instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=MAX_TEXT_LENGTH)
     is_markdown = models.BooleanField(
         "the instructions are Markdown",
@@ -141,7 +164,8 @@ class Campaign(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],
-        help_text="In your currency. It applies to all work that is not rejected, past work too.",
+        help_text="In your currency, for all work that is not rejected, past work too. A practice "
+        "picture or a questionnaire is paid as one picture.",
     )
     pay_unit = models.CharField("for each", max_length=8, choices=PayUnit, default=PayUnit.PICTURE)
 
@@ -175,12 +199,20 @@ class Campaign(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(1)],
-        help_text="Leave empty for no cap.",
+        help_text="A crowd link with a completion code needs a cap.",
     )
     check_every = models.PositiveSmallIntegerField(
         default=10,
         validators=_between(2, 1000),
-        help_text="If there are check items, one picture in this many is a check.",
+        help_text="If there are check items, one picture in this many is a check, at a random "
+        "place.",
+    )
+    max_failed_checks = models.PositiveSmallIntegerField(
+        "failed checks that stop a person",
+        null=True,
+        blank=True,
+        validators=_between(1, 100),
+        help_text="They are paid for what they did. Leave empty to stop nobody.",
     )
     open_to_all = models.BooleanField(
         "open to every account",
@@ -211,11 +243,17 @@ class Campaign(models.Model):
         blank=True,
         default="",
         validators=[URLValidator(["http", "https"])],
-        help_text="For someone who declines, does not pass the practice, or withdraws.",
+        help_text="For someone who leaves without finishing.",
     )
+    declined_code = _code_field("code for declining")
+    failed_practice_code = _code_field("code for failing the practice")
+    stopped_code = _code_field("code for being stopped")
+    withdrawn_code = _code_field("code for withdrawing")
+    full_code = _code_field("code for finding no picture")
 
     class Meta:
         ordering = ["-pk"]
+        verbose_name = gettext_lazy("campaign")
 
     def __str__(self) -> str:
         return self.name
@@ -230,7 +268,7 @@ class Campaign(models.Model):
         except cls.DoesNotExist:
             # Unlike other "not found" messages, this message lists no names, because the person
             # asking may be an annotator.
-            raise NotFound(f"There is no campaign named “{name}”.") from None
+            raise NotFound(_("There is no campaign named “%(name)s”.") % {"name": name}) from None
 
     def annotators(self) -> models.QuerySet[Annotator]:
         """Returns the campaign's members and everyone who has begun it."""
@@ -261,7 +299,8 @@ class Campaign(models.Model):
             "phrases": self.phrases_label,
             "vocabulary": str(self.vocabulary) if self.own_words and self.vocabulary else None,
             "consent_version": self._agreed_versions(),
-            "practice_pictures": self.practices.count(),
+            "practice_pictures": self.practices.in_use().count(),
+            "page_language": self.page_language or "the browser’s",
             "questionnaire": bool(self.questions_before or self.questions_after),
             "pay": self.pay,
             **{f"earlier_{name}": ", ".join(values) for name, values in self.earlier_rules.items()},
@@ -285,6 +324,20 @@ class Campaign(models.Model):
         if self.pay_rate is None:
             return None
         return f"{f'{self.pay_rate:.3f}'.removesuffix('0')} for each {self.pay_unit}"
+
+    @property
+    def has_code(self) -> bool:
+        return bool(self.completion_code or self.completion_url)
+
+    @property
+    def allows_stopping(self) -> bool:
+        """Whether a participant decides how many pictures to tag. A code must be earned."""
+        return self.cap is None and not self.has_code
+
+    @property
+    def check_interval(self) -> int:
+        """A person with few pictures gets a check too."""
+        return max(min(self.check_every, self.cap or self.check_every, self.size), 1)
 
     @property
     def lease(self) -> timedelta:
@@ -313,6 +366,8 @@ class Participation(models.Model):
     entered_at = models.DateTimeField(default=timezone.now)
     # This is set when the completion code is earned, and nothing ever clears it.
     completed_at = models.DateTimeField(null=True)
+    # The crowd platform refuses a whole list for one id that it does not know.
+    is_unlisted = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -321,3 +376,16 @@ class Participation(models.Model):
                 name="one_participation_per_session",
             ),
         ]
+
+
+class Payment(models.Model):
+    """Money that an admin has paid for a person's work, apart from the platform's reward."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="payments")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="+")
+    participation = models.ForeignKey(Participation, models.CASCADE, null=True, related_name="+")
+    amount = models.DecimalField(max_digits=15, decimal_places=2)
+    # The study's reward, as the admin gave it for this list.
+    reward = models.DecimalField(max_digits=9, decimal_places=2, null=True)
+    # The payments of one list share this time, by which the list is undone.
+    recorded_at = models.DateTimeField()

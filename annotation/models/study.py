@@ -7,9 +7,22 @@ from annotation.models.campaigns import Campaign
 from annotation.models.work import Task
 
 
+class Ending(models.TextChoices):
+    """The ways to leave without finishing. Each has the campaign setting `VALUE_code`."""
+
+    DECLINED = "declined", "declined"
+    FAILED_PRACTICE = "failed_practice", "failed the practice"
+    STOPPED = "stopped", "stopped"
+    WITHDRAWN = "withdrawn", "withdrew"
+    FULL = "full", "found no picture"
+
+
 class EnrolmentQuerySet(models.QuerySet["Enrolment"]):
     def withdrawn(self) -> "EnrolmentQuerySet":
         return self.exclude(withdrawn_at=None)
+
+    def excluded(self) -> "EnrolmentQuerySet":
+        return self.exclude(exclusion_reason="")
 
 
 class Enrolment(models.Model):
@@ -25,6 +38,15 @@ class Enrolment(models.Model):
     # Each is a list of [question, answer], or null until the questionnaire is sent.
     answers_before = models.JSONField(null=True)
     answers_after = models.JSONField(null=True)
+    # The practice pictures and questionnaires that are owed pay, even if their answers are deleted.
+    paid_steps = models.PositiveIntegerField(default=0)
+    # The rule on failed checks has stopped the person. It overlooks the forgiven ones.
+    is_stopped = models.BooleanField(default=False)
+    forgiven_checks = models.PositiveIntegerField(default=0)
+    # If this is not blank, the person is paid, but left out of the gold.
+    exclusion_reason = models.TextField(blank=True, default="")
+    # The signs that an admin has seen, and has kept the person in spite of.
+    cleared_signs = models.JSONField(default=list)
     withdrawn_at = models.DateTimeField(null=True)
     # The golds or judgments that held the person's answers when they withdrew.
     frozen_in = models.JSONField(default=list)
@@ -37,6 +59,16 @@ class Enrolment(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["campaign", "annotator"], name="enrolled_once"),
         ]
+
+    @property
+    def ending(self) -> Ending | None:
+        if self.withdrawn_at:
+            return Ending.WITHDRAWN
+        if self.is_stopped or self.exclusion_reason:
+            return Ending.STOPPED
+        if self.passed_practice is False:
+            return Ending.FAILED_PRACTICE
+        return Ending.DECLINED if self.has_declined else None
 
 
 class ConsentText(models.Model):
@@ -61,6 +93,11 @@ class Consent(models.Model):
     decided_at = models.DateTimeField(auto_now_add=True)
 
 
+class PracticeQuerySet(models.QuerySet["Practice"]):
+    def in_use(self) -> "PracticeQuerySet":
+        return self.filter(task__item__is_excluded=False)
+
+
 class Practice(models.Model):
     """A picture that people tag first, to be told how they did. Its task is withdrawn."""
 
@@ -69,17 +106,28 @@ class Practice(models.Model):
     known_tags = models.JSONField()
     explanation = models.TextField(blank=True)
 
+    objects = PracticeQuerySet.as_manager()
+
     class Meta:
         ordering = ["pk"]
 
 
 class PracticeAnswer(models.Model):
+    """A person's last try at a practice picture."""
+
+    MAX_TRIES = 2
+
     enrolment = models.ForeignKey(Enrolment, models.CASCADE, related_name="practice_answers")
     practice = models.ForeignKey(Practice, models.CASCADE, related_name="answers")
     tags = models.JSONField()
     has_passed = models.BooleanField()
+    tries = models.PositiveSmallIntegerField(default=MAX_TRIES)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["enrolment", "practice"], name="practised_once"),
         ]
+
+    @property
+    def is_final(self) -> bool:
+        return self.has_passed or self.tries >= self.MAX_TRIES

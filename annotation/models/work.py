@@ -15,11 +15,16 @@ class TaskQuerySet(models.QuerySet["Task"]):
     def checks(self) -> "TaskQuerySet":
         return self.filter(known_tags__isnull=False)
 
+    def wanted(self) -> "TaskQuerySet":
+        """Selects the tasks that the campaign collects answers for."""
+        return self.filter(is_withdrawn=False, seats__gt=0)
+
 
 class Task(models.Model):
     """An item in a campaign, with a seat for each annotator that the item needs.
 
-    An open assignment takes a seat, and so does an answer that has not been rejected.
+    An open assignment takes a seat, and so does an answer that has not been rejected. A check or
+    a practice picture from outside the campaign's pictures has no seats.
     """
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks")
@@ -88,6 +93,13 @@ ANSWERED = (*STANDING, State.REJECTED)
 PAID = (*STANDING, State.WITHDRAWN)
 
 
+class Exclusion(models.TextChoices):
+    """What an admin has left out of the gold, so that undoing one leaves the other."""
+
+    ANSWER = "answer"
+    PERSON = "person"
+
+
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def counted(self) -> "AssignmentQuerySet":
         """Selects the answers that go into exports and golds."""
@@ -118,8 +130,12 @@ class Assignment(models.Model):
     )
     state = models.CharField(max_length=16, choices=State, default=State.OPEN)
     # A check item goes to every annotator. An assignment is extra, and holds no seat, if the task's
-    # seats were already full.
+    # seats were already full, or if it is excluded.
     is_extra = models.BooleanField(default=False)
+    exclusion = models.CharField(max_length=8, choices=Exclusion, blank=True, db_default="")
+    exclusion_reason = models.TextField(blank=True, db_default="")
+    # The page reported that one of the person's own words was pasted.
+    has_pasted = models.BooleanField(default=False, db_default=False)
     # The answer has fewer tags than the campaign's minimum, because its author found no more.
     nothing_more_fits = models.BooleanField(default=False, db_default=False)
     # Why the assignment was skipped, flagged or rejected.
@@ -127,6 +143,7 @@ class Assignment(models.Model):
     claimed_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)
     answered_at = models.DateTimeField(null=True)
+    # The time spent on the picture, or null if that is not known.
     seconds = models.FloatField(null=True)
     # The last verdict that an imported file gave, which tells a new verdict from a repeated one.
     imported_verdict = models.CharField(max_length=16, blank=True, db_default="")
@@ -187,6 +204,7 @@ class StoredRecord(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, db_index=False, related_name="+")
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="+")
     figures = models.JSONField()
+    has_signs = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

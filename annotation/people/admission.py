@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from annotation.models import REVIEWED, Annotator, Assignment, Campaign, Enrolment, State
@@ -34,7 +35,7 @@ def annotator_of(user: User) -> Annotator:
         return annotator
     with transaction.atomic():
         if not User.objects.select_for_update(no_key=True).filter(pk=user.pk):
-            raise Forbidden("Your account has been removed.")
+            raise Forbidden(_("Your account has been removed."))
         return Annotator.objects.get_or_create(user=user)[0]
 
 
@@ -47,7 +48,9 @@ def check_member(campaign: Campaign, user: User) -> None:
     if campaign.open_to_all and user.has_account:
         return
     if not campaign.memberships.filter(annotator__user=user).exists():
-        raise Forbidden(f"{campaign} is open only to those who were invited to it.")
+        raise Forbidden(
+            _("%(campaign)s is open only to those who were invited to it.") % {"campaign": campaign}
+        )
 
 
 def records_of(annotators: Collection[Annotator]) -> dict[int, Record]:
@@ -90,13 +93,17 @@ def why_barred(campaign: Campaign, annotator: Annotator) -> str | None:
         return None
     rejected = annotator.assignments.filter(state=State.REJECTED).exclude(reason="")
     last = rejected.order_by("pk").last()
-    reason = f" An answer of yours was rejected with this reason: “{last.reason}”" if last else ""
-    way_on = (
-        "Please return the study on the site that sent you here, or write to its organiser there."
-        if annotator.kind == Annotator.Kind.CROWD
-        else "The campaign's admin can let you go on by approving more of your work."
+    needed = _("This campaign needs an approval rate of %(needed)s%%, and yours is %(own)s%%.")
+    sentences = [needed % {"needed": f"{campaign.min_approval:g}", "own": f"{rate:g}"}]
+    if last:
+        rejection = _("An answer of yours was rejected with this reason: “%(reason)s”")
+        sentences.append(rejection % {"reason": last.reason})
+    sentences.append(
+        _(
+            "Please return the study on the site that sent you here, or write to its organiser "
+            "there."
+        )
+        if annotator.is_crowd
+        else _("The campaign's admin can let you go on by approving more of your work.")
     )
-    return (
-        f"This campaign needs an approval rate of {campaign.min_approval:g}%, "
-        f"and yours is {rate:g}%.{reason} {way_on}"
-    )
+    return " ".join(sentences)

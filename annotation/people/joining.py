@@ -8,9 +8,11 @@ from django.db import transaction
 from django.db.models import CharField, Q, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import people
 from accounts.models import Role, User, digest_of, new_secret
+from annotation.campaigns.settings import check_crowd_link
 from annotation.models import Annotator, Campaign, Membership, Participation
 from annotation.people import admission
 from annotation.work import claims, queries
@@ -24,13 +26,15 @@ PARTICIPANT_ID = re.compile(r"[\w@.+-]{1,100}")
 def set_link(campaign: Campaign, link: str, *, on: bool) -> None:
     """Turns a link on, with a new address, or off. People who have already joined stay members."""
     setattr(campaign, f"{link}_secret", new_secret() if on else "")
+    if link == "crowd":
+        check_crowd_link(campaign)
     campaign.save(update_fields=[f"{link}_secret"])
 
 
 def campaign_of_link(link: str, secret: str) -> Campaign:
     campaign = Campaign.objects.filter(**{f"{link}_secret": secret}).first()
     if campaign is None:
-        raise NotFound("This link is no longer in use. Ask whoever sent it for a new one.")
+        raise NotFound(_("This link is no longer in use. Ask whoever sent it for a new one."))
     return campaign
 
 
@@ -47,7 +51,7 @@ def join_crowd(campaign: Campaign, participant_id: str, browser: str, signed_in:
     them.
     """
     if not PARTICIPANT_ID.fullmatch(participant_id):
-        raise Refusal("A participant id has up to 100 letters, digits and @ . + - _")
+        raise Refusal(_("A participant id has up to 100 letters, digits and @ . + - _"))
     Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
     same_id = Annotator.objects.filter(kind=Annotator.Kind.CROWD, label__iexact=participant_id)
     is_this_browser = Q(browser=digest_of(browser))
@@ -58,8 +62,10 @@ def join_crowd(campaign: Campaign, participant_id: str, browser: str, signed_in:
         return user
     if same_id.filter(memberships__campaign=campaign).exists():
         raise Conflict(
-            "This participant id has already joined, from another browser. Go on in that one, "
-            "or ask the organiser of the study for a link that lets you back in."
+            _(
+                "This participant id has already joined, from another browser. Go on in that one, "
+                "or ask the organiser of the study for a link that lets you back in."
+            )
         )
     if user is None:
         user = people.add_user(f"participant-{secrets.token_hex(8)}", Role.PARTICIPANT)

@@ -1,129 +1,187 @@
-"""The payment file, and the lists that Prolific's bulk actions take."""
+"""What people are owed, the lists that Prolific's bulk actions take, and what has been paid."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
-from itertools import chain
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.core import signing
+from django.db import transaction
+from django.db.models import Sum
+from django.utils import timezone
 
-from annotation.models import Annotator, Assignment, Campaign, Participation, State
-from annotation.people import admission
-from annotation.statistics.annotators import Summary
-from annotation.statistics.answers import answers_of_each_task
-from annotation.statistics.costs import PaidWork, amount_for, paid_work
-from picturable.formats.csv_files import Cell
+from annotation.models import Annotator, Campaign, Ending, Participation, Payment
+from annotation.statistics.costs import Author, PaidWork, amount_for, paid_work
+from picturable.batches import batched
+from picturable.errors import Conflict, Refusal
 
-FIGURES = [
-    *("unreviewed", "approved", "rejected", "skipped", "minutes", "median_seconds"),
-    *("agreement", "checks_passed", "checks_seen", "approval_rate"),
-]
-COMPLETION = ["completed", "completed_at", "study_id", "session_id"]
+PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
+MAX_PEOPLE_PER_LIST = 200
+ZERO = Decimal(0)
+
+
+@dataclass
+class Due:
+    """What one person has earned on one visit."""
+
+    annotator: Annotator
+    visit: Participation | None
+    ending: Ending | None
+    work: PaidWork
+    earned: Decimal | None
+    paid: Decimal
+    reward: Decimal
+    """The part that the platform pays on approval."""
+    why_unlisted: str = ""
+
+    @property
+    def is_completed(self) -> bool:
+        return self.visit is not None and self.visit.completed_at is not None
+
+    @property
+    def is_to_approve(self) -> bool:
+        return self.is_completed and self.work.answers > 0
+
+    @property
+    def rest(self) -> Decimal:
+        return max((self.earned or ZERO) - self.reward * self.is_to_approve - self.paid, ZERO)
+
+    @property
+    def state(self) -> str:
+        states = ["finished"] if self.is_completed else []
+        states += [self.ending.label] if self.ending else []
+        return ", ".join(states) or ("not finished" if self.visit else "")
+
+    @property
+    def receipt(self) -> str:
+        return receipt_for([self])
+
+
+class BonusList(NamedTuple):
+    text: str
+    total: Decimal
+    receipt: str
 
 
 class ProlificLists(NamedTuple):
     study_id: str
     approvals: str
-    bonuses: str
+    bonuses: list[BonusList]
 
 
-class Owed(NamedTuple):
-    annotator: Annotator
-    answers: int
-    amount: Decimal | None
-    is_listed: bool
-    """Whether the visit is in the lists for Prolific."""
-
-
-def payment_rows(campaign: Campaign) -> Iterator[list[Cell]]:
-    """Yields a row for each participation, and for each annotator who has none.
-
-    People are paid by this file, so it never uses the cached statistics.
-    """
-    yield ["annotator", "participant_id", *FIGURES, *COMPLETION, "withdrawn", "amount"]
-    answers: defaultdict[tuple[int, int | None], Summary] = defaultdict(Summary)
-    for answer in chain.from_iterable(answers_of_each_task(campaign)):
-        answers[answer.annotator, answer.participation].add(answer)
-    skipped = _counts_by_author(campaign.assignments.skipped())
-    skipped_checks = _counts_by_author(campaign.assignments.skipped_checks())
-    withdrawn = _counts_by_author(campaign.assignments.filter(state=State.WITHDRAWN))
-    paid = paid_work(campaign)
-    participations: defaultdict[int, list[Participation | None]] = defaultdict(list)
-    for participation in campaign.participations.order_by("pk"):
-        participations[participation.annotator_id].append(participation)
-    annotators = list(campaign.annotators())
-    records = admission.records_of(annotators)
-
-    for annotator in annotators:
-        visits = participations[annotator.pk]
-        # A participant's answers that were imported from a file belong to no participation.
-        if not visits or (annotator.pk, None) in answers:
-            visits.append(None)
-        for visit in visits:
-            author = annotator.pk, visit.pk if visit else None
-            summary = answers[author].figures()
-            figures = vars(summary) | {
-                "checks_seen": summary.checks_seen + skipped_checks.get(author, 0),
-                "skipped": skipped.get(author, 0),
-                "approval_rate": records[annotator.pk].rate,
-            }
-            amount = amount_for(campaign, paid.get(author, PaidWork()))
-            yield [
-                str(annotator),
-                annotator.label if annotator.kind == Annotator.Kind.CROWD else "",
-                *(figure and round(figure, 1) for figure in map(figures.get, FIGURES)),
-                *(_completion_cells(visit) if visit else [""] * len(COMPLETION)),
-                withdrawn.get(author, 0),
-                "" if amount is None else str(amount),
-            ]
-
-
-def prolific_lists(campaign: Campaign, reward: Decimal) -> list[ProlificLists]:
-    """Lists, for each study, those who have completed it with some work that is not rejected."""
-    completed = _completed(campaign)
-    paid = paid_work(campaign, Q(participation__in=completed))
-    bonuses: defaultdict[str, defaultdict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    for visit in completed.select_related("annotator").order_by("pk"):
-        if work := paid.get((visit.annotator_id, visit.pk)):
-            rest = (amount_for(campaign, work) or 0) - reward
-            bonuses[visit.study_id][visit.annotator.label] += max(rest, Decimal(0))
+def dues_of(campaign: Campaign, reward: Decimal) -> list[Due]:
+    work, paid = paid_work(campaign), paid_so_far(campaign)
+    people, visits = campaign.annotators().in_bulk(), campaign.participations.in_bulk()
+    endings = {enrolment.annotator_id: enrolment.ending for enrolment in campaign.enrolments.all()}
     return [
-        ProlificLists(
-            study,
-            approvals="\n".join(people),
-            bonuses="\n".join(f"{name},{bonus:.2f}" for name, bonus in people.items() if bonus),
+        Due(
+            people[person],
+            visits[visit] if visit else None,
+            endings.get(person),
+            work.get((person, visit), PaidWork()),
+            amount_for(campaign, work.get((person, visit), PaidWork())),
+            paid.get((person, visit), ZERO),
+            reward,
         )
-        for study, people in bonuses.items()
+        for person, visit in sorted({*work, *paid}, key=lambda author: (author[0], author[1] or 0))
+        if person in people
     ]
 
 
-def owed_to_withdrawn(campaign: Campaign) -> list[Owed]:
-    """Returns each visit of those who have withdrawn."""
-    withdrawn = campaign.enrolments.withdrawn().values("annotator")
-    people = Annotator.objects.filter(pk__in=withdrawn).select_related("user").in_bulk()
-    paid = paid_work(campaign, Q(annotator__in=people))
-    listed = set(_completed(campaign).filter(annotator__in=people).values_list("pk", flat=True))
-    return [
-        Owed(people[pk], work.answers, amount_for(campaign, work), is_listed=visit in listed)
-        for (pk, visit), work in paid.items()
+def prolific_lists(
+    dues: Iterable[Due], doubtful: Collection[int], screened_at: datetime | None
+) -> list[ProlificLists]:
+    """Returns each study's lists, and notes in each due that they leave out why they do.
+
+    `screened_at` is the age of `doubtful`, if that is not up to date.
+    """
+    by_study = defaultdict(list)
+    for due in dues:
+        if due.visit:
+            by_study[due.visit.study_id].append(due)
+    lists = []
+    for study, of_study in by_study.items():
+        ids = [study, *(due.annotator.label.lower() for due in of_study)]
+        is_prolifics = any(map(PROLIFIC_ID.fullmatch, ids))
+        for due in of_study:
+            due.why_unlisted = _why_unlisted(due, doubtful, screened_at, is_prolifics=is_prolifics)
+        listed = [due for due in of_study if not due.why_unlisted]
+        approvals = dict.fromkeys(due.annotator.label for due in listed if due.is_to_approve)
+        if listed:
+            lists.append(ProlificLists(study, "\n".join(approvals), _bonus_lists(listed)))
+    return lists
+
+
+def _why_unlisted(
+    due: Due, doubtful: Collection[int], screened_at: datetime | None, *, is_prolifics: bool
+) -> str:
+    assert due.visit is not None
+    if not due.annotator.label:
+        return "their id is erased"
+    if is_prolifics and not PROLIFIC_ID.fullmatch(due.annotator.label.lower()):
+        return "not a Prolific id"
+    if due.visit.is_unlisted:
+        return "left off by hand"
+    if due.annotator.pk in doubtful:
+        return "needs a look"
+    if screened_at and due.visit.completed_at and due.visit.completed_at > screened_at:
+        return "not screened yet"
+    # If they finish, the platform pays its reward, and a bonus now would pay twice.
+    return "" if due.is_completed or due.ending else "may yet finish"
+
+
+def _bonus_lists(dues: Iterable[Due]) -> list[BonusList]:
+    by_person = defaultdict(list)
+    for due in dues:
+        if due.rest:
+            by_person[due.annotator.label].append(due)
+    lists = []
+    for names in batched(by_person, MAX_PEOPLE_PER_LIST):
+        amounts = {name: sum((due.rest for due in by_person[name]), ZERO) for name in names}
+        text = "\n".join(f"{name},{amount:.2f}" for name, amount in amounts.items())
+        receipt = receipt_for([due for name in names for due in by_person[name]])
+        lists.append(BonusList(text, sum(amounts.values(), ZERO), receipt))
+    return lists
+
+
+def paid_so_far(campaign: Campaign) -> dict[Author, Decimal]:
+    sums = campaign.payments.values_list("annotator", "participation").annotate(Sum("amount"))
+    return {(person, visit): round(total, 2) for person, visit, total in sums}
+
+
+def receipt_for(dues: Sequence[Due]) -> str:
+    """Returns a token with the amounts as they are shown, since more work may come meanwhile."""
+    lines = [
+        [due.annotator.pk, due.visit and due.visit.pk, str(due.paid), str(due.rest)] for due in dues
     ]
+    return signing.dumps(lines, salt="receipt", compress=True)
 
 
-def _completed(campaign: Campaign) -> QuerySet[Participation]:
-    return campaign.participations.exclude(completed_at=None).exclude(annotator__label="")
-
-
-def _counts_by_author(work: QuerySet[Assignment]) -> dict[tuple[int, int | None], int]:
-    counts = work.values_list("annotator", "participation").annotate(Count("pk"))
-    return {(annotator, visit): count for annotator, visit, count in counts}
-
-
-def _completion_cells(participation: Participation) -> list[Cell]:
-    moment = participation.completed_at
-    return [
-        "yes" if moment else "no",
-        moment.isoformat(timespec="seconds") if moment else "",
-        participation.study_id,
-        participation.session_id,
-    ]
+@transaction.atomic
+def record(campaign: Campaign, receipt: str, reward: Decimal | None) -> Decimal:
+    """Stores the receipt's amounts as paid, and returns their sum."""
+    try:
+        lines = signing.loads(receipt, salt="receipt")
+    except signing.BadSignature:
+        raise Refusal("This list is damaged. Load the page again.") from None
+    Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+    paid, now = paid_so_far(campaign), timezone.now()
+    if any(
+        paid.get((person, visit), ZERO) != Decimal(before) for person, visit, before, _ in lines
+    ):
+        raise Conflict("A payment to these people has been recorded since the list was shown.")
+    payments = Payment.objects.bulk_create(
+        Payment(
+            campaign=campaign,
+            annotator_id=person,
+            participation_id=visit,
+            amount=Decimal(amount),
+            reward=reward,
+            recorded_at=now,
+        )
+        for person, visit, _, amount in lines
+    )
+    return sum((payment.amount for payment in payments), ZERO)

@@ -59,7 +59,9 @@ def _judge(pk: int, verdict: State, reason: str, reviewer: User | None) -> bool:
     assignment.state, assignment.reason, assignment.reviewer = verdict, reason, reviewer
     if verdict == State.APPROVED and not held_a_seat:
         # If the seat has gone to someone else, the answer counts for payment but not for the gold.
-        assignment.is_extra = not queries.take_seat(assignment.task_id)
+        assignment.is_extra = bool(assignment.exclusion) or not queries.take_seat(
+            assignment.task_id
+        )
     assignment.save()
     if verdict == State.REJECTED:
         seats.give_up(assignment)

@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import cached_property
 
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, Campaign, Tag
-from annotation.work import curation
 from picturable.batches import batched
 from picturable.formats.tag_files.answer import WRONG
 from picturable.measures.agreement import Answer, with_others
@@ -32,6 +31,8 @@ class ScoredAnswer:
     answered_at: datetime | None
     participation: int | None
     nothing_more_fits: bool
+    has_pasted: bool
+    exclusion: str
     language: str
     tags: list[str] = field(default_factory=list)
     wrong_tags: list[str] = field(default_factory=list)
@@ -46,7 +47,8 @@ class ScoredAnswer:
 
     @cached_property
     def keys(self) -> Answer:
-        return frozenset(map(self.key, self.tags))
+        # Two judges who mark every tag wrong agree, unlike two people who give no tags.
+        return frozenset(map(self.key, self.tags) if self.tags or not self.wrong_tags else [""])
 
     @property
     def counts(self) -> bool:
@@ -74,6 +76,8 @@ def load_answers(campaign: Campaign, tasks: Iterable[int]) -> list[ScoredAnswer]
         "answered_at",
         "participation",
         "nothing_more_fits",
+        "has_pasted",
+        "exclusion",
         "task__item__language",
     )
     by_id = {row[0]: ScoredAnswer(*row) for row in rows}
@@ -81,7 +85,8 @@ def load_answers(campaign: Campaign, tasks: Iterable[int]) -> list[ScoredAnswer]
     for pk, text, mark in tags:
         (by_id[pk].wrong_tags if mark == WRONG else by_id[pk].tags).append(text)
 
-    known = dict(campaign.tasks.checks().values_list("pk", "known_tags"))
+    checks, kind = campaign.tasks.checks().filter(is_withdrawn=False), campaign.kind
+    known = dict(checks.values_list("pk", "known_tags"))
     with_authors = (answer for answer in by_id.values() if answer.has_known_author)
     for task, answers in by_task(with_authors).items():
         peers = {answer.pk: answer.keys for answer in answers if answer.counts}
@@ -89,15 +94,18 @@ def load_answers(campaign: Campaign, tasks: Iterable[int]) -> list[ScoredAnswer]
             others = [keys for pk, keys in peers.items() if pk != answer.pk]
             answer.agreement = with_others(answer.keys, others)
             if known_tags := known.get(task):
-                answer.passes_check = curation.passes_check(answer.tags, known_tags, answer.key)
+                answer.passes_check = kind.passes_check(
+                    answer.tags, answer.wrong_tags, known_tags, answer.key
+                )
     return list(by_id.values())
 
 
-def answers_of_each_task(campaign: Campaign) -> Iterator[list[ScoredAnswer]]:
+def answers_in_batches(campaign: Campaign) -> Iterator[list[ScoredAnswer]]:
+    """Yields all answers. Those to one task are in one batch."""
     answered = campaign.assignments.filter(state__in=ANSWERED).order_by("task_id")
     task_ids = list(answered.values_list("task", flat=True).distinct())
     for tasks in batched(task_ids, TASKS_PER_BATCH):
-        yield from by_task(load_answers(campaign, tasks)).values()
+        yield load_answers(campaign, tasks)
 
 
 def by_task(answers: Iterable[ScoredAnswer]) -> dict[int, list[ScoredAnswer]]:

@@ -102,9 +102,9 @@ class DashboardCount:
             self._add_agreement(counted)
 
     def _add_agreement(self, answers: Sequence[ScoredAnswer]) -> None:
-        if len(answers) > 1:
+        if sum(bool(answer.keys) for answer in answers) > 1:
             self._items_by_having_mode[tally_of(answers).mode is not None] += 1
-        keys = [answer.keys for answer in answers if answer.has_known_author]
+        keys = [answer.keys for answer in answers if answer.has_known_author and answer.keys]
         if (overlap := agreement.pairwise(keys)) is not None:
             self._overlap_by_task[answers[0].task] = 100 * overlap
             self._alpha.add(keys)
@@ -121,7 +121,7 @@ class DashboardCount:
 
     def dashboard(self) -> Dashboard:
         campaign, overlap = self._campaign, self._overlap_by_task
-        tasks = campaign.tasks.filter(is_withdrawn=False)
+        tasks = campaign.tasks.wanted()
         size = tasks.aggregate(items=Count("pk"), seats=Sum("seats", default=0))
         target = campaign.annotators_per_item
         filled = Counter(min(count, target) for count in self._items_by_answers.elements())

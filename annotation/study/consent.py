@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotation.models import Campaign, Consent, State
 from annotation.study import steps
@@ -23,7 +24,7 @@ def record_text(campaign: Campaign) -> None:
 @transaction.atomic
 def decide(campaign: Campaign, annotator: int, shown_version: str, *, agrees: bool) -> None:
     if shown_version != str(campaign.consent_version):
-        raise Conflict("The consent form changed while you had it open. Please read it again.")
+        raise Conflict(_("The consent form changed while you had it open. Please read it again."))
     enrolment = steps.locked_enrolment(campaign, annotator)
     form = campaign.consent_texts.get(version=campaign.consent_version)
     last = enrolment.consents.order_by("pk").last()

@@ -47,9 +47,7 @@ def is_due_after(campaign: Campaign, annotator: int) -> bool:
     if not campaign.questions_after:
         return False
     enrolment = steps.enrolment_of(campaign, annotator)
-    return enrolment.answers_after is None and not (
-        enrolment.withdrawn_at or enrolment.has_declined
-    )
+    return enrolment.answers_after is None and enrolment.ending is None
 
 
 @transaction.atomic
@@ -58,6 +56,7 @@ def save(campaign: Campaign, annotator: int, when: When, answers: Mapping[str, s
     enrolment = steps.locked_enrolment(campaign, annotator)
     if getattr(enrolment, f"answers_{when}") is None:
         setattr(enrolment, f"answers_{when}", list(answers.items()))
+        enrolment.paid_steps += 1
         enrolment.save()
 
 

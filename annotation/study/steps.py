@@ -3,8 +3,9 @@
 from enum import StrEnum
 
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
-from annotation.models import ANSWERED, Campaign, Enrolment
+from annotation.models import ANSWERED, Campaign, Ending, Enrolment
 from annotation.work import queries
 from picturable.errors import Forbidden
 
@@ -26,18 +27,19 @@ def enrolment_of(campaign: Campaign, annotator: int) -> Enrolment:
 
 def locked_enrolment(campaign: Campaign, annotator: int) -> Enrolment:
     enrolments = Enrolment.objects.select_for_update()
-    enrolment, _ = enrolments.get_or_create(campaign=campaign, annotator_id=annotator)
+    enrolment = enrolments.get_or_create(campaign=campaign, annotator_id=annotator)[0]
     if enrolment.withdrawn_at:
-        raise Forbidden("You have withdrawn from this study.")
+        raise Forbidden(_("You have withdrawn from this study."))
     return enrolment
 
 
 def due(campaign: Campaign, annotator: int) -> Step | None:
     asks_first = campaign.consent_text or campaign.questions_before or campaign.pass_mark
-    if not (asks_first or queries.has_practice_or_withdrawal(campaign.pk, annotator)):
+    if not (asks_first or queries.has_practice_or_ending(campaign.pk, annotator)):
         return None
     enrolment = enrolment_of(campaign, annotator)
-    if enrolment.withdrawn_at or enrolment.passed_practice is False:
+    # Someone who has declined may read the form again.
+    if enrolment.ending not in (None, Ending.DECLINED):
         return Step.ENDED
     if campaign.consent_text and enrolment.consent_version != campaign.consent_version:
         return Step.CONSENT
@@ -45,7 +47,8 @@ def due(campaign: Campaign, annotator: int) -> Step | None:
         return Step.QUESTIONS_BEFORE
     # Practice that is added to a running campaign is only for those who have not begun.
     answers = campaign.assignments.filter(annotator=annotator, state__in=ANSWERED)
-    if enrolment.passed_practice is None and campaign.practices.exists() and not answers.exists():
+    has_to_practise = enrolment.passed_practice is None and campaign.practices.in_use().exists()
+    if has_to_practise and not answers.exists():
         return Step.PRACTICE
     return None
 
@@ -53,7 +56,8 @@ def due(campaign: Campaign, annotator: int) -> Step | None:
 def check_none_is_due(campaign: Campaign, annotator: int) -> None:
     step = due(campaign, annotator)
     if step is Step.ENDED:
-        raise Forbidden("Your part in this study has ended.")
+        raise Forbidden(_("Your part in this study has ended."))
     if step:
         address = reverse(step, args=[campaign.name])
-        raise Forbidden(f"This study has a step before the pictures. Take it at {address}")
+        message = _("This study has a step before the pictures. Take it at %(address)s")
+        raise Forbidden(message % {"address": address})

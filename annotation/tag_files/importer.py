@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from django.db import transaction
 
 from accounts.models import User
-from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State, Tag
+from annotation.models import ANSWERED, Annotator, Assignment, Campaign, Exclusion, State, Tag
 from annotation.people import admission
 from annotation.review import verdicts
 from annotation.study.withdrawal import digest_of_name
@@ -39,6 +39,7 @@ class TagImporter:
         self._annotators = {str(annotator): annotator for annotator in campaign.annotators()}
         withdrawn = campaign.enrolments.withdrawn()
         self._withdrawn = set(withdrawn.values_list("name_digest", flat=True))
+        self._excluded = set(campaign.enrolments.excluded().values_list("annotator", flat=True))
         self._anonymous_answers = defaultdict(list)
         for _, answer in (row for row in rows if not isinstance(row, Rejection)):
             if repeats.is_anonymous(answer):
@@ -84,15 +85,19 @@ class TagImporter:
         ):
             return _apply_verdict(own, answer)
         state = VERDICTS.get(answer.verdict, State.SUBMITTED)
+        annotator = self._annotator(name)
+        is_excluded = annotator.pk in self._excluded
         assignment, is_new = Assignment.objects.get_or_create(
             task_id=task_id,
-            annotator=self._annotator(name),
+            annotator=annotator,
             defaults={
                 "campaign": self._campaign,
                 "state": state,
                 "reason": answer.reason,
                 "imported_verdict": VERDICTS.get(answer.verdict, ""),
                 "seconds": answer.seconds,
+                "exclusion": Exclusion.PERSON if is_excluded else "",
+                "is_extra": is_excluded,
             },
         )
         if not is_new:
@@ -105,7 +110,7 @@ class TagImporter:
             Tag(assignment=assignment, rank=rank, **pick._asdict())
             for rank, pick in enumerate(picks)
         )
-        if state != State.REJECTED:
+        if state != State.REJECTED and not is_excluded:
             seats.take_or_add(task_id)
         return "added"
 

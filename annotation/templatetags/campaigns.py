@@ -1,7 +1,9 @@
 from django import template
 from django.template.defaultfilters import linebreaks_filter
+from django.utils.translation import gettext
 
 from annotation.campaigns import markdown
+from annotation.campaigns.instructions import BUILT_IN_INSTRUCTIONS
 from annotation.models import Campaign
 
 register = template.Library()
@@ -9,9 +11,11 @@ register = template.Library()
 
 @register.filter
 def instructions(campaign: Campaign) -> str:
-    if campaign.is_markdown:
-        return markdown.render(campaign.instructions, campaign.dataset)
-    return linebreaks_filter(campaign.instructions)
+    text = campaign.instructions
+    text = gettext(text) if text in BUILT_IN_INSTRUCTIONS else text
+    return (
+        markdown.render(text, campaign.dataset) if campaign.is_markdown else linebreaks_filter(text)
+    )
 
 
 @register.filter

@@ -1,4 +1,4 @@
-"""Making, watching and freezing campaigns."""
+"""Making and watching campaigns."""
 
 from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
@@ -14,6 +14,7 @@ from annotation.campaigns.kinds import Judging, Tagging
 from annotation.campaigns.preparation import start_campaign
 from annotation.forms import TagImportForm
 from annotation.models import Campaign, State
+from annotation.statistics.annotators import needing_a_look
 from annotation.statistics.cache import figures_of
 from annotation.statistics.costs import costs_of
 from annotation.statistics.dashboard import disputed
@@ -81,6 +82,8 @@ def campaign_dashboard(request: SignedInRequest, name: str) -> HttpResponse:
         "costs": figures and costs_of(campaign, figures.paid, figures.answers_left),
         "withdrawals": campaign.enrolments.withdrawn().select_related("annotator__user"),
         "versions": campaign.frozen_versions.filter(holds_withdrawn=False),
+        "doubtful_count": len(needing_a_look(campaign, counted.records)) if counted else 0,
+        "rules": freezing.last_rules(campaign),
         "becomes_default": freezing.becomes_default(campaign),
     }
     return render(request, "annotation/dashboard.html", context)
@@ -104,19 +107,6 @@ def set_paused(request: SignedInRequest, name: str, paused: bool) -> HttpRespons
     campaign = Campaign.named(name)
     campaign_actions.set_paused(campaign, paused)
     return redirect(campaign)
-
-
-@require_POST
-@requires(Role.ADMIN)
-def freeze(request: SignedInRequest, name: str) -> HttpResponse:
-    campaign = Campaign.named(name)
-    as_default = {"yes": True, "no": False}.get(request.POST.get("default", ""))
-    if jobs.is_large(campaign):
-        return redirect(jobs.start_freezing(campaign, as_default, owner=request.user))
-    frozen = freezing.freeze(campaign, as_default=as_default)
-    note = campaign.kind.default_note(frozen)
-    messages.success(request, f"The tags are frozen as {frozen}. {note}")
-    return redirect(frozen)
 
 
 @requires(Role.RESEARCHER)

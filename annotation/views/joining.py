@@ -13,12 +13,14 @@ from annotation.forms import ParticipantForm, SignUpForm
 from annotation.people import joining
 from common.deletions import conflict_if_deleted
 from common.forms import post_data, refusals_shown_on
+from common.languages import remember, speak
 
 BROWSER_COOKIE = "picturable_browser"
 
 
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     campaign = joining.campaign_of_link("invitation", secret)
+    speak(request, campaign.page_language)
     if isinstance(request.user, User) and request.user.has_account:
         if request.method != "POST":
             return render(request, "annotation/invitation.html", {"campaign": campaign})
@@ -42,11 +44,11 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
 def crowd(request: HttpRequest, secret: str) -> HttpResponse:
     campaign = joining.campaign_of_link("crowd", secret)
-    initial = {"participant": _id_in_link(request, campaign.participant_parameter)}
+    speak(request, campaign.page_language)
     # The cookie is set before joining, so that a lost response or a double click cannot lock a
     # participant out.
     browser = request.COOKIES.get(BROWSER_COOKIE) or new_secret()
-    form = ParticipantForm(post_data(request), initial=initial)
+    form = ParticipantForm(post_data(request), _id_in_link(request, campaign.participant_parameter))
     if form.is_valid():
         with (
             refusals_shown_on(form, "participant"),
@@ -60,7 +62,9 @@ def crowd(request: HttpRequest, secret: str) -> HttpResponse:
             )
             joining.enter(campaign, user, study_id, session_id)
             auth.login(request, user)
-            return redirect("tag", campaign.name)
+            onwards = redirect("tag", campaign.name)
+            remember(onwards, campaign.page_language)
+            return onwards
     response = render(request, "annotation/crowd.html", {"campaign": campaign, "form": form})
     secure = settings.SESSION_COOKIE_SECURE
     response.set_cookie(BROWSER_COOKIE, browser, secure=secure, httponly=True, samesite="Lax")

@@ -7,13 +7,13 @@ from django.shortcuts import redirect, render
 from accounts.access import SignedInRequest
 from annotation.campaigns.pools import shuffled
 from annotation.models import Annotator, Campaign
-from annotation.study import questionnaires
+from annotation.study import questionnaires, steps
 from annotation.views.study import to_completion
 from annotation.work import answers, claims
 from annotation.work.claims import NoWork
 from common.web import ids_in
 from corpus.models import Picture
-from picturable.errors import Refusal
+from picturable.errors import Forbidden, Refusal
 from picturable.formats.tag_files.answer import Pick
 
 
@@ -26,7 +26,13 @@ def judging_page(
         except Refusal as refusal:
             messages.warning(request, str(refusal))
         return redirect("tag", campaign.name)
-    claimed = claims.claim(campaign, request.user)
+    try:
+        claimed = claims.claim(campaign, request.user)
+    except Forbidden:
+        # The claim itself may have stopped the person, by the rule on failed checks.
+        if step := steps.due(campaign, annotator.pk):
+            return redirect(step, campaign.name)
+        raise
     context = {"campaign": campaign, "is_crowd": annotator.is_crowd}
     if isinstance(claimed, NoWork):
         if claimed in (NoWork.CAPPED, NoWork.FINISHED):
@@ -52,4 +58,5 @@ def _save(request: SignedInRequest) -> None:
         return
     pool = shuffled(answers.own_assignment(request.user, assignment).pool, assignment)
     picks = [Pick(tag, mark=request.POST.get(f"mark-{n}", "")) for n, tag in enumerate(pool)]
-    answers.submit(request.user, assignment, picks)
+    times = ids_in([request.POST.get("milliseconds", "")])
+    answers.submit(request.user, assignment, picks, seconds=times[0] / 1000 if times else None)

@@ -2,32 +2,65 @@
 
 from decimal import Decimal
 
+from django.contrib import messages
+from django.db.models import Count, Min, Sum
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.forms import RewardForm
 from annotation.models import Campaign, State
-from annotation.people.payment import owed_to_withdrawn, payment_rows, prolific_lists
-from common.paging import rough_count
-from common.web import download
+from annotation.people import payment
+from annotation.people.payment_file import payment_rows
+from annotation.statistics.annotators import needing_a_look
+from annotation.statistics.cache import figures_of
+from common.paging import page_of, rough_count
+from common.web import download, ids_in
 from picturable.formats.csv_files import csv_lines
 
 
 @requires(Role.ADMIN)
 def payment_page(request: SignedInRequest, name: str) -> HttpResponse:
-    campaign, form = Campaign.named(name), RewardForm(request.GET)
+    campaign = Campaign.named(name)
+    last_reward = campaign.payments.exclude(reward=None).values_list("reward", flat=True).last()
+    form = RewardForm({"reward": request.GET.get("reward", last_reward)})
     reward = form.cleaned_data["reward"] if form.is_valid() else None
+    if request.method == "POST":
+        _change(request, campaign, reward)
+        return redirect(request.get_full_path())
+    counted, dues = figures_of(campaign), payment.dues_of(campaign, reward or Decimal(0))
+    doubtful = set(needing_a_look(campaign, counted.records))
+    screened_at = counted.counted_at if counted.dashboard else campaign.created_at
+    studies = payment.prolific_lists(dues, doubtful, screened_at)
+    # Those whom the lists leave out come first, as they are easily forgotten.
+    dues.sort(key=lambda due: due.visit is not None and not due.why_unlisted)
+    records = campaign.payments.values("recorded_at").order_by("-recorded_at")
     context = {
         "campaign": campaign,
         "form": form,
         "has_reward": reward is not None,
-        "studies": prolific_lists(campaign, reward or Decimal(0)),
-        "withdrawn": owed_to_withdrawn(campaign),
+        "counted": counted,
+        "doubtful_count": len({due.annotator.pk for due in dues} & doubtful),
+        "studies": studies,
+        "has_participants": any(due.visit for due in dues),
+        "page": page_of(request, dues, 100),
+        "records": records.annotate(first=Min("pk"), people=Count("pk"), total=Sum("amount")),
         "unreviewed": rough_count(campaign.assignments.filter(state=State.SUBMITTED)),
     }
     return render(request, "annotation/payment.html", context)
+
+
+def _change(request: SignedInRequest, campaign: Campaign, reward: Decimal | None) -> None:
+    if "receipt" in request.POST:
+        total = payment.record(campaign, request.POST["receipt"], reward)
+        messages.success(request, f"Recorded {total:,.2f} as paid.")
+    for first in campaign.payments.filter(pk__in=ids_in(request.POST.getlist("undo"))):
+        campaign.payments.filter(recorded_at=first.recorded_at).delete()
+        messages.success(request, "That payment is no longer recorded, so it is owed again.")
+    for action, is_unlisted in [("unlist", True), ("list", False)]:
+        visits = campaign.participations.filter(pk__in=ids_in(request.POST.getlist(action)))
+        visits.update(is_unlisted=is_unlisted)
 
 
 @requires(Role.ADMIN)

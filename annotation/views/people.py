@@ -1,4 +1,4 @@
-"""The pages for a campaign's annotators: members, links to join by, and what they agreed to."""
+"""The pages for a campaign's annotators: whom to trust, links to join by, and their consent."""
 
 from django.contrib import messages
 from django.db import transaction
@@ -14,13 +14,18 @@ from accounts.resending import secret_of_form
 from annotation.forms import MembersForm
 from annotation.models import Annotator, Campaign
 from annotation.people import joining
-from annotation.statistics.annotators import annotator_rows
+from annotation.review import exclusions
+from annotation.statistics.annotators import annotator_rows, needing_a_look
 from annotation.statistics.cache import figures_of
 from annotation.study import consent, practice, questionnaires, withdrawal
+from annotation.work import checks
 from common.forms import post_data, refusals_shown_on
 from common.paging import open_ended_page_of
 from common.web import download, public_address
 from picturable.formats.csv_files import csv_lines
+from picturable.measures.screening import Sign
+
+MAX_DOUBTFUL_SHOWN = 50
 
 
 @requires(Role.ADMIN)
@@ -45,15 +50,60 @@ def people_page(request: SignedInRequest, name: str) -> HttpResponse:
         )
     page = open_ended_page_of(request, campaign.annotators(), 100)
     counted = figures_of(campaign, list(page))
+    ids = needing_a_look(campaign, counted.records)
+    by_id = campaign.annotators().in_bulk(ids[:MAX_DOUBTFUL_SHOWN])
+    doubtful = [by_id[pk] for pk in ids if pk in by_id]
     context = {
         "campaign": campaign,
         "form": form,
         "links": links,
         "page": page,
         "counted": counted,
+        "doubtful": annotator_rows(campaign, doubtful, counted.records),
+        "doubtful_count": len(ids),
         "people": annotator_rows(campaign, list(page), counted.records),
     }
     return render(request, "annotation/people.html", context)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def keep_annotator(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
+    """Only the signs that the page showed are cleared, so a new one asks for another look."""
+    campaign = Campaign.named(name)
+    annotator = get_object_or_404(campaign.annotators(), pk=pk)
+    signs = [sign for sign in Sign if sign in request.POST.getlist("sign")]
+    campaign.enrolments.update_or_create(annotator=annotator, defaults={"cleared_signs": signs})
+    outcome = "stays in the gold" if signs else "needs a look again"
+    messages.success(request, f"{annotator} {outcome}.")
+    return redirect("campaign-people", name)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def exclude_annotator(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
+    campaign = Campaign.named(name)
+    annotator = get_object_or_404(campaign.annotators(), pk=pk)
+    count = exclusions.exclude_person(campaign, annotator, request.POST.get("reason", ""))
+    messages.success(request, exclusions.summary_of(annotator, count))
+    return redirect("campaign-people", name)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def include_annotator(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
+    campaign = Campaign.named(name)
+    annotator = get_object_or_404(campaign.annotators(), pk=pk)
+    messages.success(request, f"{annotator}: {exclusions.include_person(campaign, annotator)}")
+    return redirect("campaign-people", name)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def let_go_on(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
+    campaign = Campaign.named(name)
+    checks.forgive(campaign, get_object_or_404(campaign.annotators(), pk=pk).pk)
+    return redirect("campaign-people", name)
 
 
 @require_POST

@@ -12,12 +12,14 @@ from accounts.models import Role
 from annotation.campaigns.kinds import Judging, Tagging
 from annotation.campaigns.pools import shuffled
 from annotation.forms import ParticipantForm, QuestionnaireForm
-from annotation.models import Campaign, Enrolment, Task
+from annotation.models import Campaign, Ending, Enrolment, Task
 from annotation.study import practice, questionnaires
+from annotation.study.endings import way_out
 from annotation.study.questionnaires import When
 from annotation.views.study import practice_context
 from annotation.work.claims import Claim
 from annotation.work.details import WorkDetails
+from common.languages import speak
 from common.web import ids_in, public_address
 from picturable.errors import Refusal
 
@@ -34,13 +36,21 @@ def preview(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     if not campaign.is_ready:
         raise Refusal(f"{campaign} is still being prepared.")
+    speak(request, campaign.page_language)
     pages = list(_pages(request, campaign))
     [number] = ids_in([request.GET.get("page", "")]) or [0]
     number = min(number, len(pages) - 1)
     next_address = f"{request.path}?page={number + 1}"
     page = pages[number]
     if request.POST.get("decision") == "decline":
-        page = Page("ended", {"enrolment": Enrolment(has_declined=True)})
+        page = Page(
+            "ended",
+            {
+                "enrolment": Enrolment(has_declined=True),
+                "is_crowd": True,
+                "way_out": way_out(campaign, Ending.DECLINED),
+            },
+        )
     elif request.method == "POST":
         return redirect(next_address)
     shared = {
@@ -52,17 +62,17 @@ def preview(request: SignedInRequest, name: str) -> HttpResponse:
 
 
 def _pages(request: SignedInRequest, campaign: Campaign) -> Iterator[Page]:
-    yield Page("crowd", {"form": ParticipantForm(initial={"participant": "preview"})})
+    yield Page("crowd", {"form": ParticipantForm(None, "preview")})
     if campaign.consent_text:
         address = public_address(request, reverse("withdraw", args=[campaign.name]))
         yield Page("consent", {"is_due": True, "withdrawal_address": address})
     yield from _questions(campaign, "before")
-    for picture in campaign.practices.all():
+    for picture in campaign.practices.in_use():
         yield Page("tag", practice_context(picture) | _checked_at(picture.task))
         feedback = practice.feedback_on(picture, request.GET.getlist("tag"))
         yield Page("feedback", {"practice": picture, "feedback": feedback})
     shown = min(PICTURES_SHOWN, campaign.cap or PICTURES_SHOWN)
-    for done, task in enumerate(campaign.tasks.filter(is_withdrawn=False).order_by("pk")[:shown]):
+    for done, task in enumerate(campaign.tasks.wanted().order_by("pk")[:shown]):
         yield PICTURE_PAGES[campaign.kind_name](task, done)
     yield from _questions(campaign, "after")
     yield Page("complete", {})

@@ -1,4 +1,4 @@
-"""The pages for approving and rejecting work, and for practice, checks and flags."""
+"""The pages for reviewing work, and for practice, checks and flags."""
 
 from django.contrib import messages
 from django.db.models import Count, Q
@@ -12,9 +12,9 @@ from accounts.models import Role
 from annotation.forms import CheckForm, PracticeForm
 from annotation.models import Campaign, State
 from annotation.people import admission
-from annotation.review import jobs, verdicts
+from annotation.review import exclusions, jobs, verdicts
 from annotation.review.forms import ReviewFilter, VerdictForm
-from annotation.statistics.annotators import often_short
+from annotation.statistics.annotators import annotator_rows
 from annotation.statistics.answers import load_answers
 from annotation.study import practice
 from annotation.work import curation
@@ -22,6 +22,8 @@ from common.forms import post_data, refusals_shown_on
 from common.paging import open_ended_page_of, page_of, rough_count
 from common.web import ids_in
 from jobs.models import Job
+
+OUTCOMES = {"approve": "approved", "reject": "rejected", "exclude": "left out"}
 
 
 @requires(Role.ADMIN)
@@ -38,6 +40,7 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
 
     shown = work.select_related("annotator__user", "task__item__picture").prefetch_related("tags")
     page = open_ended_page_of(request, shown, 40)
+    author = review_filter.cleaned_data.get("annotator")
     task_ids = {assignment.task_id for assignment in page}
     figures = {answer.pk: answer for answer in load_answers(campaign, task_ids)}
     context = {
@@ -46,8 +49,17 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
         "form": form,
         "page": page,
         "count_for_all": rough_count(review_filter.work_for_all(now)),
-        "rows": [(assignment, figures[assignment.pk]) for assignment in page],
-        "often_short": often_short(campaign) if campaign.allows_fewer else [],
+        "rows": [
+            (
+                assignment,
+                figures[assignment.pk],
+                review_filter.doubtful.get(assignment.annotator_id),
+            )
+            for assignment in page
+        ],
+        "person": annotator_rows(campaign, [author], review_filter.figures.records)[0]
+        if author
+        else None,
         "ticked": form.cleaned_data.get("ticked", []) if form.is_bound else [],
     }
     return render(request, "annotation/review.html", context)
@@ -68,8 +80,15 @@ def _apply_verdict(
         chosen = form.cleaned_data["ticked"] if scope == "ticked" else [scope]
         work = review_filter.work().filter(pk__in=chosen)
     ids = list(work.values_list("pk", flat=True))
-    outcome = "approved" if verdict == "approve" else "rejected"
-    if changed := verdicts.give(verdict, ids, reason, request.user):
+    if verdict == "include":
+        messages.success(request, str(exclusions.include_answers(ids)))
+        return None
+    outcome = OUTCOMES[verdict]
+    if verdict == "exclude":
+        changed = exclusions.exclude_answers(ids, reason)
+    else:
+        changed = verdicts.give(verdict, ids, reason, request.user)
+    if changed:
         messages.success(request, f"{outcome.capitalize()} {changed:,}.")
         if verdict == "reject":
             _warn_of_barred(review_filter.campaign, ids, request)
@@ -96,8 +115,7 @@ def items_page(request: SignedInRequest, name: str) -> HttpResponse:
     form = CheckForm(post_data(request), initial=request.GET.dict())
     if form.is_valid():
         with refusals_shown_on(form):
-            task = curation.find_task(campaign, form.cleaned_data["item"])
-            curation.set_check(task, form.cleaned_data["known_tags"])
+            curation.add_check(campaign, form.cleaned_data["item"], form.cleaned_data["known_tags"])
             return redirect("campaign-items", name)
     tasks = campaign.tasks.select_related("item__picture")
     skipped_or_flagged = campaign.assignments.filter(

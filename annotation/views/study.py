@@ -6,19 +6,30 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.forms import QuestionnaireForm
-from annotation.models import Annotator, Campaign, Practice, PracticeAnswer
+from annotation.models import (
+    PAID,
+    STANDING,
+    Annotator,
+    Campaign,
+    Enrolment,
+    Practice,
+    PracticeAnswer,
+)
 from annotation.people import admission
 from annotation.study import consent, practice, questionnaires, steps, withdrawal
+from annotation.study.endings import way_out
 from annotation.study.questionnaires import When
 from annotation.study.steps import Step
-from annotation.work import claims
+from annotation.work import claims, completions
 from annotation.work.details import WorkDetails
 from common.deletions import conflict_if_deleted
 from common.forms import post_data
+from common.languages import speak
 from common.web import public_address
 from picturable.errors import Conflict, Refusal
 
@@ -28,6 +39,7 @@ AFTER_A_FORM = "sent"
 
 def campaign_and_annotator(request: SignedInRequest, name: str) -> tuple[Campaign, Annotator]:
     campaign = Campaign.named(name)
+    speak(request, campaign.page_language)
     admission.check_member(campaign, request.user)
     return campaign, admission.annotator_of(request.user)
 
@@ -91,17 +103,20 @@ def _after_the_work(campaign: Campaign, annotator: Annotator) -> HttpResponse:
 def practice_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     is_due = steps.due(campaign, annotator.pk) is Step.PRACTICE
-    if not (is_due and (picture := practice.next_for(campaign, annotator.pk))):
+    if not (is_due and (due := practice.next_for(campaign, annotator.pk))):
         return redirect("tag", name)
+    picture, attempt = due
     context = practice_context(picture) | {
-        "submit_address": reverse("api:practice", args=[name, picture.pk]),
+        "submit_address": reverse(
+            "api:practice", args=[name, picture.pk], query={"attempt": attempt}
+        ),
         "next_address": reverse("practice-feedback", args=[name, picture.pk]),
     }
     return render(request, "annotation/tag.html", context)
 
 
 def practice_context(picture: Practice) -> dict[str, Any]:
-    practices = list(picture.campaign.practices.all())
+    practices = list(picture.campaign.practices.in_use())
     done, work = practices.index(picture), WorkDetails.without_assignment(picture.task)
     return {
         "campaign": picture.campaign,
@@ -121,7 +136,8 @@ def feedback_page(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
     context = {
         "campaign": campaign,
         "practice": answer.practice,
-        "feedback": practice.feedback_on(answer.practice, answer.tags),
+        # The known tags are shown only after the last try.
+        "feedback": practice.feedback_on(answer.practice, answer.tags) if answer.is_final else None,
         "next_address": reverse("tag", args=[name]),
     }
     return render(request, "annotation/feedback.html", context)
@@ -130,24 +146,43 @@ def feedback_page(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
 @requires(Role.PARTICIPANT)
 def withdrawal_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = Campaign.named(name), admission.annotator_of(request.user)
+    speak(request, campaign.page_language)
     # Someone who was taken off the campaign may still withdraw from it.
     if not campaign.annotators().filter(pk=annotator.pk).exists():
         admission.check_member(campaign, request.user)
     if not campaign.consent_version:
-        raise Refusal("This study has no consent form. To withdraw, write to its organiser.")
+        raise Refusal(_("This study has no consent form. To withdraw, write to its organiser."))
     if request.method == "POST":
         withdrawal.withdraw(campaign, annotator)
     enrolment = steps.enrolment_of(campaign, annotator.pk)
-    template = "annotation/ended.html" if enrolment.withdrawn_at else "annotation/withdraw.html"
-    return render(request, template, {"campaign": campaign, "enrolment": enrolment})
+    if enrolment.withdrawn_at:
+        return _ending(request, enrolment)
+    return render(request, "annotation/withdraw.html", {"campaign": campaign})
 
 
 @requires(Role.PARTICIPANT)
 def ended_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     enrolment = steps.enrolment_of(campaign, annotator.pk)
-    if not enrolment.has_declined and steps.due(campaign, annotator.pk) is not Step.ENDED:
+    if enrolment.ending is None:
         return redirect("tag", name)
-    has_answers = campaign.assignments.counted().filter(annotator=annotator).exists()
-    context = {"campaign": campaign, "enrolment": enrolment, "has_answers": has_answers}
+    if not enrolment.withdrawn_at and completions.is_completed(campaign, annotator.pk):
+        return to_completion(campaign)
+    return _ending(request, enrolment)
+
+
+def _ending(request: SignedInRequest, enrolment: Enrolment) -> HttpResponse:
+    campaign, annotator = enrolment.campaign, enrolment.annotator
+    assert enrolment.ending is not None
+    # Someone who has finished has been sent back already, with the completion code.
+    is_completed = completions.is_completed(campaign, annotator.pk)
+    work = annotator.assignments.filter(campaign=campaign)
+    context = {
+        "campaign": campaign,
+        "enrolment": enrolment,
+        "has_worked": enrolment.paid_steps or work.filter(state__in=PAID).exists(),
+        "has_answers": work.filter(state__in=STANDING).exists(),
+        "is_crowd": annotator.is_crowd,
+        "way_out": None if is_completed else way_out(campaign, enrolment.ending),
+    }
     return render(request, "annotation/ended.html", context)

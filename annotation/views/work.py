@@ -4,14 +4,17 @@ from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.encoding import iri_to_uri
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.campaigns.kinds import Judging, Tagging
-from annotation.models import ANSWERED, Annotator, Assignment, Campaign, State
+from annotation.models import ANSWERED, Annotator, Assignment, Campaign, Ending, State
 from annotation.people import admission
 from annotation.study import questionnaires, steps
+from annotation.study.endings import way_out
 from annotation.study.steps import Step
 from annotation.views.judging import judging_page
 from annotation.views.study import AFTER_A_FORM, campaign_and_annotator
@@ -50,6 +53,7 @@ def my_work(request: SignedInRequest) -> HttpResponse:
     return render(request, "annotation/my_work.html", context)
 
 
+@never_cache
 @ensure_csrf_cookie
 @requires(Role.PARTICIPANT)
 def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
@@ -57,9 +61,15 @@ def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
     step = steps.due(campaign, annotator.pk)
     if step and request.method != "POST":
         # Nobody should go through the steps only to learn that there is no picture for them.
-        is_over = claims.why_no_work(campaign, annotator) in (NoWork.FINISHED, NoWork.CAPPED)
-        if is_over and step is not Step.ENDED:
-            return redirect("completion", name) if annotator.is_crowd else redirect("my-work")
+        no_work = claims.why_no_work(campaign, annotator) if step is not Step.ENDED else None
+        if annotator.is_crowd and no_work in (
+            NoWork.FINISHED,
+            NoWork.CAPPED,
+            NoWork.HELD_BY_OTHERS,
+        ):
+            return redirect("completion", name)
+        if no_work in (NoWork.FINISHED, NoWork.CAPPED):
+            return redirect("my-work")
         return redirect(step, name)
     return WORK_PAGES[campaign.kind_name](request, campaign, annotator)
 
@@ -70,7 +80,7 @@ def _picking_page(
     done = claims.answered_by(annotator, campaign)
     context = {
         "campaign": campaign,
-        "is_new_here": not done and not campaign.practices.exists(),
+        "is_new_here": not done and not campaign.practices.in_use().exists(),
         "is_crowd": annotator.is_crowd,
         "asks_after": questionnaires.is_due_after(campaign, annotator.pk),
     }
@@ -84,14 +94,19 @@ WORK_PAGES = {Tagging.name: _picking_page, Judging.name: judging_page}
 def completion(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     if not annotator.is_crowd:
-        raise Forbidden("Only those who came by the crowd link get a completion code.")
+        raise Forbidden(_("Only those who came by the crowd link get a completion code."))
     if not completions.settle_current(campaign, annotator.pk):
-        if steps.due(campaign, annotator.pk) is Step.ENDED:
+        if steps.enrolment_of(campaign, annotator.pk).ending:
             return redirect(Step.ENDED, name)
+        no_work = claims.why_no_work(campaign, annotator)
         context = {
             "campaign": campaign,
-            "no_work": claims.why_no_work(campaign, annotator),
+            "no_work": no_work,
             "why_barred": admission.why_barred(campaign, annotator),
+            "has_worked": bool(claims.answered_by(annotator, campaign)),
+            "way_out": way_out(
+                campaign, Ending.STOPPED if no_work == NoWork.BARRED else Ending.FULL
+            ),
         }
         return render(request, "annotation/not_complete.html", context, status=403)
     if claims.answered_by(annotator, campaign) and questionnaires.is_due_after(

@@ -1,9 +1,11 @@
 """Storing an annotator's answer: tags, or a reason to skip the picture."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Exists
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from annotation.models import ANSWERED, STANDING, Annotator, Assignment, State, Task
@@ -18,29 +20,35 @@ FLAGS_TO_WITHDRAW = 2
 
 
 def submit(
-    user: User, assignment_id: int, picked: Sequence[Pick], *, nothing_more_fits: bool = False
+    user: User,
+    assignment_id: int,
+    picked: Sequence[Pick],
+    *,
+    nothing_more_fits: bool = False,
+    seconds: float | None = None,
+    has_pasted: bool = False,
 ) -> None:
     """Stores the picked tags. Sending the same tags again changes nothing."""
     work = own_assignment(user, assignment_id)
     # The minimum may have been raised since these tags were first accepted.
     rules = work._replace(min_tags=0) if work.state in ANSWERED else work
     picks = accept(rules, picked, nothing_more_fits=nothing_more_fits)
-    is_short = not work.pool and len(picks) < work.min_tags
     now = timezone.now()
-    # Time beyond the lease was spent away from the page.
-    seconds = min((now - work.claimed_at).total_seconds(), work.lease) if work.claimed_at else None
+    facts: dict[str, Any] = {
+        "answered_at": now,
+        "seconds": work.seconds_until(now, seconds),
+        "nothing_more_fits": not work.pool and len(picks) < work.min_tags,
+        "has_pasted": has_pasted,
+    }
     with prompt_transaction():
         annotator, kind = _lock_annotator(user)
-        if not queries.submit_if_open(assignment_id, now, seconds, is_short):
+        if not queries.submit_if_open(assignment_id, **facts):
             assignment = _lock_assignment(assignment_id)
             if assignment.state in ANSWERED:
                 _check_resend(assignment, picks)
                 return
             _take_seat_again(assignment)
-            assignment.state = State.SUBMITTED
-            assignment.answered_at, assignment.seconds = now, seconds
-            assignment.nothing_more_fits = is_short
-            assignment.save()
+            Assignment.objects.filter(pk=assignment_id).update(state=State.SUBMITTED, **facts)
         queries.insert_tags(assignment_id, picks)
         if kind == Annotator.Kind.CROWD:
             completions.credit(assignment_id, annotator)
@@ -49,13 +57,13 @@ def submit(
 def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
     """Frees the task for another annotator. A flag also reports the picture to the admins."""
     if not reason.strip():
-        raise Refusal("Say why you are skipping this picture.")
+        raise Refusal(_("Say why you are skipping this picture."))
     own_assignment(user, assignment_id)
     with prompt_transaction():
         annotator, kind = _lock_annotator(user)
         assignment = _lock_assignment(assignment_id)
         if assignment.state in ANSWERED:
-            raise Conflict("You have already sent tags for this picture. They are kept.")
+            raise Conflict(_("You have already sent tags for this picture. They are kept."))
         held_a_seat = assignment.state == State.OPEN
         if held_a_seat or assignment.state == State.EXPIRED:
             assignment.state = State.FLAGGED if flag else State.SKIPPED
@@ -81,14 +89,18 @@ def skip(user: User, assignment_id: int, reason: str, *, flag: bool) -> None:
 def own_assignment(user: User, assignment_id: int) -> WorkDetails:
     work = queries.offered(assignment_id, user.pk)
     if work is None:
-        raise NotFound(f"You have no assignment {assignment_id}.")
+        raise _no_assignment(assignment_id)
     return work
+
+
+def _no_assignment(assignment_id: int) -> NotFound:
+    return NotFound(_("You have no assignment %(number)s.") % {"number": assignment_id})
 
 
 def _lock_annotator(user: User) -> tuple[int, str]:
     locked = queries.lock_annotator(user.pk)
     if locked is None:
-        raise Forbidden("Your account has been removed.")
+        raise Forbidden(_("Your account has been removed."))
     return locked
 
 
@@ -96,27 +108,27 @@ def _lock_assignment(assignment_id: int) -> Assignment:
     """A withdrawal, or the campaign's deletion, may have deleted it since it was read."""
     assignment = Assignment.objects.select_for_update().filter(pk=assignment_id).first()
     if assignment is None:
-        raise NotFound(f"You have no assignment {assignment_id}.")
+        raise _no_assignment(assignment_id)
     return assignment
 
 
 def _check_resend(assignment: Assignment, picks: list[Pick]) -> None:
     if list(assignment.tags.values_list(*Pick._fields)) != picks:
-        raise Conflict("You have already sent other tags for this picture. They are kept.")
+        raise Conflict(_("You have already sent other tags for this picture. They are kept."))
 
 
 def _take_seat_again(assignment: Assignment) -> None:
     """Takes a seat for an answer that arrives after its lease expired, if there is still room."""
     if assignment.state == State.WITHDRAWN:
-        raise Conflict("You have withdrawn from this study.")
+        raise Conflict(_("You have withdrawn from this study."))
     if assignment.state != State.EXPIRED:
-        raise Conflict("You have already skipped this picture.")
+        raise Conflict(_("You have already skipped this picture."))
     campaign = assignment.campaign
     if campaign.enrolments.filter(annotator=assignment.annotator, has_declined=True).exists():
-        raise Conflict("You have declined to take part, so these tags are not stored.")
+        raise Conflict(_("You have declined to take part, so these tags are not stored."))
     still_open = assignment.annotator.assignments.filter(campaign=campaign, state=State.OPEN)
     taken = claims.answered_by(assignment.annotator, campaign) + still_open.count()
     if claims.is_capped(campaign, taken):
-        raise Conflict("Time ran out on this picture, and you have had your share of others.")
+        raise Conflict(_("Time ran out on this picture, and you have had your share of others."))
     if not assignment.is_extra and not queries.take_seat(assignment.task_id):
-        raise Conflict("Time ran out on this picture, and it has gone to someone else.")
+        raise Conflict(_("Time ran out on this picture, and it has gone to someone else."))

@@ -1,8 +1,6 @@
-"""Handing out assignments.
+"""Handing out assignments."""
 
-Tasks are filled one after another, so that a half-finished campaign already gives a usable gold.
-"""
-
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -21,7 +19,7 @@ from annotation.models import (
 )
 from annotation.people import admission
 from annotation.study import steps
-from annotation.work import queries, seats
+from annotation.work import checks, drawing, queries, seats
 from annotation.work.transactions import prompt_transaction
 from common.deletions import conflict_if_deleted
 from picturable.errors import Forbidden
@@ -46,6 +44,8 @@ def claim(campaign: Campaign, user: User) -> Claim | NoWork:
     """Returns the user's open assignment, a new assignment, or the reason why there is none."""
     admission.check_member(campaign, user)
     _expire_leases(campaign, sparing=user)
+    if campaign.max_failed_checks:
+        _apply_stop_rule(campaign, admission.annotator_of(user))
     with conflict_if_deleted(campaign), prompt_transaction():
         # The lock serialises one person's requests, however many tabs they have open.
         locked = queries.lock_annotator(user.pk)
@@ -67,7 +67,9 @@ def claim(campaign: Campaign, user: User) -> Claim | NoWork:
         # Someone who has had their share is told so, whatever has been rejected since.
         if may_be_barred and not is_capped(campaign, done):
             _check_approval(campaign, annotator)
-        return _why_closed(campaign, done) or _take_a_seat(campaign, annotator, done)
+        return _why_closed(campaign, done) or _take_a_seat(
+            campaign, annotator, done, count_by_state
+        )
 
 
 def why_no_work(campaign: Campaign, annotator: Annotator) -> NoWork | None:
@@ -76,7 +78,7 @@ def why_no_work(campaign: Campaign, annotator: Annotator) -> NoWork | None:
         return None
     if reason := _why_closed(campaign, answered_by(annotator, campaign)):
         return reason
-    if queries.first_unseen_task(campaign.pk, annotator.pk, queries.IS_FREE):
+    if queries.unseen_tasks(campaign.pk, annotator.pk, queries.IS_FREE):
         return NoWork.BARRED if admission.barred(campaign, [annotator]) else None
     return _why_none_is_free(campaign, annotator.pk)
 
@@ -98,6 +100,12 @@ def current_participation(campaign: Campaign, annotator: int) -> Participation |
 
 def _answers_in(participation: Participation | None) -> int:
     return participation.assignments.filter(state__in=ANSWERED).count() if participation else 0
+
+
+def _apply_stop_rule(campaign: Campaign, annotator: Annotator) -> None:
+    """Someone who has no work left has finished, whatever their checks."""
+    if checks.has_failed_too_many(campaign, annotator.pk) and not why_no_work(campaign, annotator):
+        campaign.enrolments.update_or_create(annotator=annotator, defaults={"is_stopped": True})
 
 
 def _check_approval(campaign: Campaign, annotator: int) -> None:
@@ -141,7 +149,16 @@ def _why_closed(campaign: Campaign, done: int) -> NoWork | None:
     return NoWork.PAUSED if campaign.is_paused or not campaign.is_ready else None
 
 
-def _take_a_seat(campaign: Campaign, annotator: int, done: int) -> Claim | NoWork:
+def _take_a_seat(
+    campaign: Campaign, annotator: int, done: int, count_by_state: Mapping[str, int]
+) -> Claim | NoWork:
+    seen = sum(count_by_state.values()) - count_by_state.get(State.EXPIRED, 0)
+    seed, window = f"{campaign.pk} {annotator}", drawing.window_of(campaign.size, campaign.cap)
+
+    def draw(condition: str) -> int | None:
+        tasks = queries.unseen_tasks(campaign.pk, annotator, condition, window)
+        return drawing.draw(tasks, window, f"{seed} picture {seen}") if tasks else None
+
     def open_claim(task: int, *, is_extra: bool) -> Claim:
         now = timezone.now()
         pk = queries.open_assignment(
@@ -149,18 +166,26 @@ def _take_a_seat(campaign: Campaign, annotator: int, done: int) -> Claim | NoWor
         )
         return Claim(pk, done)
 
-    # The first check is the second picture: early enough to test someone who tags only a few
-    # pictures, but after one picture of practice.
-    is_due = done % campaign.check_every == 1
-    if is_due and (check := queries.first_unseen_task(campaign.pk, annotator, queries.IS_CHECK)):
+    def draw_free() -> int | None:
+        # The browser may still have a draft for a picture that was left open.
+        left_open = draw(queries.WAS_LEFT_OPEN) if State.EXPIRED in count_by_state else None
+        return left_open or draw(queries.IS_FREE)
+
+    task = draw_free()
+    until_check = drawing.pictures_until_check(seen, campaign.check_interval, seed)
+    # If the work runs out before a check's place, the check comes last. It never comes alone.
+    is_last = until_check >= 0 and done > 0 and seen % campaign.check_interval > 0
+    check = draw(queries.IS_CHECK) if (until_check == 0 if task else is_last) else None
+    if check and (task or not checks.was_last(campaign, annotator)):
         return open_claim(check, is_extra=not queries.take_seat(check))
-    # On PostgreSQL someone may take the last seat between the two statements.
-    while task := queries.first_unseen_task(campaign.pk, annotator, queries.IS_FREE):
+    while task:
         if queries.take_seat(task):
             return open_claim(task, is_extra=False)
+        # On PostgreSQL someone may take the last seat between two statements.
+        task = draw_free()
     return _why_none_is_free(campaign, annotator)
 
 
 def _why_none_is_free(campaign: Campaign, annotator: int) -> NoWork:
-    may_return = queries.first_unseen_task(campaign.pk, annotator, queries.IS_HELD)
+    may_return = queries.unseen_tasks(campaign.pk, annotator, queries.IS_HELD)
     return NoWork.HELD_BY_OTHERS if may_return else NoWork.FINISHED

@@ -3,10 +3,9 @@
 from django.utils import timezone
 
 from annotation.models import ANSWERED, Assignment, Campaign, Participation
+from annotation.study import steps
 from annotation.work import claims
 from annotation.work.claims import NoWork
-
-NOTHING_LEFT = (NoWork.FINISHED, NoWork.HELD_BY_OTHERS)
 
 
 def credit(assignment_id: int, annotator: int) -> None:
@@ -23,6 +22,11 @@ def settle_current(campaign: Campaign, annotator: int) -> bool:
     return participation is not None and settle(participation)
 
 
+def is_completed(campaign: Campaign, annotator: int) -> bool:
+    participation = claims.current_participation(campaign, annotator)
+    return participation is not None and participation.completed_at is not None
+
+
 def settle(participation: Participation) -> bool:
     """Stores the completion if it has been earned by now, and returns whether there is one."""
     if participation.completed_at is None and _is_earned(participation):
@@ -33,11 +37,14 @@ def settle(participation: Participation) -> bool:
 
 
 def _is_earned(participation: Participation) -> bool:
-    """It takes the cap, or all the available work. With no cap, one answer is enough."""
+    """It takes the cap, or all the work that there is. Pictures that others hold may come back."""
     campaign = participation.campaign
     done = participation.assignments.filter(state__in=ANSWERED).count()
     if not done:
         return False
-    if campaign.cap is None or claims.is_capped(campaign, done):
+    if campaign.allows_stopping or claims.is_capped(campaign, done):
         return True
-    return claims.why_no_work(campaign, participation.annotator) in NOTHING_LEFT
+    # Someone who was sent away has been given the code for that.
+    if steps.enrolment_of(campaign, participation.annotator_id).ending:
+        return False
+    return claims.why_no_work(campaign, participation.annotator) is NoWork.FINISHED

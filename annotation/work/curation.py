@@ -10,16 +10,28 @@ from corpus.models import Dataset
 from picturable.errors import Conflict, NotFound, Refusal
 from picturable.measures.top_k import tags_in
 from picturable.measures.votes import Tally
-from picturable.text.keys import Key
-
-MATCHES_TO_PASS = 2
 
 
-def find_task(campaign: Campaign, item_id: str) -> Task:
-    task = campaign.tasks.filter(item__external_id=item_id).first()
-    if task is None:
-        raise NotFound(f"{campaign} has no item with the id “{item_id}”.", field="item")
-    return task
+def task_for(campaign: Campaign, item_id: str) -> Task:
+    """Returns the task of any item of the dataset. One that has to be made gets no seats."""
+    item = campaign.dataset.items.exclude(analysis=None).filter(external_id=item_id).first()
+    if item is None:
+        raise NotFound(f"{campaign.dataset} has no item with the id “{item_id}”.", field="item")
+    if task := campaign.tasks.filter(item=item).first():
+        return task
+    offer = campaign.kind.offers([item], campaign.kind.run_ids("")).get(item)
+    if offer is None:
+        raise Refusal(f"The runs have no tags for “{item_id}”.", field="item")
+    offer.task = campaign.tasks.create(item=item, position=item.position, seats=0)
+    offer.save()
+    # The offer is packed until it is read again.
+    return campaign.tasks.get(item=item)
+
+
+@transaction.atomic
+def add_check(campaign: Campaign, item_id: str, known_tags: Iterable[str]) -> None:
+    campaign.dataset.lock()
+    set_check(task_for(campaign, item_id), known_tags)
 
 
 def set_check(task: Task, known_tags: Iterable[str]) -> None:
@@ -49,11 +61,6 @@ def pickable(task: Task, known_tags: Iterable[str]) -> list[str]:
 def _refuse_if_practice(task: Task) -> None:
     if Practice.objects.filter(task=task).exists():
         raise Conflict("This picture is for practice, so people know its answers.", field="item")
-
-
-def passes_check(tags: Iterable[str], known_tags: Iterable[str], key: Key) -> bool:
-    known = key.distinct(known_tags).keys()
-    return len(known & set(map(key, tags))) >= min(MATCHES_TO_PASS, len(known))
 
 
 @transaction.atomic

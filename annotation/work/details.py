@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Self
 from annotation.models import Campaign, State, Task
 from corpus.models import Picture
 
-# Each candidate is [start, end, group]. Candidates that are the same tag share a group.
+# Each candidate is [start, end, group]. Candidates that are the same tag share a group. The group
+# of a function word, such as "with", is negative.
 Candidates = Sequence[Sequence[int]]
 
 RULES = ("min_tags", "spans", "own_words", "asks_marks", "allows_fewer")
@@ -16,6 +17,7 @@ RULES = ("min_tags", "spans", "own_words", "asks_marks", "allows_fewer")
 class WorkDetails(NamedTuple):
     state: str
     claimed_at: datetime | None
+    expires_at: datetime | None
     lease: float
     """The time allowed for an answer, in seconds."""
     min_tags: int
@@ -38,6 +40,7 @@ class WorkDetails(NamedTuple):
         return cls(
             state=State.OPEN,
             claimed_at=None,
+            expires_at=None,
             lease=campaign.lease.total_seconds(),
             picture=item.picture_id,
             **{name: getattr(campaign, name) for name in RULES},
@@ -48,6 +51,20 @@ class WorkDetails(NamedTuple):
     @property
     def takes_any_span(self) -> bool:
         return self.spans == Campaign.Spans.ANY
+
+    def seconds_until(self, now: datetime, reported: float | None) -> float | None:
+        """Returns the time spent on the picture. `reported` is what the page's clock says.
+
+        A time beyond the lease was mostly spent elsewhere, so it is not known.
+        """
+        if self.claimed_at is None or self.expires_at is None:
+            return None
+        since_claim = (now - self.claimed_at).total_seconds()
+        since_last_shown = (now - self.expires_at).total_seconds() + self.lease
+        times = (
+            (since_claim, since_last_shown) if reported is None else (min(reported, since_claim),)
+        )
+        return next((seconds for seconds in times if 0 <= seconds <= self.lease), None)
 
     def as_json(self, assignment: int | str, done: int, cap: int | None) -> dict[str, Any]:
         return {

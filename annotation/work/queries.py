@@ -16,18 +16,22 @@ from annotation.work.details import WorkDetails
 from common.plain_sql import run
 from picturable.formats.tag_files.answer import Pick
 
-# These are conditions for `first_unseen_task`. The first two match the partial indexes of `Task`.
+# These are conditions for `unseen_tasks`. The first two match the partial indexes of `Task`.
 IS_FREE = "taken < seats"
 IS_CHECK = "known_tags IS NOT NULL"
 IS_HELD = """id IN (
     SELECT task_id FROM annotation_assignment
     WHERE campaign_id = %(campaign)s AND state = 'open' AND NOT is_extra
 )"""
+WAS_LEFT_OPEN = """taken < seats AND id IN (
+    SELECT task_id FROM annotation_assignment
+    WHERE annotator_id = %(annotator)s AND state = 'expired' AND campaign_id = %(campaign)s
+)"""
 
 
 def offered(assignment: int, user: int) -> WorkDetails | None:
     rows = run(
-        """SELECT a.state, a.claimed_at, 60 * c.lease_minutes,
+        """SELECT a.state, a.claimed_at, a.expires_at, 60 * c.lease_minutes,
             c.min_tags, c.spans, c.own_words, c.asks_marks, c.allows_fewer,
             i.title, i.text, i.language, i.picture_id, o.words, o.phrases, o.pool
         FROM annotation_assignment a
@@ -44,8 +48,9 @@ def offered(assignment: int, user: int) -> WorkDetails | None:
         return None
     work = WorkDetails(*rows[0])
     return work._replace(
-        # SQLite returns the time without its time zone.
+        # SQLite returns times without their time zone.
         claimed_at=work.claimed_at and work.claimed_at.replace(tzinfo=UTC),
+        expires_at=work.expires_at and work.expires_at.replace(tzinfo=UTC),
         words=CandidatesField.unpack(rows[0][-3]),
         phrases=CandidatesField.unpack(rows[0][-2]),
         pool=json.loads(rows[0][-1]),
@@ -71,12 +76,12 @@ def history(annotator: int) -> list[tuple[int, str, int]]:
     )
 
 
-def has_practice_or_withdrawal(campaign: int, annotator: int) -> bool:
+def has_practice_or_ending(campaign: int, annotator: int) -> bool:
     rows = run(
         """SELECT 1 FROM annotation_practice WHERE campaign_id = %(campaign)s
         UNION ALL SELECT 1 FROM annotation_enrolment
         WHERE campaign_id = %(campaign)s AND annotator_id = %(annotator)s
-        AND withdrawn_at IS NOT NULL""",
+        AND (withdrawn_at IS NOT NULL OR is_stopped OR exclusion_reason <> '')""",
         campaign=campaign,
         annotator=annotator,
     )
@@ -93,19 +98,22 @@ def overdue_assignments(campaign: int, now: datetime) -> list[int]:
     return [pk for (pk,) in rows]
 
 
-def first_unseen_task(campaign: int, annotator: int, condition: str) -> int | None:
-    # PostgreSQL would turn NOT EXISTS into a join, which may read all of the annotator's work.
-    rows = run(
-        f"""SELECT id FROM annotation_task task
+def unseen_tasks(
+    campaign: int, annotator: int, condition: str, most: int = 1
+) -> list[tuple[int, int]]:
+    """Returns the first tasks that the annotator has not had, each with its free seats."""
+    # PostgreSQL would turn NOT EXISTS into a join, which may read all of the annotator's work. The
+    # limit is part of the statement, because a prepared plan would guess a far larger one.
+    return run(
+        f"""SELECT id, seats - taken FROM annotation_task task
         WHERE campaign_id = %(campaign)s AND NOT is_withdrawn AND {condition} AND (
             SELECT state FROM annotation_assignment
             WHERE task_id = task.id AND annotator_id = %(annotator)s AND state <> 'expired'
         ) IS NULL
-        ORDER BY position LIMIT 1""",
+        ORDER BY position LIMIT {most:d}""",
         campaign=campaign,
         annotator=annotator,
     )
-    return rows[0][0] if rows else None
 
 
 def take_seat(task: int) -> bool:
@@ -141,16 +149,23 @@ def open_assignment(
     return int(pk)
 
 
-def submit_if_open(assignment: int, now: datetime, seconds: float | None, is_short: bool) -> bool:
+def submit_if_open(
+    assignment: int,
+    answered_at: datetime,
+    seconds: float | None,
+    nothing_more_fits: bool,
+    has_pasted: bool,
+) -> bool:
     changed = run(
         """UPDATE annotation_assignment
-        SET state = 'submitted', answered_at = %(now)s, seconds = %(seconds)s,
-            nothing_more_fits = %(is_short)s
+        SET state = 'submitted', answered_at = %(answered_at)s, seconds = %(seconds)s,
+            nothing_more_fits = %(nothing_more_fits)s, has_pasted = %(has_pasted)s
         WHERE id = %(assignment)s AND state = 'open' RETURNING id""",
         assignment=assignment,
-        now=now,
+        answered_at=answered_at,
         seconds=seconds,
-        is_short=is_short,
+        nothing_more_fits=nothing_more_fits,
+        has_pasted=has_pasted,
     )
     return bool(changed)
 

@@ -16,7 +16,7 @@ class Progress(NamedTuple):
 
 def progress_of(campaigns: Sequence[Campaign]) -> dict[Campaign, Progress]:
     """Counts the seats that answers have taken, which is quicker than counting the answers."""
-    tasks = Task.objects.filter(campaign__in=campaigns, is_withdrawn=False).order_by()
+    tasks = Task.objects.wanted().filter(campaign__in=campaigns).order_by()
     sums = tasks.values_list("campaign").annotate(Sum("taken"), Sum("seats"))
     claims = Assignment.objects.filter(
         campaign__in=campaigns, state=State.OPEN, is_extra=False, task__is_withdrawn=False
@@ -43,7 +43,7 @@ def give_up(assignment: Assignment) -> None:
     # An annotator who got this item as an extra check cannot be offered it again, so their
     # assignment inherits the seat.
     extras = Assignment.objects.filter(
-        task=assignment.task_id, is_extra=True, state__in=(State.OPEN, *STANDING)
+        task=assignment.task_id, is_extra=True, exclusion="", state__in=(State.OPEN, *STANDING)
     )
     for pk in extras.order_by("pk").values_list("pk", flat=True):
         if extras.filter(pk=pk).update(is_extra=False):
@@ -55,4 +55,4 @@ def give_up(assignment: Assignment) -> None:
 
 
 def resize(campaign: Campaign) -> None:
-    campaign.tasks.update(seats=Greatest(campaign.annotators_per_item, "taken"))
+    campaign.tasks.filter(seats__gt=0).update(seats=Greatest(campaign.annotators_per_item, "taken"))

@@ -14,10 +14,13 @@ from picturable.text.languages import UNSPACED_LANGUAGES
 def group_spans(text: Analysis, phrases: Iterable[Span]) -> tuple[Candidates, ...]:
     """Returns the text's words and its phrases as candidates."""
     groups: dict[str, int] = {}
-    return tuple(
-        [(*span, groups.setdefault(text.key(text.spelling(span)), len(groups))) for span in spans]
-        for spans in (text.words(), phrases)
-    )
+    function_words = set(text.function_words())
+
+    def group_of(span: Span) -> int:
+        number = groups.setdefault(text.key(text.spelling(span)), len(groups))
+        return -number - 1 if span in function_words else number
+
+    return tuple([(*span, group_of(span)) for span in spans] for spans in (text.words(), phrases))
 
 
 def locate(text: str, picks: Iterable[Pick], key: Key) -> list[Pick]:

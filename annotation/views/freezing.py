@@ -1,0 +1,60 @@
+"""The page on which a campaign is frozen, with its rules on votes."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import SignedInRequest, requires
+from accounts.models import Role
+from annotation.campaigns import freezing, jobs
+from annotation.campaigns.synonyms import Suggestion, suggestions_for
+from annotation.forms import FreezeForm
+from annotation.models import Campaign
+from common.forms import post_data, refusals_shown_on
+
+
+@requires(Role.ADMIN)
+def freeze(request: SignedInRequest, name: str) -> HttpResponse:
+    campaign = Campaign.named(name)
+    form = FreezeForm(post_data(request), initial=freezing.last_rules(campaign).protocol)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            as_default, rules = form.as_default(), form.rules()
+            if jobs.is_large(campaign):
+                return redirect(
+                    jobs.start_freezing(campaign, as_default, rules, owner=request.user)
+                )
+            frozen = freezing.freeze(campaign, as_default=as_default, rules=rules)
+            note = campaign.kind.default_note(frozen)
+            messages.success(request, f"The tags are frozen as {frozen}. {note}")
+            return redirect(frozen)
+    return _page(request, campaign, form)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def suggest_synonyms(request: SignedInRequest, name: str) -> HttpResponse:
+    campaign, form = Campaign.named(name), FreezeForm(request.POST)
+    listed = form.data["synonyms"].splitlines()
+    found = [
+        suggestion for suggestion in suggestions_for(campaign) if suggestion.line not in listed
+    ]
+    return _page(request, campaign, form, found)
+
+
+def _page(
+    request: SignedInRequest,
+    campaign: Campaign,
+    form: FreezeForm,
+    suggestions: list[Suggestion] | None = None,
+) -> HttpResponse:
+    as_default = form.as_default()
+    context = {
+        "campaign": campaign,
+        "form": form,
+        "suggestions": suggestions,
+        "becomes_default": freezing.becomes_default(campaign) if as_default is None else as_default,
+    }
+    status = 422 if form.errors else 200
+    return render(request, "annotation/freeze.html", context, status=status)
