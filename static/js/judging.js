@@ -1,5 +1,7 @@
 // The judging page's keys, and a draft of the marks that survives a reload.
 
+import { millisecondsSpent, startClock } from "./clock.js";
+
 const MARKS = { r: "right", w: "wrong" };
 
 const form = document.getElementById("marks");
@@ -20,6 +22,8 @@ function saveDraft() {
 }
 
 form.addEventListener("change", saveDraft);
+form.addEventListener("submit", () => (form.milliseconds.value ||= millisecondsSpent()));
+addEventListener("pagehide", () => sessionStorage.setItem(`${draftKey}-time`, millisecondsSpent()));
 form.addEventListener("keydown", (event) => {
   const row = event.target.closest(".judged");
   const value = MARKS[event.key.toLowerCase()];
@@ -29,5 +33,6 @@ form.addEventListener("keydown", (event) => {
   focusRow(row.nextElementSibling);
 });
 
+startClock(Number(sessionStorage.getItem(`${draftKey}-time`)));
 JSON.parse(sessionStorage.getItem(draftKey) ?? "[]").forEach((value, index) => mark(rows[index], value));
 if (matchMedia("(pointer: fine)").matches) focusRow(rows.find((row) => !markOf(row)));

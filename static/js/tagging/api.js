@@ -27,12 +27,13 @@ export class Api {
     };
   }
 
-  submit(assignment, picks, nothingMoreFits) {
+  submit(assignment, picks, nothingMoreFits, seconds) {
     const tags = picks.map(({ start, end, spelling, mark }) =>
       start === undefined ? { text: spelling, mark } : { start, end, mark },
     );
     const address = this.submitAddress ?? `${this.root}assignments/${assignment}/submit`;
-    return this.#post(address, { tags, nothing_more_fits: nothingMoreFits });
+    const pasted = picks.some((pick) => pick.isPasted);
+    return this.#post(address, { tags, nothing_more_fits: nothingMoreFits, seconds, pasted });
   }
 
   skip(assignment, reason, flag) {
@@ -50,7 +51,11 @@ export class Api {
   async #post(address, body = {}) {
     const response = await fetch(address, {
       method: "POST",
-      headers: { "Content-Type": "application/json", "X-CSRFToken": this.csrf },
+      headers: {
+        "Accept-Language": document.documentElement.lang,
+        "Content-Type": "application/json",
+        "X-CSRFToken": this.csrf,
+      },
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
@@ -58,7 +63,7 @@ export class Api {
     if (response.status >= 500) throw new Error(response.statusText);
     const { detail } = await response.json();
     const isSignedOut = response.status === 401 || detail.includes("CSRF");
-    const advice = "You have been signed out. Reload the page; your tags are kept.";
+    const advice = gettext("You have been signed out. Reload the page; your tags are kept.");
     throw new Refusal(response.status, isSignedOut ? advice : detail);
   }
 }

@@ -6,3 +6,6 @@ export function element(tag, properties = {}, ...children) {
   node.append(...children);
   return node;
 }
+
+/** Fills the named places of a message that `gettext` has translated. */
+export const fill = (message, values) => interpolate(message, values, true);

@@ -1,7 +1,7 @@
 // Picking by keyboard: a combobox over the text's words and phrases, and over own words.
 
 import { element } from "./dom.js";
-import { distinct } from "./sheet.js";
+import { distinct, isFunctionWord } from "./sheet.js";
 
 const MAX_MATCHES = 7;
 
@@ -12,15 +12,22 @@ const plain = (text) =>
 // In these scripts no space marks where a word begins, so a query may begin anywhere.
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}]/u;
 
+// A comma between digits is part of a number.
+const SEPARATOR = /[;，、；،؛]|,(?!\d)|(?<!\d),/u;
+
 const contains = (text, query) => ` ${text}`.includes(UNSPACED.test(query) ? query : ` ${query}`);
 
 export class Finder {
   #matches = [];
   #active = 0;
+  #isPasted = false;
 
   constructor(input, list, { onPreview, onNoMatch, findTerms }) {
     Object.assign(this, { input, list, onPreview, onNoMatch, findTerms });
-    input.addEventListener("input", () => this.#search());
+    input.addEventListener("input", ({ inputType }) => {
+      this.#isPasted = Boolean(input.value) && (this.#isPasted || /^insertFrom(Paste|Drop)/.test(inputType));
+      this.#search();
+    });
     input.addEventListener("focus", () => this.#search());
     input.addEventListener("blur", () => this.#show([]));
     input.addEventListener("keydown", (event) => this.#press(event));
@@ -37,10 +44,39 @@ export class Finder {
     this.#clear();
   }
 
+  /** Picks what has been typed, as it is written. Returns whether nothing is left in the field. */
+  pickTyped() {
+    const typed = this.input.value;
+    const parts = this.#inText(typed) ? [typed] : typed.split(SEPARATOR).map((part) => part.trim());
+    const refused = parts.filter((part) => plain(part) && !this.#pickAsWritten(part));
+    this.input.value = refused.join(", ");
+    this.#isPasted &&= refused.length > 0;
+    this.#show([]);
+    // A later part's success has cleared the message of the first that failed.
+    if (refused.length) this.#pickAsWritten(refused[0]);
+    return !refused.length;
+  }
+
+  #pickAsWritten(typed) {
+    const candidate = this.#inText(typed) ?? (this.sheet.work.own_words && this.sheet.ownWords(typed, this.#isPasted));
+    if (candidate) return this.sheet.has(candidate) || this.sheet.toggle(candidate);
+    this.onNoMatch(typed, contains(plain(this.sheet.work.text), plain(typed)));
+    return false;
+  }
+
+  #inText(typed) {
+    const query = plain(typed);
+    const runs = this.sheet.work.spans === "any" && !SEPARATOR.test(typed) ? this.#runsFor(query) : [];
+    const same = [...this.entries, ...runs].filter((entry) => entry.plain === query);
+    const fitting = same.filter((entry) => SEPARATOR.test(entry.spelling) === SEPARATOR.test(typed));
+    return fitting.find((entry) => !isFunctionWord(entry)) ?? fitting[0];
+  }
+
   #search() {
     const query = plain(this.input.value);
-    if (!query) return this.#show([]);
-    const found = this.entries.filter((entry) => contains(entry.plain, query));
+    // A list of tags has no one match, and Enter picks each of them.
+    if (!query || SEPARATOR.test(this.input.value)) return this.#show([]);
+    const found = this.entries.filter((entry) => !isFunctionWord(entry) && contains(entry.plain, query));
     if (this.sheet.work.spans === "any") found.push(...this.#runsFor(query));
     // The shortest match that starts with the query comes first, so a whole word picks itself.
     const isInside = (entry) => !entry.plain.startsWith(query);
@@ -67,10 +103,10 @@ export class Finder {
   async #showWithOwnWords(matches, query) {
     const typed = this.input.value;
     const isNew = (spelling) => matches.every((match) => plain(match.spelling) !== plain(spelling));
-    const own = (spelling, note) => ({ ...this.sheet.ownWords(spelling), note });
-    if (isNew(query)) matches.push(own(typed, "your own words"));
+    const own = (spelling, note, isPasted) => ({ ...this.sheet.ownWords(spelling, isPasted), note });
+    if (isNew(query) && !this.#inText(typed)) matches.push(own(typed, gettext("your own words"), this.#isPasted));
     this.#show(matches);
-    const terms = (await this.findTerms(typed)).filter(isNew).map((term) => own(term, "suggested"));
+    const terms = (await this.findTerms(typed)).filter(isNew).map((term) => own(term, gettext("suggested")));
     // The terms go last, so that what Enter would pick does not change under a quick typist.
     if (terms.length && this.#matches === matches) this.#show([...matches, ...terms], this.#active);
   }
@@ -83,7 +119,7 @@ export class Finder {
           "li",
           { id: `match-${index}`, role: "option", dir: "auto", onclick: () => this.#pick(match) },
           match.spelling,
-          this.sheet.has(match) ? " (picked)" : match.note ? ` (${match.note})` : "",
+          this.sheet.has(match) ? ` (${gettext("picked")})` : match.note ? ` (${match.note})` : "",
         ),
       ),
     );
@@ -106,16 +142,10 @@ export class Finder {
     const step = { ArrowDown: 1, ArrowUp: count - 1 }[event.key];
     if (step !== undefined && count) this.#activate((this.#active + step) % count);
     else if (event.key === "Enter" && count) this.#pick(this.#matches[this.#active]);
-    else if (event.key === "Enter" && this.input.value) this.#explainNoMatch();
+    else if (event.key === "Enter" && this.input.value) this.pickTyped();
     else if (event.key === "Escape") this.#clear();
     else return;
     event.preventDefault();
-  }
-
-  #explainNoMatch() {
-    const query = plain(this.input.value);
-    const isInText = Boolean(query) && contains(plain(this.sheet.work.text), query);
-    this.onNoMatch(this.input.value, isInText);
   }
 
   #pick(match) {
@@ -125,6 +155,7 @@ export class Finder {
 
   #clear() {
     this.input.value = "";
+    this.#isPasted = false;
     this.#show([]);
   }
 }

@@ -1,22 +1,23 @@
 // The tagging page's loop: fetch a picture, let the annotator pick, send, fetch the next.
 
+import { millisecondsSpent } from "../clock.js";
 import { Api, withRetries } from "./api.js";
-import { byId } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { Finder } from "./finder.js";
 import { RunPicker } from "./runs.js";
 import { Sheet } from "./sheet.js";
 import { TextView } from "./text.js";
-import { firstUnmarked, showChosen } from "./tray.js";
+import { showChosen, showParts } from "./tray.js";
 import { enableZoom } from "./zoom.js";
 
 const NO_WORK = {
-  paused: ["This campaign is paused", "This page goes on by itself when it opens again."],
+  paused: [gettext("This campaign is paused"), gettext("This page goes on by itself when it opens again.")],
   "held-by-others": [
-    "Try again shortly",
-    "Other people have the remaining pictures open. If one comes free, it shows here.",
+    gettext("Try again shortly"),
+    gettext("Other people have the remaining pictures open. If one comes free, it shows here."),
   ],
-  capped: ["That was your last one", "You have tagged as many as one person may. Thank you!"],
-  finished: ["All done", "There are no more pictures for you. Thank you!"],
+  capped: [gettext("That was your last one"), gettext("You have tagged as many as one person may. Thank you!")],
+  finished: [gettext("All done"), gettext("There are no more pictures for you. Thank you!")],
 };
 
 const workbench = byId("workbench");
@@ -30,12 +31,12 @@ let sheet, textView;
 const finder = new Finder(byId("finder"), byId("matches"), {
   onPreview: (candidate) => textView.preview(candidate),
   findTerms: (typed) => api.terms(typed, sheet.work.language),
-  onNoMatch: (query, isInText) =>
-    showProblem(
-      isInText
-        ? `“${query}” is in the text, but is not on offer as one tag. Pick its words one by one.`
-        : `“${query}” is not in the text.`,
-    ),
+  onNoMatch(tag, isInText) {
+    const message = isInText
+      ? gettext("“%(tag)s” is in the text, but is not on offer as one tag.")
+      : gettext("“%(tag)s” is not in the text.");
+    showProblem(fill(message, { tag }));
+  },
 });
 
 const announce = (message) => (byId("announcer").textContent = message);
@@ -48,13 +49,13 @@ async function fetchNext() {
   try {
     const { work, reason, retrySeconds } = await withRetries(
       () => api.next(),
-      () => showInterlude("The server cannot be reached", "What you sent is saved. Trying again…"),
+      () => showInterlude(gettext("The server cannot be reached"), gettext("What you sent is saved. Trying again…")),
     );
     if (work) return showWork(work);
     if (workbench.dataset.questions && !retrySeconds) return location.assign(workbench.dataset.questions);
     if (workbench.dataset.completion) {
       if (!retrySeconds) return location.assign(workbench.dataset.completion);
-      byId("finish").hidden = reason === "paused";
+      byId("finish").hidden = false;
     }
     showInterlude(...NO_WORK[reason]);
     if (retrySeconds) setTimeout(fetchNext, 1000 * retrySeconds);
@@ -63,7 +64,7 @@ async function fetchNext() {
     if (refusal.status === 403 && sheet) return location.reload();
     // A participant may have earned the code before they were shut out.
     if (workbench.dataset.completion) byId("finish").hidden = refusal.status !== 403;
-    showInterlude("You cannot tag here now", refusal.message);
+    showInterlude(gettext("You cannot tag here now"), refusal.message);
   }
 }
 
@@ -80,12 +81,15 @@ function showInterlude(heading, explanation) {
 }
 
 function showWork(work) {
-  if (sheet) byId("instructions").open = false;
+  // On a phone, open instructions would push the text off the screen, so they are only stressed.
+  const instructions = byId("instructions");
+  if (sheet) delete instructions.dataset.unread;
+  instructions.open = "unread" in instructions.dataset && matchMedia("(width >= 48rem)").matches;
   sheet = new Sheet(work, workbench.dataset.user);
   sheet.addEventListener("change", ({ detail: candidate }) => {
-    showPicks();
-    const verb = sheet.has(candidate) ? "Picked" : "Dropped";
-    announce(`${verb} ${candidate.spelling}. ${byId("counter").textContent}.`);
+    showPicks(candidate);
+    const change = sheet.has(candidate) ? gettext("Picked %(tag)s.") : gettext("Dropped %(tag)s.");
+    announce(`${fill(change, { tag: candidate.spelling })} ${byId("counter").textContent}.`);
   });
   sheet.addEventListener("refusal", ({ detail: reason }) => showProblem(reason));
   textView = new TextView(byId("text"), sheet);
@@ -96,10 +100,9 @@ function showWork(work) {
   // picture has loaded.
   byId("picture").removeAttribute("src");
   byId("picture").src = work.picture;
-  byId("title").textContent = work.title || "Untitled";
-  for (const id of ["title", "text", "chosen", "matches"]) byId(id).lang = work.language;
-  const kind = "practice" in workbench.dataset ? "practice" : "picture";
-  byId("done").textContent = `· ${kind} ${work.done + 1}${work.cap ? ` of ${work.cap}` : ""}`;
+  byId("title").textContent = work.title || gettext("Untitled");
+  for (const id of ["title", "text", "matches"]) byId(id).lang = work.language;
+  byId("done").textContent = `· ${placeOf(work)}`;
   byId("move-on").hidden = true;
   showPicks();
   byId("interlude").hidden = true;
@@ -107,23 +110,30 @@ function showWork(work) {
   scrollTo(0, 0);
   // On a phone, focusing the field would cover the text with the keyboard.
   byId(matchMedia("(pointer: coarse)").matches ? "title" : "finder").focus({ preventScroll: true });
-  announce(`Picture ${work.done + 1}: ${byId("title").textContent}`);
+  announce(`${placeOf(work)}: ${byId("title").textContent}`);
 }
 
-function showPicks() {
+function placeOf({ done, cap }) {
+  const ofSeveral = "practice" in workbench.dataset
+    ? gettext("practice %(number)s of %(cap)s")
+    : gettext("picture %(number)s of %(cap)s");
+  return fill(cap ? ofSeveral : gettext("picture %(number)s"), { number: done + 1, cap });
+}
+
+function showPicks(changed) {
   const { picks, missing } = sheet;
   showChosen(byId("chosen"), sheet, byId("submit"));
+  showParts(byId("parts"), sheet, changed);
   byId("counter").textContent = counterText(picks.length, sheet.work.min_tags);
   byId("counter").classList.toggle("enough", !missing);
   byId("fewer").hidden = !sheet.work.allows_fewer;
-  byId("submit").ariaDisabled = Boolean(missing) && !nothingMoreFits.checked;
   showProblem("");
   textView.paint();
 }
 
 // The minimum is left out once it is exceeded, because "7 of 5" would read as two too many.
-function counterText(picked, minTags) {
-  return picked > minTags ? `${picked} tags` : `${picked} of ${minTags} tags`;
+function counterText(count, fewest) {
+  return fill(count > fewest ? gettext("%(count)s tags") : gettext("%(count)s of %(fewest)s tags"), { count, fewest });
 }
 
 /** Sends an answer. The draft is kept until the server accepts it, and a resend does no harm. */
@@ -132,7 +142,7 @@ async function send(request) {
   sheet.isFrozen = true;
   try {
     await withRetries(request, () =>
-      showProblem("The server cannot be reached. Your tags are kept, and go as soon as it is back."),
+      showProblem(gettext("The server cannot be reached. Your tags are kept, and go as soon as it is back.")),
     );
   } catch (refusal) {
     sheet.isFrozen = false;
@@ -155,24 +165,24 @@ function goOn() {
 }
 
 function submit() {
-  const unmarked = firstUnmarked(byId("chosen"));
-  if (sheet.missing && !nothingMoreFits.checked) {
-    const wayOut = sheet.work.allows_fewer ? ", or tick “Nothing more fits”" : byId("pass").hidden ? "" : ", or skip this picture";
-    showProblem(`Pick ${sheet.missing} more${wayOut}.`);
-  } else if (unmarked) {
-    showProblem("Mark each tag “Shows” or “Is about”.");
-    unmarked.focus();
-  } else {
-    send(() => api.submit(sheet.work.assignment, sheet.picks, nothingMoreFits.checked));
-  }
+  if (sheet.isFrozen || !finder.pickTyped()) return;
+  if (sheet.missing && !nothingMoreFits.checked) return showProblem(fill(whatIsMissing(), { count: sheet.missing }));
+  // The clock is read once, so that the wait for a server that is down is not counted.
+  const seconds = millisecondsSpent() / 1000;
+  send(() => api.submit(sheet.work.assignment, sheet.picks, nothingMoreFits.checked, seconds));
+}
+
+function whatIsMissing() {
+  if (sheet.work.allows_fewer) return gettext("Pick %(count)s more, or tick “Nothing more fits”.");
+  return byId("pass").hidden ? gettext("Pick %(count)s more.") : gettext("Pick %(count)s more, or skip this picture.");
 }
 
 byId("submit").addEventListener("click", ({ detail: clicks }) => {
   // The second half of a double click would land on the next picture.
   if (clicks < 2) submit();
 });
-nothingMoreFits.addEventListener("change", showPicks);
-byId("chosen").addEventListener("change", () => firstUnmarked(byId("chosen")) || showProblem(""));
+nothingMoreFits.addEventListener("change", () => showPicks());
+addEventListener("pagehide", () => sheet?.saveDraft());
 byId("move-on").addEventListener("click", () => (ownWork ? location.reload() : fetchNext()));
 byId("pass").addEventListener("click", () => {
   byId("skip").querySelector("form").reset();
@@ -188,7 +198,7 @@ byId("skip").addEventListener("submit", (event) => {
   else send(() => api.skip(sheet.work.assignment, reason, "flag" in choice.dataset));
 });
 byId("picture").addEventListener("error", () =>
-  showProblem("The picture did not load. Reload the page, or skip it and flag it as broken."),
+  showProblem(gettext("The picture did not load. Reload the page, or skip it and flag it as broken.")),
 );
 document.addEventListener("keydown", (event) => {
   if (workbench.hidden || document.querySelector("dialog[open]") || event.repeat) return;

@@ -1,6 +1,10 @@
 // Picking any run of words: by dragging across it, or by pressing a button and then its two ends.
 
-const PROMPTS = { off: "Pick a run of words", first: "Press its first word…", last: "Press its last word…" };
+const PROMPTS = {
+  off: gettext("Pick a run of words"),
+  first: gettext("Press its first word…"),
+  last: gettext("Press its last word…"),
+};
 
 export class RunPicker {
   /** The index of the word at which the run begins. */
@@ -64,8 +68,9 @@ export class RunPicker {
   #click(event) {
     const word = this.view.words.indexOf(event.target);
     if (this.#hasDragged && event.detail) event.stopPropagation();
-    if (!this.#isOn || word < 0) return;
+    if (!this.#isOn) return;
     event.stopPropagation();
+    if (word < 0) return;
     if (this.#anchor !== undefined) return this.#pickTo(word);
     this.end = word;
     this.#setState("last", word);

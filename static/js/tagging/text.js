@@ -1,13 +1,11 @@
-// The text with its words to click, and under each paragraph a button for each of its phrases.
-// Words are plain spans, so that a screen reader reads prose. Keyboard users pick with finder.js.
+// The text, with its words and underlined phrases to click. Both are plain spans, so that a screen
+// reader reads prose. Keyboard users pick with finder.js.
 
 import { element } from "./dom.js";
-import { distinct } from "./sheet.js";
 
 export class TextView {
   /** For each group, the word elements of all its occurrences. */
   #occurrences = new Map();
-  #buttons = [];
   /** The element of each of the sheet's words. */
   words = [];
 
@@ -22,7 +20,6 @@ export class TextView {
 
   paint() {
     this.#mark("picked", this.sheet.picks);
-    for (const [button, phrase] of this.#buttons) button.ariaPressed = this.sheet.has(phrase);
   }
 
   preview(candidate) {
@@ -43,34 +40,24 @@ export class TextView {
 
   #addParagraph({ start, end, words, phrases }) {
     const paragraph = element("p", { dir: "auto" });
-    let written = start;
+    const underlined = longestOf(phrases);
+    let [written, parent, phrase] = [start, paragraph, undefined];
     for (const word of words) {
-      const span = this.#control(element("span", { className: "word" }, word.spelling), word);
-      paragraph.append(this.sheet.slice(written, word.start), span);
-      written = word.end;
-      this.words.push(span);
+      if (word.start >= phrase?.end) [parent, phrase] = [paragraph, undefined];
+      parent.append(this.sheet.slice(written, word.start));
+      if (!phrase && (phrase = underlined.get(word.start))) {
+        parent = paragraph.appendChild(this.#control(element("span", { className: "phrase" }), phrase));
+      }
+      const span = this.#control(element("span", { className: "word" }, word.spelling), word, phrase);
+      this.words.push(parent.appendChild(span));
       this.#addOccurrence(word, span);
+      written = word.end;
     }
     paragraph.append(this.sheet.slice(written, end));
     this.container.append(paragraph);
-
-    for (const phrase of phrases) {
-      for (const word of this.#wordsOf(phrase).filter(Boolean)) {
-        word.classList.add("in-phrase");
-        this.#addOccurrence(phrase, word);
-      }
+    for (const offered of phrases) {
+      for (const word of this.#wordsOf(offered).filter(Boolean)) this.#addOccurrence(offered, word);
     }
-    if (phrases.length) this.#addPhrases(distinct(phrases));
-  }
-
-  #addPhrases(phrases) {
-    const row = element("div", { className: "phrases", dir: "auto", role: "group", ariaLabel: "Phrases" });
-    for (const phrase of phrases) {
-      const button = this.#control(element("button", { type: "button" }, phrase.spelling), phrase);
-      this.#buttons.push([button, phrase]);
-      row.append(button);
-    }
-    this.container.append(row);
   }
 
   #addOccurrence({ group }, span) {
@@ -78,15 +65,28 @@ export class TextView {
     this.#occurrences.get(group).push(span);
   }
 
-  #control(target, candidate) {
+  /** A word stands for its phrase, unless Shift is held, or the word alone has been picked. */
+  #control(target, candidate, phrase) {
+    const { sheet } = this;
+    const isAlone = (event) => !phrase || event.shiftKey || (sheet.has(candidate) && !sheet.has(phrase));
+    const meant = (event) => (isAlone(event) ? candidate : phrase);
     return Object.assign(target, {
       // The second half of a double click would drop the word again.
-      onclick: ({ detail: clicks }) => clicks < 2 && this.sheet.toggle(candidate),
+      onclick: (event) => event.target === target && event.detail < 2 && sheet.toggle(meant(event)),
       // Only a mouse previews, because a tap would leave its preview behind.
-      onpointerenter: (event) => event.pointerType === "mouse" && this.preview(candidate),
+      onpointerenter: (event) => event.pointerType === "mouse" && this.preview(meant(event)),
       onpointerleave: () => this.preview(null),
     });
   }
+}
+
+/** Of phrases that overlap, the longest is underlined. Returns these by their starts. */
+function longestOf(phrases) {
+  const chosen = [];
+  for (const phrase of [...phrases].sort((a, b) => b.end - b.start - (a.end - a.start))) {
+    if (chosen.every(({ start, end }) => end <= phrase.start || phrase.end <= start)) chosen.push(phrase);
+  }
+  return new Map(chosen.map((phrase) => [phrase.start, phrase]));
 }
 
 /** The text's lines that are not blank, each with the words and phrases on it. */

@@ -1,38 +1,46 @@
-// The list of chosen tags. Where the campaign asks, each has a choice of "shows" or "is about".
+// The list of chosen tags, and the parts of a phrase that may take its place.
 
-import { element } from "./dom.js";
+import { element, fill } from "./dom.js";
 
-const MARKS = { shows: "Shows", about: "Is about" };
-const MARK_OF_KEY = { s: "shows", a: "about" };
+const MARKS = { shows: gettext("shows"), about: gettext("is about") };
 
 export function showChosen(list, sheet, afterLast) {
   const hadFocus = list.contains(document.activeElement);
-  list.replaceChildren(...sheet.picks.map((pick, place) => row(sheet, pick, place, afterLast)));
+  list.replaceChildren(...sheet.picks.map((pick) => row(sheet, pick)));
   list.scrollTop = list.scrollHeight;
   if (hadFocus) (list.querySelector("button") ?? afterLast).focus();
 }
 
-/** The first choice of the first tag that has no mark yet. */
-export const firstUnmarked = (list) => list.querySelector(".marks:not(:has(:checked)) input");
-
-function row(sheet, pick, place, afterLast) {
-  const properties = { ariaLabel: `Drop ${pick.spelling}`, onclick: () => sheet.toggle(pick) };
-  const chip = element("button", { type: "button", dir: "auto", ...properties }, pick.spelling);
-  return element("li", {}, chip, sheet.work.asks_marks ? marks(sheet, pick, place, afterLast) : "");
+/** With no phrase, or one that has just been dropped, the box is hidden. */
+export function showParts(box, sheet, phrase) {
+  const isPickedPhrase = phrase && sheet.has(phrase) && [...sheet.indexesIn(phrase)].length > 1;
+  const buttons = (isPickedPhrase ? sheet.alternativesTo(phrase) : []).map((part) =>
+    element("button", { type: "button", dir: "auto", onclick: () => sheet.replace(phrase, part) }, part.spelling),
+  );
+  box.lastElementChild.replaceChildren(...buttons);
+  box.lastElementChild.lang = sheet.work.language;
+  box.hidden = !buttons.length;
 }
 
-function marks(sheet, pick, place, afterLast) {
-  const choices = Object.entries(MARKS).map(([value, label]) => {
-    const state = { checked: pick.mark === value, onchange: () => sheet.mark(pick, value) };
-    return element("label", {}, element("input", { type: "radio", name: `mark-${place}`, value, ...state }), label);
-  });
-  const group = element("span", { className: "marks", role: "radiogroup", lang: "en", ariaLabel: pick.spelling }, ...choices);
-  group.onkeydown = (event) => {
-    const mark = MARK_OF_KEY[event.key.toLowerCase()];
-    if (!mark || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    event.stopPropagation();
-    group.querySelector(`[value="${mark}"]`).click();
-    (firstUnmarked(group.closest("ol")) ?? afterLast).focus();
+function row(sheet, pick) {
+  const ariaLabel = fill(gettext("Drop %(tag)s"), { tag: pick.spelling });
+  const spelling = element("bdi", { lang: sheet.work.language }, pick.spelling);
+  const chip = element("button", { type: "button", className: "tag", ariaLabel }, spelling);
+  chip.onclick = () => sheet.toggle(pick);
+  return element("li", {}, chip, sheet.work.asks_marks ? markButton(sheet, pick) : "");
+}
+
+function markButton(sheet, pick) {
+  const button = element("button", { type: "button" });
+  function show() {
+    const label = MARKS[pick.mark];
+    Object.assign(button, { className: `mark ${pick.mark}`, textContent: label, ariaLabel: `${pick.spelling}: ${label}` });
+  }
+  button.setAttribute("aria-describedby", "marks-help");
+  button.onclick = () => {
+    if (!sheet.isFrozen) sheet.mark(pick, pick.mark === "shows" ? "about" : "shows");
+    show();
   };
-  return group;
+  show();
+  return button;
 }
