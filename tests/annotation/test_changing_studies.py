@@ -29,7 +29,7 @@ def test_declining_a_new_form_stops_the_work_and_the_gold_names_the_agreed_one(c
     held = who.next().json()
     change(campaign, consent_text="We publish your tags.")
     page = decide(who, "decline", 2).text
-    assert ("are kept" in page, "withdraw from the study" in page) == (True, True)
+    assert ("are kept" in page, "Withdraw from the study" in page) == (True, True)
     assert who.submit(held).status_code == 409
     assert freezing.freeze(campaign).protocol["consent_version"] == 1
 
@@ -66,7 +66,8 @@ def test_a_withdrawal_outlasts_removal_and_an_old_export(
     gold, annotator = freezing.freeze(campaign), who.user.annotator
     withdrawal.withdraw(campaign, annotator)
     assert who.get("/campaigns/study/done/").url.endswith("/ended/")
-    assert "p2: 1 picture, 1.00" in admin.get("/campaigns/study/payment/").text
+    [due] = admin.get("/campaigns/study/payment/").context["page"]
+    assert (due.annotator.label, due.state, due.rest) == ("p2", "withdrew", 1)
     assert admin.get(f"/golds/{gold.pk}/tags.jsonl").status_code == 422
     admin.post(f"/campaigns/study/people/{annotator.pk}/remove/")
     with pytest.raises(CommandError):

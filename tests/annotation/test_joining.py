@@ -56,7 +56,7 @@ def test_a_participant_gets_the_code_only_after_their_share(crowd_campaign, join
 
 def test_a_completion_address_is_a_redirect(make_campaign, join_crowd):
     address = "https://crowd.example/complete?cc=C0DE"
-    participant = join_crowd(make_campaign(crowd_secret="s", completion_url=address), "p1")
+    participant = join_crowd(make_campaign(crowd_secret="s", cap=1, completion_url=address), "p1")
     assert participant.get("/campaigns/study/done/").status_code == 403
     participant.tag()
     assert participant.get("/campaigns/study/done/")["Location"] == address

@@ -100,15 +100,18 @@ def test_the_gold_keeps_the_marks_and_either_part_is_scored(open_campaign, perso
         recall("sample", "--gold", "captions", "--mark", "about")
 
 
-def test_nothing_more_fits_and_review_shows_who_says_so_often(open_campaign, person, admin):
+def test_nothing_more_fits_and_those_who_say_so_often_get_a_sign(open_campaign, person, admin):
     lazy, careful = person(name="lazy"), person(name="careful")
     assert send(lazy, span("river")).status_code == 422
     for tags in ([], [span("river")], []):
         assert send(lazy, *tags, nothing_more_fits=True).status_code == 200
     for _ in range(2):
         send(careful, span("river"), span("snow"), nothing_more_fits=True)
-    page = admin.get("/campaigns/study/review/")
-    assert [(str(who), *counts) for who, *counts in page.context["often_short"]] == [("lazy", 3, 3)]
+    reasons = {
+        row["annotator"]: row["reasons"] for row in json_command("campaign", "people", "study")
+    }
+    assert "Said “Nothing more fits” in 3 of 3 answers." in reasons["lazy"]
+    assert "Nothing more" not in str(reasons["careful"])
     assert admin.get("/campaigns/study/").context["figures"].answers == 5
     assert "Froze the tags of 2 items" in command("campaign", "freeze", "study")
     assert (

@@ -6,6 +6,8 @@ from django.utils.module_loading import import_string
 
 from annotation.models import Campaign, Participation
 from annotation.review import verdicts
+from picturable.errors import Refusal
+from tests.annotation.test_study import change
 from tests.conftest import Person
 from tests.helpers import body, command, row
 
@@ -52,13 +54,36 @@ def test_a_completion_outlives_any_change(study, admin, change):
     assert has_code(second)
 
 
-def test_a_completion_outlives_a_skip_of_the_last_held_picture(study, admin, person):
+def test_nobody_has_finished_while_others_only_hold_the_last_pictures(study, admin, person):
+    Campaign.objects.update(full_code="FULL", pay_rate=1)
     holder, participant = person(), join("p1")
-    held = holder.next().json()["assignment"]
-    join("p2").tag(), join("p3").tag(), participant.tag(), join("p4").tag()
+    held = holder.next().json()
+    participant.tag(), join("p2").tag(), join("p3").tag(), join("p4").tag()
     assert participant.next()["Picturable-Reason"] == "held-by-others"
-    holder.api(f"assignments/{held}/skip", {"reason": "None fit."})
+    assert not has_code(participant)
+    assert {completed for (completed,) in payments(admin, "completed")} == {"", "no"}
+    for waiting in (participant, join("latecomer")):
+        assert "FULL" in waiting.get("/campaigns/study/done/").text
+    holder.submit(held)
     assert has_code(participant)
+
+
+def test_a_crowd_link_with_a_code_needs_a_cap(make_campaign, admin):
+    campaign = make_campaign(completion_code="C0DE")
+    assert "needs a cap" in admin.post("/campaigns/study/links/crowd/", {"on": ""}).text
+    # A campaign of an earlier release may have both.
+    Campaign.objects.update(crowd_secret="s")
+    (participant := join("p1")).tag()
+    assert not has_code(participant)
+    change(campaign := Campaign.named(campaign.name), cap=2)
+    with pytest.raises(Refusal, match="needs a cap"):
+        change(campaign, cap=None)
+
+
+def test_the_id_in_the_link_counts_whatever_is_sent(study):
+    assert "disabled" in Person().get("/crowd/s/?PROLIFIC_PID=abc").text
+    join("other", "PROLIFIC_PID=abc")
+    assert study.annotators().get().label == "abc"
 
 
 def test_each_session_takes_its_own_work_and_gets_its_own_row(study, admin):

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotation.models import Assignment, Task
 from corpus.models import Gold
-from tests.helpers import WORDS, body, command, exported
+from tests.helpers import WORDS, body, command, exported, spans
 
 OTHER_WORDS = ["snow", "valley", "winter", "steam", "stone"]
 
@@ -82,14 +82,13 @@ def test_undoing_a_rejection_never_overfills_an_item(make_campaign, person, admi
 
 
 def test_a_check_item_goes_to_everyone_and_is_graded(make_campaign, person, admin):
-    make_campaign(annotators_per_item=1)
+    # Someone who gets only one picture gets the check.
+    make_campaign(annotators_per_item=1, cap=1)
     known = {"item": "item-2", "known_tags": "Engines, bridge; Trains"}
     refused = admin.post("/campaigns/study/items/", known | {"known_tags": "bridge, zebra"})
     assert "Nobody can pick “zebra”" in refused.text
     admin.post("/campaigns/study/items/", known)
     careful, careless = person(name="careful"), person(name="careless")
-    careful.tag()
-    careless.tag()
     first_check, second_check = careful.tag(WORDS), careless.tag(OTHER_WORDS)
     assert first_check["title"] == second_check["title"] == "Railway journey 2"
     assert "Engines" not in str(second_check)
@@ -99,10 +98,10 @@ def test_a_check_item_goes_to_everyone_and_is_graded(make_campaign, person, admi
     }
     assert checks == {"careful": ("1", "1"), "careless": ("0", "1")}
     assert "failed a check" in admin.get("/campaigns/study/review/").text
-    assert exported("annotations", "--dataset", "sample")[2]["annotator"] == "careful"
+    assert exported("annotations", "--dataset", "sample")[0]["annotator"] == "careful"
 
     review(admin, f"reject:{first_check['assignment']}", reason="Copied.")
-    assert exported("annotations", "--dataset", "sample")[2]["annotator"] == "careless"
+    assert exported("annotations", "--dataset", "sample")[0]["annotator"] == "careless"
     assert Task.objects.last().taken == 1
 
 
@@ -130,12 +129,29 @@ def test_two_flags_hold_a_picture_back_until_an_admin_has_looked(campaign, perso
     assert "flags on" not in admin.get("/campaigns/study/").text
 
 
-def test_time_per_item_is_capped_at_the_lease(campaign, person):
-    annotator = person()
-    work = annotator.next().json()
-    Assignment.objects.update(claimed_at=timezone.now() - timedelta(days=1))
-    annotator.submit(work)
-    assert Assignment.objects.get().seconds == 30 * 60
+@pytest.mark.parametrize(
+    ("claimed", "shown", "reported", "seconds"),
+    [
+        (100, 100, None, 100),
+        (100, 100, 2, 2),
+        (100, 100, 500, 100),
+        (9000, 2, None, 2),
+        (9000, 9000, 2, 2),
+        (9000, 9000, None, None),
+    ],
+)
+@pytest.mark.any_database
+def test_time_away_from_a_picture_is_not_counted(
+    campaign, person, claimed, shown, reported, seconds
+):
+    work, now = (annotator := person()).next().json(), timezone.now()
+    Assignment.objects.update(
+        claimed_at=now - timedelta(seconds=claimed),
+        expires_at=now - timedelta(seconds=shown) + campaign.lease,
+    )
+    answer = {"tags": spans(work["text"], WORDS), "seconds": reported}
+    annotator.api(f"assignments/{work['assignment']}/submit", answer)
+    assert Assignment.objects.get().seconds == (seconds and pytest.approx(seconds, abs=1.5))
 
 
 def test_the_payment_file_gives_each_persons_counts_time_and_agreement(campaign, person, admin):

@@ -1,4 +1,4 @@
-"""Costs, Prolific's lists, pilots and checks."""
+"""Costs, pilots and checks."""
 
 import csv
 from decimal import Decimal
@@ -10,7 +10,7 @@ from annotation.review import verdicts
 from annotation.study import practice
 from annotation.work import curation
 from picturable.measures.saturation import stages
-from tests.helpers import WORDS, body, command, finish_jobs
+from tests.helpers import WORDS, body, command, exported, finish_jobs, row
 
 
 def payment_file(admin):
@@ -31,31 +31,13 @@ def test_costs_leave_out_rejected_work(make_campaign, person, admin, rate, unit,
         Assignment.objects.filter(pk__in=answers).update(seconds=seconds)
     verdicts.reject(answers[:1], "Careless.", None)
     assert [line["amount"] for line in payment_file(admin)] == amounts
-    assert admin.get("/campaigns/study/").context["costs"] == tuple(map(Decimal, costs))
-
-
-def test_prolifics_lists_have_those_who_finished_with_some_good_work(
-    make_campaign, join_crowd, admin
-):
-    campaign = make_campaign(crowd_secret="open", cap=2, pay_rate="0.75")
-    answers = {}
-    for name, count in {"good": 2, "half": 2, "bad": 2, "unfinished": 1}.items():
-        who = join_crowd(campaign, name)
-        answers[name] = [who.tag()["assignment"] for _ in range(count)]
-    verdicts.reject([*answers["bad"], answers["half"][0]], "Careless.", None)
-
-    def lists(reward):
-        [study] = admin.get(f"/campaigns/study/payment/?reward={reward}").context["studies"]
-        return study.approvals, study.bonuses
-
-    assert lists(0) == ("good\nhalf", "good,1.50\nhalf,0.75")
-    assert lists(1) == ("good\nhalf", "good,0.50")
+    assert admin.get("/campaigns/study/").context["costs"][:3] == tuple(map(Decimal, costs))
 
 
 def test_a_copy_has_the_settings_checks_and_practice_but_no_secret(make_campaign, admin):
     pilot = make_campaign("pilot", 3, own_words=True, crowd_secret="open", completion_code="C0DE")
     Campaign.objects.update(consent_text="We store tags.", pay_rate=2, is_markdown=False)
-    curation.set_check(curation.find_task(pilot, "item-1"), ["snow"])
+    curation.set_check(curation.task_for(pilot, "item-1"), ["snow"])
     practice.add(Campaign.named("pilot"), "item-2", ["travel"], "It is a journey.")
 
     command("campaign", "create", "one", "--dataset", "sample", "--copy", "pilot", "--cap", 9)
@@ -69,8 +51,50 @@ def test_a_copy_has_the_settings_checks_and_practice_but_no_secret(make_campaign
     for copy in map(Campaign.named, ["one", "two", "three"]):
         assert copy.protocol == expected
         assert (copy.crowd_secret, copy.completion_code, copy.is_markdown) == ("", "", False)
-        assert curation.find_task(copy, "item-1").known_tags == ["snow"]
+        assert curation.task_for(copy, "item-1").known_tags == ["snow"]
         assert copy.practices.get().explanation == "It is a journey."
+
+
+def test_a_pilot_is_copied_to_another_split_with_its_practice_and_checks(
+    make_dataset, person, admin
+):
+    splits = ["dev"] * 3 + ["test"] * 2
+    make_dataset([row(number, split=split) for number, split in enumerate(splits)])
+    command(
+        "campaign", "create", "pilot", "--dataset=sample", "--split=dev", "--limit=2", "--own-words"
+    )
+    for address, item, known in [
+        ("practice-pictures", 2, "river"),
+        ("items", 0, "snow"),
+        ("items", 1, "zebra"),
+    ]:
+        form = {"item": f"item-{item}", "known_tags": known}
+        assert admin.post(f"/campaigns/pilot/{address}/", form).status_code == 302
+    options = ["--dataset=sample", "--split=test", "--copy=pilot", "--no-own-words"]
+    assert "with 2 items" in command("campaign", "create", "study", *options)
+    study = Campaign.named("study")
+    assert (study.practices.get().known_tags, study.not_copied) == (["river"], ["item-1"])
+    assert "allow their tags: item-1" in admin.get("/campaigns/study/").text
+
+    command("dataset", "exclude", "sample", "item-2")
+    who = person()
+    assert {who.tag()["title"][-1] for _ in range(3)} == {"0", "3", "4"}
+    assert [answer["id"] for answer in exported("annotations", "--dataset=sample")] == [
+        "item-3",
+        "item-4",
+    ]
+
+
+def test_the_cost_to_finish_is_what_is_then_spent(make_dataset, person, admin):
+    make_dataset([row(number) for number in range(4)])
+    options = ["--annotators-per-item=1", "--cap=2", "--pay-rate=1"]
+    command("campaign", "create", "study", "--dataset=sample", *options)
+    curation.add_check(Campaign.named("study"), "item-3", ["bridge"])
+    assert admin.get("/campaigns/study/").context["costs"].to_finish == 6
+    for who in [person() for _ in range(4)]:
+        while (claimed := who.next()).status_code == 200:
+            who.submit(claimed.json())
+    assert admin.get("/campaigns/study/").context["costs"][:2] == (6, 0)
 
 
 def test_the_form_has_presets_and_opens_the_part_with_an_error(dataset, admin):
@@ -103,9 +127,9 @@ def test_a_pilots_dashboard_goes_from_one_annotator_to_five(campaign, person, ad
 
 
 def test_a_skipped_check_is_a_failed_check_and_flags_do_not_remove_it(campaign, person, admin):
-    curation.set_check(check := curation.find_task(campaign, "item-2"), ["bridge", "river"])
+    curation.set_check(check := curation.task_for(campaign, "item-2"), ["bridge", "river"])
+    Campaign.objects.update(cap=1)
     for who in (person(), person()):
-        who.tag()
         work = who.next().json()
         assert work["title"] == "Railway journey 2"
         who.api(f"assignments/{work['assignment']}/skip", {"reason": "Broken.", "flag": True})

@@ -130,7 +130,7 @@ class TestWithdrawal:
         assert table(admin, "consents")[-1]["decision"] == "withdrew"
         assert [(line["withdrawn"], line["amount"]) for line in table(admin, "people")] == [
             ("0", "1.00"),
-            ("1", "1.00"),
+            ("1", "2.00"),
         ]
         release = ["export", "release", tmp_path / "release", "--dataset", "sample"]
         with pytest.raises(CommandError, match=r"study@2 holds answers .* Use study@3"):
@@ -189,7 +189,9 @@ class TestQuestions:
         assert Enrolment.objects.get().answers_before is None
 
     def test_the_page_and_not_the_form_leads_to_the_other_site(self, study, agreeing):
-        change(study, questions_after="Remarks?", completion_url="https://example.org/done?cc=1")
+        change(
+            study, questions_after="Remarks?", cap=1, completion_url="https://example.org/done?cc=1"
+        )
         (who := agreeing()).tag()
         assert answer_questions(who, "after")["Refresh"] == "0; url=https://example.org/done?cc=1"
         assert who.get("/campaigns/study/done/").url == "https://example.org/done?cc=1"
@@ -218,10 +220,22 @@ class TestPractice:
         assert who.tag()["title"] == "Railway journey 1"
         assert freezing.freeze(study).entries.get().item.external_id == "item-1"
 
-    def test_only_the_first_try_counts_and_the_verdict_stays(self, study, picture, agreeing, admin):
+    def test_a_second_try_comes_before_the_known_tags(self, study, picture, agreeing):
+        change(study, pass_mark=100)
+        who, address = agreeing(), f"campaigns/study/practice/{picture.pk}?attempt=1"
+        for _ in range(2):
+            who.api(address, {"tags": spans(TEXT, OTHER_WORDS)})
+        page = who.get(f"/campaigns/study/practice/{picture.pk}/").text
+        assert ("one more try" in page, "rivers" in page) == (True, False)
+        assert "attempt=2" in who.get("/campaigns/study/practice/").text
+        assert "Well done" in self.practise(who, picture, WORDS).text
+        who.tag()
+        assert Enrolment.objects.get().paid_steps == 1
+
+    def test_only_two_tries_count_and_the_verdict_stays(self, study, picture, agreeing, admin):
         change(study, pass_mark=100)
         who = agreeing()
-        for words in (OTHER_WORDS, WORDS):
+        for words in (OTHER_WORDS, OTHER_WORDS, WORDS):
             assert "Not quite" in self.practise(who, picture, words).text
         change(study, pass_mark=None)
         assert (step_of(who), who.next().status_code) == ("ended", 403)

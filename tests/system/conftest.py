@@ -67,12 +67,13 @@ def follow(page, name):
     page.get_by_role("link", name=name, exact=True).last.click()
 
 
-def make_crowd_link(admin, site):
+def make_crowd_link(admin, site, cap):
     """Signs the page in, and opens the campaign `study` to a crowd, whose code is C0DE."""
     admin.goto(sign_in_link(site))
     admin.goto("/campaigns/study/settings/")
     admin.get_by_text("Crowd and pay").click()
     admin.get_by_label("Completion code").fill("C0DE")
+    admin.get_by_label("Most pictures per person").fill(str(cap))
     press(admin, "Save")
     admin.goto("/campaigns/study/people/")
     press(admin, "Make a crowd link")
@@ -81,6 +82,11 @@ def make_crowd_link(admin, site):
 
 def word(page, spelling):
     return page.locator("#text").get_by_text(spelling, exact=True).first
+
+
+def pick_alone(page, spelling):
+    """Picks one word, even if it stands in a phrase."""
+    word(page, spelling).click(modifiers=["Shift"])
 
 
 def on_each_screen(page):

@@ -9,7 +9,13 @@ from playwright.sync_api import expect
 
 from tests.helpers import WORDS, row, write_source
 from tests.installations import installation
-from tests.system.conftest import assert_accessible, on_each_screen, press, sign_in_link, word
+from tests.system.conftest import (
+    assert_accessible,
+    on_each_screen,
+    pick_alone,
+    press,
+    sign_in_link,
+)
 from tests.test_routes import TABLE
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "color_scheme": "dark"}
@@ -56,7 +62,7 @@ def study(site, browser):
         participant.goto(links[1].replace("{{%PROLIFIC_PID%}}", "model"))
         press(participant, "Start")
         for spelling in WORDS:
-            word(participant, spelling).click()
+            pick_alone(participant, spelling)
         press(participant, "Submit")
         expect(participant.locator("#title")).to_have_text("Railway journey 1")
         participant.goto(f"{site.url}/campaigns/study/done/")
@@ -64,6 +70,8 @@ def study(site, browser):
 
         for address, button in [(admin.url, "Let back in"), ("/people/", "Password link")]:
             admin.goto(address)
+            for actions in admin.get_by_text("Actions").and_(admin.locator("summary")).all():
+                actions.click()
             press(admin, button)
             expect(admin.get_by_text("Send this link")).to_be_visible()
             assert_accessible(admin)
@@ -82,7 +90,7 @@ def test_every_page_is_accessible_and_free_of_script_errors(open_page, study):
         assert page.goto(address).ok == (address != "/no-such-page/"), address
         for width in on_each_screen(page):
             assert_accessible(page)
-            for button in page.locator("td button").all():
+            for button in page.locator("td button:visible").all():
                 box = button.bounding_box()
                 assert box["x"] + box["width"] <= width, address
 

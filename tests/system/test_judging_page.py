@@ -11,14 +11,14 @@ pytestmark = pytest.mark.any_database
 @pytest.fixture
 def site():
     with installation() as made:
-        made.run("import", write_source(made.folder, [row(0)]), "--dataset", "sample")
+        made.run("import", write_source(made.folder, [row(0), row(1)]), "--dataset", "sample")
         made.run("run", "lead", "--dataset", "sample", "--set", "k=3")
         made.run("campaign", "create", "judged", "--dataset", "sample", "--judge", "lead")
         made.serve("--no-worker")
         yield made
 
 
-def test_a_judge_marks_by_keyboard_and_a_reload_loses_nothing(site, open_page):
+def test_a_judge_marks_by_keyboard_and_neither_a_reload_nor_back_changes_a_mark(site, open_page):
     page = open_page(sign_in_link(site))
     page.goto("/campaigns/judged/tag/")
     shown = page.locator(".judged b").all_inner_texts()
@@ -27,7 +27,10 @@ def test_a_judge_marks_by_keyboard_and_a_reload_loses_nothing(site, open_page):
     for _ in on_each_screen(page):
         assert_accessible(page)
     page.keyboard.type("r\n")
-    expect(page.get_by_role("heading")).to_have_text("All done")
+    expect(page.get_by_role("heading")).to_have_text("Railway journey 1")
+    page.go_back()
+    expect(page.get_by_role("heading")).to_have_text("Railway journey 1")
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
     [answer] = site.export("annotations", "--dataset", "sample", "--campaign", "judged")
     marks = {tag["text"]: tag["mark"] for tag in answer["tags"]}
     assert [marks[tag] for tag in shown] == ["right", "wrong", "right"]

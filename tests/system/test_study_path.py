@@ -1,5 +1,9 @@
 """A participant's whole path in a browser, with a reload at each step."""
 
+import gettext
+import re
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -21,6 +25,32 @@ TEXTS = {
     "questions-before": "Your age? | under 30 | older",
     "questions-after": "Any remarks?",
 }
+LOCALE = Path(__file__).parents[2] / "locale"
+# Everything that a person could read or hear, apart from the dataset's text and the instructions.
+EVERY_TEXT = """() => {
+    const page = document.documentElement.cloneNode(true);
+    const own = "script, noscript, #text, .markdown > :not([dir], .help), [role=status]";
+    page.querySelectorAll(own).forEach((part) => part.remove());
+    page.querySelectorAll("*").forEach((part) => part.replaceChildren(" ", ...part.childNodes, " "));
+    const names = ["alt", "aria-label", "placeholder", "title", "data-hint", "data-busy"];
+    const labelsOf = (part) => names.map((name) => part.getAttribute(name));
+    const labels = [...page.querySelectorAll("*")].flatMap(labelsOf);
+    return [page.textContent, ...labels].join(" ");
+}"""
+# These are the words of the admin, of the dataset and of the person.
+CONTENT = [
+    *("Picturable", "study", "C0DE", "Railway journey", "Your age?", "under 30", "older"),
+    *(
+        "Any remarks?",
+        OWN_WORDS,
+        "crossed a stone",
+        "river",
+        "snow",
+        "Locomotive",
+        "coast",
+        "Spain",
+    ),
+]
 
 pytestmark = pytest.mark.any_database
 
@@ -45,7 +75,7 @@ def study(site, browser):
     """The crowd link, and the admin's cookies."""
     with browser.new_context(base_url=site.url) as context:
         admin = context.new_page()
-        link = make_crowd_link(admin, site)
+        link = make_crowd_link(admin, site, cap=1)
         admin.get_by_label("Campaign", exact=True).get_by_text("More").click()
         follow(admin, "Practice")
         admin.get_by_label("Item id").fill("item-0")
@@ -60,11 +90,17 @@ class Mouse:
     def __init__(self, page):
         self.page = page
 
+    def says(self, message):
+        return message
+
+    def check_page(self):
+        assert_accessible(self.page)
+
     def use(self, control):
         control.click()
 
     def activate(self, role, name):
-        self.use(self.page.get_by_role(role, name=name, exact=True))
+        self.use(self.page.get_by_role(role, name=self.says(name), exact=True))
 
     def type(self, field, text):
         self.use(field)
@@ -80,13 +116,32 @@ class Mouse:
         self.type(self.page.locator("#finder"), typed)
         self.use(self.page.get_by_role("option", name=shown))
 
-    def mark(self, marks):
-        for group, mark in zip(self.page.get_by_role("radiogroup").all(), marks, strict=True):
-            self.use(group.get_by_label({"s": "Shows", "a": "Is about"}[mark]))
 
+class Spanish(Mouse):
+    """Someone on a phone, whose browser is set to their language."""
 
-class Finger(Mouse):
-    options = PHONE | {"color_scheme": "dark"}
+    language = "es"
+    options = PHONE | {"color_scheme": "dark", "locale": "es-MX"}
+
+    def __init__(self, page):
+        super().__init__(page)
+        self.catalogue = {}
+        for domain in ("django", "djangojs"):
+            self.catalogue |= gettext.translation(domain, LOCALE, [self.language])._catalog
+
+    def says(self, message):
+        return self.catalogue.get(message, message)
+
+    def check_page(self):
+        super().check_page()
+        shown = re.sub(r"http\S+", "", self.page.evaluate(EVERY_TEXT))
+        for content in CONTENT:
+            shown = shown.replace(content, " ")
+        words = set(re.findall(r"[^\W\d_]{2,}", shown.lower()))
+        allowed = set(
+            re.findall(r"\w+", re.sub(r"%\(\w+\)s", "", " ".join(self.catalogue.values())).lower())
+        )
+        assert words - allowed == set(), self.page.url
 
     def use(self, control):
         control.tap()
@@ -95,6 +150,15 @@ class Finger(Mouse):
         self.activate("button", "Pick a run of words")
         self.pick(first)
         self.pick(last)
+
+
+class Arabic(Spanish):
+    language = "ar"
+    options = PHONE | {"locale": "ar-EG"}
+
+    def check_page(self):
+        super().check_page()
+        assert self.page.evaluate("getComputedStyle(document.body).direction") == "rtl"
 
 
 class Keyboard(Mouse):
@@ -127,59 +191,59 @@ class Keyboard(Mouse):
             self.page.keyboard.press("ArrowDown")
         self.page.keyboard.press("Enter")
 
-    def mark(self, marks):
-        self.reach(self.page.get_by_role("radio").first)
-        self.page.keyboard.type(marks)
 
-
-def arrive(page, heading):
-    expect(page.get_by_role("heading", level=1)).to_have_text(heading)
-    page.reload()
-    expect(page.get_by_role("heading", level=1)).to_have_text(heading)
-    assert_accessible(page)
+def arrive(person, heading):
+    shown = person.page.get_by_role("heading", level=1)
+    expect(shown).to_have_text(person.says(heading))
+    person.page.reload()
+    expect(shown).to_have_text(person.says(heading))
+    person.check_page()
 
 
 def tag(person, title):
     page = person.page
-    arrive(page, title)
+    arrive(person, title)
     person.pick("river")
     person.pick_run("crossed", "a", last="stone")
-    person.add_own(OWN_WORDS, "your own words")
-    person.add_own("loco", "Locomotive (suggested)")
-    person.mark("saas")
-    arrive(page, title)
+    person.add_own(OWN_WORDS, person.says("your own words"))
+    person.add_own("loco", f"Locomotive ({person.says('suggested')})")
+    for place in (1, 2):
+        person.use(page.locator("#chosen .mark").nth(place))
+    arrive(person, title)
     picks = ["river", "crossed a stone", OWN_WORDS, "Locomotive"]
-    expect(page.locator("#chosen button")).to_have_text(picks)
-    person.activate("checkbox", "Nothing more fits")
+    expect(page.locator("#chosen .tag")).to_have_text(picks)
+    for chip in page.locator("#chosen li").all():
+        expect(chip).to_be_in_viewport(ratio=0.99)
+    person.type(page.locator("#finder"), "coast, Spain")
     person.activate("button", "Submit")
 
 
 def take_part(person):
     page = person.page
-    arrive(page, "Tag pictures")
+    arrive(person, "Tag pictures")
     person.activate("button", "Start")
-    arrive(page, "Consent to take part")
+    arrive(person, "Consent to take part")
     expect(page.locator("main img")).to_have_count(0)
     person.activate("button", "I agree")
-    arrive(page, "Before you start")
+    arrive(person, "Before you start")
     person.activate("radio", "under 30")
     person.activate("button", "Go on")
-    expect(page.get_by_alt_text("An example")).to_be_visible()
+    expect(page.get_by_alt_text("An example")).to_be_attached()
     tag(person, "Railway journey 0")
-    arrive(page, "Well done")
+    arrive(person, "Well done")
     person.activate("link", "Go on")
     tag(person, "Railway journey 1")
 
 
 def finish(person):
-    arrive(person.page, "Before you go")
+    arrive(person, "Before you go")
     person.type(person.page.get_by_label("Any remarks?"), OWN_WORDS)
     person.activate("button", "Go on")
-    arrive(person.page, "Thank you")
+    arrive(person, "Thank you")
     expect(person.page.get_by_text("C0DE", exact=True)).to_be_visible()
 
 
-@pytest.mark.parametrize("kind", [Mouse, Keyboard, Finger], ids=lambda kind: kind.__name__)
+@pytest.mark.parametrize("kind", [Keyboard, Spanish, Arabic], ids=lambda kind: kind.__name__)
 def test_from_the_crowd_link_to_the_code_and_out_again(site, study, open_page, kind):
     link = study[0].replace("{{%PROLIFIC_PID%}}", kind.__name__)
     person = kind(open_page(link, **kind.options))
@@ -191,14 +255,16 @@ def test_from_the_crowd_link_to_the_code_and_out_again(site, study, open_page, k
         ["crossed a stone", 17, 32, "about"],
         [OWN_WORDS, None, None, "about"],
         ["Locomotive", None, None, "shows"],
+        ["coast", None, None, "shows"],
+        ["Spain", None, None, "shows"],
     ]
     answers = site.run("export", "questionnaires", "--dataset=sample", "--campaign=study")
     assert f"crowd:{kind.__name__},after,Any remarks?,{OWN_WORDS}" in answers
 
-    person.activate("link", "withdraw from the study")
-    arrive(person.page, "Withdraw from this study?")
+    person.activate("link", "Withdraw from the study")
+    arrive(person, "Withdraw from this study?")
     person.activate("button", "Withdraw and delete my answers")
-    arrive(person.page, "Thank you for your time")
+    arrive(person, "Thank you for your time")
     assert site.export("annotations", "--dataset=sample") == []
 
 

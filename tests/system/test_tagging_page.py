@@ -10,8 +10,8 @@ from tests.installations import installation
 from tests.system.conftest import (
     PHONE,
     assert_accessible,
-    follow,
     make_crowd_link,
+    pick_alone,
     press,
     word,
 )
@@ -42,7 +42,7 @@ def site():
 @pytest.fixture(scope="module")
 def crowd_link(site, browser):
     with browser.new_context(base_url=site.url) as context:
-        return make_crowd_link(context.new_page(), site)
+        return make_crowd_link(context.new_page(), site, cap=2)
 
 
 @pytest.fixture
@@ -88,9 +88,9 @@ def expect_second_picture(page):
 def test_six_clicks_tag_a_picture_and_the_next_comes_without_a_page_load(start, saved):
     page = start()
     page.evaluate("window.sameLoad = true")
-    picks = ["Zürich", "cafe\u0301", "New York City", "York", "New York"]
-    for spelling in picks:
+    for spelling in ["Zürich", "cafe\u0301", "York", "engine", "river"]:
         word(page, spelling).click()
+    picks = ["Zürich", "cafe\u0301", "New York City", "steam engine", "river"]
     expect(chosen(page)).to_have_text(picks)
     expect(page.locator("#counter")).to_have_text("5 of 5 tags")
     word(page, "lantern").click()
@@ -106,17 +106,42 @@ def test_six_clicks_tag_a_picture_and_the_next_comes_without_a_page_load(start, 
 def test_every_occurrence_lights_up_and_another_form_does_not_drop_the_tag(start):
     page = start()
     expect(page.locator("#text")).to_contain_text("<b>opened</b>")
-    expect(page.locator(".phrases button")).to_have_text(
-        ["steam engine", "New York", "New York City"]
-    )
+    expect(page.locator(".phrase")).to_have_text(["steam engine", "New York City"])
+    word(page, "above").click()
+    expect(page.get_by_role("alert")).to_have_text("“above” is not a tag by itself.")
     word(page, "Trains").click()
     expect(page.locator(".word.picked")).to_have_text(["Trains", "train"])
-    page.get_by_role("button", name="Submit").click(force=True)
+    press(page, "Submit")
     expect(page.get_by_role("alert")).to_have_text("Pick 4 more, or skip this picture.")
     word(page, "train").click()
     expect(page.get_by_role("alert")).to_contain_text("“train” counts as “Trains”")
     word(page, "Trains").click()
     expect(page.locator(".word.picked")).to_have_count(0)
+
+
+def test_a_part_can_take_the_place_of_its_phrase(start):
+    page = start()
+    word(page, "City").click()
+    expect(page.locator("#parts button")).to_have_text(["New", "York", "City", "New York"])
+    press(page, "New York")
+    pick_alone(page, "engine")
+    expect(chosen(page)).to_have_text(["New York", "engine"])
+    word(page, "engine").click()
+    expect(chosen(page)).to_have_text(["New York"])
+
+
+def test_time_away_from_the_screen_is_not_reported(start):
+    page = start()
+    page.clock.install()
+    page.reload()
+    for spelling in WORDS:
+        pick_alone(page, spelling)
+        page.clock.fast_forward(10_000)
+    page.mouse.move(1, 1)
+    page.clock.fast_forward(20 * 60_000)
+    with page.expect_request("**/submit") as sent:
+        press(page, "Submit")
+    assert 50 <= sent.value.post_data_json["seconds"] < 110
 
 
 def test_a_double_click_picks_a_word(start):
@@ -146,7 +171,9 @@ def test_by_keyboard_alone_to_the_completion_code(start, saved):
 
 def test_on_a_phone_the_picture_and_submit_stay_in_view(start, saved):
     page = start(**PHONE, color_scheme="dark")
-    picks = [*WORDS[:4], "lantern"]
+    first_line, tray = word(page, "Zürich").bounding_box(), page.locator(".tray").bounding_box()
+    assert first_line["y"] + 150 < tray["y"]
+    picks = [*WORDS[1:], "lantern"]
     for spelling in picks:
         word(page, spelling).tap()
     assert page.evaluate("scrollY") > 640
@@ -166,7 +193,7 @@ def test_on_a_phone_the_picture_and_submit_stay_in_view(start, saved):
 
 def test_a_draft_survives_a_reload(start):
     page = start()
-    for spelling in ("river", "steam engine"):
+    for spelling in ("river", "steam"):
         word(page, spelling).click()
     page.reload()
     expect(chosen(page)).to_have_text(["river", "steam engine"])
@@ -176,7 +203,7 @@ def test_a_draft_survives_a_reload(start):
 def test_tags_wait_for_a_server_that_is_down_at_submit(start, saved, site):
     page = start()
     for spelling in WORDS:
-        word(page, spelling).click()
+        pick_alone(page, spelling)
     site.stop(signal.SIGKILL)
     press(page, "Submit")
     expect(page.get_by_role("alert")).to_contain_text("Your tags are kept")
@@ -194,7 +221,7 @@ def test_a_lost_reply_does_not_save_twice(start, saved):
     page = start()
     page.route(re.compile("/submit$"), lose_the_reply, times=1)
     for spelling in WORDS:
-        word(page, spelling).click()
+        pick_alone(page, spelling)
     press(page, "Submit")
     expect_second_picture(page)
     assert saved() == [WORDS]
@@ -202,13 +229,17 @@ def test_a_lost_reply_does_not_save_twice(start, saved):
 
 def test_no_code_comes_before_any_work(start):
     page = start()
-    follow(page, "Stop here and finish the study")
+    page.goto("/campaigns/study/done/")
     expect(page.get_by_role("heading")).to_have_text("Not finished yet")
 
 
-def test_the_page_loads_under_50_kb_of_javascript(start):
-    sizes = start().evaluate(
+def test_the_page_loads_under_60_kb_of_javascript_with_the_longest_translation(start):
+    page = start()
+    page.context.set_extra_http_headers({"Accept-Language": "ar"})
+    page.reload()
+    expect(page.locator("#counter")).to_have_text("الوسوم: 0 من 5")
+    sizes = page.evaluate(
         """performance.getEntriesByType("resource")
             .filter((entry) => entry.name.endsWith(".js")).map((entry) => entry.decodedBodySize)"""
     )
-    assert 0 < sum(sizes) < 50_000
+    assert 0 < sum(sizes) < 60_000

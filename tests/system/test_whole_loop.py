@@ -10,9 +10,9 @@ from tests.system.conftest import (
     assert_accessible,
     follow,
     on_each_screen,
+    pick_alone,
     press,
     sign_in_link,
-    word,
 )
 
 PASSWORD = "plum-harbour-41"
@@ -95,7 +95,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     annotator = add_person("annotator", "annotator")
     annotator.locator(".card", has_text="study").get_by_role("link").click()
     for spelling in WORDS:
-        word(annotator, spelling).click()
+        pick_alone(annotator, spelling)
     press(annotator, "Submit")
     expect(annotator.locator("#title")).to_have_text("Railway journey 1")
 
