@@ -83,7 +83,9 @@ def test_the_card_and_the_page_say_how_the_gold_was_made(study, tmp_path, admin)
     for sentence in [
         "4 annotators took part.",
         "We left out 1 annotator, with pay",
-        "A picture has 2.0 answers on average, where 5 were wanted (1 with 3, 1 with 2, 1 with 1).",
+        "Annotators were asked for at least 5 tags for each picture",
+        "A picture has 2.0 answers on average, where 5 were wanted (1 picture with 3, 1 picture",
+        "After these exclusions, on the 2 pictures with several answers",
         "The pay was 0.15 for each picture",
         "Random words of the same texts give an α of",
         "1 of the annotators had an account that can look up the captions.",

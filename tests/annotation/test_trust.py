@@ -122,7 +122,7 @@ def test_a_person_is_paid_but_left_out_and_their_pictures_go_to_others(
     assert admin.get("/campaigns/study/").context["costs"].so_far == 3
     assert person(name="other").tag()["title"] == "Railway journey 0"
 
-    assert "2 answers are back in the gold. 1 stay out" in command(
+    assert "2 answers are back in the gold. 1 stays out" in command(
         "campaign", "include", "study", "left"
     )
     assert authors() == ["other", "left", "left"]
@@ -180,3 +180,11 @@ def test_a_checks_place_is_drawn_for_each_person_and_stretch():
     drawn = [places(str(person)) for person in range(200)]
     assert all(first < 10 <= second for first, second in drawn)
     assert {first for first, _ in drawn} == set(range(10))
+
+
+def test_with_a_cap_of_one_the_check_is_not_everyones_picture(make_campaign):
+    campaign = make_campaign(crowd_secret="s", cap=1, annotators_per_item=1)
+    curation.add_check(campaign, "item-0", ["bridge", "river"])
+    for name in "abc":
+        join(name).tag()
+    assert campaign.assignments.values("task").distinct().count() == 3

@@ -139,7 +139,7 @@ def test_a_release_has_the_table_on_screen(dataset, researcher, tmp_path, more):
     add_row(dataset, "other", ["cow"])
     page = researcher.get(f"{BOARD}?gold=marked&split=dev&match=partial&rows=mine{more}")
     file = tmp_path / "release.zip"
-    file.write_bytes(researcher.get(link(page, "Release, with their addresses")).getvalue())
+    file.write_bytes(researcher.get(link(page, "Release, without the pictures")).getvalue())
     release, [shown] = picturable.load(file), page.context["board"].rows
     assert (list(release.runs), release.manifest.split) == (["mine"], "dev")
     [scored] = json_command("score", file)["rows"]

@@ -31,7 +31,7 @@ EVERY_TEXT = """() => {
     const page = document.documentElement.cloneNode(true);
     const own = "script, noscript, #text, .markdown > :not([dir], .help), [role=status]";
     page.querySelectorAll(own).forEach((part) => part.remove());
-    page.querySelectorAll("*").forEach((part) => part.replaceChildren(" ", ...part.childNodes, " "));
+    page.querySelectorAll("*").forEach((one) => one.replaceChildren(" ", ...one.childNodes, " "));
     const names = ["alt", "aria-label", "placeholder", "title", "data-hint", "data-busy"];
     const labelsOf = (part) => names.map((name) => part.getAttribute(name));
     const labels = [...page.querySelectorAll("*")].flatMap(labelsOf);
