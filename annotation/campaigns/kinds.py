@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from annotation.campaigns import pools
 from annotation.campaigns.instructions import JUDGING_INSTRUCTIONS
 from annotation.campaigns.settings import TAG_RULES
-from annotation.models import MAX_TAGS, Campaign, Offer
+from annotation.models import Campaign, Offer
 from annotation.models.fields import CandidatesField
 from annotation.work.spans import group_spans, locate
 from corpus.analyses import phrases_of
@@ -22,7 +22,7 @@ from corpus.golds.versions import marked_votes, store_gold
 from corpus.models import Gold, Item, JudgedItem, JudgmentSet
 from corpus.tag_sources import RUNS, TAG_SOURCES
 from picturable.errors import Refusal
-from picturable.formats.tag_files.answer import JUDGES_MARKS, RIGHT, WRONG, Pick
+from picturable.formats.tag_files.answer import JUDGES_MARKS, MAX_TAGS, RIGHT, WRONG, Pick
 from picturable.measures import checks
 from picturable.measures.judged import Judgment
 from picturable.text.keys import Key

@@ -1,7 +1,6 @@
 from annotation.models.annotators import Annotator
 from annotation.models.campaigns import (
     CAMPAIGN_KINDS,
-    MAX_TAGS,
     Campaign,
     Membership,
     Participation,
@@ -34,7 +33,6 @@ from annotation.models.work import (
 __all__ = [
     "ANSWERED",
     "CAMPAIGN_KINDS",
-    "MAX_TAGS",
     "PAID",
     "REVIEWED",
     "STANDING",

@@ -6,11 +6,9 @@ from collections.abc import Container, Hashable, Sequence
 from django.utils.translation import gettext as _
 
 from annotation.campaigns import pools
-from annotation.models import MAX_TAGS
 from annotation.work.details import WorkDetails
 from picturable.errors import Refusal
-from picturable.formats.tag_files.answer import MEANING_MARKS, Pick
-from picturable.formats.tag_files.readers import MAX_TAG_LENGTH
+from picturable.formats.tag_files.answer import MAX_TAG_LENGTH, MAX_TAGS, MEANING_MARKS, Pick
 from picturable.text.keys import Key
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from annotation.work.details import Candidates
 from picturable.errors import Refusal
-from picturable.formats.tag_files.answer import Pick
+from picturable.formats.tag_files.answer import MAX_TAG_LENGTH, Pick
 from picturable.text.analysis import Analysis, Span
 from picturable.text.keys import Key
 from picturable.text.languages import UNSPACED_LANGUAGES
@@ -27,6 +27,13 @@ def locate(text: str, picks: Iterable[Pick], key: Key) -> list[Pick]:
     """Returns imported tags without repeats, each with its span if it occurs in the text."""
     first_picks: dict[str, Pick] = {}
     for pick in picks:
+        if not pick.text and pick.start is not None and pick.end is not None:
+            if not pick.start < pick.end <= min(len(text), pick.start + MAX_TAG_LENGTH):
+                raise Refusal(
+                    f"From {pick.start} to {pick.end} is no span of up to {MAX_TAG_LENGTH} "
+                    f"characters in a text of {len(text):,}."
+                )
+            pick = pick._replace(text=text[pick.start : pick.end].strip())
         if pick.start is None or pick.end is None:
             pick = _first_occurrence(text, pick.text, key.language)._replace(mark=pick.mark)
         elif (found := text[pick.start : pick.end]).strip() != pick.text or pick.end > len(text):

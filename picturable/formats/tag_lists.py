@@ -14,8 +14,11 @@ from picturable.formats.storable import check_storable
 SEPARATORS = (";", "|", "\n", ",")
 TEXT_FIELDS = ("text", "tag", "word", "keyword", "label")
 
+# Label Studio wraps several choices, or several typed texts, in an object.
+LIST_FIELDS = ("choices", "text", "taxonomy", "tags", "keywords")
+
 _PRINTED_LIST = re.compile(
-    r"""\s*(?:[\[(]\s*){1,2}(?:np\.str_\(|[\d.]+,\s*)?['"{]|\s*\[\s*\]\s*$"""
+    r"""\s*(?:[\[(]\s*){1,2}(?:np\.str_\(|[\d.]+,\s*)?['"{]|\s*\{\s*['"]|\s*\[\s*\]\s*$"""
 )
 _QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 
@@ -25,36 +28,62 @@ def separator_of(cells: Sequence[str]) -> str:
     return next((sign for sign in SEPARATORS if any(sign in cell for cell in plain)), ",")
 
 
+def hold_objects(cells: Sequence[str]) -> bool:
+    """Whether a cell holds an object, which no tag can be taken for."""
+    return any(re.match(r'\s*\[?\s*\{\s*"\w+"\s*:', cell) for cell in cells)
+
+
 def hold_lists(cells: Sequence[str]) -> bool:
     """Whether a column that should have one tag a cell clearly has several."""
     return any(_PRINTED_LIST.match(cell) or re.search(r"[;|]|, .*, ", cell) for cell in cells)
 
 
 def tags_in_cell(cell: str, separator: str) -> list[str]:
+    tags = map(text_of_tag, entries_in_cell(cell, separator))
+    return list(filter(None, map(str.strip, tags)))
+
+
+def entries_in_cell(cell: str, separator: str) -> list[Any]:
     """Reads tags between separators, or a list as Python, NumPy or JSON prints one."""
     if not _PRINTED_LIST.match(cell):
         # The comma of "1,000 years" parts nothing.
         between = (
             r"(?<!\d),|,(?!\d{3}(?:,\d{3})* [^\W\d])" if separator == "," else re.escape(separator)
         )
-        tags = re.split(between, cell)
-    elif "{" in _QUOTED.sub("", cell):
-        tags = tags_in_json(parse_json(cell))
-    else:
-        try:
-            tags = [ast.literal_eval(quoted) for quoted in _QUOTED.findall(cell)]
-        except (SyntaxError, ValueError):
-            raise Refusal(f"“{cell[:80]}” is not a list of tags.") from None
-    check_storable(tags)
-    return list(filter(None, map(str.strip, tags)))
+        return list(filter(None, map(str.strip, re.split(between, cell))))
+    try:
+        if {"{", ":"} <= set(_QUOTED.sub("", cell)):
+            entries = entries_in_json(parse_json(cell))
+        else:
+            quoted = map(ast.literal_eval, _QUOTED.findall(cell))
+            entries = list(filter(None, map(str.strip, quoted)))
+    except (SyntaxError, ValueError, Refusal):
+        raise Refusal(f"“{cell[:80]}” is not a list of tags.") from None
+    check_storable(entries)
+    return entries
 
 
 def tags_in_json(value: Any, name: str = "tag") -> list[str]:
+    return [text_of_tag(entry, name) for entry in entries_in_json(value, name)]
+
+
+def entries_in_json(value: Any, name: str = "tag") -> list[Any]:
+    """Returns an entry for each tag: its text, or an object or a pair that holds it."""
     if isinstance(value, str):
-        return tags_in_cell(value, separator_of([value]))
+        return entries_in_cell(value, separator_of([value]))
+    if (inner := list_inside(value)) is not None:
+        return inner
     if not isinstance(value, list):
         raise Refusal(f"The {name}s must be a list.")
-    return [text_of_tag(entry, name) for entry in value]
+    return [one for entry in value for one in list_inside(entry) or [entry]]
+
+
+def list_inside(entry: Any) -> list[Any] | None:
+    fields = entry if isinstance(entry, dict) else {}
+    field = next((name for name in LIST_FIELDS if isinstance(fields.get(name), list)), None)
+    if field == "taxonomy":
+        return [path[-1] if path and isinstance(path, list) else path for path in fields[field]]
+    return fields[field] if field else None
 
 
 def text_of_tag(entry: Any, name: str = "tag") -> str:

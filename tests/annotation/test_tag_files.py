@@ -172,3 +172,43 @@ def test_an_imported_answer_counts_as_the_account_of_that_names(load, person):
     annotator = person(name="known")
     load("a.csv", "id,annotator,tag\nitem-0,known,river\n")
     assert annotator.next().json()["title"] == "Railway journey 1"
+
+
+def span_of(word):
+    return {"start": TEXT.index(word), "end": TEXT.index(word) + len(word), "labels": ["Tag"]}
+
+
+def stored_tags():
+    return [[tag.text for tag in answer.tags.all()] for answer in Assignment.objects.order_by("pk")]
+
+
+@pytest.mark.any_database
+def test_label_studios_csv_has_objects_and_spans_in_its_cells(load):
+    cells = [{"choices": ["river", "snow"]}, {"text": ["river"]}, [span_of("bridge")], {"n": 1}]
+    rows = (["item-0", f"p{n}", json.dumps(cell)] for n, cell in enumerate(cells))
+    csv.writer(file := io.StringIO()).writerows([["id", "annotator", "label"], *rows])
+    [rejected] = load("a.csv", file.getvalue(), "--map", "tags=label")["rejected"]
+    assert rejected["reason"] == '“{"n": 1}” is not a list of tags.'
+    assert stored_tags() == [["river", "snow"], ["river"], ["bridge"]]
+
+
+@pytest.mark.any_database
+def test_label_studios_json_export(load, tmp_path):
+    results = [
+        {"from_name": "words", "value": span_of("bridge")},
+        {"from_name": "sharp", "value": {"choices": ["Yes"]}},
+    ]
+    annotations = [
+        {"completed_by": {"id": 4, "email": "ann@example.org"}, "result": results},
+        {"completed_by": 5, "result": [], "was_cancelled": True},
+    ]
+    export = json.dumps([{"id": 71, "data": {"id": "item-0"}, "annotations": annotations}])
+    with pytest.raises(CommandError, match="these controls: sharp, words"):
+        load("a.json", export)
+    assert load("a.json", export, "--map", "tags=words")["added"] == 1
+    assert stored_tags() == [["bridge"]]
+
+    bare = {"id": "item-0", "annotator": "b", "tags": [span_of("river")]}
+    assert load("b.jsonl", json.dumps(bare))["added"] == 1
+    with pytest.raises(CommandError, match="A span has no text"):
+        command("score", tmp_path / "b.jsonl", "--measure", "oot", tmp_path / "b.jsonl")

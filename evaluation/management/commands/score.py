@@ -141,7 +141,10 @@ class Command(PicturableCommand):
                 problems.append(row)
                 continue
             where, answer = row
-            if answer.annotator in votes[answer.id]:
+            if any(not tag.text and tag.end for tag in answer.tags):
+                reason = "A span has no text. Import the file into a campaign, which has the texts."
+                problems.append(Rejection(where, reason))
+            elif answer.annotator in votes[answer.id]:
                 problems.append(Rejection(where, f"“{answer.id}” has these votes already."))
             else:
                 votes[answer.id][answer.annotator] = [

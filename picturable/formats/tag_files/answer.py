@@ -12,6 +12,9 @@ RIGHT, WRONG = "right", "wrong"
 SHOWS, ABOUT = "shows", "about"
 JUDGES_MARKS, MEANING_MARKS = (RIGHT, WRONG), (SHOWS, ABOUT)
 MARKS = (*JUDGES_MARKS, *MEANING_MARKS)
+CSV_HEADING = ("id", "annotator", "rank", "tag", "start", "end")
+MAX_TAGS = 100
+MAX_TAG_LENGTH = 200
 
 
 class Pick(NamedTuple):

@@ -11,12 +11,18 @@ from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
 from picturable.formats.storable import check_storable
-from picturable.formats.tag_files import mturk, semeval
-from picturable.formats.tag_files.answer import COUNTS_PREFIX, MARKS, Answer, Pick
+from picturable.formats.tag_files import label_studio, mturk, semeval
+from picturable.formats.tag_files.answer import (
+    COUNTS_PREFIX,
+    CSV_HEADING,
+    MARKS,
+    MAX_TAG_LENGTH,
+    Answer,
+    Pick,
+)
 
 MAPPABLE_FIELDS = ("id", "annotator", "tags")
 MAX_NAME_LENGTH = 150
-MAX_TAG_LENGTH = 200
 
 T = TypeVar("T")
 ParsedLines = Iterator[tuple[int, Answer | Refusal]]
@@ -39,9 +45,13 @@ def read_answers(
     suffix = PurePath(name).suffix.casefold()
     if suffix in (*JSONL_SUFFIXES, ".json"):
         read = tag_lists.rows_of_json if suffix == ".json" else json_rows
-        parsed_lines = _convert_rows(
-            read(file, name, encoding), partial(_from_json, mapping=mapping)
-        )
+        rows = list(read(file, name, encoding))
+        if label_studio.is_export(rows):
+            parsed_lines = _convert_rows(
+                label_studio.answers_in(rows, mapping), partial(_from_json, mapping={})
+            )
+        else:
+            parsed_lines = _convert_rows(rows, partial(_from_json, mapping=mapping))
     elif suffix in (".csv", ".tsv"):
         parsed_lines = _from_csv("".join(decoded_lines(file, name, encoding)), mapping)
     elif else_semeval or suffix in (".gold", ".semeval", ".txt"):
@@ -86,16 +96,22 @@ def _from_json(row: dict[str, Any], mapping: Mapping[str, str]) -> Answer:
         )
     except KeyError as missing:
         raise Refusal(f"There is no {missing} field. The row has: {', '.join(row)}.") from None
-    texts = tag_lists.tags_in_json(tags)
-    entries = tags if isinstance(tags, list) else texts
     return Answer(
         as_text("id", item_id).strip(),
         as_text("annotator", annotator).strip(),
-        [
-            _pick(text, entry if isinstance(entry, dict) else {})
-            for text, entry in zip(texts, entries, strict=True)
-        ],
+        list(map(_pick_of, tag_lists.entries_in_json(tags))),
     )
+
+
+def _pick_of(entry: Any) -> Pick:
+    """A span that has only its offsets gets its text from the item later."""
+    if not isinstance(entry, dict):
+        return Pick(tag_lists.text_of_tag(entry).strip())
+    # A span's label names its class, and not its text.
+    is_bare_span = entry.keys() >= {"start", "end"} and entry.keys().isdisjoint(
+        set(tag_lists.TEXT_FIELDS) - {"label"}
+    )
+    return _pick("" if is_bare_span else tag_lists.text_of_tag(entry), entry)
 
 
 def _pick(text: str, fields: Mapping[str, Any]) -> Pick:
@@ -124,7 +140,7 @@ def _from_csv(text: str, mapping: Mapping[str, str]) -> ParsedLines:
         return mturk.WORKER in header or (has_tags and {item, annotator} <= set(header))
 
     wanted = f"{', '.join(columns)} (or your own names for them), or a batch's WorkerId"
-    rows = list(csv_rows(text, is_header, wanted, field="map"))
+    rows = list(csv_rows(text, is_header, wanted, field="map", own_heading=CSV_HEADING))
     read = [row for _, row in rows if isinstance(row, dict)]
     if read and mturk.WORKER in read[0]:
         return _convert_rows(rows, partial(mturk.to_answer, mapping=mapping))
@@ -133,11 +149,11 @@ def _from_csv(text: str, mapping: Mapping[str, str]) -> ParsedLines:
     has_row_per_answer = len({(row[item], row[annotator]) for row in read}) == len(read)
     is_of_one_tag = any(row.get("rank") or row.get("start") for row in read)
     is_plural = tag.endswith("s") or tag_lists.hold_lists(cells)
-    if has_row_per_answer and is_plural and not is_of_one_tag:
+    if (has_row_per_answer and is_plural and not is_of_one_tag) or tag_lists.hold_objects(cells):
         separator = tag_lists.separator_of(cells)
 
         def as_answer(row: dict[str, str]) -> Answer:
-            picks = list(map(Pick, tag_lists.tags_in_cell(row[tag], separator)))
+            picks = list(map(_pick_of, tag_lists.entries_in_cell(row[tag], separator)))
             return Answer(row[item].strip(), row[annotator].strip(), picks)
 
         return _convert_rows(rows, as_answer)

@@ -6,7 +6,7 @@ from picturable import names
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files import semeval
-from picturable.formats.tag_files.answer import WRONG, Answer, Pick
+from picturable.formats.tag_files.answer import CSV_HEADING, WRONG, Answer, Pick
 from picturable.measures.votes import Tally
 from picturable.text.keys import Key
 
@@ -27,9 +27,7 @@ def _as_json(tag: Pick) -> dict[str, Any]:
 
 
 def as_csv(answers: Iterable[Answer], *, has_marks: bool = False) -> Iterator[str]:
-    header = ["id", "annotator", "rank", "tag", "start", "end"]
-    if has_marks:
-        header.append("mark")
+    header = [*CSV_HEADING, "mark"] if has_marks else CSV_HEADING
     rows = (
         [answer.id, answer.annotator, rank, *tag][: len(header)]
         for answer in answers
