@@ -70,14 +70,7 @@ class PracticeForm(CheckForm):
 
 
 class RewardForm(forms.Form):
-    reward = forms.DecimalField(
-        label="The study’s reward",
-        min_value=0,
-        max_digits=9,
-        decimal_places=2,
-        required=False,
-        help_text="Prolific pays this when you approve, so the bonus is the rest.",
-    )
+    reward = forms.DecimalField(min_value=0, max_digits=9, decimal_places=2, required=False)
 
 
 class QuestionnaireForm(forms.Form):

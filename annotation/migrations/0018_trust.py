@@ -134,7 +134,12 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="participation",
-            name="is_unlisted",
+            name="is_listed",
+            field=models.BooleanField(null=True),
+        ),
+        migrations.AddField(
+            model_name="participation",
+            name="found_no_picture",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(

@@ -23,12 +23,12 @@ from jobs.models import Job
 from knowledge.models import Knowledge
 from picturable import names
 from picturable.errors import NotFound
+from picturable.formats.tag_files.answer import MAX_TAGS
 
 if TYPE_CHECKING:
     from annotation.campaigns.kinds import CampaignKind
 
 CAMPAIGN_KINDS: "Registry[type[CampaignKind]]" = Registry()
-MAX_TAGS = 100
 MAX_TEXT_LENGTH = 20_000
 PROTOCOL = (
     *("annotators_per_item", "min_tags", "min_approval", "cap", "instructions"),
@@ -366,8 +366,10 @@ class Participation(models.Model):
     entered_at = models.DateTimeField(default=timezone.now)
     # This is set when the completion code is earned, and nothing ever clears it.
     completed_at = models.DateTimeField(null=True)
-    # The crowd platform refuses a whole list for one id that it does not know.
-    is_unlisted = models.BooleanField(default=False)
+    # This is set while the last thing that the participant saw is the way out of a full campaign.
+    found_no_picture = models.BooleanField(default=False)
+    # An admin may overrule whether the visit is in the lists for the crowd platform.
+    is_listed = models.BooleanField(null=True)
 
     class Meta:
         constraints = [

@@ -1,7 +1,5 @@
 """The page and the file by which people are paid."""
 
-from decimal import Decimal
-
 from django.contrib import messages
 from django.db.models import Count, Min, Sum
 from django.http import HttpResponse, StreamingHttpResponse
@@ -23,13 +21,14 @@ from picturable.formats.csv_files import csv_lines
 @requires(Role.ADMIN)
 def payment_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    last_reward = campaign.payments.exclude(reward=None).values_list("reward", flat=True).last()
-    form = RewardForm({"reward": request.GET.get("reward", last_reward)})
-    reward = form.cleaned_data["reward"] if form.is_valid() else None
     if request.method == "POST":
-        _change(request, campaign, reward)
+        _change(request, campaign)
         return redirect(request.get_full_path())
-    counted, dues = figures_of(campaign), payment.dues_of(campaign, reward or Decimal(0))
+    form, rewards = RewardForm(request.GET), payment.recorded_rewards(campaign)
+    if form.is_valid() and form.cleaned_data["reward"] is not None:
+        first = campaign.participations.order_by("pk").values_list("study_id", flat=True).first()
+        rewards[request.GET.get("study", first or "")] = form.cleaned_data["reward"]
+    counted, dues = figures_of(campaign), payment.dues_of(campaign, rewards)
     doubtful = set(needing_a_look(campaign, counted.records))
     screened_at = counted.counted_at if counted.dashboard else campaign.created_at
     studies = payment.prolific_lists(dues, doubtful, screened_at)
@@ -39,11 +38,9 @@ def payment_page(request: SignedInRequest, name: str) -> HttpResponse:
     context = {
         "campaign": campaign,
         "form": form,
-        "has_reward": reward is not None,
         "counted": counted,
         "doubtful_count": len({due.annotator.pk for due in dues} & doubtful),
         "studies": studies,
-        "has_participants": any(due.visit for due in dues),
         "page": page_of(request, dues, 100),
         "records": records.annotate(first=Min("pk"), people=Count("pk"), total=Sum("amount")),
         "unreviewed": rough_count(campaign.assignments.filter(state=State.SUBMITTED)),
@@ -51,16 +48,16 @@ def payment_page(request: SignedInRequest, name: str) -> HttpResponse:
     return render(request, "annotation/payment.html", context)
 
 
-def _change(request: SignedInRequest, campaign: Campaign, reward: Decimal | None) -> None:
+def _change(request: SignedInRequest, campaign: Campaign) -> None:
     if "receipt" in request.POST:
-        total = payment.record(campaign, request.POST["receipt"], reward)
+        total = payment.record(campaign, request.POST["receipt"])
         messages.success(request, f"Recorded {total:,.2f} as paid.")
     for first in campaign.payments.filter(pk__in=ids_in(request.POST.getlist("undo"))):
         campaign.payments.filter(recorded_at=first.recorded_at).delete()
         messages.success(request, "That payment is no longer recorded, so it is owed again.")
-    for action, is_unlisted in [("unlist", True), ("list", False)]:
+    for action, is_listed in [("unlist", False), ("list", True)]:
         visits = campaign.participations.filter(pk__in=ids_in(request.POST.getlist(action)))
-        visits.update(is_unlisted=is_unlisted)
+        visits.update(is_listed=is_listed)
 
 
 @requires(Role.ADMIN)

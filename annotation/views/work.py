@@ -62,11 +62,8 @@ def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
     if step and request.method != "POST":
         # Nobody should go through the steps only to learn that there is no picture for them.
         no_work = claims.why_no_work(campaign, annotator) if step is not Step.ENDED else None
-        if annotator.is_crowd and no_work in (
-            NoWork.FINISHED,
-            NoWork.CAPPED,
-            NoWork.HELD_BY_OTHERS,
-        ):
+        is_late = no_work is NoWork.HELD_BY_OTHERS and not claims.answered_by(annotator, campaign)
+        if annotator.is_crowd and (is_late or no_work in (NoWork.FINISHED, NoWork.CAPPED)):
             return redirect("completion", name)
         if no_work in (NoWork.FINISHED, NoWork.CAPPED):
             return redirect("my-work")
@@ -99,6 +96,8 @@ def completion(request: SignedInRequest, name: str) -> HttpResponse:
         if steps.enrolment_of(campaign, annotator.pk).ending:
             return redirect(Step.ENDED, name)
         no_work = claims.why_no_work(campaign, annotator)
+        if no_work in (NoWork.FINISHED, NoWork.HELD_BY_OTHERS):
+            completions.send_away(campaign, annotator.pk)
         context = {
             "campaign": campaign,
             "no_work": no_work,

@@ -173,6 +173,9 @@ def _take_a_seat(
 
     task = draw_free()
     until_check = drawing.pictures_until_check(seen, campaign.check_interval, seed)
+    if campaign.cap == 1:
+        # A check would be this person's only picture, and everyone's.
+        until_check = -1
     # If the work runs out before a check's place, the check comes last. It never comes alone.
     is_last = until_check >= 0 and done > 0 and seen % campaign.check_interval > 0
     check = draw(queries.IS_CHECK) if (until_check == 0 if task else is_last) else None

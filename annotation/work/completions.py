@@ -14,7 +14,15 @@ def credit(assignment_id: int, annotator: int) -> None:
     campaign = assignment.select_related("campaign").get().campaign
     if participation := claims.current_participation(campaign, annotator):
         assignment.filter(participation=None).update(participation=participation)
+        if participation.found_no_picture:
+            campaign.participations.filter(pk=participation.pk).update(found_no_picture=False)
         settle(participation)
+
+
+def send_away(campaign: Campaign, annotator: int) -> None:
+    """Records that the participant was shown the way out, so that they are paid for their work."""
+    if participation := claims.current_participation(campaign, annotator):
+        campaign.participations.filter(pk=participation.pk).update(found_no_picture=True)
 
 
 def settle_current(campaign: Campaign, annotator: int) -> bool:

@@ -105,3 +105,39 @@ def test_work_that_was_not_timed_is_paid_at_the_persons_mean(study, admin):
     Campaign.objects.update(size=0)
     migrate_rows("annotation", "0019_earlier_sizes_and_steps")
     assert (study.enrolments.get().paid_steps, Campaign.named("study").size) == (1, 3)
+
+
+def test_each_study_keeps_its_own_reward(study, admin):
+    work("a", 2, "STUDY_ID=one"), work("b", 2, "STUDY_ID=two")
+    [shown] = admin.get(f"{ADDRESS}?study=one&reward=1").context["studies"][0].bonuses
+    admin.post(ADDRESS, {"receipt": shown.receipt})
+    one, two = admin.get(f"{ADDRESS}?study=two&reward=0.5").context["studies"]
+    assert (one.reward, one.bonuses, two.bonuses[0].text) == (1, [], "b,1.00")
+
+
+def test_someone_who_found_no_picture_is_listed_and_never_paid_twice(make_campaign, admin):
+    study = make_campaign(crowd_secret="s", cap=2, pay_rate=1, annotators_per_item=1)
+    early = join("early")
+    early.tag()
+    Assignment.objects.update(seconds=60)
+    for name in ("b", "c"):
+        join(name).next()
+    assert early.get("/campaigns/study/done/").status_code == 403
+    [shown] = admin.get(f"{ADDRESS}?reward=2").context["studies"][0].bonuses
+    assert shown.text == "early,1.00"
+    admin.post(ADDRESS, {"receipt": shown.receipt})
+    Assignment.objects.filter(state="open").update(expires_at="2000-01-01T00:00Z")
+    early.tag([*OTHER_WORDS[:2], *WORDS[:3]])
+    Assignment.objects.update(seconds=60)
+    assert lists(admin) == ("", [])
+    admin.post(ADDRESS, {"list": study.participations.get(annotator__label="early").pk})
+    assert lists(admin) == ("early", [])
+
+
+def test_rejecting_a_finishers_work_makes_no_bonus(study, admin):
+    answers = work("a", 2)
+    study.enrolments.update_or_create(
+        annotator=study.annotators().get(), defaults={"paid_steps": 1}
+    )
+    verdicts.reject(answers, "Careless.", None)
+    assert lists(admin, "?reward=2.25") == ("", [])
