@@ -22,7 +22,12 @@ class Return(NamedTuple):
     """Their pictures have got enough other answers meanwhile."""
 
     def __str__(self) -> str:
-        rest = f" {self.without_room:,} stay out, as their pictures have enough other answers."
+        stay = (
+            "stays out, as its picture needs"
+            if self.without_room == 1
+            else "stay out, as their pictures need"
+        )
+        rest = f" {self.without_room:,} {stay} no more answers."
         answers = "answer is" if self.in_gold == 1 else "answers are"
         return f"{self.in_gold:,} {answers} back in the gold.{rest if self.without_room else ''}"
 

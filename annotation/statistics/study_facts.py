@@ -25,18 +25,18 @@ def study_facts(campaign: Campaign) -> StudyFacts:
     check_items = list(
         campaign.tasks.checks().filter(is_withdrawn=False).values_list("pk", flat=True)
     )
+    answered_checks = load_answers(campaign, check_items)
     voter_ids = set(voters.values_list("pk", flat=True))
-    checks = [
-        answer.passes_check
-        for answer in load_answers(campaign, check_items)
-        if answer.annotator in voter_ids
-    ]
+    checks = [answer.passes_check for answer in answered_checks if answer.annotator in voter_ids]
+    participants = {*answerers, *campaign.enrolments.values_list("annotator", flat=True)}
+    sent_away = campaign.participations.filter(found_no_picture=True, completed_at=None)
+    endings[Ending.FULL] = len(participants & set(sent_away.values_list("annotator", flat=True)))
     seconds = [time for time in counted.values_list("seconds", flat=True) if time is not None]
     pace = costs.totals_of(costs.paid_work(campaign).values()).median_answers_per_hour
     hourly_pay = costs.hourly_pay(campaign, pace)
     is_known = Q(kind=Annotator.Kind.CROWD) | Q(kind=Annotator.Kind.ACCOUNT, user__isnull=False)
     return StudyFacts(
-        participants=len({*answerers, *campaign.enrolments.values_list("annotator", flat=True)}),
+        participants=len(participants),
         endings={ending.label: endings[ending] for ending in Ending if endings[ending]},
         excluded_people=Counter(excluded.order_by("pk").values_list("exclusion_reason", flat=True)),
         excluded_answers=dict(left_out.values_list("exclusion_reason").annotate(Count("pk"))),
@@ -44,6 +44,8 @@ def study_facts(campaign: Campaign) -> StudyFacts:
         check_items=len(check_items),
         checks_passed=checks.count(True),
         checks_seen=len(checks) + work.skipped_checks().filter(annotator__in=voters).count(),
+        all_checks_passed=sum(bool(answer.passes_check) for answer in answered_checks),
+        all_checks_seen=len(answered_checks) + work.skipped_checks().count(),
         median_seconds=median(seconds) if seconds else None,
         median_hourly_pay=hourly_pay and float(hourly_pay),
         voters_with_captions=voters.filter(user__role__in=(Role.RESEARCHER, Role.ADMIN)).count(),

@@ -11,6 +11,8 @@ from annotation.campaigns import freezing, jobs
 from annotation.campaigns.synonyms import Suggestion, suggestions_for
 from annotation.forms import FreezeForm
 from annotation.models import Campaign
+from annotation.statistics.annotators import needing_a_look
+from annotation.statistics.cache import figures_of
 from common.forms import post_data, refusals_shown_on
 
 
@@ -50,7 +52,10 @@ def _page(
     suggestions: list[Suggestion] | None = None,
 ) -> HttpResponse:
     as_default = form.as_default()
+    counted = figures_of(campaign)
     context = {
+        "doubtful_count": len(needing_a_look(campaign, counted.records)),
+        "dashboard": counted.dashboard,
         "campaign": campaign,
         "form": form,
         "suggestions": suggestions,

@@ -11,7 +11,7 @@ from picturable.text.languages import ENGLISH, LANGUAGES, UNSPACED_LANGUAGES
 ANALYSIS_VERSION = 2
 """Raise this when tokens change, so that stored analyses are made again."""
 
-_CLOSED_CLASSES = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})
+_CLOSED_CLASSES = frozenset({"ADP", "ADV", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})
 _CLITIC = re.compile(r"n['’]t|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
 
 
