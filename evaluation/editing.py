@@ -38,7 +38,7 @@ def rename(run: Run, name: str, user: User | None = None) -> None:
     if runs_of_row(renamed).exists():
         raise Conflict(f"Another row of {run.dataset} is called “{renamed.label}”.", field="name")
     for member in runs:
-        setattr(member, "system" if member.is_upload else "name", renamed.name)
+        setattr(member, "system" if member.is_upload and not member.name else "name", renamed.name)
         if not renamed.name and member.system != run.system:
             raise Conflict(f"The row also has a run of {member.system}. Give a name.", field="name")
         member.save(update_fields=["system", "name"])

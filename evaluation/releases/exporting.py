@@ -246,6 +246,8 @@ def _facts_of(series: Series) -> RunFacts:
         system=run.system,
         seeds=[seed.parameters.get("seed", 0) for seed in series.runs],
         parameters=run.parameters,
+        setup={kind: source["name"] for kind, source in run.knowledge.items()}
+        | ({"strict": True} if run.is_strict else {}),
         training=run.get_training_display(),
         version=run.version,
         plugin_version=run.plugin_version,

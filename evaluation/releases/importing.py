@@ -1,7 +1,7 @@
 """The gold, runs and judgments of a release, once an import has added its items."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -15,6 +15,8 @@ from corpus.golds.versions import make_gold
 from corpus.ingest import sources
 from corpus.models import Dataset, Gold, GoldEntry, Import
 from evaluation.models import Submission
+from picturable.batches import batched
+from picturable.errors import Refusal
 from picturable.formats.releases import tables
 from picturable.formats.releases.manifest import (
     GoldFacts,
@@ -24,13 +26,17 @@ from picturable.formats.releases.manifest import (
     folder_of_release,
     read_manifest,
 )
+from picturable.formats.tag_files.answer import MARKS, MAX_TAGS
 from picturable.measures.judged import Judgment
+from picturable.systems.base import MAX_TAGS as MAX_KEPT_GUESSES
 from picturable.systems.store import fingerprint
 from picturable.text.keys import Key
 from tagging.models import Output, Run, Task
 from tagging.runs.rows import labelled, numbered_labels
 
-Rows = Iterator[dict[str, Any]]
+ITEMS_PER_QUERY = 500
+
+Rows = list[dict[str, Any]]
 
 
 def import_results(batch: Import, **signal: Any) -> None:
@@ -42,19 +48,34 @@ def import_results(batch: Import, **signal: Any) -> None:
             return
         manifest, dataset = read_manifest(tree, folder), batch.dataset
         if clash := _made_here(dataset, manifest):
-            warning = (
+            batch.warn(
                 f"The release's gold and runs were left out, as {dataset} has its own {clash}."
             )
-            batch.warnings = list(dict.fromkeys([*batch.warnings, warning]))
-            batch.save(update_fields=["warnings"])
             return
-        read = partial(_rows_of_items, dataset, partial(tables.read_rows, tree, folder))
-        if manifest.gold:
-            _import_gold(dataset, manifest.gold, read(tables.VOTES))
-        for judged in manifest.judgments:
-            _import_judgments(dataset, judged, read(tables.JUDGMENTS))
-        for run in manifest.runs:
-            _import_run(batch, run, read(tables.RUNS))
+        read = partial(tables.read_rows, tree, folder)
+        items = _matching_items(batch, read(tables.items_table(manifest), ["id", "text"]))
+        # Every table is read before anything is stored, so that a bad one leaves nothing behind.
+        rows = {
+            table.name: [row | items[row["id"]] for row in read(table) if row["id"] in items]
+            for table in tables.tables_of(manifest)[1:]
+        }
+    if manifest.gold:
+        _import_gold(dataset, manifest.gold, rows["votes"])
+    judgments, answers = (
+        _by(rows.get("judgments", []), "campaign"),
+        _by(rows.get("runs", []), "name"),
+    )
+    for judged in manifest.judgments:
+        _import_judgments(dataset, judged, judgments[judged.name])
+    for run in manifest.runs:
+        _import_run(batch, run, answers[run.name])
+
+
+def _by(rows: Rows, column: str) -> defaultdict[Any, Rows]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[column]].append(row)
+    return groups
 
 
 def _made_here(dataset: Dataset, manifest: Manifest) -> str | None:
@@ -68,19 +89,34 @@ def _made_here(dataset: Dataset, manifest: Manifest) -> str | None:
     return next((f"run {run.name}" for run in manifest.runs if run.name in own), None)
 
 
-def _rows_of_items(
-    dataset: Dataset, read: Callable[[tables.Table], Rows], table: tables.Table
-) -> Rows:
-    """Adds each row's item and language. The rows of an item that was rejected are left out."""
-    items = dataset.all_items.values_list("external_id", "pk", "language")
-    known = {name: {"item": pk, "language": language} for name, pk, language in items}
-    return (row | known[row["id"]] for row in read(table) if row["id"] in known)
+def _matching_items(batch: Import, rows: Iterable[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Returns the facts of each item that the dataset has as the release has it, by id.
+
+    A row with no picture cannot be added, but it matches a stored item with its id and text.
+    """
+    records = batch.rejected.values_list("record", flat=True)
+    rejected = {record["id"] for record in records if record}
+    matching, total = {}, 0
+    for some in batched(rows, ITEMS_PER_QUERY):
+        total += len(some)
+        texts = {row["id"]: row["text"] or "" for row in some if row["id"] not in rejected}
+        stored = batch.dataset.all_items.filter(external_id__in=texts)
+        for name, pk, language, text in stored.values_list("external_id", "pk", "language", "text"):
+            if text == texts[name]:
+                matching[name] = {"item": pk, "language": language, "length": len(text)}
+    if count := total - len(matching):
+        batch.warn(
+            f"The release's tags were left out for {count:,} of its {total:,} items, which "
+            f"{batch.dataset} lacks or has with other content."
+        )
+    return matching
 
 
 def _import_gold(dataset: Dataset, facts: GoldFacts, rows: Rows) -> None:
     votes, voters = defaultdict(list), defaultdict(list)
     for row in rows:
         votes[row["item"]].append(row["tags"])
+        _check_vote(row, facts)
         if row["voter"]:
             ends = zip(row["starts"], row["ends"], strict=True)
             spans = [(None, None) if start < 0 else (start, end) for start, end in ends]
@@ -93,44 +129,59 @@ def _import_gold(dataset: Dataset, facts: GoldFacts, rows: Rows) -> None:
         make_gold(dataset, facts.name, votes, *described, voters=voters, protocol=facts.protocol)
 
 
+def _check_vote(row: dict[str, Any], facts: GoldFacts) -> None:
+    where = f"votes.parquet, id “{row['id']}”"
+    # A caption or a photograph's keywords may give more tags than an annotator can.
+    if len(row["tags"]) > MAX_TAGS and facts.origin not in Gold.IMPORTED:
+        raise Refusal(f"{where}: An answer has more than {MAX_TAGS} tags.")
+    if len({len(row[name]) for name in ("tags", "starts", "ends", "marks")}) > 1:
+        raise Refusal(f"{where}: The tags, starts, ends and marks differ in number.")
+    spans = zip(row["starts"], row["ends"], strict=True)
+    if any(start >= 0 and not start <= end <= row["length"] for start, end in spans):
+        raise Refusal(f"{where}: A tag's offsets lie outside the text.")
+    if not set(row["marks"]) <= {"", *MARKS}:
+        raise Refusal(f"{where}: A mark is none of {', '.join(MARKS)}.")
+
+
 def _import_judgments(dataset: Dataset, facts: JudgmentFacts, rows: Rows) -> None:
     judgments = defaultdict(list)
     for row in rows:
-        if row["campaign"] == facts.name:
-            judgments[row["item"]].append(Judgment(row["tag"], row["right"], row["wrong"]))
+        judgments[row["item"]].append(Judgment(row["tag"], row["right"], row["wrong"]))
     if judgments:
         make_judgment_set(dataset, facts.name, judgments, by_model=facts.is_model_labelled)
 
 
 def _import_run(batch: Import, facts: RunFacts, rows: Rows) -> None:
     """A run comes back as an upload, because its model and its training are not in the release."""
-    own = [row for row in rows if row["name"] == facts.name]
-    content = fingerprint(facts.name, [(row["seed"], row["id"], row["tags"]) for row in own])
+    content = fingerprint(facts.name, [(row["seed"], row["id"], row["tags"]) for row in rows])
     file_name, series = f"a release ({content[:12]})", uuid4().hex if facts.seeds[1:] else ""
     with transaction.atomic():
         batch.dataset.lock()
         earlier = Submission.objects.filter(run__dataset=batch.dataset, file_name=file_name)
-        if not own or earlier.exists():
+        if not rows or earlier.exists():
             return
         name = next(
             label
             for label in numbered_labels(facts.name)
             if not labelled(batch.dataset, label).filter(task=Task.TAGGING).exists()
         )
-        for seed in facts.seeds:
+        by_seed = _by(rows, "seed")
+        for seed in dict.fromkeys(facts.seeds):
             run = batch.dataset.runs.create(
-                system=name,
+                # The leaderboard says how the rows of one system differ.
+                system=facts.system,
+                name="" if name == facts.system else name,
                 series=series,
                 seed_count=len(facts.seeds),
-                parameters=facts.parameters | {"seed": seed},
+                parameters=facts.parameters | facts.setup | {"seed": seed},
                 revision=batch.dataset.revision,
                 training=Run.Training.UPLOAD,
                 finished_at=timezone.now(),
             )
-            outputs = (_output(run, row) for row in own if row["seed"] == seed)
+            outputs = (_output(run, row) for row in by_seed[seed])
             Output.objects.bulk_create(outputs, batch_size=1000, ignore_conflicts=True)
             Submission.objects.create(run=run, file_name=file_name, warnings=[])
 
 
 def _output(run: Run, row: Mapping[str, Any]) -> Output:
-    return Output.of(run, row["item"], row["tags"], Key(row["language"]))
+    return Output.of(run, row["item"], row["tags"][:MAX_KEPT_GUESSES], Key(row["language"]))

@@ -78,6 +78,7 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     context |= {
         "scope": scope,
         "choices": choices,
+        "has_addresses": not dataset.items.filter(picture_url="").exists(),
         "release_choices": choices._replace(split=None, rows=()) if is_hidden else choices,
         "board": board,
         "averagings": list(Averaging),

@@ -119,7 +119,7 @@ class Run(models.Model):
         return {
             **dict(sorted(self.parameters.items())),
             **{kind: source["name"] for kind, source in sorted(self.knowledge.items())},
-            "strict": self.is_strict,
+            "strict": self.parameters.get("strict", self.is_strict),
             "training": str(self.trained_on or self.training),
             "train gold": str(self.gold) if self.training in self.LEARNT_HERE else "",
             "plug-in": self.plugin_version,

@@ -3,13 +3,14 @@
 import json
 import zipfile
 
+import pyarrow
 import pytest
 from django.core.management import CommandError
 from pyarrow import parquet
 
 import picturable
 from corpus.models import Dataset
-from tests.helpers import TEXT, WORDS, command, json_command, row
+from tests.helpers import TEXT, WORDS, command, json_command, picture, row, write_source
 
 SPLITS = ["train", "train", "dev", "test", "test", "test"]
 
@@ -30,8 +31,9 @@ def study(make_dataset, person, join_crowd, admin):
     command("campaign", "create", "study", "--dataset", dataset, "--annotators-per-item", 2)
     dataset.campaigns.update(crowd_secret="open", instructions="Pick <b>well</b> | [x](y)")
     voters = person(name="secret-user"), join_crowd(dataset.campaigns.get(), "secret-participant")
-    for number in range(len(rows)):
+    for _ in rows:
         voters[0].tag()
+    for number in range(len(rows)):
         voters[1].tag(["steam engine", "snow", "valley", "winter", WORDS[number % 5]])
     command("campaign", "freeze", "study")
     command("run", "tf", "--dataset", dataset)
@@ -72,8 +74,8 @@ def test_it_names_nobody_and_its_table_is_computed_again_from_its_files(folder, 
     assert "secret-" not in everything_in(folder)
     card = (folder / "README.md").read_text()
     assert r"> Pick \<b>well\</b> \| \[x\](y)" in card
-    assert "| annotators per item | 2 |" in card
-    assert "On the 6 items with several voters, pairwise agreement is 11.1%" in card
+    assert "| annotators wanted per item | 2 |" in card
+    assert "On the 6 pictures with several answers, pairwise agreement is 11.1%" in card
     assert "picturable score FOLDER" in card
     table = command("score", folder)
     assert table in card
@@ -164,3 +166,41 @@ def test_a_damaged_release_is_refused_with_the_file_at_fault(folder):
         command("import", folder, "--dataset", "copy")
     with pytest.raises(picturable.Refusal, match="is not a release"):
         picturable.load(folder / "items")
+
+
+@pytest.mark.any_database
+def test_only_items_that_match_take_its_votes_and_an_ablation_keeps_its_settings(study, tmp_path):
+    command("run", "tf", "--dataset", study, "--name", "short", "--set", "k=2")
+    command("export", "release", folder := tmp_path / "release", "--dataset", study)
+    other = write_source(tmp_path / "other", [row(n) for n in range(6)])
+    for number in range(6):
+        (other.parent / f"images/{number}.png").write_bytes(picture(100 + number))
+    command("import", other, "--dataset", "other")
+    with pytest.raises(CommandError, match="No row"):
+        command("import", folder, "--dataset", "other")
+    taken = Dataset.named("other")
+    assert (list(map(str, taken.golds.all())), taken.runs.count()) == (["captions@1"], 0)
+    assert "left out for 6 of its 6 items" in taken.imports.latest("pk").warnings[0]
+
+    command("import", folder, "--dataset", "copy")
+    board = json_command("leaderboard", "--dataset", "copy")
+    assert {one["name"]: one["settings"] for one in board["rows"]}["short"] == "k=2"
+
+
+@pytest.mark.any_database
+def test_its_tables_keep_to_the_limits_of_tag_files(folder):
+    damages = [
+        ("votes", {"tags": [None] * 5}, "empty value in the column “tags”"),
+        ("votes", {"tags": ["x" * 201] * 5}, "more than 200 characters"),
+        ("votes", {"tags": ["x"] * 101}, "more than 100 tags"),
+        ("votes", {"ends": [10**6] * 5}, "outside the text"),
+        ("runs", {"tags": ["x"] * 10_001}, "more than 10,000 tags"),
+    ]
+    for name, change, message in damages:
+        sound = parquet.read_table(path := folder / f"{name}.parquet")
+        first, *rest = sound.to_pylist()
+        parquet.write_table(pyarrow.Table.from_pylist([first | change, *rest], sound.schema), path)
+        with pytest.raises(CommandError, match=message):
+            command("import", folder, "--dataset", "copy")
+        assert not Dataset.named("copy").golds.filter(name="study").exists()
+        parquet.write_table(sound, path)

@@ -13,6 +13,7 @@ from picturable.measures.top_k import Averaging
 from picturable.text.profiles import Profile
 
 MANIFEST = "picturable-release.json"
+MAX_SEEDS = 1000
 NAME_PATTERN = f"^{names.PATTERN}$"
 
 
@@ -27,9 +28,11 @@ class GoldFacts(BaseModel):
 
 class RunFacts(BaseModel):
     name: str = Field(pattern=NAME_PATTERN)
-    system: str
-    seeds: list[int]
+    system: str = Field(min_length=1, max_length=names.MAX_LENGTH)
+    seeds: list[int] = Field(max_length=MAX_SEEDS)
     parameters: dict[str, Any]
+    setup: dict[str, Any] = {}
+    """What else can tell two runs of a system apart, such as their knowledge."""
     training: str
     version: str
     plugin_version: str

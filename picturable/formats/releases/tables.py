@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from picturable.batches import batched
 from picturable.errors import Refusal
+from picturable.formats.answer_files import MAX_GUESSES
 from picturable.formats.datasets.trees import Tree
 from picturable.formats.releases.manifest import Manifest
+from picturable.formats.tag_files.answer import MAX_TAG_LENGTH
 from picturable.formats.zips import Pipe
 
 # Hugging Face keeps the name "all" for itself.
@@ -24,6 +26,7 @@ class Column(NamedTuple):
     is_list: bool = False
     is_optional: bool = False
     """A release may lack such a column."""
+    may_be_null: bool = False
 
 
 class Table(NamedTuple):
@@ -52,7 +55,9 @@ VOTES = Table(
     "votes",
     {
         "id": ITEM_COLUMNS["id"],
-        "voter": Column(TEXT, "A pseudonym, which is the same for all of one person's votes"),
+        "voter": Column(
+            TEXT, "A pseudonym, which is the same for all of one person's votes", may_be_null=True
+        ),
         "tags": Column(TEXT, "The voter's tags, best first", is_list=True),
         "starts": Column(NUMBER, "Where each tag starts in the text, or -1", is_list=True),
         "ends": Column(NUMBER, "Where each tag ends in the text, or -1", is_list=True),
@@ -128,11 +133,37 @@ def read_rows(
                 if missing := set(wanted) - set(present) - optional:
                     raise Refusal(f"{path} has no column “{min(missing)}”.")
                 for batch in parquet.iter_batches(PICTURES_PER_GROUP, columns=present):
-                    yield from batch.to_pylist()
+                    is_of_tags = table.name != "items"
+                    yield from (_checked(batch, table, path) if is_of_tags else batch).to_pylist()
         except FileNotFoundError:
             raise Refusal(f"The release has no {path}.") from None
         except (OSError, pyarrow.ArrowException):
             raise Refusal(f"{path} is damaged.") from None
+
+
+def _checked(batch: Any, table: Table, path: str) -> Any:
+    """Holds a table of tags to the limits that files of tags have. Items have their own checks."""
+    import pyarrow
+    from pyarrow import compute
+
+    batch = batch.cast(pyarrow.schema(map(_schema_of(table).field, batch.schema.names)))
+    for name in batch.schema.names:
+        column, values = table.columns[name], batch.column(name)
+        has_nulls = values.null_count and not (column.may_be_null or column.is_optional)
+        if column.is_list:
+            if (compute.max(compute.list_value_length(values)).as_py() or 0) > MAX_GUESSES:
+                raise Refusal(f"{path} has a row with more than {MAX_GUESSES:,} {name}.")
+            values = compute.list_flatten(values)
+        if has_nulls or (column.is_list and values.null_count):
+            raise Refusal(f"{path} has an empty value in the column “{name}”.")
+        if (
+            "tag" in name
+            and (compute.max(compute.utf8_length(values)).as_py() or 0) > MAX_TAG_LENGTH
+        ):
+            raise Refusal(f"{path} has a tag of more than {MAX_TAG_LENGTH} characters.")
+        if column.kind == TEXT and compute.any(compute.match_substring(values, "\0")).as_py():
+            raise Refusal(f"{path} has a NUL character in the column “{name}”.")
+    return batch
 
 
 def _schema_of(table: Table) -> Any:
