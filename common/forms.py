@@ -54,9 +54,36 @@ def pairs_in(text: str) -> dict[str, str]:
     return {name.strip(): column.strip() for name, _, column in pairs}
 
 
+ENCODINGS = {
+    DEFAULT_ENCODING: "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European (Windows-1252)",
+    "iso8859-15": "Western European (ISO 8859-15)",
+    "mac_roman": "Western European (Mac Roman)",
+    "cp850": "Western European (DOS)",
+    "cp1250": "Central European (Windows-1250)",
+    "iso8859-2": "Central European (ISO 8859-2)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "gb18030": "Simplified Chinese (GBK, GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "euc_jp": "Japanese (EUC-JP)",
+    "cp949": "Korean (EUC-KR)",
+}
+
+
 def encoding_field() -> forms.Field:
-    choices = [(DEFAULT_ENCODING, "UTF-8"), ("cp1252", "Windows (Western)"), ("utf-16", "UTF-16")]
-    return forms.TypedChoiceField(choices=choices, required=False, empty_value=DEFAULT_ENCODING)
+    return forms.TypedChoiceField(
+        choices=ENCODINGS.items(), required=False, empty_value=DEFAULT_ENCODING
+    )
 
 
 def contact_field() -> forms.Field:

@@ -27,7 +27,11 @@ class ImportFields(Schema):
     encoding: str = DEFAULT_ENCODING
     filter: Literal["", "paper"] = ""
     language: str = Field("", description=LANGUAGE_DESCRIPTION)
-    markup: Literal["", "html", "markdown"] = ""
+    markup: Literal["", "text", "html", "markdown"] = ""
+    heading_row: int = Field(0, description="The row of a sheet that names its columns.")
+    allow_repeats: bool = Field(
+        False, description="Add items that the dataset has under other ids."
+    )
     all_pictures: bool = Field(False, description=ALL_PICTURES_DESCRIPTION)
 
 
@@ -78,6 +82,8 @@ def queue_import(
         fields.language,
         fields.markup,
         all_pictures=fields.all_pictures,
+        heading_row=fields.heading_row,
+        allow_repeats=fields.allow_repeats,
     )
     return _started(import_upload(file, name, options, request.user))
 

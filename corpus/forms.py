@@ -12,9 +12,10 @@ from corpus.crawling.jobs import search_plan
 from corpus.crawling.plan import MAX_PAGES, Plan, unique_lines
 from picturable import names
 from picturable.errors import Refusal
+from picturable.formats.csv_files import HEADER_SEARCH_ROWS
 from picturable.formats.datasets.entries import PAPER, Options
 from picturable.formats.datasets.markup import MARKUPS
-from picturable.formats.datasets.records import IMPORT_FIELDS, REQUIRED_FIELDS
+from picturable.formats.datasets.records import IMPORT_FIELDS
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.formats.pages.items import PAPER_WORDS, SIZE_RULE
 
@@ -60,8 +61,17 @@ class PreviewForm(forms.Form):
     encoding = encoding_field()
     language = _language_field()
     markup = forms.ChoiceField(
-        label=LABELS["markup"], choices=[("", "plain text"), *MARKUPS.items()], required=False
+        label=LABELS["markup"],
+        choices=[("", "plain text or HTML"), *MARKUPS.items()],
+        required=False,
     )
+    heading_row = forms.IntegerField(
+        min_value=1,
+        max_value=HEADER_SEARCH_ROWS,
+        required=False,
+        help_text="The row of a sheet that names its columns. If it is empty, it is looked for.",
+    )
+    allow_repeats = forms.BooleanField(required=False)
     filter = _filter_field()
     all_pictures = _all_pictures_field()
 
@@ -90,6 +100,8 @@ class PreviewForm(forms.Form):
             self.cleaned_data.get("language", ""),
             self.cleaned_data.get("markup", ""),
             all_pictures=self.cleaned_data.get("all_pictures", False),
+            heading_row=self.cleaned_data.get("heading_row") or 0,
+            allow_repeats=self.cleaned_data.get("allow_repeats", False),
         )
 
     def offer(self, columns: list[str], mapping: Mapping[str, str]) -> None:
@@ -97,7 +109,8 @@ class PreviewForm(forms.Form):
         # The choices are redrawn only if they must be, or a choice made meanwhile would be lost.
         self.has_new_columns = self.data.get("columns") != self.columns_as_json
         self.mapping = [
-            (name, name in REQUIRED_FIELDS, mapping.get(name)) for name in IMPORT_FIELDS
+            (name, name in ("id", "image", "text", "title", "caption", "split"), mapping.get(name))
+            for name in IMPORT_FIELDS
         ]
 
 

@@ -11,6 +11,7 @@ urlpatterns = [
     path("datasets/<name:name>/statistics/count/", datasets.count_again, name="count-again"),
     path("datasets/<name:name>/export.zip", datasets.export_dataset, name="export-dataset"),
     path("datasets/<name:name>/delete/", datasets.delete_dataset, name="delete-dataset"),
+    path("datasets/<name:name>/imports/", imports.imports, name="imports"),
     path("items/<int:pk>/", datasets.item_detail, name="item"),
     path("pictures/<slug:digest>.jpeg", datasets.picture_file, {"rendition": "display"}, "picture"),
     path(

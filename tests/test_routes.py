@@ -136,6 +136,7 @@ admin       POST /knowledge/
 admin       POST /knowledge/wikipedia/
 admin       POST /knowledge/flickr/
 admin       POST /knowledge/{knowledge}/delete/
+admin       GET  /datasets/sample/imports/
 admin       GET  /imports/new/
 admin       GET  /imports/uploads/{held}/
 admin       GET  /imports/crawl/

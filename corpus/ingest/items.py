@@ -33,6 +33,10 @@ UNCOMPARED_FIELDS = {
     "picture_url",
     "page_key",
 }
+REPEAT = (
+    "The dataset already has this picture and text under another id. Check which column is the "
+    "id, or allow repeats."
+)
 
 
 class PendingItems:
@@ -115,6 +119,10 @@ class PendingItems:
             # A sync has already told its photographs apart, with the whole folder in view.
             identity.recognise(batch, [item for item, reading in photos if not reading.stamps])
             detected = {item.external_id for item in unstated}
+            refusals |= _repeats(
+                batch, {pk: items[pk] for pk in items.keys() - self._photos.keys()}
+            )
+            items = {pk: item for pk, item in items.items() if pk not in refusals}
             added, clashes = _add_new_items(batch, items, detected)
             ItemWords.objects.bulk_create(entry for entry in entries if entry.item.pk)
             refusals |= clashes
@@ -124,9 +132,11 @@ class PendingItems:
                 added=F("added") + added,
                 unchanged=F("unchanged") + len(waiting - refusals.keys()) - added,
             )
-        for pk, refusal in refusals.items():
-            reason = str(refusal).replace("\0", "").encode(errors="replace").decode()
-            self.rows().filter(pk=pk).update(reason=reason, field=refusal.field, record=None)
+        for row in self.rows().filter(pk__in=refusals):
+            reason = str(refusals[row.pk]).replace("\0", "").encode(errors="replace").decode()
+            row.reason, row.field = reason, refusals[row.pk].field
+            row.record = {"id": (row.record or {}).get("id")}
+            row.save()
         self.rows().delete()
 
     def _all_items(self) -> list[Item]:
@@ -202,6 +212,24 @@ def _without_known_pages(
             kept[pk] = item
             known += [item] if item.page_key else []
     return kept
+
+
+def _repeats(batch: Import, items: dict[int, Item]) -> dict[int, Refusal]:
+    """Refuses the listed rows that an earlier import added under other ids."""
+    if batch.reading.allow_repeats:
+        return {}
+    stored = batch.dataset.all_items
+    ids = [item.external_id for item in items.values()]
+    known_ids = set(stored.filter(external_id__in=ids).values_list("external_id", flat=True))
+    earlier = stored.filter(picture__in=[item.picture_id for item in items.values()])
+    contents = set(earlier.exclude(batch=batch).values_list("picture", "text"))
+    return {
+        pk: Refusal(REPEAT, field="allow_repeats")
+        for pk, item in items.items()
+        if not item.page_key
+        and item.external_id not in known_ids
+        and (item.picture_id, item.text) in contents
+    }
 
 
 def _add_new_items(

@@ -33,7 +33,7 @@ from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.files import open_file
-from picturable.formats.datasets.entries import Options
+from picturable.formats.datasets.entries import Heading, Options
 from picturable.formats.datasets.records import is_address
 from picturable.formats.datasets.trees import is_tar
 from picturable.names import checked_name
@@ -83,16 +83,17 @@ def _finish(job: Job, chunk: None) -> None:
     known_pictures = batch.dataset.all_items.exclude(batch=batch).values("picture")
     batch.repeated = batch.items.filter(picture__in=known_pictures).count()
     warnings = _warnings(batch)
-    batch.warnings = list(warnings)
     batch.warning_fields = {warning: field for warning, field in warnings.items() if field}
+    batch.save(update_fields=["repeated", "warning_fields"])
+    batch.warn(*warnings)
     has_keywords = (
         batch.items.filter(metadata__isnull=False).exclude(metadata__keywords=[]).exists()
     )
-    batch.warnings += [KEYWORDS_WARNING] if has_keywords else []
+    if has_keywords:
+        batch.warn(KEYWORDS_WARNING)
     if count := batch.items.filter(title="", text="").count():
         subject = "1 picture has" if count == 1 else f"{count:,} pictures have"
-        batch.warnings.append(f"{subject} no text, and can be tagged only by what is seen.")
-    batch.save(update_fields=["repeated", "warnings", "warning_fields"])
+        batch.warn(f"{subject} no text, and can be tagged only by what is seen.")
     complete_analysis(job)
     if has_keywords or SyncedFolder.objects.filter(dataset=batch.dataset).exists():
         make_keyword_gold(batch.dataset)
@@ -167,7 +168,7 @@ def _import_or_discard(location: str, *arguments: Any, **job_fields: Any) -> Job
 def _start_import(batch: Import, dataset_name: str, options: Options, **job_fields: Any) -> Job:
     # A wrong file is caught before it leaves an empty dataset behind.
     with sources.opened(batch.location, is_stored=batch.is_upload) as tree:
-        if next(rows.entries_of(tree, options), None) is None:
+        if all(isinstance(entry, Heading) for entry in rows.entries_of(tree, options)):
             raise Refusal(f"{batch.source_name} has no rows.")
     with transaction.atomic():
         batch.dataset, _ = Dataset.objects.get_or_create(name=dataset_name)

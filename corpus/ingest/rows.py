@@ -8,17 +8,23 @@ from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 
 from corpus.ingest import sources
-from corpus.models import Import, ImportRow
+from corpus.models import Import, ImportRow, Item
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal, Rejection
-from picturable.formats.datasets.entries import Asset, Entries, Options, Row
+from picturable.formats.datasets.entries import Asset, Entries, Heading, Options, Row
 from picturable.formats.datasets.layouts import layout_of
 from picturable.formats.datasets.markup import without_markup
-from picturable.formats.datasets.records import record_and_picture
+from picturable.formats.datasets.records import (
+    IMPORT_FIELDS,
+    MEASURED_COLUMNS,
+    Record,
+    record_and_picture,
+)
 from picturable.formats.datasets.spool import SpoolWriter
 from picturable.formats.datasets.trees import MAX_ENTRIES, MAX_PICTURE_BYTES, Tree
 from picturable.formats.storable import check_storable
@@ -52,15 +58,16 @@ def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[Impor
         if isinstance(entry, Asset):
             spool.add(entry)
             continue
+        if isinstance(entry, Heading):
+            batch.warn(*entry.notes)
+            continue
         if len(first_place_of_id) > MAX_ENTRIES:
             raise Refusal(f"The source has over {MAX_ENTRIES:,} rows.")
         where = entry.where.encode(errors="replace").decode()
         try:
             if isinstance(entry, Rejection):
                 raise Refusal(entry.reason, field=entry.field)
-            record = (
-                _record(entry, batch.reading, spool) if isinstance(entry, Row) else entry._asdict()
-            )
+            record = _record(entry, batch, spool) if isinstance(entry, Row) else entry._asdict()
             if record["id"] in first_place_of_id:
                 raise Refusal(
                     f"The id “{record['id']}” is already used by {first_place_of_id[record['id']]}."
@@ -72,9 +79,21 @@ def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[Impor
             yield ImportRow(batch=batch, where=where, reason=str(refusal), field=refusal.field)
 
 
-def _record(row: Row, options: Options, spool: SpoolWriter) -> dict[str, Any]:
+def read_row(row: Row, options: Options, items: QuerySet[Item]) -> tuple[Record, bytes | None]:
+    """Returns what an import makes of the row, for a dataset that has these items."""
     record, picture = record_and_picture(row.fields, options.mapping)
-    record = without_markup(record, options.markup)
+    is_exported = row.fields.keys() >= {*IMPORT_FIELDS, *MEASURED_COLUMNS}
+    # Tags have offsets into an exported text, so a mere guess must not change it.
+    if row.is_verbatim or (is_exported and not options.markup):
+        return record, picture
+    plain = without_markup(record, options.markup)
+    as_given = {"title": record.title, "text": record.text, "caption": record.caption}
+    is_stored = plain != record and items.filter(external_id=record.id, **as_given).exists()
+    return record if is_stored else plain, picture
+
+
+def _record(row: Row, batch: Import, spool: SpoolWriter) -> dict[str, Any]:
+    record, picture = read_row(row, batch.reading, batch.dataset.all_items.all())
     if picture is None:
         return asdict(record) | {"folder": row.folder}
     if len(picture) > MAX_PICTURE_BYTES:

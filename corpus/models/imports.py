@@ -75,6 +75,11 @@ class Import(models.Model):
     def reading(self) -> Options:
         return Options(**{name: value for name, value in self.options.items() if name != "crawl"})
 
+    def warn(self, *warnings: str) -> None:
+        """Adds warnings to the report. A step that runs twice adds each once."""
+        self.warnings = list(dict.fromkeys([*self.warnings, *warnings]))
+        self.save(update_fields=["warnings"])
+
     def report(self) -> dict[str, Any]:
         rows = self.rejected.values_list("where", "reason", "field")
         rejected = [Rejection(*row).as_json() for row in rows]

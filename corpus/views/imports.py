@@ -35,7 +35,7 @@ from picturable.formats.datasets.entries import Options
 from picturable.formats.datasets.records import IMPORT_FIELDS, columns_for
 
 WIKIPEDIA_DATASET = "wikipedia"
-FAULTS_PER_PAGE = 50
+FAULTS_PER_PAGE = IMPORTS_PER_PAGE = 50
 
 
 @requires(Role.ADMIN)
@@ -55,26 +55,32 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
     upload = Upload.objects.filter(pk=pk).first()
     if upload is None:
         raise NotFound("This upload has been imported, or is over a day old.")
-    form = PreviewForm(post_data(request) or request.GET)
+    data = (post_data(request) or request.GET).dict()
+    last = previews.last_import_of(data.get("dataset", ""))
+    if last and "encoding" not in data and not request.POST:
+        data = previews.suggested_settings(upload, last) | data
+    form = PreviewForm(data)
     form.is_valid()
-    upload_preview = None
+    upload_preview = heading = None
     try:
         options, name = form.options(), form.cleaned_data.get("dataset", "")
-        start = previews.read_start(upload, options)
-        wants_start = "start" in request.POST
+        # The columns are read with no mapping, so that they do not depend on the choices made.
+        start = previews.read_start(upload, replace(options, mapping={}))
+        heading, wants_start = start.heading, "start" in request.POST
         if not wants_start and not form.has_mapping_for(start.columns):
-            mapping = dict.fromkeys(IMPORT_FIELDS, "") | previews.suggested_mapping(start, name)
+            mapping = dict.fromkeys(IMPORT_FIELDS, "") | previews.suggested_mapping(start, last)
             options = replace(options, mapping=mapping)
         form.offer(start.columns, columns_for(start.columns, options.mapping))
-        upload_preview = previews.preview(upload, start, options, name)
+        upload_preview = previews.preview(upload, options, name)
+        if wants_start and upload_preview.repeats and not options.allow_repeats:
+            raise Refusal("Nothing was imported, as these items would be there twice.")
         if wants_start and form.is_valid():
             return _start_import(request, upload, name, options)
     except Refusal as refusal:
         # A change of any field redraws only the rows, so an error at its field would go stale.
         form.add_error(None, with_label(str(refusal), refusal.field))
-    return render(
-        request, "corpus/preview.html", {"upload": upload, "form": form, "preview": upload_preview}
-    )
+    context = {"upload": upload, "form": form, "preview": upload_preview, "heading": heading}
+    return render(request, "corpus/preview.html", context)
 
 
 @transaction.atomic
@@ -112,6 +118,14 @@ def crawl_wikipedia(request: SignedInRequest) -> HttpResponse:
     if not (known and known.jobs.active().exists()):
         start_crawl(WIKIPEDIA_DATASET, plan, Options(), owner=request.user)
     return redirect("dataset", WIKIPEDIA_DATASET)
+
+
+@requires(Role.ADMIN)
+def imports(request: SignedInRequest, name: str) -> HttpResponse:
+    dataset = Dataset.named(name)
+    batches = dataset.imports.select_related("job").order_by("-pk")
+    page = Paginator(batches, IMPORTS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "corpus/imports.html", {"dataset": dataset, "page": page})
 
 
 @requires(Role.RESEARCHER)

@@ -11,7 +11,8 @@ from picturable.formats.datasets.records import as_text
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_rows
 from picturable.formats.lines import decoded_lines
 from picturable.formats.tag_files import semeval
-from picturable.formats.tag_files.readers import MAX_TAG_LENGTH, whole_number
+from picturable.formats.tag_files.answer import MAX_TAG_LENGTH
+from picturable.formats.tag_files.readers import whole_number
 
 MAX_BYTES = 100_000_000
 MAX_GUESSES = 10_000
@@ -116,7 +117,11 @@ def _from_csv(text: str) -> ParsedLines:
     columns = TASK_BY_LIST_FIELD | TASK_BY_SINGLE_FIELD
     wanted = f"id, and one of {', '.join(columns)}"
     rows = []
-    for line, row in csv_rows(text, lambda h: "id" in h and len(columns.keys() & h) == 1, wanted):
+
+    def is_header(header: list[str]) -> bool:
+        return "id" in header and len(columns.keys() & header) == 1
+
+    for line, row in csv_rows(text, is_header, wanted, own_heading=("id", "rank")):
         if isinstance(row, Refusal):
             yield line, row
         else:

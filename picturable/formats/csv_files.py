@@ -32,34 +32,47 @@ def csv_lines(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
 def csv_rows(
     text: str | Iterable[str],
     is_header: Callable[[list[str]], bool],
-    wanted: str | None,
+    wanted: str,
     *,
-    keep_spaces: bool = False,
-    loose: bool = True,
     field: str = "",
+    own_heading: Sequence[str] = (),
 ) -> Iterator[tuple[int, dict[str, str] | Refusal]]:
-    """Yields the number and the cells of each row below the header.
-
-    The cells are keyed by the `loose_name` of their columns, or by the headings as written if
-    `loose` is false.
+    """Yields the number and the cells of each row below the header, by their `loose_name`.
 
     The header is the first row that `is_header` accepts under any usual delimiter, so titles are
     skipped. If there is no such row, `wanted` describes the header in the refusal, and `field` is
-    where the user can name other columns. If `wanted` is None, the widest row is used instead.
+    where the user can name other columns.
 
-    With `keep_spaces`, a cell keeps its leading spaces, unless the header shows that the file puts
-    a space after its delimiters.
+    A file whose header begins with `own_heading` was written by `csv_lines`. Only in such a file
+    is a leading apostrophe a guard against formulas, and not a part of the text.
     """
-    lines = iter(io.StringIO(text, newline="") if isinstance(text, str) else text)
-    start = list(islice(lines, HEADER_SEARCH_ROWS))
-    if start and _DELIMITER_HINT.fullmatch(start[0]):
-        del start[0]
-    delimiter, heading = _find_header(start, is_header, wanted, field)
-    trim = not keep_spaces or f"{delimiter} " in "".join(start[heading[0] - 1 :][:1])
-    rows = _numbered_rows(chain(start, lines), delimiter, trim=trim)
-    return under_header(
-        heading, ((n, [*map(_unescape_formula, cells)]) for n, cells in rows), loose=loose
-    )
+    file = CsvFile(text)
+    delimiter, heading = _find_header(file.starts, is_header, wanted, field)
+    rows = file.rows(delimiter)
+    if own_heading and heading[1][: len(own_heading)] == list(own_heading):
+        rows = ((number, [*map(_unescape_formula, cells)]) for number, cells in rows)
+    return under_header(heading, rows, loose=True)
+
+
+class CsvFile:
+    """A file whose delimiter is still to be chosen."""
+
+    def __init__(self, text: str | Iterable[str]) -> None:
+        self._rest = iter(io.StringIO(text, newline="") if isinstance(text, str) else text)
+        self.first_lines = list(islice(self._rest, HEADER_SEARCH_ROWS))
+        if self.first_lines and _DELIMITER_HINT.fullmatch(self.first_lines[0]):
+            del self.first_lines[0]
+
+    @property
+    def starts(self) -> dict[str, list[NumberedRow]]:
+        """The first rows, as each delimiter gives them."""
+        return {
+            delimiter: list(_numbered_rows(self.first_lines, delimiter, strict=False))
+            for delimiter in DELIMITERS
+        }
+
+    def rows(self, delimiter: str, *, trim: bool = True) -> Iterator[NumberedRow]:
+        return _numbered_rows(chain(self.first_lines, self._rest), delimiter, trim=trim)
 
 
 def under_header(
@@ -97,44 +110,34 @@ def place(name: str, number: int) -> str:
     return f"{name}, {unit_of(name)} {number}"
 
 
-def widest_heading(rows: Iterable[NumberedRow]) -> NumberedRow:
-    """Returns the row with the most non-empty cells, among rows whose cells are all short.
-
-    A tie goes to the earlier row.
-    """
-    return max(rows, key=lambda row: _heading_width(row[1]), default=(1, []))
-
-
 def loose_name(column: str) -> str:
     """Normalises a heading so that case, spaces and hyphens do not matter."""
     return re.sub(r"[\s_-]+", "_", column.strip().casefold())
 
 
-def _heading_width(cells: list[str]) -> int:
+def heading_width(cells: list[str]) -> int:
+    """Counts the cells that are not empty. A row with a long cell is unlikely to be a header."""
     return 0 if any(len(cell) > 64 for cell in cells) else sum(bool(cell.strip()) for cell in cells)
 
 
 def _find_header(
-    start: list[str], is_header: Callable[[list[str]], bool], wanted: str | None, field: str
+    starts: dict[str, list[NumberedRow]],
+    is_header: Callable[[list[str]], bool],
+    wanted: str,
+    field: str,
 ) -> tuple[str, NumberedRow]:
-    readings = {
-        delimiter: list(_numbered_rows(start, delimiter, strict=False)) for delimiter in DELIMITERS
-    }
     # The earliest line wins, because a text further down may look like a header under the wrong
     # delimiter.
     fitting = [
         (row[0], -len(row[1]), delimiter, row)
-        for delimiter, rows in readings.items()
+        for delimiter, rows in starts.items()
         for row in rows
         if is_header(list(map(loose_name, row[1])))
     ]
     if fitting:
         return min(fitting, key=lambda found: found[:2])[2:]
-    widest = {delimiter: widest_heading(rows) for delimiter, rows in readings.items()}
-    delimiter = max(widest, key=lambda candidate: _heading_width(widest[candidate][1]))
-    if wanted is None:
-        return delimiter, widest[delimiter]
-    found = ", ".join(widest[delimiter][1]) or "none"
+    every_row = (cells for rows in starts.values() for _, cells in rows)
+    found = ", ".join(max(every_row, key=heading_width, default=[])) or "none"
     raise Refusal(f"No heading row has {wanted}. The columns found: {found}.", field=field)
 
 

@@ -232,7 +232,7 @@ DOCUMENTS = st.recursive(
 @given(DOCUMENTS)
 def test_any_json_is_rows_or_a_refusal(document):
     try:
-        rows = rows_in(document, "a.json", lambda names: "image" in names)
+        rows = rows_in(document, "a.json", {})
     except Refusal as refusal:
         rows = [str(refusal)]
         assert rows[0].startswith("a.json")

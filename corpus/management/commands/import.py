@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from accounts import contact
-from common.commands import add_pairs_option
+from common.commands import add_pairs_option, positive
 from corpus.ingest.jobs import import_path
 from corpus.management.base import IngestCommand
 from picturable.formats.datasets.entries import Options
@@ -22,16 +22,36 @@ class Command(IngestCommand):
             "--markup",
             choices=MARKUPS,
             default="",
-            help="turn texts, titles and captions into text",
+            help="what texts, titles and captions are written in (default: text or HTML)",
         )
         parser.add_argument(
             "--photos", action="store_true", help="a plain folder: ignore any listings in it"
+        )
+        parser.add_argument(
+            "--heading-row",
+            type=positive,
+            default=0,
+            metavar="N",
+            help="the row of a sheet that names its columns",
+        )
+        parser.add_argument(
+            "--allow-repeats",
+            action="store_true",
+            help="add items that the dataset has under other ids",
         )
         super().add_arguments(parser)
 
     def handle(self, *args: Any, source: Path, dataset: str, **options: Any) -> None:
         contact.remember(options["contact"])
-        names = ("encoding", "filter", "language", "markup", "all_pictures")
+        names = (
+            "encoding",
+            "filter",
+            "language",
+            "markup",
+            "all_pictures",
+            "heading_row",
+            "allow_repeats",
+        )
         reading = {name: options[name] for name in names}
         import_options = Options(dict(options["map"]), **reading, is_plain_folder=options["photos"])
         self.complete(import_path(source, dataset, import_options), options["format"])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from picturable import names
 from picturable.errors import Refusal, Rejection
+from picturable.formats.csv_files import HEADER_SEARCH_ROWS
 from picturable.formats.datasets.markup import MARKUPS
 from picturable.formats.datasets.records import check_mapping
 from picturable.formats.lines import DEFAULT_ENCODING, check_encoding
@@ -23,10 +24,15 @@ class Options:
     language: str = ""
     """The language of the items that state none. If it is empty, their languages are detected."""
     markup: str = ""
+    """What the texts are written in. If it is empty, those that are plainly HTML are converted."""
     is_plain_folder: bool = False
     """Whether the source is read as photographs, whatever listings or pages are among them."""
     all_pictures: bool = False
     """Whether each picture of a page's article is an item, and not only its lead picture."""
+    heading_row: int = 0
+    """The row of a sheet that names its columns. If it is 0, the row is looked for."""
+    allow_repeats: bool = False
+    """Whether a row is added although the dataset has its picture and text under another id."""
 
     def __post_init__(self) -> None:
         check_mapping(self.mapping)
@@ -37,6 +43,11 @@ class Options:
             raise Refusal("The paper's filter takes pages with one picture, so not all pictures.")
         if self.markup not in ("", *MARKUPS):
             raise names.not_found("markup", self.markup, MARKUPS)
+        if not 0 <= self.heading_row <= HEADER_SEARCH_ROWS:
+            raise Refusal(
+                f"The heading must be among the first {HEADER_SEARCH_ROWS} rows.",
+                field="heading_row",
+            )
         if self.language:
             language_code(self.language)
 
@@ -48,6 +59,17 @@ class Row(NamedTuple):
     fields: dict[str, Any]
     folder: str = ""
     """The folder that the picture's path is relative to."""
+    is_verbatim: bool = False
+    """Whether the texts must stay as they are, whatever they look like."""
+
+
+class Heading(NamedTuple):
+    """The row of a sheet that names its columns."""
+
+    number: int
+    columns: list[str]
+    notes: list[str]
+    """Sentences that say what of the file was not read."""
 
 
 class PageLink(NamedTuple):
@@ -91,4 +113,4 @@ class Asset(NamedTuple):
     moved_to: str = ""
 
 
-Entries = Generator[Row | PageLink | Photo | Asset | Rejection, None, None]
+Entries = Generator[Row | Heading | PageLink | Photo | Asset | Rejection, None, None]

@@ -27,18 +27,21 @@ USUAL_NAMES = {
 }
 
 
-def guess_mapping(rows: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+def guess_mapping(
+    rows: Sequence[Mapping[str, Any]], chosen: Mapping[str, str] | None = None
+) -> dict[str, str]:
     """Guesses the column for each import field, from the columns' names and then their values.
 
-    The guess is only a suggestion for the user to check.
+    The guess is only a suggestion for the user to check. The `chosen` fields keep their columns.
     """
     unused = {loose_name(column): column for row in rows for column in row}
-    mapping = {}
+    mapping = dict(chosen or {})
     for name, usual in USUAL_NAMES.items():
-        if found := next((alias for alias in usual if alias in unused), None):
+        found = next((alias for alias in usual if alias in unused), None)
+        if found and name not in mapping:
             mapping[name] = unused.pop(found)
     values = {column: [row.get(column) for row in rows] for column in unused.values()}
-    pictures = [column for column in values if any(map(_is_like_a_picture, values[column]))]
+    pictures = [column for column in values if any(map(is_like_a_picture, values[column]))]
     if "image" not in mapping and pictures:
         mapping["image"] = pictures[0]
     word_counts = {
@@ -49,7 +52,7 @@ def guess_mapping(rows: Sequence[Mapping[str, Any]]) -> dict[str, str]:
         mapping["text"] = max(word_counts, key=word_counts.__getitem__)
     elif "text" not in mapping and "caption" in mapping:
         mapping["text"] = mapping.pop("caption")
-    return {"id": mapping["image"], **mapping} if "image" in mapping else mapping
+    return mapping
 
 
 def caption_as_text(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str, Any]:
@@ -67,6 +70,6 @@ def caption_as_text(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str
     return {"text" if name == column else name: value for name, value in row.items()}
 
 
-def _is_like_a_picture(value: Any) -> bool:
-    path = value.partition("?")[0] if isinstance(value, str) else ""
+def is_like_a_picture(value: Any) -> bool:
+    path = value.strip().partition("?")[0] if isinstance(value, str) else ""
     return isinstance(value, bytes) or path.casefold().endswith(PICTURE_SUFFIXES)

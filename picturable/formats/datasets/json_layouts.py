@@ -2,18 +2,21 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from picturable.errors import Refusal
 from picturable.formats.csv_files import loose_name
+from picturable.formats.datasets.headings import names_a_picture_column
+from picturable.formats.datasets.records import columns_for
 
 
-def rows_in(document: Any, name: str, is_header: Callable[[list[str]], bool]) -> list[Any]:
+def rows_in(document: Any, name: str, mapping: Mapping[str, str]) -> list[Any]:
     if isinstance(document, list):
         return document
     if isinstance(document, dict):
-        values, has_columns = list(document.values()), is_header(list(document))
+        values = list(document.values())
+        has_columns = names_a_picture_column(document) or "image" in columns_for(document, mapping)
         lists = {field: value for field, value in document.items() if _is_list_of_objects(value)}
         if has_columns and any(isinstance(value, str) for value in values):
             return [document]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from picturable.errors import Refusal
 from picturable.formats.datasets import file_groups, listed_items, web_archives
-from picturable.formats.datasets.entries import Entries, Options
+from picturable.formats.datasets.entries import Entries, Options, Row
 from picturable.formats.datasets.file_groups import NOTES, PAGES, by_stem, first_of
 from picturable.formats.datasets.listings import READERS
 from picturable.formats.datasets.trees import Archive, Tree
@@ -36,7 +36,7 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
     if (folder := folder_of_release(tree)) is not None:
         paths = items_table(read_manifest(tree, folder)).paths.values()
         listed = [posixpath.join(folder, path) for path in paths]
-        return Layout("a release, with its gold and runs", listed_items.read_listings, listed)
+        return Layout("a release, with its gold and runs", _read_release, listed)
 
     def with_suffix(*suffixes: str) -> list[str]:
         return [name for name in names if name.casefold().endswith(suffixes)]
@@ -101,6 +101,14 @@ def layout_of(tree: Tree, options: Options | None = None) -> Layout:
     raise Refusal(
         f"{tree.description} has no .jsonl file or other listing ({', '.join(list(READERS)[2:])}), "
         "no pictures, no web pages and no WARC file."
+    )
+
+
+def _read_release(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
+    """Converts no markup, because the release's votes have offsets into its texts."""
+    listed = listed_items.read_listings(tree, paths, options)
+    return (
+        entry._replace(is_verbatim=True) if isinstance(entry, Row) else entry for entry in listed
     )
 
 

@@ -4,40 +4,41 @@ import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
 
 from picturable.errors import Refusal, Rejection
 from picturable.formats.csv_files import loose_name
-from picturable.formats.datasets.entries import Entries, Options, Row
-from picturable.formats.datasets.guessing import USUAL_NAMES, caption_as_text
+from picturable.formats.datasets.entries import Entries, Heading, Options, Row
+from picturable.formats.datasets.guessing import USUAL_NAMES, caption_as_text, guess_mapping
 from picturable.formats.datasets.listings import Rows, listing_rows
 from picturable.formats.datasets.records import SPLITS, columns_for
 from picturable.formats.datasets.trees import Tree
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
+ROWS_THAT_DECIDE = 20
 IMG2DATASET_COLUMNS = {"key", "status", "error_message"}
 # Hugging Face also uses these two names for the test split.
 _SPLIT_WORDS = SPLITS | {"eval": "test", "evaluation": "test"}
 
 
 def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
-    mapped = {name: loose_name(column) for name, column in options.mapping.items()}
-
-    def is_header(cells: list[str]) -> bool:
-        headings = {loose_name(cell) for cell in cells} - {""}
-        return len(headings) > 1 and not headings.isdisjoint(
-            [*USUAL_NAMES["image"], mapped.get("image")]
-        )
-
+    id_column = loose_name(options.mapping.get("id", "id"))
     for path in paths:
         name = tree.short(path) if len(paths) > 1 else posixpath.basename(path)
         is_sheet = name.casefold().endswith(SHEET_SUFFIXES)
         try:
             with tree.open(path) as file:
-                listed = listing_rows(file, name, options.encoding, is_header)
-                rows = _with_captions_together(listed, options)
-                for number, (where, fields) in enumerate(rows, start=1):
+                rows, number = (
+                    _with_captions_together(listing_rows(file, name, options), options),
+                    0,
+                )
+                for where, fields in rows:
+                    if isinstance(fields, Heading):
+                        yield fields
+                        continue
+                    number += 1
                     if isinstance(fields, dict) and fields.keys() >= IMG2DATASET_COLUMNS:
                         fields = _apply_img2dataset_conventions(fields, options)
                     if isinstance(fields, Refusal):
@@ -51,7 +52,7 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
                     elif len(paths) > 1:
                         fields = _with_split(fields, path)
                     if is_sheet:
-                        where = _with_id(where, fields, mapped.get("id", "id"))
+                        where = _with_id(where, fields, id_column)
                     yield Row(where, fields, posixpath.dirname(path))
         except OSError as error:
             raise Refusal(f"Cannot read {name}: {error.strerror or error}.") from None
@@ -60,7 +61,7 @@ def read_listings(tree: Tree, paths: Sequence[str], options: Options) -> Entries
 def lists_items(tree: Tree, path: str) -> bool:
     """Whether the listing's first row has columns named like a picture and a text."""
     with suppress(Refusal), closing(read_listings(tree, [path], Options())) as entries:
-        first = next(entries, None)
+        first = next((entry for entry in entries if not isinstance(entry, Heading)), None)
         columns = set(map(loose_name, first.fields)) if isinstance(first, Row) else set()
         return not any(columns.isdisjoint(USUAL_NAMES[name]) for name in ("image", "text"))
     return False
@@ -77,16 +78,22 @@ def split_named_in(path: str) -> str:
 
 def _with_captions_together(rows: Rows, options: Options) -> Rows:
     """A caption set such as Flickr8k has no texts, and has a row or an entry for each caption."""
+    start = list(islice(rows, ROWS_THAT_DECIDE))
+    guess = guess_mapping([fields for _, fields in start if isinstance(fields, dict)])
+    if loose_name(guess.get("text", "caption")) != "caption":
+        yield from chain(start, rows)
+        return
     captioned: dict[str, tuple[str, dict[str, Any]]] = {}
-    for where, fields in rows:
+    for where, fields in chain(start, rows):
         columns = columns_for(fields, options.mapping) if isinstance(fields, dict) else {}
-        if isinstance(fields, Refusal) or not _has_only_captions(fields, columns, options):
+        if not isinstance(fields, dict) or not _has_only_captions(fields, columns, options):
             yield where, fields
             continue
         picture, caption = fields[columns["image"]], fields[columns["caption"]]
         item_id = fields[columns["id"]] if "id" in columns else picture
-        named: dict[str, Any] = fields | {columns.get("id", "id"): item_id, columns["caption"]: []}
-        _, row = captioned.setdefault(f"{item_id} {picture}", (where, named))
+        _, row = captioned.setdefault(
+            f"{item_id} {picture}", (where, fields | {columns["caption"]: []})
+        )
         row[columns["caption"]] += caption if isinstance(caption, list) else [caption]
     for where, row in captioned.values():
         yield where, caption_as_text(row, options.mapping)
@@ -97,8 +104,9 @@ def _has_only_captions(fields: dict[str, Any], columns: dict[str, str], options:
     if not is_named or options.mapping.get("text", "text") != "text":
         return False
     has_text = not set(map(loose_name, fields)).isdisjoint(USUAL_NAMES["text"])
+    has_id = columns.get("id", columns["image"]) != columns["image"]
     # A single caption beside an id more likely belongs to a text under an unusual name.
-    return not has_text and ("id" not in columns or isinstance(fields[columns["caption"]], list))
+    return not has_text and (not has_id or isinstance(fields[columns["caption"]], list))
 
 
 def _apply_img2dataset_conventions(

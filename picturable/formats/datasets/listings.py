@@ -12,8 +12,15 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from picturable.errors import Refusal
-from picturable.formats.csv_files import HEADER_SEARCH_ROWS, csv_rows, under_header, widest_heading
+from picturable.formats.csv_files import HEADER_SEARCH_ROWS, CsvFile, NumberedRow, under_header
 from picturable.formats.datasets import json_layouts
+from picturable.formats.datasets.entries import Heading, Options
+from picturable.formats.datasets.headings import (
+    find_heading,
+    first_item_row,
+    heading_of,
+    names_a_picture_column,
+)
 from picturable.formats.datasets.trees import check_size
 from picturable.formats.jsonl import JSONL_SUFFIXES, json_document, json_rows, storable_object
 from picturable.formats.lines import decoded_lines, numbered_lines
@@ -21,74 +28,90 @@ from picturable.formats.lines import decoded_lines, numbered_lines
 TEXT_SUFFIXES = (".txt", ".tab", "")
 PARQUET_BATCH_ROWS = 64
 
-Rows = Iterator[tuple[str, dict[str, Any] | Refusal]]
+Rows = Iterator[tuple[str, dict[str, Any] | Refusal | Heading]]
 """For each row: its place in the file, and either its fields or the reason it is unreadable."""
-IsHeader = Callable[[list[str]], bool]
 
 
-def listing_rows(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
+def listing_rows(file: IO[bytes], name: str, options: Options) -> Rows:
     read = READERS.get(PurePosixPath(name).suffix.casefold(), _by_content)
-    for place, fields in read(file, name, encoding, is_header):
+    for place, fields in read(file, name, options):
         yield f"{name}, {place}", fields
 
 
-def _json_lines(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    return ((f"line {line}", fields) for line, fields in json_rows(file, name, encoding))
+def _json_lines(file: IO[bytes], name: str, options: Options) -> Rows:
+    return ((f"line {line}", fields) for line, fields in json_rows(file, name, options.encoding))
 
 
-def _json(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    parsed = json_document(file, name, encoding)
+def _json(file: IO[bytes], name: str, options: Options) -> Rows:
+    parsed = json_document(file, name, options.encoding)
     if parsed is None:
-        yield from _json_lines(file, name, encoding, is_header)
+        yield from _json_lines(file, name, options)
         return
-    for number, row in enumerate(json_layouts.rows_in(parsed, name, is_header), start=1):
+    for number, row in enumerate(json_layouts.rows_in(parsed, name, options.mapping), start=1):
         yield f"entry {number}", storable_object(row)
 
 
-def _by_content(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
+def _by_content(file: IO[bytes], name: str, options: Options) -> Rows:
     """Reads a file whose ending names no format: JSON, or in a text file also a table."""
     is_text = PurePosixPath(name).suffix.casefold() in TEXT_SUFFIXES
-    with closing(numbered_lines(file, name, encoding)) as lines:
+    with closing(numbered_lines(file, name, options.encoding)) as lines:
         starts = (line.lstrip()[:1] if isinstance(line, str) else "?" for _, line in lines)
         start = next(filter(None, starts), "{")
     file.seek(0)
     if start in "{[":
-        return (_json_lines if start == "{" else _json)(file, name, encoding, is_header)
+        return (_json_lines if start == "{" else _json)(file, name, options)
     if not is_text:
         raise Refusal(
             f"{name} is in no format that can be imported. A listing ends in "
             f"{', '.join(READERS)} or .txt, and an archive in .zip, .tar, .warc or .wacz."
         )
-    return _csv(file, name, encoding, is_header)
+    return _csv(file, name, options)
 
 
-def _csv(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    lines = decoded_lines(file, name, encoding)
-    # A text's leading spaces are kept, because `image_offset` counts them.
-    rows = csv_rows(lines, is_header, None, keep_spaces=True, loose=False)
-    return ((f"row {number}", fields) for number, fields in rows)
+def _csv(file: IO[bytes], name: str, options: Options) -> Rows:
+    sheet = CsvFile(decoded_lines(file, name, options.encoding))
+    starts = sheet.starts
+    delimiter, heading = find_heading(starts, name, options)
+    yield f"row {heading[0]}", heading_of(name, heading, starts[delimiter], [])
+    # A text's leading spaces are kept, because `image_offset` counts them, unless the heading shows
+    # that the file puts a space after its delimiters.
+    trim = f"{delimiter} " in "".join(sheet.first_lines[heading[0] - 1 :][:1])
+    for number, fields in under_header(heading, sheet.rows(delimiter, trim=trim), loose=False):
+        yield f"row {number}", fields
 
 
-def _xlsx(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
-    """Reads the first sheet that has a heading row, or else the first sheet."""
+def _xlsx(file: IO[bytes], name: str, options: Options) -> Rows:
+    """Reads the first sheet that names pictures or a column for them, or else the first sheet."""
     from openpyxl import load_workbook
 
     with _seekable(file, name, "an xlsx workbook") as copy:
         members = zipfile.ZipFile(copy).infolist()
         unpacked = sum(member.file_size for member in members)
         check_size(len(members), unpacked, sum(member.compress_size for member in members))
-        sheets = []
+        starts, rests = {}, {}
         for sheet in load_workbook(copy, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # Some programs write a wrong size.
             rows = enumerate(([*map(_cell_text, cells)] for cells in sheet.iter_rows()), start=1)
-            sheets.append((list(islice(rows, HEADER_SEARCH_ROWS)), rows))
-        headed = ((row, sheet) for sheet in sheets for row in sheet[0] if is_header(row[1]))
-        heading, (first_rows, rest) = next(headed, (widest_heading(sheets[0][0]), sheets[0]))
-        for number, fields in under_header(heading, chain(first_rows, rest), loose=False):
+            starts[sheet.title], rests[sheet.title] = list(islice(rows, HEADER_SEARCH_ROWS)), rows
+        title = max(starts, key=lambda title: _has_pictures(starts[title]))
+        _, heading = find_heading({title: starts[title]}, name, options)
+        unread = [
+            other
+            for other in starts
+            if other != title and any(any(cells) for _, cells in starts[other])
+        ]
+        yield f"row {heading[0]}", heading_of(name, heading, starts[title], unread)
+        for number, fields in under_header(
+            heading, chain(starts[title], rests[title]), loose=False
+        ):
             yield (
                 f"row {number}",
                 fields if isinstance(fields, Refusal) else storable_object(fields),
             )
+
+
+def _has_pictures(rows: list[NumberedRow]) -> bool:
+    return bool(first_item_row(rows)) or any(names_a_picture_column(cells) for _, cells in rows)
 
 
 def _cell_text(cell: Any) -> str:
@@ -105,7 +128,7 @@ def _cell_text(cell: Any) -> str:
     return "" if value is None else unescape(str(value))
 
 
-def _parquet(file: IO[bytes], name: str, encoding: str, is_header: IsHeader) -> Rows:
+def _parquet(file: IO[bytes], name: str, options: Options) -> Rows:
     """Reads a Parquet file.
 
     A cell may hold a picture, as bytes or as Hugging Face's {"bytes", "path"}.
@@ -145,7 +168,7 @@ def _seekable(file: IO[bytes], name: str, kind: str) -> Iterator[IO[bytes]]:
             raise Refusal(f"{name} is not {kind}, or is damaged: {error}") from None
 
 
-READERS: dict[str, Callable[[IO[bytes], str, str, IsHeader], Rows]] = {
+READERS: dict[str, Callable[[IO[bytes], str, Options], Rows]] = {
     **dict.fromkeys(JSONL_SUFFIXES, _json_lines),
     ".json": _json,
     ".csv": _csv,

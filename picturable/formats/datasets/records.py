@@ -56,7 +56,6 @@ class Record:
 IMPORT_FIELDS = [
     record_field.name for record_field in fields(Record) if record_field.name != "extra"
 ]
-REQUIRED_FIELDS = ("id", "image")
 
 
 def check_mapping(mapping: Mapping[str, str]) -> None:
@@ -134,7 +133,9 @@ def to_record(row: Mapping[str, Any], mapping: Mapping[str, str]) -> Record:
         values["caption"] = "\n".join(captions)
     texts = {"text": ""} | {name: as_text(name, value) for name, value in values.items()}
     texts["text"] = texts["text"] if texts["text"].strip() else ""
-    for name in REQUIRED_FIELDS:
+    if "id" not in texts:
+        texts["id"] = as_text("id", public_part(texts["image"]).replace("\\", "/"))
+    for name in ("image", "id"):
         if not texts[name].strip():
             raise Refusal(f"The {name} is empty.")
 
@@ -171,8 +172,10 @@ def _columns(row: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, st
     others = (row[name] for name in row.keys() - set(columns.values()))
     may_hide_text = any(isinstance(value, str | dict) and value for value in others)
     needs_text = bool(mapping["text"]) if "text" in mapping else may_hide_text
-    for name in (*REQUIRED_FIELDS, "text") if needs_text else REQUIRED_FIELDS:
-        if name not in columns:
+    # The picture's path can stand in for the id, but its bytes cannot.
+    needs_id = bool(mapping.get("id")) or isinstance(row.get(columns.get("image", "")), bytes)
+    for name, is_needed in {"image": True, "id": needs_id, "text": needs_text}.items():
+        if is_needed and name not in columns:
             advice = " If the pictures have no text, say text=." if name == "text" else ""
             raise Refusal(
                 f"There is no “{mapping.get(name) or name}” field. "

@@ -7,7 +7,11 @@ from picturable.formats.csv_files import csv_lines, csv_rows
 
 
 def read(text):
-    return list(csv_rows(text, lambda header: "id" in header and "tag" in header, "id and tag"))
+    return list(csv_rows(text, {"id", "tag"}.issubset, "id and tag", own_heading=("id", "tag")))
+
+
+def test_an_apostrophe_stays_in_a_file_that_is_not_ours():
+    assert read("tag,id\n'-ish',1\n") == [(2, {"tag": "'-ish'", "id": "1"})]
 
 
 def test_text_cannot_become_a_formula_and_numbers_stay_numbers():
