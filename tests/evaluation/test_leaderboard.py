@@ -131,7 +131,7 @@ def test_reference_rows_and_signatures(campaign, person):
     oot = {entry["system"]: entry["scores"]["oot_r"] for entry in found["references"]}
     expected = {"upper bound": 40, "mean annotator": (40 + 100 / 3) / 2, "text ceiling": 100}
     assert oot == pytest.approx(expected)
-    signature = "gold:study@1|split:all|key:2|profile:nouns-and-phrases|averaging:picture"
+    signature = "gold:study@1|split:all|key:3|profile:nouns-and-phrases|averaging:picture"
     assert found["rows"][0]["signature"] == signature
     assert found["rows"][0]["sizes"]["oot_r"] == 1
 

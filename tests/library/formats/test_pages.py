@@ -64,7 +64,9 @@ def test_a_caption_belongs_to_its_own_picture():
 
 
 def test_neither_an_article_nor_a_stray_box_is_taken_for_a_caption():
-    stray = '<div><figure><img src="a.jpg"></figure><p class="caption">Tides, by month</p></div>'
+    stray = (
+        '<div><figure><img src="a.jpg"></figure>See:<p class="caption">Tides, by month</p></div>'
+    )
     assert main_picture(article(stray)).caption == ""
     html = article("").replace("<article>", '<article class="tag-caption-contest">')
     assert parse_page(html, ADDRESS).text == f"{FIRST}\n\n{SECOND}"

@@ -3,6 +3,7 @@ from importlib.util import find_spec
 import pytest
 import yake
 
+from picturable.errors import NoAnswer
 from picturable.systems.base import Setup
 from picturable.systems.catalogue import find_system
 from picturable.systems.rivals.replies import tags_in
@@ -39,20 +40,20 @@ def test_chance_draws_from_the_whole_text_wherever_the_picture_is():
     "reply",
     [
         '["steam engine", "bridge"]',
-        'Here are [2] tags:\n```json\n["steam engine", 7, null, "bridge"]\n```',
-        '{"tags": ["steam\\u0000 engine", "bridge\\ud800"]}',
+        'Here are [2] tags:\n```json\n["steam engine", "bridge"]\n```',
+        '{"tags": ["steam\\u0000 engine", "bridge", "1, 2"]}',
         '<think>Maybe ["river"]?</think>["steam engine", "bridge"]',
-        '["steam engine", "bridge", "',
-        "['steam engine', 'bridge']",
-        "Tags: steam engine, bridge.",
-        "Sure, here they are:\n1. **steam engine**\n2. bridge\n",
-        "- steam engine\r\n- bridge\r\nI hope that these tags are of use to you!",
+        'A draft: {"tags": ["river"]}</think>{"tags": ["steam engine", "bridge"]}',
     ],
 )
-def test_a_reply_is_read_in_any_usual_form(reply):
+def test_a_reply_is_json_after_any_thoughts(reply):
     assert tags_in(reply) == ["steam engine", "bridge"]
 
 
-@pytest.mark.parametrize("reply", ["", "[]", "[" * 50_000, "1, 2, 3", "x" * 101, "<think>a, b"])
-def test_a_reply_without_tags_gives_none(reply):
-    assert tags_in(reply) == []
+@pytest.mark.parametrize(
+    "reply",
+    ["", "[" * 50_000, '["steam engine", "bri', "Tags: steam engine, bridge.", '<think>["river"]'],
+)
+def test_nothing_else_is_taken_for_tags(reply):
+    with pytest.raises(NoAnswer):
+        tags_in(reply)

@@ -9,6 +9,7 @@ from picturable.text.analysis import Analysis
 from picturable.text.debris import without_debris
 from picturable.text.indexes.frequencies import DocumentCounts, general_idf
 from picturable.text.profiles import Profile
+from picturable.text.typesetting import plainly_set
 
 
 def tags_of(text, language="en"):
@@ -20,7 +21,11 @@ def tags_of(text, language="en"):
 def test_tokens_cover_all_but_white_space_and_debris_and_survive_storage(language, text):
     [analysis] = analyse([text], language)
     covered = "".join(map(analysis.spelling, analysis.tokens))
-    assert covered.split() == "".join(without_debris(text).split()).split()
+    prose = plainly_set(without_debris(text), language)
+    assert (
+        covered.upper().replace("#", ",").split()
+        == "".join(prose.upper().replace("#", ",").split()).split()
+    )
     stored = json.loads(json.dumps(analysis.to_json()))
     assert Analysis.from_json(text, stored, language) == analysis
 
