@@ -6,12 +6,13 @@ cannot reach. conda-forge has the same files. To download some ahead of time:
 python -m picturable.text.spacy_models en de
 """
 
-import asyncio
-import os
+import hashlib
 import sys
+import tarfile
+import zipfile
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 from filelock import FileLock
@@ -21,6 +22,8 @@ from picturable.errors import Refusal
 from picturable.text.languages import ENGLISH, LANGUAGES, language_code, note_on_missing_models
 
 VERSION = "3.8.0"
+CHANNEL, BUILD = "https://conda.anaconda.org/conda-forge/noarch", "pyhd8ed1ab_0"
+TIMEOUT_SECONDS = 60
 
 
 class Package(NamedTuple):
@@ -47,7 +50,7 @@ def locate(code: str) -> str | Path:
             sys.path.append(str(_cached(SUDACHI_DICTIONARY, SUDACHI_DICTIONARY.name, Path())))
         package = Package(f"spacy-model-{language.model}", VERSION, language.sha256)
         return _cached(package, language.model, Path(language.model, f"{language.model}-{VERSION}"))
-    except Exception as error:  # rattler's errors have no common base.
+    except OSError as error:  # The errors of requests are of this kind too.
         raise Refusal(
             f"Could not fetch spaCy's {language.name} model from conda-forge: {error}. Check the "
             f"connection, or install it with “python -m spacy download {language.model}”."
@@ -60,20 +63,35 @@ def _cached(package: Package, name: str, inside: Path) -> Path:
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             with TemporaryDirectory(dir=folder.parent) as scratch:
-                asyncio.run(_download(package, Path(scratch)))
+                _download(package, Path(scratch))
                 Path(scratch, "site-packages", inside).rename(folder)
     return folder
 
 
-async def _download(package: Package, destination: Path) -> None:
-    from rattler import Client, Gateway, package_streaming
+def _download(package: Package, destination: Path) -> None:
+    import requests
 
-    digest = bytes.fromhex(package.sha256)
-    found = await Gateway().query(
-        ["conda-forge"], ["noarch"], [f"{package.name}=={package.version}"], recursive=False
-    )
-    [record] = [record for records in found for record in records if record.sha256 == digest]
-    await package_streaming.download_and_extract(Client(), record.url, destination, digest)
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    name, digest = f"{package.name}-{package.version}-{BUILD}", hashlib.sha256()
+    with TemporaryFile(dir=destination) as file:
+        with requests.get(f"{CHANNEL}/{name}.conda", stream=True, timeout=TIMEOUT_SECONDS) as reply:
+            reply.raise_for_status()
+            for chunk in reply.iter_content(2**20):
+                digest.update(chunk)
+                file.write(chunk)
+        if digest.hexdigest() != package.sha256:
+            raise OSError("the file does not have the pinned SHA-256")
+        with (
+            zipfile.ZipFile(file).open(f"pkg-{name}.tar.zst") as packed,
+            tarfile.open(fileobj=zstd.ZstdFile(packed), mode="r|") as archive,
+        ):
+            # Python 3.11.3 and earlier have no filter, which the pinned digest makes up for.
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)
+            archive.extractall(destination)
 
 
 if __name__ == "__main__":
@@ -85,5 +103,3 @@ if __name__ == "__main__":
             locate(wanted)
     except Refusal as refusal:
         sys.exit(str(refusal))
-    # rattler's threads sometimes crash an interpreter that shuts down right after a download.
-    os._exit(0)
