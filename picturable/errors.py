@@ -45,6 +45,14 @@ class TooMany(Refusal):
     """A quota or a rate limit has been reached."""
 
 
+class Unavailable(Refusal):
+    """Another server has failed in a way that a later try may mend."""
+
+
+class NoAnswer(Refusal):
+    """A system gives nothing for one item, which says nothing about the next."""
+
+
 class Conflict(Refusal):
     """The request was valid when it was made, but the data has changed since."""
 

@@ -89,6 +89,8 @@ class Run(models.Model):
     # The languages of the dataset for which the system gave no answers, as it cannot read them.
     unread_languages = models.JSONField(default=list)
     textless_count = models.PositiveIntegerField(default=0, db_default=0)
+    # Why the system last gave nothing for an item, as when a language model declined.
+    no_answer_reason = models.TextField(blank=True, db_default="", default="")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     # The time spent in fitting and tagging, added up over all processes.
     seconds = models.FloatField(default=0)
@@ -208,6 +210,10 @@ class Run(models.Model):
         if self.textless_count:
             pictures = "picture that has" if self.textless_count == 1 else "pictures that have"
             notes.append(f"{self.system} passed over {self.textless_count:,} {pictures} no text.")
+        if self.no_answer_reason:
+            count = self.outputs.filter(tags=[]).count()
+            subject = "1 picture has" if count == 1 else f"{count:,} pictures have"
+            notes.append(f"{subject} no tags. The last cause: {self.no_answer_reason}")
         return " ".join(notes)
 
     def cost_note(self) -> str:

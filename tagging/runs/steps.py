@@ -15,6 +15,7 @@ from corpus.pictures import features
 from jobs.execution import stop_if_ended
 from jobs.models import Job
 from picturable.batches import batched
+from picturable.errors import Refusal
 from picturable.images.features import Feature
 from picturable.systems.base import HasTopics
 from picturable.systems.catalogue import find_system
@@ -120,6 +121,8 @@ def finish(job: Job, chunk: None) -> None:
     unread = [language for language in run.dataset.languages if not system.reads(language)]
     model = trainer.new_model(item_ids)
     model.folder = system.folder.name if isinstance(system, Ranker) else ""
+    if run.no_answer_reason and not run.outputs.exclude(tags=[]).exists():
+        raise Refusal(f"{run.system} tagged no picture. {run.no_answer_reason}")
     textless = run.outputs.filter(item__title="", item__text="", tags=[]).count()
     gaps = {"unread_languages": unread, "textless_count": textless}
     with transaction.atomic():

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from corpus.models import Dataset, Gold, Item, Split
 from knowledge.stored import tag_filter_of
+from picturable.errors import NoAnswer
 from picturable.systems.base import VOCABULARY, Method, System
 from picturable.systems.catalogue import SystemClass, catalogue
 from picturable.systems.illustrators.base import Illustrator, Query, best_first
@@ -91,7 +92,11 @@ class TaggingTask(RunTask[System[Any], Output]):
         for items, documents in loader.documents(item_ids):
             for item, document in zip(items, documents, strict=True):
                 given = replace(document, terms=tag_filter.terms(item.language))
-                ranked = system.explain(given) if system.answers_for(given) else []
+                try:
+                    ranked = system.explain(given) if system.answers_for(given) else []
+                except NoAnswer as refusal:
+                    Run.objects.filter(pk=run.pk).update(no_answer_reason=str(refusal))
+                    ranked = []
                 tags = tag_filter.apply(ranked, item.language, k)
                 output = Output.of(run, item.pk, [tag.text for tag in tags], item.key)
                 if any(tag.confidence is not None for tag in tags):

@@ -19,10 +19,10 @@ KEY = "sk-test-123"
 RUN = ["run", "llm", "--dataset", "sample", "--set", "model=small"]
 
 
-def completion(content):
+def completion(content, finish_reason="stop"):
     usage = {"prompt_tokens": 1000, "completion_tokens": 7, "total_tokens": 1007}
     message = {"role": "assistant", "content": content}
-    choice = {"index": 0, "message": message, "finish_reason": "stop"}
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
     return json.dumps({"object": "chat.completion", "choices": [choice], "usage": usage})
 
 
@@ -47,11 +47,14 @@ def server(make_dataset, monkeypatch):
         planned = served.next.pop(0) if served.next else None
         return planned() if callable(planned) else planned or completion('["steam engine", "the"]')
 
-    with web_server({"/v1/chat/completions": answer}) as served:
+    with web_server(
+        dict.fromkeys(["/v1/chat/completions", "/v1/chat/completions?v=2"], answer)
+    ) as served:
         served.requests, served.next = [], []
         monkeypatch.setenv(chat.URL_VARIABLE, f"{served.url}/v1/")
         monkeypatch.setenv(chat.KEY_VARIABLE, KEY)
-        monkeypatch.setattr(chat, "RETRIES", chat.RETRIES.new(backoff_factor=0))
+        monkeypatch.setattr(chat, "FIRST_PAUSE_SECONDS", 0)
+        chat._refused.clear()
         yield served
 
 
@@ -89,23 +92,26 @@ def test_it_is_given_only_what_was_chosen(server):
 def test_examples_come_only_from_train(server):
     command(*RUN, "--set", "examples=1", "--set", "given=text")
     assert [request["messages"][1] for request in server.requests] == 2 * [
-        {"role": "assistant", "content": '["secretary"]'}
+        {"role": "assistant", "content": '{"tags": ["secretary"]}'}
     ]
     with pytest.raises(CommandError, match="to show 2 examples, and 1 items have a gold"):
         command(*RUN, "--set", "examples=2")
 
 
 def test_it_waits_out_a_rate_limit_and_repeats_after_a_fault(server):
-    server.next = [failure(429, "Slow down", **{"Retry-After": 1}), failure(503, "Overloaded")]
+    server.next = [failure(429, "Slow down", **{"Retry-After": 0.5}), failure(529, "Overloaded")]
     assert "Requests: 3," in command(*RUN)
     first, second, *_ = (time for _, time, _ in server.calls)
-    assert second - first >= 1
+    assert second - first >= 0.5
 
 
 @pytest.mark.parametrize(
     ("answers", "message"),
     [
         ([failure(429, "No quota left")] * 6, "answered 429: .*No quota left"),
+        ([failure(429, "insufficient_quota")], "answered 429: .*insufficient_quota"),
+        ([completion('["steam engine", "bri', "length")], "ran out of tokens"),
+        ([completion(None, "length")], "ran out of tokens"),
         ([failure(400, "The context is too long")], "answered 400: .*too long"),
         ([(307, {"Location": "/elsewhere"}, "")], "answered 307"),
         (["<html>Welcome to the proxy</html>"], "no chat completion, but: <html>Welcome"),
@@ -158,3 +164,36 @@ def test_one_picture_gets_phrases_and_is_paid_for_once(server, tmp_path):
         found = json_command(*asked, "--system", "llm", "--set", "model=small")
         assert found["tags"][0]["text"] == "steam engine"
     assert len(server.requests) == 1
+
+
+def test_a_field_that_the_server_refuses_is_left_out(server, monkeypatch):
+    monkeypatch.setenv(chat.URL_VARIABLE, f"{server.url}/v1?v=2")
+    server.next = [
+        failure(400, 'Invalid JSON payload received. Unknown name "seed": Cannot find field.'),
+        failure(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
+    ]
+    assert "Requests: 3," in command(*RUN, "--set", "omit=temperature")
+    fields = {"model", "messages", "response_format", "max_completion_tokens"}
+    assert [set(request) for request in server.requests[2:]] == [fields] * 3
+
+
+def test_an_item_that_is_declined_gets_no_tags_and_stops_no_run(server, tmp_path):
+    sorry = completion("I'm sorry, I can't help with that.")
+    server.next = [failure(400, "content_filter"), sorry]
+    command(*RUN)
+    run = Run.objects.get()
+    assert [len(tags) for tags in run.outputs.order_by("pk").values_list("tags", flat=True)] == [
+        0,
+        0,
+        2,
+    ]
+    assert run.gaps_note.startswith("2 pictures have no tags. The last cause: The model gave no")
+
+    server.next = [sorry] * 4
+    with pytest.raises(CommandError, match="llm tagged no picture"):
+        command(*RUN, "--set", "k=3")
+    (tmp_path / "a.png").write_bytes(picture())
+    (tmp_path / "a.txt").write_text(TEXT)
+    with pytest.raises(CommandError, match="no list of tags"):
+        command("tag", tmp_path / "a.png", "--system=llm", "--set=model=small", "--write")
+    assert not list(tmp_path.glob("*.xmp"))

@@ -133,7 +133,7 @@ class Command(PicturableCommand):
         verb = TASKS[run.task].past_tense
         seed = f" with seed {run.parameters['seed']}" if run.series else ""
         with conflict_if_deleted(run):
-            run.refresh_from_db(fields=["unread_languages", "textless_count"])
+            run.refresh_from_db(fields=["unread_languages", "textless_count", "no_answer_reason"])
         count = run.answers.count() - run.textless_count
         self.stdout.write(f"{run.label} {verb} {count:,} items{seed}.{note}")
         if run.name not in ("", wanted) and run == run.seeds[0]:

@@ -5,38 +5,43 @@ pictures and the key are sent.
 """
 
 import os
+import re
+import time
+from collections import defaultdict
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 from pydantic import BaseModel, Field, ValidationError
-from requests.adapters import HTTPAdapter
-from urllib3 import Retry
 
-from picturable.errors import Refusal
+from picturable.errors import NoAnswer, Refusal
 from picturable.formats.storable import UNSTORABLE
 from picturable.systems.base import Reply
 
 URL_VARIABLE, KEY_VARIABLE = "PICTURABLE_LLM_URL", "PICTURABLE_LLM_KEY"
 TIMEOUT_SECONDS = 180
-RETRIES = Retry(
-    total=5,
-    # A request that timed out may have been charged for, so it is repeated only once.
-    read=1,
-    backoff_factor=1,
-    retry_after_max=120,
-    status_forcelist=(408, 429, 500, 502, 503, 504),
-    allowed_methods={"POST"},
-    raise_on_status=False,
-)
+MAX_RETRIES, FIRST_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 5, 1.0, 120
+PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
+OPTIONAL_FIELDS = ("seed", "temperature", "max_tokens", "response_format")
 MAX_QUOTED_LENGTH = 300
+
+# OpenAI answers 429 for these too, but no waiting mends them.
+_SPENT_QUOTA = re.compile("insufficient_quota|billing_hard_limit|billing_not_active")
+_FILTERED = re.compile("content_filter|content_policy_violation|ResponsibleAIPolicyViolation")
+# The optional fields that each server has refused for each model, so that it is asked only once.
+_refused: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
 
 class _Message(BaseModel):
     content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message = _Message()
+    finish_reason: str | None = None
 
 
 class _Usage(BaseModel):
@@ -54,15 +59,75 @@ def server_url() -> str:
 
 
 def complete(request: dict[str, Any]) -> Reply:
-    response = _post(request)
+    response = _accepted(request)
+    if response.status_code == 400 and _FILTERED.search(response.text):
+        raise NoAnswer("The LLM server's content filter refused this picture or its text.")
     if response.status_code != 200:
         raise Refusal(f"The LLM server answered {response.status_code}: {_quoted(response)}")
     try:
         completion = _Completion.model_validate_json(response.content)
     except ValidationError:
         raise Refusal(f"The LLM server sent no chat completion, but: {_quoted(response)}") from None
-    text, usage = completion.choices[0].message.content or "", completion.usage or _Usage()
-    return Reply(UNSTORABLE.sub("", text), usage.prompt_tokens, usage.completion_tokens)
+    choice, usage = completion.choices[0], completion.usage or _Usage()
+    if choice.finish_reason == "length":
+        raise Refusal(
+            "The model ran out of tokens before it had answered. Raise the parameter max_tokens, "
+            "or the server's context length."
+        )
+    # What a filter has cut off may look like an answer.
+    text = "" if choice.finish_reason == "content_filter" else choice.message.content
+    said = UNSTORABLE.sub("", text or choice.message.refusal or "")
+    return Reply(said, usage.prompt_tokens, usage.completion_tokens)
+
+
+def _accepted(request: dict[str, Any]) -> requests.Response:
+    """Sends the request again without an optional field, if the server refuses that by name."""
+    refused = _refused[server_url(), request["model"]]
+    while True:
+        sent = {name: value for name, value in request.items() if name not in refused}
+        if "max_tokens" in refused and "max_completion_tokens" not in refused:
+            sent |= (
+                {"max_completion_tokens": request["max_tokens"]} if "max_tokens" in request else {}
+            )
+        response = _with_retries(sent)
+        optional = (name for name in (*OPTIONAL_FIELDS, "max_completion_tokens") if name in sent)
+        named = next((name for name in optional if re.search(rf"\b{name}\b", response.text)), None)
+        if response.status_code not in (400, 422) or named is None:
+            return response
+        refused.add(named)
+
+
+def _with_retries(request: dict[str, Any]) -> requests.Response:
+    has_timed_out = False
+    for attempt in range(MAX_RETRIES + 1):
+        pause, is_last = FIRST_PAUSE_SECONDS * 2**attempt, attempt == MAX_RETRIES
+        try:
+            response = _post(request)
+        except requests.RequestException as error:
+            # A request that timed out may have been charged for, so it is repeated only once.
+            is_late = isinstance(error, requests.ReadTimeout)
+            if is_last or (is_late and has_timed_out):
+                break
+            has_timed_out |= is_late
+        else:
+            is_passing = response.status_code in PASSING_STATUSES
+            if is_last or not is_passing or _SPENT_QUOTA.search(response.text):
+                return response
+            pause = _pause_asked_for(response.headers.get("Retry-After", "")) or pause
+        time.sleep(min(pause, MAX_PAUSE_SECONDS))
+    # The error's own text may hold the address or the key, which only admins may know.
+    raise Refusal(
+        f"The LLM server could not be reached, or gave no answer in {TIMEOUT_SECONDS} "
+        f"seconds. Check the server and {URL_VARIABLE}."
+    )
+
+
+def _pause_asked_for(header: str) -> float:
+    if re.fullmatch(r"\s*\d+(\.\d+)?\s*", header):
+        return float(header)
+    with suppress(ValueError, OverflowError):
+        return max(parsedate_to_datetime(header).timestamp() - time.time(), 0)
+    return 0
 
 
 def _key() -> str:
@@ -70,22 +135,14 @@ def _key() -> str:
 
 
 def _post(request: dict[str, Any]) -> requests.Response:
-    with requests.Session() as session:
-        session.mount(server_url(), HTTPAdapter(max_retries=RETRIES))
-        try:
-            return session.post(
-                f"{server_url()}/chat/completions",
-                json=request,
-                headers={"Authorization": f"Bearer {_key()}"} if _key() else {},
-                timeout=TIMEOUT_SECONDS,
-                allow_redirects=False,
-            )
-        except requests.RequestException:
-            # The error's own text may hold the address or the key, which only admins may know.
-            raise Refusal(
-                f"The LLM server could not be reached, or gave no answer in {TIMEOUT_SECONDS} "
-                f"seconds. Check the server and {URL_VARIABLE}."
-            ) from None
+    base = urlsplit(server_url())
+    return requests.post(
+        base._replace(path=f"{base.path.rstrip('/')}/chat/completions").geturl(),
+        json=request,
+        headers={"Authorization": f"Bearer {_key()}"} if _key() else {},
+        timeout=TIMEOUT_SECONDS,
+        allow_redirects=False,
+    )
 
 
 def _quoted(response: requests.Response) -> str:

@@ -18,7 +18,7 @@ from picturable.errors import Refusal
 from picturable.measures.votes import Tally
 from picturable.systems.base import Document, Parameters, System, Training
 from picturable.systems.rivals import chat
-from picturable.systems.rivals.replies import tags_in
+from picturable.systems.rivals.replies import RESPONSE_FORMAT, tags_in
 from picturable.systems.store import fingerprint
 from picturable.text.analyser import analyse
 from picturable.text.languages import name_of
@@ -28,7 +28,8 @@ Message = dict[str, Any]
 
 PROMPT = (
     "Give up to $k tags in $language for the picture that goes with this text, best first. "
-    "A tag is a noun, a name or a short phrase. Answer only with a JSON array of strings."
+    "A tag is a noun, a name or a short phrase. "
+    'Answer only with JSON, as in {"tags": ["…"]}.'
 )
 MAX_SIDE_PIXELS = 768
 # Examples are drawn from the first training items, to bound memory use.
@@ -53,8 +54,15 @@ class LlmParameters(Parameters):
     max_characters: int = Field(
         default=6000, ge=1, description="A longer text is cut to this, around the picture."
     )
-    max_tokens: int = Field(default=400, ge=0, description="Of a reply. 0 sets no limit.")
+    max_tokens: int = Field(
+        default=4000, ge=0, description="Of a reply with its thoughts. 0 sets no limit."
+    )
     temperature: float = Field(default=0, ge=0, le=2, description="Of the model's sampling.")
+    omit: str = Field(
+        default="",
+        pattern=rf"^(({'|'.join(chat.OPTIONAL_FIELDS)})[, ]*)*$",
+        description="Fields to leave out of a request, such as seed and temperature.",
+    )
 
 
 class Llm(System[LlmParameters]):
@@ -81,7 +89,8 @@ class Llm(System[LlmParameters]):
     def rank(self, document: Document) -> list[str]:
         self.setup.checkpoint()
         request = self._request(document)
-        digest = fingerprint(chat.server_url(), request)
+        # Only a whole reply is stored, so a higher limit need not pay for it again.
+        digest = fingerprint(chat.server_url(), request | {"max_tokens": None})
         tags = tags_in(self.setup.cached_reply(digest, partial(chat.complete, request)).text)
         if self.profile is Profile.NOUNS_AND_PHRASES:
             return tags
@@ -91,12 +100,14 @@ class Llm(System[LlmParameters]):
         parameters = self.parameters
         if not parameters.model:
             raise Refusal("llm needs a model: set its parameter model, or PICTURABLE_LLM_MODEL.")
-        return {
+        request = {
             "model": parameters.model,
             "messages": [*self._examples, self._question(document)],
             "temperature": parameters.temperature,
             "seed": parameters.seed,
+            "response_format": RESPONSE_FORMAT,
         } | ({"max_tokens": parameters.max_tokens} if parameters.max_tokens else {})
+        return {name: value for name, value in request.items() if name not in parameters.omit}
 
     def _question(self, document: Document) -> Message:
         given, language = self.parameters.given, name_of(document.language)
@@ -123,7 +134,10 @@ class Llm(System[LlmParameters]):
         for example in random.Random(self.parameters.seed).sample(pool, count):
             tally = Tally(example.votes, example.document.key)
             tags = [tally.spellings[key] for key, _ in tally.counts.most_common(self.parameters.k)]
-            answer = {"role": "assistant", "content": json.dumps(tags, ensure_ascii=False)}
+            answer = {
+                "role": "assistant",
+                "content": json.dumps({"tags": tags}, ensure_ascii=False),
+            }
             messages += [self._question(example.document), answer]
         (folder / "examples.json").write_text(json.dumps(messages))
 

@@ -1,42 +1,53 @@
-"""Reading tags from a language model's reply. Whatever the reply says, it yields only strings."""
+"""The form in which a language model is asked for tags. Nothing else is taken for tags."""
 
-import json
 import re
-from contextlib import suppress
 
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from picturable.errors import NoAnswer
 from picturable.formats.storable import UNSTORABLE
 from picturable.text.phrases import MAX_WORDS
 
-MAX_REPLY_LENGTH = 20_000
 MAX_TAG_LENGTH = 100
+MAX_QUOTED_LENGTH = 80
+RESPONSE_FORMAT = {
+    "type": "json_schema",
+    "json_schema": {
+        "name": "tags",
+        "strict": True,
+        "schema": {
+            "type": "object",
+            "properties": {"tags": {"type": "array", "items": {"type": "string"}}},
+            "required": ["tags"],
+            "additionalProperties": False,
+        },
+    },
+}
 
-_THOUGHTS = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
-_ARRAY = re.compile(r"\[[^][]*\]")
-_FENCE_OR_LEAD_IN = re.compile(r"```\w*|^[^:\n,]*:|^.*:\s*$", re.MULTILINE)
-_SEPARATOR = re.compile(r"[\n,;、，]")
-_BULLET = re.compile(r"^\s*(?:[-•]|\d+[.)])\s")
-_DECORATION = " \t\r*#`[]{}\"'“”."
+_FENCED = re.compile(r"```(?:json)?([^`]*)```")
+
+
+class _Tags(BaseModel):
+    tags: list[str]
+
+
+_ANSWER: TypeAdapter[_Tags | list[str]] = TypeAdapter(_Tags | list[str])
 
 
 def tags_in(reply: str) -> list[str]:
-    """Reads a JSON array of strings, or else a list with commas or lines."""
-    reply = _THOUGHTS.sub("", reply)[:MAX_REPLY_LENGTH]
-    tags = (" ".join(UNSTORABLE.sub("", tag).split()) for tag in _array(reply) or _list(reply))
+    """Reads the JSON that follows any thoughts. A server that ignores the form may fence it."""
+    # Some models send only the end of their thoughts' tag.
+    said = reply.rpartition("</think>")[2].partition("<think>")[0].strip()
+    fenced = _FENCED.findall(said)
+    try:
+        answer = _ANSWER.validate_json(fenced[0] if len(fenced) == 1 else said)
+    except ValidationError:
+        quoted = f"“{' '.join(said.split())[:MAX_QUOTED_LENGTH]}”" if said else "nothing"
+        raise NoAnswer(f"The model gave no list of tags, but {quoted}.") from None
+    given = answer.tags if isinstance(answer, _Tags) else answer
+    tags = (" ".join(UNSTORABLE.sub("", tag).split()) for tag in given)
     return [
         tag
         for tag in tags
         if any(map(str.isalpha, tag)) and len(tag) <= MAX_TAG_LENGTH and tag.count(" ") < MAX_WORDS
     ]
-
-
-def _array(reply: str) -> list[str]:
-    for array in _ARRAY.findall(reply):
-        with suppress(ValueError):
-            if strings := [value for value in json.loads(array) if isinstance(value, str)]:
-                return strings
-    return []
-
-
-def _list(reply: str) -> list[str]:
-    parts = _SEPARATOR.split(_FENCE_OR_LEAD_IN.sub("", reply))
-    return [_BULLET.sub("", part).strip(_DECORATION) for part in parts]
