@@ -5,20 +5,20 @@ from typing import Any
 from django.db import migrations
 from django.db.models import Exists, OuterRef
 
-ANALYSIS_VERSION, ITEMS_PER_STEP = 2, 50
+ITEMS_PER_STEP = 50
 
 
-def queue(apps: Any, schema_editor: Any) -> None:
+def queue(apps: Any, schema_editor: Any, version: int = 2) -> None:
     jobs, analyses = apps.get_model("jobs", "Job").objects, apps.get_model("corpus", "ItemAnalysis")
     steps = apps.get_model("jobs", "Step")
     for dataset in apps.get_model("corpus", "Dataset").objects.all():
         items = apps.get_model("corpus", "Item")._base_manager.filter(dataset=dataset)
-        if dataset.analysis_version == ANALYSIS_VERSION and not _gold_lacks_items(dataset, items):
+        if dataset.analysis_version == version and not _gold_lacks_items(dataset, items):
             continue
         subject = f"dataset:{dataset.pk}"
         if jobs.filter(kind="dataset deletion", subject=subject).exists():
             continue
-        current = analyses.objects.filter(item=OuterRef("pk"), version=ANALYSIS_VERSION)
+        current = analyses.objects.filter(item=OuterRef("pk"), version=version)
         ids = list(items.filter(~Exists(current)).order_by("language").values_list("pk", flat=True))
         starts = range(0, len(ids) or 1, ITEMS_PER_STEP)
         jobs.filter(kind="analysis", subject=subject).exclude(state="done").delete()

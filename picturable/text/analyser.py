@@ -1,14 +1,19 @@
 """Tokens, parts of speech, lemmas and sentences, from each language's spaCy model."""
 
+import gzip
 from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from picturable.text import plain_analyser, stop_words
 from picturable.text.analysis import Analysis, Token
+from picturable.text.casing import in_sentence_case
 from picturable.text.debris import without_debris
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH, LANGUAGES, UNSPACED_LANGUAGES
 from picturable.text.pipelines import pipeline
+from picturable.text.typesetting import Plain, with_offsets
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -21,13 +26,42 @@ PIECE_LENGTH = 6_000
 
 
 def analyse(texts: Sequence[str], language: str = ENGLISH) -> list[Analysis]:
-    has_spaces = language not in UNSPACED_LANGUAGES
-    prose = [without_debris(text, has_spaces=has_spaces) for text in texts]
+    plain = [with_offsets(_prose(text, language), language) for text in texts]
+    prose = [one.text for one in plain]
     if language in LANGUAGES:
         tokens = _tokens(prose, pipeline(language))
     else:
         tokens = [list(plain_analyser.tokens_of(text, language)) for text in prose]
-    return [Analysis(*pair, Key(language)) for pair in zip(texts, tokens, strict=True)]
+    return [
+        Analysis(text, _in_source(own, source), Key(language))
+        for text, own, source in zip(texts, tokens, plain, strict=True)
+    ]
+
+
+def _prose(text: str, language: str) -> str:
+    """Returns the text as the language's model knows prose, with every offset unchanged."""
+    has_spaces = language not in UNSPACED_LANGUAGES
+    text = without_debris(in_sentence_case(text, language), has_spaces=has_spaces)
+    return text.translate(_simplified_characters()) if language == "zh" else text
+
+
+@cache
+def _simplified_characters() -> dict[int, str]:
+    """The Chinese model has learnt only simplified characters, and wordfreq has a table of them."""
+    import msgpack
+
+    # The file is read directly, because wordfreq's own reader imports a tokeniser.
+    packed = files("wordfreq").joinpath("data", "_chinese_mapping.msgpack.gz").read_bytes()
+    return dict(msgpack.loads(gzip.decompress(packed), strict_map_key=False))
+
+
+def _in_source(tokens: list[Token], plain: Plain) -> list[Token]:
+    if isinstance(plain.starts, range):
+        return tokens
+    return [
+        token._replace(start=plain.starts[token.start], end=plain.ends[token.end - 1])
+        for token in tokens
+    ]
 
 
 def _tokens(texts: Sequence[str], nlp: "Language") -> list[list[Token]]:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from picturable.text.casing import in_sentence_case
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH, LANGUAGES, UNSPACED_LANGUAGES
+from picturable.text.typesetting import plainly_set
 
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 """Raise this when tokens change, so that stored analyses are made again."""
 
 _CLOSED_CLASSES = frozenset({"ADP", "ADV", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})
@@ -62,8 +65,26 @@ class Analysis:
     def language(self) -> str:
         return self.key.language
 
+    @cached_property
+    def cased(self) -> str:
+        """The text without the capitals of its headlines, but for those of names."""
+        lowered = in_sentence_case(self.text, self.language)
+        if lowered == self.text:
+            return self.text
+        letters = list(lowered)
+        for token in self.tokens:
+            if token.pos == "PROPN":
+                letters[token.start] = self.text[token.start]
+        return "".join(letters)
+
     def spelling(self, part: Token | Span) -> str:
-        return self.text[part.start : part.end]
+        """Returns the words as prose has them, with no trace of a headline or of typesetting."""
+        written = self.cased[part.start : part.end]
+        return (
+            written
+            if written.isascii() and "\n" not in written
+            else plainly_set(written, self.language)
+        )
 
     def is_word(self, token: Token) -> bool:
         """Whether a reader would take the token for a word: not `,`, `'s` or an emoji."""

@@ -7,7 +7,7 @@ from itertools import takewhile
 from picturable.text import lemmas
 from picturable.text.analysis import Analysis, Token
 from picturable.text.indexes.frequencies import word_frequency
-from picturable.text.languages import ENGLISH
+from picturable.text.languages import ENGLISH, lower_case
 from picturable.text.profiles import NOUNS
 
 # A base form looks odd if it is rarer than this share of the form in the text: troop, clothe.
@@ -24,7 +24,10 @@ def base_form(text: Analysis, tokens: Sequence[Token]) -> str:
     pieces, done = [], tokens[0].start
     for token in tokens:
         word = text.spelling(token)
-        pieces += [text.text[done : token.start], _cased_like(word, changes.get(token, word))]
+        pieces += [
+            text.text[done : token.start],
+            _cased_like(word, changes.get(token, word), text.language),
+        ]
         done = token.end
     return " ".join("".join(pieces).split())
 
@@ -71,7 +74,11 @@ def _lemma(text: Analysis, token: Token) -> str:
     if text.language == "pl" and token.pos == "NOUN" and (gerund := _POLISH_GERUND.fullmatch(word)):
         return f"{gerund[1]}e"
     is_same_word = text.key(token.lemma) == text.key(word)
-    return token.lemma if is_same_word else lemmas.base_form(word.lower(), text.language)
+    return (
+        token.lemma
+        if is_same_word
+        else lemmas.base_form(lower_case(word, text.language), text.language)
+    )
 
 
 def _german_adjective(adjective: str, noun: str) -> str | None:
@@ -98,9 +105,8 @@ _ADJECTIVE_FORMS: dict[str, Callable[[str, str], str | None]] = {
 }
 
 
-def _cased_like(word: str, form: str) -> str:
+def _cased_like(word: str, form: str, language: str) -> str:
     """Returns the form, with the word's capitals in the letters that they share."""
-    shared = 0
-    while shared < min(len(word), len(form)) and word[shared].lower() == form[shared].lower():
-        shared += 1
+    pairs = zip(lower_case(word, language), lower_case(form, language), strict=False)
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
     return word[:shared] + form[shared:]

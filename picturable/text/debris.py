@@ -17,6 +17,8 @@ _DEBRIS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# This begins a hashtag, unlike the sign of "C#" and "#1".
+HASH_SIGN = re.compile(r"#(?=[^\W\d_])")
 _LONG_RUN = re.compile(r"\S{61,}")
 _SYMBOL = re.compile(r"[^\w\u0300-\u036f]|_")
 _ROW_OF_SYMBOLS = re.compile(r"(?:[^\w\s]|_){21,}")
@@ -28,8 +30,14 @@ def without_debris(text: str, *, has_spaces: bool = True) -> str:
     Long rows of symbols go too, because spaCy's tokeniser takes quadratic time over them.
     """
     text = _ROW_OF_SYMBOLS.sub(_spaces, _DEBRIS.sub(_spaces, text))
+    # A comma keeps a row of hashtags from being read as one long phrase.
+    text = HASH_SIGN.sub(lambda sign: "," if _follows_a_hashtag(sign) else " ", text)
     return _LONG_RUN.sub(lambda run: _SYMBOL.sub(" ", run[0]), text) if has_spaces else text
 
 
 def _spaces(match: re.Match[str]) -> str:
     return " " * len(match[0])
+
+
+def _follows_a_hashtag(sign: re.Match[str]) -> bool:
+    return bool(re.search(r"#\w+ ?\Z", sign.string[max(sign.start() - 60, 0) : sign.start()]))

@@ -27,7 +27,14 @@ _AMERICAN_SPELLINGS = [
     }.items()
 ]
 # For these words the table lacks the usual reading, or puts it second.
-_CORRECTIONS = {"leaves": "leaf", "people": "person", "dice": "die", "does": "do", "taxis": "taxi"}
+_CORRECTIONS = {
+    "jeans": "jean",
+    "leaves": "leaf",
+    "people": "person",
+    "dice": "die",
+    "does": "do",
+    "taxis": "taxi",
+}
 _NOT_PLURALS = {"news", "species", "mars", "corps", "physics", "politics", "economics", "his"}
 _SINGULAR_ENDINGS = ("ss", "us", "is")
 _INFLECTED_ENDINGS = ("s", "ed", "ing", "men", "ae")
@@ -126,11 +133,17 @@ def _unlisted(word: str) -> str:
     """Handles the words that the table lacks: rare words, names and function words."""
     import simplemma  # It is slow to import.
 
-    # Its lemmas of other words include those of pronouns, which would make "US" equal "we".
-    if len(word) < 3 or not word.isalpha() or not word.endswith(_INFLECTED_ENDINGS):
+    if len(word) < 3 or not word.isalpha():
         return word
-    if simplemma.is_known(word, "en"):
-        return simplemma.lemmatize(word, "en").lower()
+    lemma = simplemma.lemmatize(word, "en").lower() if simplemma.is_known(word, "en") else None
+    # Its lemmas of other words include those of pronouns, which would make "US" equal "we".
+    if not word.endswith(_INFLECTED_ENDINGS):
+        return lemma if lemma and lemma in _singulars(word) else word
+    # It takes the plurals of many peoples' names for words of their own.
+    if lemma == word and re.fullmatch(r"\w{3,}[^s]s", word) and is_only_a_name(word[:-1]):
+        return word[:-1]
+    if lemma:
+        return lemma
     if len(word) == 3 or word.endswith(_SINGULAR_ENDINGS):
         return word
     return next(_singulars(word), word)

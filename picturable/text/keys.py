@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from picturable.text import english, lemmas
-from picturable.text.languages import ENGLISH, language_code
+from picturable.text.debris import HASH_SIGN
+from picturable.text.languages import ENGLISH, language_code, lower_case
+from picturable.text.typesetting import plainly_set
 
-KEY_VERSION = 2
+KEY_VERSION = 3
 """Raise this whenever a key changes for any spelling, and convert what is stored by key."""
 
-_APOSTROPHES = str.maketrans("‘’ʼ", "'''", "\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}")
+_APOSTROPHES = str.maketrans("‘’ʼ", "'''", "\N{ZERO WIDTH SPACE}")
 _HYPHENS = re.compile(r"[\-‐-―־]+")
 # + and # are not stripped, because they distinguish C++ and C# from C.
 _EDGE_PUNCTUATION = "'\"“”«».,;:!?()[]{}„‚‹›¿¡،؛؟。、「」『』《》।"
@@ -65,9 +67,9 @@ def key(spelling: str, language: str = ENGLISH) -> str:
 @lru_cache(maxsize=200_000)
 def _base_forms(spelling: str, language: str) -> str:
     """Returns each word's base form in a dictionary of the language."""
-    folded = unicodedata.normalize("NFKC", spelling).translate(_APOSTROPHES)
-    folded = _OPTIONAL_MARKS.sub("", folded).replace("_", " ")
-    folded = english.plainly_spelt(folded) if language == ENGLISH else folded.lower()
+    folded = unicodedata.normalize("NFKC", plainly_set(spelling, language)).translate(_APOSTROPHES)
+    folded = HASH_SIGN.sub(" ", _OPTIONAL_MARKS.sub("", folded)).replace("_", " ")
+    folded = english.plainly_spelt(folded) if language == ENGLISH else lower_case(folded, language)
     words = (word for chunk in folded.split() for word in _words_of(chunk, language))
     return " ".join(lemmas.base_form(word, language).casefold() for word in words)
 

@@ -62,3 +62,9 @@ def note_on_missing_models(codes: Iterable[str]) -> str:
             "into words, so any word but a stop word may be a tag, and no phrases are found."
         )
     return ""
+
+
+def lower_case(text: str, language: str) -> str:
+    """Turkish has an i with a dot and one without. Python alone would give İ a second dot."""
+    dotless = text.replace("I", "ı") if language in ("az", "tr") else text
+    return dotless.replace("İ", "i").lower()

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from picturable.text import english
-from picturable.text.languages import ENGLISH
+from picturable.text.languages import ENGLISH, lower_case
 
 if TYPE_CHECKING:
     from simplemma import Lemmatizer
@@ -34,7 +34,7 @@ def base_form(word: str, language: str) -> str:
 def is_known(word: str, language: str) -> bool:
     if language == ENGLISH:
         return english.is_known(word)
-    return _dictionary_of(language) is not None and _looked_up(word, language) is not None
+    return looked_up(word, language) is not None
 
 
 def likeliest_lemma(word: str, language: str = ENGLISH) -> str:
@@ -48,18 +48,35 @@ def likeliest_lemma(word: str, language: str = ENGLISH) -> str:
 
 def _uninflected(word: str, language: str) -> str:
     if language in NOUNS_HAVE_CAPITALS:
+        word = _with_sharp_s(word, language)
         noun, other = _lemmatise(word.capitalize(), language), _lemmatise(word, language)
         # Any adjective can serve as a noun, as in "etwas Schönes".
         return other if noun in (f"{other}er", f"{other}es") else noun
     # The dictionary takes Spanish "estado" for a verb, but its plural shows that it is a noun too.
-    return word if _looked_up(f"{word}s", language) == word else _lemmatise(word, language)
+    return word if looked_up(f"{word}s", language) == word else _lemmatise(word, language)
+
+
+def _with_sharp_s(word: str, language: str) -> str:
+    """Capitals and Swiss spelling have ss for ß. "Strasse" is no form of the far rarer "Strass"."""
+    sharp = "ß".join(word.rsplit("ss", 1))
+    if sharp == word or not looked_up(sharp, language):
+        return word
+    from wordfreq import word_frequency
+
+    lemma = looked_up(word.capitalize(), language)
+    is_likely = lemma and 3 * word_frequency(lemma, "de") > word_frequency(word, "de")
+    return word if is_likely else sharp
 
 
 def _lemmatise(word: str, language: str) -> str:
-    return _lemmatiser().lemmatize(word, _DICTIONARY_NAMES.get(language, language)).lower()
+    lemma = _lemmatiser().lemmatize(word, _DICTIONARY_NAMES.get(language, language))
+    return lower_case(lemma, language)
 
 
-def _looked_up(word: str, language: str) -> str | None:
+def looked_up(word: str, language: str) -> str | None:
+    """Returns the dictionary's lemma, with any capital that it has there."""
+    if _dictionary_of(language) is None:
+        return None
     from simplemma.strategies import DictionaryLookupStrategy
     from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 

@@ -6,6 +6,7 @@ from functools import cache
 from icu4py.breakers import SentenceBreaker, WordBreaker
 
 from picturable.text.analysis import Span, Token
+from picturable.text.languages import lower_case
 
 
 def tokens_of(text: str, language: str) -> Iterator[Token]:
@@ -14,7 +15,7 @@ def tokens_of(text: str, language: str) -> Iterator[Token]:
         for start, end in _words(text[sentence.start : sentence.end], language, sentence.start):
             word = text[start:end]
             pos = "NOUN" if any(map(str.isalpha, word)) else "X"
-            is_stop = word.casefold() in _stop_words(language)
+            is_stop = lower_case(word, language) in _stop_words(language)
             yield Token(start, end, pos, "_".join(word.split()), is_stop, number)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from picturable.systems.auto.candidates import Candidate, Mention
 from picturable.text.base_forms import base_form
+from picturable.text.languages import lower_case
 from picturable.text.lemmas import NOUNS_HAVE_CAPITALS
 
 
@@ -36,7 +37,9 @@ def _without_position_capital(written: str, mention: Mention) -> str:
         or (first.pos == "ADJ" and last.pos == "PROPN")
         or not _is_capitalised(mention.source.spelling(first))
     )
-    return written if keeps_capital else written[0].lower() + written[1:]
+    return (
+        written if keeps_capital else lower_case(written[0], mention.source.language) + written[1:]
+    )
 
 
 def _is_capitalised(word: str) -> bool:

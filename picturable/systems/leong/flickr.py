@@ -66,7 +66,7 @@ class Flickr(System[FlickrParameters]):
     def scores(self, document: Document) -> list[tuple[str, float]]:
         text = document.text
         words = self.profile.candidates(text)
-        spellings = [text.text[word.start : word.end] for word in words]
+        spellings = list(map(text.spelling, words))
         related: dict[str, frozenset[str]] = {}
         key_of_label = {}
         shortest = 1 if text.language in UNSPACED_LANGUAGES else MIN_WORD_LENGTH

@@ -13,6 +13,7 @@ from picturable.errors import Refusal
 from picturable.text.keys import Key
 from picturable.text.languages import name_of
 
+MAX_TERMS, MAX_TERM_LENGTH = 500_000, 300
 ANY_LANGUAGE = ""
 FILE_NAME = "vocabulary.json"
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")

@@ -72,7 +72,7 @@ def test_accents_tell_words_apart_outside_english():
 def test_keys_change_only_with_their_version():
     spellings = ["Trains", "women", "evolutionary biology", "better", "species", "U.S.", "1859"]
     keys = ["train", "woman", "evolutionary biology", "better", "species", "us", "1859"]
-    assert (KEY_VERSION, list(map(key, spellings))) == (2, keys)
+    assert (KEY_VERSION, list(map(key, spellings))) == (3, keys)
 
 
 def test_an_unknown_language_is_refused():
@@ -87,3 +87,24 @@ def test_any_text_has_a_key_that_padding_does_not_change(spelling):
 
 def test_distinct_keeps_first_spellings_and_drops_punctuation():
     assert list(Key().distinct(["Dogs", "...", "cat", "dog", "-"]).values()) == ["Dogs", "cat"]
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        *(("en", *pair.split()) for pair in ["Germans German", "Americans American", "jeans jean"]),
+        *(
+            ("en", *pair.split())
+            for pair in ["oxen ox", "mitochondria mitochondrion", "#bread bread"]
+        ),
+        ("en", "light-\nhouse", "light\N{SOFT HYPHEN}house"),
+        ("de", "STRASSE", "Straße"),
+        ("de", "FÜSSE", "Fuß"),
+        ("de", "Busse", "Bus"),
+        ("tr", "IRMAK", "ırmak"),
+        ("tr", "İnek", "inek"),
+        ("de", "İzmir", "Izmir"),
+    ],
+)
+def test_forms_of_one_word_have_one_key(language, one, other):
+    assert key(one, language) == key(other, language)

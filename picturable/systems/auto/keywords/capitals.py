@@ -107,7 +107,7 @@ class Words:
     def _recognised(self) -> dict[int, str]:
         """The letters of the tokens that the language's model takes for one name."""
         letters: dict[int, str] = {}
-        for start, end, label in entities.entities_in(self.source.text, self.source.language):
+        for start, end, label in entities.entities_in(self.source.cased, self.source.language):
             capitals = [
                 index for index in self._within(start, end) if self._may_be_in_a_name(index)
             ]

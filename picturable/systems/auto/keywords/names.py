@@ -8,6 +8,7 @@ from picturable.systems.auto.candidates import Mention
 from picturable.systems.auto.keywords import entities, general
 from picturable.systems.auto.keywords.candidate import KeywordCandidate
 from picturable.systems.base import Kind
+from picturable.text.analysis import Span
 from picturable.text.base_forms import base_form
 from picturable.text.languages import ENGLISH
 
@@ -46,7 +47,7 @@ def describe_name(name: KeywordCandidate) -> bool:
 
 def _label_of(mention: Mention) -> str:
     (start, end), source = mention.span, mention.source
-    found = entities.entities_in(source.text, source.language)
+    found = entities.entities_in(source.cased, source.language)
     return next((one.label for one in reversed(found) if one.start < end and start < one.end), "")
 
 
@@ -58,7 +59,9 @@ def _spelling(mention: Mention, words: list[str]) -> str:
         before = source.text[max(noun.start - MAX_CONTEXT_CHARACTERS, 0) : noun.start]
         adjectives, is_plural = entities.german_nominative(words[:count], before, words[count])
         head = words[count] if is_plural else base_form(source, [noun])
-        return " ".join([*adjectives, head, *source.text[noun.end : mention.span.end].split()])
+        return " ".join(
+            [*adjectives, head, *source.spelling(Span(noun.end, mention.span.end)).split()]
+        )
     if source.language != ENGLISH and (len(words) == 1 or source.language == "pl"):
         return base_form(source, mention.tokens)
     return " ".join(mention.spelling.split())
