@@ -13,6 +13,7 @@ urlpatterns = [
     path("datasets/<name:name>/delete/", datasets.delete_dataset, name="delete-dataset"),
     path("datasets/<name:name>/imports/", imports.imports, name="imports"),
     path("items/<int:pk>/", datasets.item_detail, name="item"),
+    path("items/<int:pk>/language/", datasets.item_language, name="item-language"),
     path("pictures/<slug:digest>.jpeg", datasets.picture_file, {"rendition": "display"}, "picture"),
     path(
         "thumbnails/<slug:digest>.jpeg",

@@ -7,6 +7,7 @@ class TaggingConfig(AppConfig):
 
     def ready(self) -> None:
         from common.panels import PANELS, Panel
+        from corpus.datasets.languages import languages_changed
         from corpus.ingest.undo import import_being_undone
         from corpus.orders import ITEM_ORDERS
         from corpus.photos.identity import items_inherit
@@ -17,6 +18,7 @@ class TaggingConfig(AppConfig):
         from tagging.corrections.rows import inherit_corrections, record_edits_in_files
         from tagging.disagreement import BY_DISAGREEMENT
         from tagging.predict.picture_searches import SEARCH
+        from tagging.rekeying import update_keys
         from tagging.runs.imports import refuse_undo_of_used_items
         from tagging.runs.jobs import RUN
         from tagging.runs.model_storage import delete_models
@@ -31,3 +33,4 @@ class TaggingConfig(AppConfig):
         import_being_undone.connect(refuse_undo_of_used_items)
         items_inherit.connect(inherit_corrections)
         metadata_stored.connect(record_edits_in_files)
+        languages_changed.connect(update_keys)

@@ -137,6 +137,7 @@ admin       POST /knowledge/wikipedia/
 admin       POST /knowledge/flickr/
 admin       POST /knowledge/{knowledge}/delete/
 admin       GET  /datasets/sample/imports/
+admin       POST /items/{item}/language/
 admin       GET  /imports/new/
 admin       GET  /imports/uploads/{held}/
 admin       GET  /imports/crawl/

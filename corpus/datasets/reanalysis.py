@@ -1,4 +1,4 @@
-"""The job that an upgrade queues, to give an earlier dataset today's analysis."""
+"""The job that analyses a dataset again, after an upgrade or a change of language."""
 
 from corpus.analyses import analysis_stage
 from corpus.golds.versions import make_caption_gold

@@ -13,6 +13,7 @@ from common.web import attachment, ids_in
 from corpus.crawling.jobs import CRAWL
 from corpus.datasets import deletion, exclusions, exports, splits, surveys
 from corpus.datasets.forms import Filters, SplitForm
+from corpus.datasets.languages import set_language
 from corpus.datasets.reanalysis import REANALYSIS
 from corpus.datasets.surveys import SURVEY, start_survey
 from corpus.golds import secrecy
@@ -22,7 +23,7 @@ from corpus.pictures import files as picture_files
 from jobs import kinds
 from picturable.errors import Forbidden
 from picturable.measures.votes import Tally
-from picturable.text.languages import names_of, note_on_missing_models
+from picturable.text.languages import language_code, names_of, note_on_missing_models
 
 DATASETS_PER_PAGE = 24
 PICTURES_PER_PAGE = 48
@@ -152,6 +153,16 @@ def item_detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "next": item.dataset.items.filter(position__gt=item.position).only("dataset").first(),
     }
     return render(request, "corpus/item.html", context)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def item_language(request: SignedInRequest, pk: int) -> HttpResponse:
+    item = get_object_or_404(Item, pk=pk)
+    code = language_code(request.POST.get("language", "")[:40])
+    set_language(item.dataset, Item.objects.filter(pk=pk), code, owner=request.user)
+    messages.success(request, f"The item is now read as {names_of([code])}. Runs keep their tags.")
+    return redirect(item)
 
 
 @requires(Role.PARTICIPANT)

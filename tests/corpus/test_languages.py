@@ -137,3 +137,16 @@ def test_plain_files_are_scored_in_a_language(tmp_path, options, score):
     gold.write_text(json.dumps({"id": "a", "annotator": "x", "tags": ["chevaux"]}))
     answers.write_text(json.dumps({"id": "a", "tags": ["cheval"]}))
     assert json_command("score", gold, answers, *options)["recall"] == score
+
+
+@pytest.mark.any_database
+def test_a_wrong_language_is_corrected_in_place(make_dataset, admin):
+    make_dataset([row(0, text=GERMAN, title="", caption="Die Türme", language="af")])
+    command("run", "tf", "--dataset", "sample")
+    assert "\nhaus\n" in (before := Run.objects.get().outputs.get().keys)
+    command("dataset", "set-language", "sample", "German", "item-0")
+    item = Item.objects.get()
+    assert (item.language, item.dataset.default_gold.entries.get().votes) == ("de", [["Türme"]])
+    assert Run.objects.get().outputs.get().keys != before
+    admin.post(f"/items/{item.pk}/language/", {"language": "nl"})
+    assert languages() == ["nl"]

@@ -4,6 +4,7 @@ from typing import Any
 
 from common.commands import PicturableCommand, add_format_option
 from corpus.datasets import exclusions, splits, surveys
+from corpus.datasets.languages import set_language
 from corpus.datasets.reanalysis import finish_reanalysis
 from corpus.datasets.surveys import start_survey
 from corpus.golds import defaults
@@ -16,6 +17,7 @@ from jobs.foreground import complete
 from picturable import names
 from picturable.errors import NotFound
 from picturable.formats.text_tables import text_table
+from picturable.text.languages import language_code, name_of
 
 
 class Command(PicturableCommand):
@@ -27,6 +29,7 @@ class Command(PicturableCommand):
         split = actions.add_parser("split", help="replace the splits with seeded random ones")
         exclude = actions.add_parser("exclude", help="leave items out of everything")
         restore = actions.add_parser("restore", help="bring excluded items back")
+        language = actions.add_parser("set-language", help="correct the language of items")
         actions.add_parser("undo-import", help="delete what the last import or crawl added")
         golds = actions.add_parser("golds", help="list the golds and the sets of judgments")
         default = actions.add_parser("default-gold", help="choose the gold to use if none is named")
@@ -47,7 +50,8 @@ class Command(PicturableCommand):
             "--shares", nargs=3, type=float, default=[80, 10, 10], metavar=("TRAIN", "DEV", "TEST")
         )
         split.add_argument("--seed", type=int, default=0)
-        for action in (exclude, restore):
+        language.add_argument("language", help="a code or a name, such as de or German")
+        for action in (exclude, restore, language):
             action.add_argument("ids", nargs="+", metavar="ID")
 
     def handle(self, *args: Any, action: str, name: str, **options: Any) -> None:
@@ -93,10 +97,16 @@ class Command(PicturableCommand):
         self.stdout.write(f"Removed {', '.join(map(str, versions))}.")
 
     def _act_on_items(self, dataset: Dataset, action: str, options: dict[str, Any]) -> None:
-        if action in ("exclude", "restore"):
-            items = dataset.all_items.filter(external_id__in=options["ids"])
-            if unknown := {*options["ids"]} - {*items.values_list("external_id", flat=True)}:
-                raise NotFound(f"{dataset} has no item “{min(unknown)}”. Nothing was changed.")
+        items = dataset.all_items.filter(external_id__in=options.get("ids", ()))
+        if unknown := {*options.get("ids", ())} - {*items.values_list("external_id", flat=True)}:
+            raise NotFound(f"{dataset} has no item “{min(unknown)}”. Nothing was changed.")
+        if action == "set-language":
+            code = language_code(options["language"])
+            if job := set_language(dataset, items, code, foreground=True):
+                complete(job)
+                dataset.refresh_from_db()
+            self.stdout.write(f"They are now read as {name_of(code)}. Runs keep their tags.")
+        elif action in ("exclude", "restore"):
             changed = exclusions.set_excluded(dataset, items, excluded=action == "exclude")
             self.stdout.write(f"{changed:,} changed.")
             if action == "restore" and (count := splits.count_without_split(dataset)):
