@@ -4,8 +4,9 @@ from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Length, Lower
 from django.utils.translation import gettext_lazy
 
 
@@ -26,7 +27,18 @@ ACCOUNT_ROLES = [Role.ANNOTATOR.value, Role.RESEARCHER.value, Role.ADMIN.value]
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         # The lookup ignores case because phones capitalise the first letter that is typed.
-        return self.get(username__iexact=username)
+        users = self.named(username or "")
+        return users.filter(username=username).first() or users.earliest("pk")
+
+    def named(self, name: str) -> "models.QuerySet[User]":
+        """Ignores case in every alphabet, which SQLite itself does only for English letters."""
+        alike = self.annotate(length=Length("username")).filter(length=len(name))
+        names = alike.values_list("username", flat=True)
+        return self.filter(username__in=[one for one in names if _folded(one) == _folded(name)])
+
+
+def _folded(name: str) -> str:
+    return name.replace("İ", "i").replace("ı", "i").casefold()
 
 
 class User(AbstractBaseUser):
@@ -52,6 +64,11 @@ class User(AbstractBaseUser):
                 violation_error_message=gettext_lazy("Someone already has this name."),
             ),
         ]
+
+    def clean(self) -> None:
+        super().clean()
+        if self._state.adding and User.objects.named(self.username).exists():
+            raise ValidationError({"username": gettext_lazy("Someone already has this name.")})
 
     def has_role(self, role: Role) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)

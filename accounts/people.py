@@ -63,6 +63,6 @@ def admin_without_password() -> User | None:
     if admins:
         return admins[0]
     name = "admin"
-    while User.objects.filter(username__iexact=name).exists():
+    while User.objects.named(name).exists():
         name += "_"
     return add_user(name, Role.ADMIN)

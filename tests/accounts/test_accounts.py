@@ -147,3 +147,10 @@ def test_the_last_admin_stays(admin):
     assert "only admin" in admin.post(f"{address}/remove/").text
     assert "only admin" in admin.post(f"{address}/role/", {"role": "annotator"}).text
     assert User.objects.get().is_admin
+
+
+def test_a_name_is_one_name_in_any_case_of_any_alphabet():
+    user = people.add_user("Özlem", Role.ANNOTATOR)
+    assert User.objects.get_by_natural_key("özlem") == user
+    with pytest.raises(CommandError, match="already has this name"):
+        command("user", "add", "ÖZLEM")
