@@ -37,6 +37,8 @@ class Blocks:
     iptc: bytes = b""
     iptc_digest: bytes = b""
     """The digest that the IPTC had when a program last brought the XMP into step with it."""
+    comments: list[bytes] = field(default_factory=list)
+    """The free text of a JPEG, a PNG or a GIF."""
 
     @property
     def is_iptc_newer(self) -> bool:
@@ -82,6 +84,8 @@ def blocks_of(file: IO[bytes]) -> Blocks:
         elif picture.format == "GIF":
             file.seek(0)
             packets = _XMP_IN_GIF.findall(file.read(MAX_PICTURE_BYTES))[:1]
+        comments = filter(None, map(picture.info.get, ("Description", "Comment", "comment")))
+        blocks.comments = [one if isinstance(one, bytes) else str(one).encode() for one in comments]
         blocks.xmp = list(filter(None, map(_trimmed, filter(None, packets))))
         # Pillow's reader raises almost any exception on a damaged block.
         with suppress(Exception):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
 from picturable.errors import Refusal
-from picturable.formats.knowledge.vocabularies import MAX_TERM_LENGTH
 from picturable.formats.photos.keywords import (
     CATEGORIES,
     FURTHER_LISTS,
@@ -37,6 +36,7 @@ from picturable.formats.photos.marks import (
 )
 from picturable.formats.photos.ownership import Claim, Ownership, copy_record
 from picturable.formats.photos.xmp import SUBJECT, Packet, Property
+from picturable.text.indexes.vocabulary import MAX_TERM_LENGTH
 
 KeyFunction = Callable[[str], str]
 

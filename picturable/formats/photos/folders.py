@@ -19,8 +19,13 @@ from picturable.images.raw import is_raw
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 ARTICLES = (".txt", *MARKDOWN_SUFFIXES, *PAGES)
-SIDECAR = ".xmp"
+SIDECAR, TAKEOUT = ".xmp", ".json"
 
+# Google Takeout cuts the names of its files short, and numbers a second "a.jpg" as "a(1).jpg".
+_TAKEOUT_NAME = re.compile(
+    r"(?P<stem>.+?)(?P<ending>\.\w{3,4})(?:\.(?:s[a-z-]{0,20})?)?(?P<number>\(\d+\))?\.json",
+    re.IGNORECASE,
+)
 # The number in "story-1", "story_02" or "story (3)".
 _SERIAL_NUMBER = re.compile(r"[-_ ](?:[0-9]+|\([0-9]+\))$")
 
@@ -32,6 +37,7 @@ class _Listing:
         self._by_base: dict[tuple[str, str], str] = {}
         self._by_folded_name: dict[str, list[str]] = defaultdict(list)
         self._pictures_bases: set[str] = set()
+        self._takeouts: dict[str, str] = {}
         self._raw_of_stem = {_folded_stem(path): path for path in paths if is_raw(path)}
         developed = {_folded_stem(path) for path in paths if _is_developed(path)}
         # A raw file is one photograph with its JPEG.
@@ -45,6 +51,10 @@ class _Listing:
             base, ending = posixpath.splitext(_composed(path))
             self._by_base.setdefault((base, ending.casefold()), path)
             self._by_folded_name[folded(path)].append(path)
+            if (name := _TAKEOUT_NAME.fullmatch(path)) and _is_picture(
+                name["stem"] + name["ending"]
+            ):
+                self._takeouts[folded(name.expand(r"\g<stem>\g<number>\g<ending>"))] = path
             if _is_picture(path):
                 self._pictures_bases |= {base, base + ending}
 
@@ -55,6 +65,8 @@ class _Listing:
             self._named_after(path, ARTICLES)
             or self._named_after(stem, ARTICLES)
             or self._named_after(story, ARTICLES, may_be_shared=story != stem)
+            or self._takeouts.get(folded(path), "")
+            or self._takeouts.get(folded(re.sub(r"-edited(?=\.\w+$)", "", path)), "")
         )
         # "photo.jpg.xmp" belongs to "photo.jpg", and never to "photo.jpg.png".
         bases = [path] if _is_picture(stem) else dict.fromkeys([path, stem])

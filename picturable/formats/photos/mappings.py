@@ -13,6 +13,7 @@ from typing import Any
 from PIL.ExifTags import GPS, Base
 
 from picturable.formats.photos.blocks import Blocks
+from picturable.formats.photos.placeholders import is_placeholder
 from picturable.formats.photos.xmp import DESCRIPTION, HEADLINE, TITLE, Packet, Property
 
 CREATOR = Property("dc", "creator", "Seq")
@@ -79,8 +80,6 @@ _EXIF_NAMES = {tag.value: _OTHER_NAMES_IN_XMP.get(tag.name, tag.name) for tag in
 _GPS_SETTINGS = """GPSAltitude GPSAltitudeRef GPSImgDirection GPSImgDirectionRef GPSSpeed
     GPSSpeedRef GPSTrack GPSTrackRef GPSMapDatum GPSDOP""".split()
 
-# Cameras write these where their owner has set nothing.
-PLACEHOLDER = re.compile(r"[A-Z ]*DIGITAL CAMERA|[A-Z ]+ DSC|DCIM[\\/].*|default|Copyright,?")
 _DATE = r"((?!0000)\d{4})[:-]?((?!00)\d\d)[:-]?((?!00)\d\d)"
 _CLOCK = r"(\d\d):?(\d\d):?(\d\d)"
 _ZONE = re.compile(r"([+-]\d\d):?(\d\d)$|Z$")
@@ -98,6 +97,9 @@ class Mapper:
 
     def iptc_texts(self, dataset: int) -> list[str]:
         return list(filter(None, map(self._text, self._iptc.get(dataset, ()))))
+
+    def comments(self) -> list[str]:
+        return list(map(self._text, self._blocks.comments))
 
     def windows_keywords(self) -> list[str]:
         return list(filter(None, map(str.strip, self.windows_text(Base.XPKeywords).split(";"))))
@@ -144,7 +146,7 @@ class Mapper:
     def _map_exif(self, packet: Packet) -> None:
         for tag, target in EXIF_TEXTS.items():
             text, known = self._exif_text(tag), packet.values(target)
-            if text and not (known and PLACEHOLDER.fullmatch(text)):
+            if text and not (known and is_placeholder(text)):
                 packet.set(target, text.split("; ") if target == CREATOR else [text])
         if comment := self._exif_text(Base.UserComment):
             packet.set(USER_COMMENT, [comment])

@@ -14,8 +14,9 @@ from picturable.formats.photos.editing import KeyFunction, KeywordEditor
 from picturable.formats.photos.embedded import Embedded
 from picturable.formats.photos.folders import SIDECAR, is_named_in_full, written_sidecars
 from picturable.formats.photos.keywords import folded as folded_name
-from picturable.formats.photos.mappings import PLACEHOLDER
+from picturable.formats.photos.mappings import USER_COMMENT
 from picturable.formats.photos.marks import Mark, State, checked_names, live
+from picturable.formats.photos.placeholders import is_a_caption, is_placeholder
 from picturable.formats.photos.sidecars import is_sealed, marks_if_ours, new_sidecar, seal
 from picturable.formats.photos.xmp import DESCRIPTION, HEADLINE, TITLE, Packet, Property
 
@@ -101,7 +102,11 @@ class Metadata:
     @property
     def description(self) -> str:
         stated = (packet.value(DESCRIPTION) for packet in self._packets())
-        return _first([*stated, self._picture.mapper.windows_text(Base.XPComment)])
+        mapper = self._picture.mapper
+        comments = [*(packet.value(USER_COMMENT) for packet in self._packets()), *mapper.comments()]
+        return _first(
+            [*stated, mapper.windows_text(Base.XPComment), *filter(is_a_caption, comments)]
+        )
 
     @property
     def keywords(self) -> list[str]:
@@ -203,4 +208,4 @@ def _change_of(sidecar: Sidecar, packet: Packet) -> SidecarChange:
 
 
 def _first(texts: Iterable[str]) -> str:
-    return next((text for text in texts if text and not PLACEHOLDER.fullmatch(text)), "")
+    return next((text for text in texts if text and not is_placeholder(text)), "")

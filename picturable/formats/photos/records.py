@@ -10,20 +10,28 @@ from typing import NamedTuple
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Options, Photo
 from picturable.formats.datasets.file_groups import PAGES
-from picturable.formats.datasets.markup import MARKDOWN, without_markup
+from picturable.formats.datasets.markup import MARKDOWN, PLAIN, without_markup
 from picturable.formats.datasets.records import Record, to_record
-from picturable.formats.datasets.trees import Tree
-from picturable.formats.lines import decoded_lines
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Tree
+from picturable.formats.jsonl import json_document
+from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
 from picturable.formats.pages.addresses import file_name_in
 from picturable.formats.pages.extraction import PagePicture
 from picturable.formats.pages.items import read_page
 from picturable.formats.pages.sites import SavedSite, address_of
 from picturable.formats.photos.blocks import blocks_of_raw
 from picturable.formats.photos.embedded import Embedded, embedded_of, read_embedded
-from picturable.formats.photos.folders import MARKDOWN_SUFFIXES, SIDECAR, is_named_in_full, raw_half
-from picturable.formats.photos.mappings import PLACEHOLDER
+from picturable.formats.photos.folders import (
+    MARKDOWN_SUFFIXES,
+    SIDECAR,
+    TAKEOUT,
+    is_named_in_full,
+    raw_half,
+)
 from picturable.formats.photos.marks import State
 from picturable.formats.photos.metadata import Metadata, read_sidecar
+from picturable.formats.photos.placeholders import is_placeholder
+from picturable.formats.storable import UNSTORABLE
 from picturable.images.raw import MAX_RAW_BYTES, is_raw, preview_of
 
 WHERE_TEXT_IS = "A picture's text is a .txt, .md or .html of its name, or its title or description."
@@ -90,7 +98,7 @@ class PhotoContents(NamedTuple):
 
 def read_photo(tree: Tree, photo: Photo, options: Options) -> PhotoContents:
     metadata, faults = metadata_of(tree, photo, options.encoding)
-    description = "" if PLACEHOLDER.fullmatch(metadata.description) else metadata.description
+    description = metadata.description
     if record := _of_article(tree, photo, options):
         # A page's caption becomes the gold, and the picture's own may be a copy of it.
         record = record if record.caption else _with_own_texts(record, metadata.title, description)
@@ -116,7 +124,12 @@ def picture_in(tree: Tree, path: str) -> bytes:
     """Returns a picture's file, or a raw file's preview."""
     if is_raw(path):
         return preview_of(tree.read(path, "The raw file", MAX_RAW_BYTES))
-    return tree.read(path, "The picture")
+    return tree.read(path, "The picture", most_bytes_of(path))
+
+
+def most_bytes_of(path: str) -> int:
+    """A scan is often a TIFF that is not compressed."""
+    return MAX_RAW_BYTES if path.casefold().endswith((".tif", ".tiff")) else MAX_PICTURE_BYTES
 
 
 def with_caption(record: Record, caption: str) -> Record:
@@ -175,12 +188,18 @@ def _of_article(tree: Tree, photo: Photo, options: Options) -> Record | None:
         return _of_page(tree, photo, options)
     name = posixpath.basename(photo.article)
     content = io.BytesIO(tree.read(photo.article, name))
+    if name.casefold().endswith(TAKEOUT):
+        # Its title is only the name of the picture's file.
+        fields = json_document(content, name, DEFAULT_ENCODING)
+        stated = fields.get("description") if isinstance(fields, dict) else None
+        is_text = isinstance(stated, str) and stated.strip() and not is_placeholder(stated)
+        return _record(photo, UNSTORABLE.sub("", str(stated))) if is_text else None
     text = "".join(decoded_lines(content, name, options.encoding))
     if not text.strip():
         return None
     if name.casefold().endswith(MARKDOWN_SUFFIXES):
         return _of_markdown(_record(photo, text))
-    return without_markup(_record(photo, text), options.markup)
+    return without_markup(_record(photo, text), options.markup or PLAIN)
 
 
 def _of_page(tree: Tree, photo: Photo, options: Options) -> Record | None:

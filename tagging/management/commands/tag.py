@@ -21,7 +21,7 @@ from picturable.errors import Refusal, Rejection
 from picturable.files import open_file
 from picturable.formats.datasets.entries import Options, Photo
 from picturable.formats.datasets.records import Record, is_address
-from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Archive, Folder
+from picturable.formats.datasets.trees import Archive, Folder
 from picturable.formats.knowledge.vocabularies import read_block_list
 from picturable.formats.photos.downloads import deliveries
 from picturable.formats.photos.embedding import check_exiftool
@@ -35,6 +35,7 @@ from picturable.formats.photos.records import (
     Keywords,
     PhotoContents,
     metadata_of,
+    most_bytes_of,
     picture_in,
     read_photo,
 )
@@ -180,11 +181,12 @@ class Command(PicturableCommand):
         self, path: Path, request: Request, writer: KeywordWriter | None, options: dict[str, Any]
     ) -> None:
         with open_file(path) as file:
+            most = most_bytes_of(path.name)
             content = (
-                picture_in(Folder(path), path.name)
-                if is_raw(path.name)
-                else file.read(MAX_PICTURE_BYTES)
+                picture_in(Folder(path), path.name) if is_raw(path.name) else file.read(most + 1)
             )
+        if len(content) > most:
+            raise Refusal(f"The picture is over {most // 10**6} MB.")
         picture = decoding.decode(content)
         photo, title, offset = photo_at(path), options["title"], options["image_offset"]
         own = photo._replace(article="") if options["text"] else photo
