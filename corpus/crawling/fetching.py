@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
-from picturable.errors import Refusal
+from picturable.errors import Refusal, Unavailable
 
 DEADLINE_SECONDS = 60
 CONNECT_SECONDS = 15
@@ -19,7 +19,7 @@ ANY_HOST = "*"
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
-class Unreachable(Refusal):
+class Unreachable(Unavailable):
     """The connection failed or broke, which another try may mend."""
 
 

@@ -16,7 +16,7 @@ from protego import Protego
 from accounts import contact
 from corpus.crawling.fetching import Reply, Unreachable, fetch, parts_of
 from corpus.models import Host
-from picturable.errors import Refusal
+from picturable.errors import Refusal, Unavailable
 from picturable.formats.datasets.entries import Asset
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.formats.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolve_url
@@ -61,7 +61,8 @@ class Web:
             cause = f"{address} answered with the status {reply.status}."
             if contact.is_lacking_for(address):
                 raise Refusal(f"{cause} {contact.ADVICE}", field="contact")
-            raise Refusal(cause)
+            is_passing = reply.status >= 500 or reply.status in (408, 429)
+            raise Unavailable(cause) if is_passing else Refusal(cause)
         return Asset(address, reply.headers.get("Content-Type", ""), reply.content)
 
     def _follow_redirects(
@@ -131,7 +132,7 @@ class Web:
                 return
             if host.next_turn - now > MAX_WAIT_FOR_TURN:
                 until = f"{host.next_turn:%Y-%m-%d %H:%M} UTC"
-                raise Refusal(f"{origin} has asked not to be called before {until}.")
+                raise Unavailable(f"{origin} has asked not to be called before {until}.")
             time.sleep(min(max((host.next_turn - now).total_seconds(), 0.01), 1))
 
     def _robots_of(self, origin: str) -> Protego:
@@ -159,7 +160,7 @@ class Web:
             f"{origin}/robots.txt", MAX_ROBOTS_BYTES, 1, is_robots=True
         )
         if reply.status >= 500 or reply.status in BUSY_STATUSES:
-            raise Refusal(
+            raise Unavailable(
                 f"{origin}/robots.txt answered {reply.status}, so the site is left alone."
             )
         content = reply.content if reply.status == 200 else b""

@@ -347,3 +347,13 @@ def test_wikimedia_is_not_crawled_without_a_contact(admin, settings):
     assert not Job.objects.exists()
     admin.post("/imports/crawl/", form | {"contact": "lab@example.org"})
     assert (Job.objects.count(), contact.user_agent()[-17:]) == (1, "(lab@example.org)")
+
+
+def test_no_other_picture_stands_in_for_a_lead_that_fails_for_now(site):
+    site.routes["/a.html"] = article(figure("/lead.png") + figure("/1.png"), "Two towers")
+    site.routes["/lead.png"] = (500, {}, "")
+    [reason] = reasons(site, "/a.html")
+    assert "Try again later" in reason
+    site.routes["/lead.png"] = picture(9, (300, 280))
+    assert reasons(site, "/a.html") == []
+    assert Item.objects.get(title="Two towers").picture_url.endswith("/lead.png")

@@ -32,9 +32,13 @@ _LABEL = re.compile(rf"(?<!\w)(?:(?P<sure>{_SURE_LABELS})|{_LABELS})|(?P<sign>©
 _LEADING_LABELS = re.compile(
     rf"^(?:(?:{_SURE_LABELS}|{_LABELS}|credits?(?:\.\.\.|…|\b))\s*)+", re.IGNORECASE
 )
+# An agency's name stands alone between separators, unlike "Getty" in "The Getty Center".
 _AGENCIES = re.compile(
-    r"\b(?:Getty|Reuters|REUTERS|AFP|AP|EPA|EFE|PAP|dpa|PA Media|Associated Press|Shutterstock"
-    r"|iStock|Alamy|Unsplash|Pixabay|Pexels|Flickr|Wikimedia|Bloomberg|CC[ -](?:BY|0)|CC0)\b"
+    r"(?:^|[/,(|©:–—-]|\b(?:via|for|on|from|by))\s*"
+    r"(?:Getty|Reuters|REUTERS|AFP|AP|EPA|EFE|PAP|dpa|PA Media|(?:The )?Associated Press"
+    r"|Shutterstock|iStock|Alamy|Unsplash|Pixabay|Pexels|Flickr|Wikimedia|Bloomberg)"
+    r"(?: (?:Images?|Photos?|Stock|Commons|News|File|Live|Editorial)){0,3}(?:\.com)?"
+    r"\s*(?:$|[/,;)|.–—-]|via\b)|\b(?:Getty Images|AP Photo|CC[ -](?:BY|0)|CC0)\b"
 )
 _BRACKETED_END = re.compile(r"[(\[]([^()\[\]]+)[)\]]\.?$")
 _LAST_PART = re.compile(r"(?:(?<=[^\W\d_]{2}[.!?])|(?<=[\d”\")][.!?])|\s[-–—|])\s+")
@@ -61,7 +65,7 @@ def read_caption(boxes: Iterable[HtmlElement], authors: Collection[str]) -> Capt
     for box in map(deepcopy, boxes):
         for hidden in [one for one in box.iterdescendants() if _HIDDEN_NAMES.search(names_of(one))]:
             hidden.drop_tree()
-        if is_credit_box(box) and not _has_caption_too(box):
+        if box.tag == "cite" or (is_credit_box(box) and not _has_caption_too(box)):
             credits.append(text_of(box))
             continue
         while (part := next(filter(_is_credit_part, box.iterdescendants()), None)) is not None:
@@ -89,16 +93,26 @@ def _has_caption_too(box: HtmlElement) -> bool:
     inner = list(box.iterdescendants())
     names = names_of(box).split()
     is_named_both = "caption" in names and not _is_names(text_of(box))
-    return any(map(is_caption_box, inner)) or (is_named_both and not _LABEL.match(text_of(box)))
+    has_caption = any(is_caption_box(one) and not is_credit_box(one) for one in inner)
+    return has_caption or (is_named_both and not _LABEL.match(text_of(box)))
 
 
 def _is_credit_part(element: HtmlElement) -> bool:
     is_named = _CREDIT_NAMES_IN_CAPTION.search(names_of(element))
     if is_credit_box(element):
         return not _has_caption_too(element)
-    is_last = element.getnext() is None and not (element.tail or "").strip()
-    return bool(is_named) or (
-        element.tag in ("cite", "small") and is_last and _is_names(text_of(element))
+    if is_named or element.tag not in ("cite", "small"):
+        return bool(is_named)
+    # A caption also cites the title of a work, but within one of its sentences.
+    text, whole = text_of(element), text_of(next(element.iterancestors(), element))
+    before, _, after = (part.strip() for part in whole.rpartition(text or whole or " "))
+    is_apart = not before or before[-1] in ".!?:)|/–—-©" or element.tag == "small"
+    is_shaped = _LABEL.match(text) or _is_credit(text)
+    return bool(is_shaped) or (
+        is_apart
+        and not after.strip(".)")
+        and len(text) < MAX_CREDIT_LENGTH
+        and (element.tag == "cite" or _is_names(text))
     )
 
 

@@ -136,13 +136,17 @@ def parse_page(html: str, address: str, *, without: str = "") -> Page:
     in_page, in_text = _alignment(lines, letters)
 
     stated = _resolved(address, head.pictures)
+    # Many sites state their logo, but only an article about a logo also shows that in its text.
+    keys_in_article = set(map(picture_key, stated))
     stated = [one for one in stated if not looks_like_furniture(one)]
-    stated_keys = set(map(picture_key, stated))
+    keys_elsewhere = set(map(picture_key, stated))
     listed: dict[str, PagePicture] = {}
     for picture in shown:
         if not (addresses := _resolved(address, picture.addresses)):
             continue
         after = bisect_left(in_page, places[picture.element])
+        is_in_article = picture.is_in("article") and not picture.is_in_boilerplate
+        stated_keys = keys_in_article if is_in_article else keys_elsewhere
         is_stated = not stated_keys.isdisjoint(map(picture_key, addresses))
         standing = _standing(picture, after, len(in_page), is_stated=is_stated)
         is_placed = standing is Standing.OWN or (
@@ -161,7 +165,7 @@ def parse_page(html: str, address: str, *, without: str = "") -> Page:
 def _standing(picture: Shown, words_before: int, words: int, *, is_stated: bool) -> Standing:
     is_furniture = picture.is_in_boilerplate or picture.is_named_as_furniture
     if is_stated:
-        is_minor = picture.link or picture.is_shown_small
+        is_minor = (picture.link and not picture.opens_a_gallery) or picture.is_shown_small
         return Standing.FURNITURE if is_minor and is_furniture else Standing.OWN
     if picture.is_shown_small or is_furniture:
         return Standing.FURNITURE
@@ -171,7 +175,8 @@ def _standing(picture: Shown, words_before: int, words: int, *, is_stated: bool)
         if picture.is_in("li") or not is_in_article:
             return Standing.FURNITURE
         # A blog links a picture to its source, but a teaser is linked in just the same way.
-        return Standing.OWN if has_caption and is_in_text else Standing.DOUBTFUL
+        is_own = (has_caption or picture.opens_a_gallery) and words_before < words
+        return Standing.OWN if is_own else Standing.DOUBTFUL
     is_above_text = not words_before and (has_caption or picture.is_in("figure"))
     is_own = (is_in_article or is_above_text) and not picture.is_bare
     return Standing.OWN if is_own else Standing.DOUBTFUL

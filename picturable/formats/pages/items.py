@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from picturable.errors import Refusal
+from picturable.errors import Refusal, Unavailable
 from picturable.formats.datasets.entries import PAPER, Asset, Options, PageLink
 from picturable.formats.datasets.records import Record, is_address, to_record
 from picturable.formats.lines import DEFAULT_ENCODING
@@ -132,6 +132,8 @@ class Loader:
         return filter(None, map(self._load, pictures[:MAX_PICTURES]))
 
     def _load(self, picture: PagePicture) -> Loaded | None:
+        """Refuses the page if a picture of its own may load later, as no other may stand in."""
+        first_refusal = len(self.refusals)
         for address in picture.addresses[:MAX_ADDRESSES]:
             try:
                 data = self._bytes_at(address)
@@ -139,6 +141,9 @@ class Loader:
                     return Loaded(picture, address, data, size)
             except Refusal as refusal:
                 self.refusals.append(refusal)
+        passing = (one for one in self.refusals[first_refusal:] if isinstance(one, Unavailable))
+        if picture.standing <= Standing.STATED and (cause := next(passing, None)):
+            raise Unavailable(f"A picture of the article did not load. Try again later. {cause}")
         return None
 
     def _bytes_at(self, address: str) -> bytes:

@@ -14,8 +14,9 @@ from picturable.formats.pages.captions import Caption
 from picturable.formats.pages.markup import names_of, text_of, words_in
 
 IMAGE_TAGS = ("img", "amp-img")
-ICON_PIXELS, SMALL_PIXELS = 50, 100
+ICON_PIXELS, SMALL_PIXELS, LEAD_PIXELS = 50, 100, 300
 MAX_CAPTION_ANCESTORS, MAX_NAMED_ANCESTORS = 4, 4
+MAX_UNBOXED_CAPTION_LENGTH, MAX_BOXES_BETWEEN, MAX_PARTS_OF_A_WRAPPER = 250, 3, 8
 WHOLE_PARTS = ("html", "body", "main", "article")
 BOILERPLATE = ("nav", "aside", "footer")
 
@@ -24,6 +25,7 @@ _FURNITURE_NAMES = re.compile(
     r"|badge|emoji|related\w*|teaser|promo|recommend\w*|recirc\w*|outbrain|taboola|newsletter"
     r"|comments?|sidebar|spinner)\b"
 )
+_GALLERY = re.compile(r"galler|galeri|slideshow|lightbox|fotostrecke|bilderstrecke", re.IGNORECASE)
 _FURNITURE_FILES = re.compile(
     r"\b(?:avatar|gravatar|logo|icons?|spinner|spin|placeholder|sprite)\b"
 )
@@ -50,6 +52,15 @@ class Shown:
         is_itself = names_a_picture(address) or is_own_file
         return "" if is_itself or address.startswith(("#", "javascript:")) else address
 
+    @property
+    def opens_a_gallery(self) -> bool:
+        """A teaser for a gallery is linked in the same way, but is small."""
+        return self.is_shown_large and bool(_GALLERY.search(self.link))
+
+    @property
+    def is_shown_large(self) -> bool:
+        return pixels(self.element, "width") >= LEAD_PIXELS or self.is_in("figure")
+
     def is_in(self, *tags: str) -> bool:
         return next(self.element.iterancestors(*tags), None) is not None
 
@@ -67,7 +78,9 @@ class Shown:
         small_boxes = takewhile(lambda box: len(list(islice(box.iter("p"), 3))) < 3, boxes)
         if any(_FURNITURE_NAMES.search(names_of(box)) for box in small_boxes):
             return True
-        return not self.caption.text and looks_like_furniture(self.addresses[0])
+        is_described = self.is_in("figure") or len(self.alt.split()) > 3
+        is_lead = self.is_in("main", "article") and self.is_shown_large and is_described
+        return not (self.caption.text or is_lead) and looks_like_furniture(self.addresses[0])
 
     @property
     def is_shown_small(self) -> bool:
@@ -146,7 +159,11 @@ def _text_boxes(root: HtmlElement, counts: Mapping[HtmlElement, int]) -> list[Ht
         element = waiting.pop()
         may_be_box = element not in counts and element.tag not in (*WHOLE_PARTS, *IMAGE_TAGS)
         is_named = captions.is_caption_box(element) or captions.is_credit_box(element)
-        if may_be_box and is_named and _is_short(element):
+        if (
+            may_be_box
+            and (is_named or _is_set_as_a_caption(element, counts))
+            and _is_short(element)
+        ):
             boxes.append(element)
         else:
             waiting += reversed(element)
@@ -157,16 +174,55 @@ def _is_short(box: HtmlElement) -> bool:
     return box.tag == "figcaption" or len(text_of(box)) < captions.MAX_CAPTION_LENGTH
 
 
+def _is_set_as_a_caption(element: HtmlElement, counts: Mapping[HtmlElement, int]) -> bool:
+    """Blogs have no box for a caption, and put it in italics or small print under the picture."""
+    parent = element.getparent()
+    if element.tag == "cite":
+        return parent is not None and (
+            parent.tag == "figure" or _picture_above(element, counts) is not None
+        )
+    is_line = element.tag == "p" and len(element) == 1 and text_of(element) == text_of(element[0])
+    inner = element[0] if is_line else element
+    return (
+        inner.tag in ("em", "i", "small")
+        and 0 < len(text_of(element)) < MAX_UNBOXED_CAPTION_LENGTH
+        and not (element.tail or "").strip()
+        and _picture_above(element, counts) is not None
+    )
+
+
+def _picture_above(box: HtmlElement, counts: Mapping[HtmlElement, int]) -> HtmlElement | None:
+    """Returns the picture, or the wrapper of just one, that the box directly follows."""
+    for above in islice(box.itersiblings(preceding=True), MAX_BOXES_BETWEEN + 1):
+        if (above.tail or "").strip():
+            return None
+        if above.tag in IMAGE_TAGS or above in counts:
+            is_bare = above.tag in ("figure", *IMAGE_TAGS) or not text_of(above)
+            return above if is_bare and counts.get(above, 1) == 1 else None
+        if text_of(above) and not (captions.is_caption_box(above) or captions.is_credit_box(above)):
+            return None
+    return None
+
+
 def _owner_of(box: HtmlElement, counts: Mapping[HtmlElement, int]) -> HtmlElement | None:
-    previous = box.getprevious()
-    if box.tag == "figcaption" and previous is not None and previous.tag == "figure":
-        return previous
-    return next((ancestor for ancestor in box.iterancestors() if ancestor in counts), None)
+    around = next((ancestor for ancestor in box.iterancestors() if ancestor in counts), None)
+    is_its_own = (
+        around is not None
+        and around.tag not in WHOLE_PARTS
+        and (
+            around.tag == "figure" or (counts[around] == 1 and len(around) < MAX_PARTS_OF_A_WRAPPER)
+        )
+    )
+    above = _picture_above(box, counts)
+    is_under_a_figure = above is not None and above.tag == "figure"
+    return around if above is None or (is_its_own and not is_under_a_figure) else above
 
 
 def _box_with_caption(
     image: HtmlElement, owners: Collection[HtmlElement | None], counts: Mapping[HtmlElement, int]
 ) -> HtmlElement | None:
+    if image in owners:
+        return image
     figure = next(image.iterancestors("figure"), None)
     for depth, box in enumerate(image.iterancestors()):
         is_too_far = figure is None and depth >= MAX_CAPTION_ANCESTORS

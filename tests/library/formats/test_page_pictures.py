@@ -152,3 +152,65 @@ def test_the_lead_pictures_and_captions_of_real_news_pages():
         credits = [one.caption for one in pictures if re.search(CREDIT, one.caption)]
         assert not credits, name
     assert len(wrong) <= 2, wrong
+
+
+IMAGE = '<img src="own.jpg" width="800">'
+TOWER = "The tower at dusk."
+
+
+@pytest.mark.parametrize(
+    ("html", "caption", "credit"),
+    [
+        (
+            '<figure>{}<figcaption><span class="credit">Jo Doe</span></figcaption></figure>',
+            "",
+            "Jo Doe",
+        ),
+        (
+            '<figure>{}<figcaption class="credit"><p class="caption__credit">Jo Doe</p>'
+            "</figcaption></figure>",
+            "",
+            "Jo Doe",
+        ),
+        (
+            '<div class="media">{}</div><p class="caption">{}</p><p class="credit">Jo Doe</p>',
+            TOWER,
+            "Jo Doe",
+        ),
+        ('<figure>{}</figure><div class="caption">{}</div>', TOWER, ""),
+        ("<p>{}<br><em>{}</em></p>", TOWER, ""),
+        ("<p>{}</p><p><em>{} Photo: Jo Doe</em></p>", TOWER, "Jo Doe"),
+        ("<p>{}</p><p><em>Herons</em> nest on the tower.</p>", "", ""),
+        (
+            "<figure>{}<figcaption>{} <cite>jo doe studio</cite></figcaption></figure>",
+            TOWER,
+            "jo doe studio",
+        ),
+        ("<figure>{}<figcaption>{}</figcaption><cite>Jo Doe</cite></figure>", TOWER, "Jo Doe"),
+        (
+            "<figure>{}<figcaption>A page of <cite>Moby Dick</cite></figcaption></figure>",
+            "A page of Moby Dick",
+            "",
+        ),
+        (
+            "<figure>{}<figcaption>The Getty Center, Los Angeles</figcaption></figure>",
+            "The Getty Center, Los Angeles",
+            "",
+        ),
+    ],
+)
+def test_captions_and_credits_that_have_no_usual_box(html, caption, credit):
+    found = lead(article(html.format(IMAGE, TOWER)))
+    assert (found.caption, found.credit) == (caption, credit)
+
+
+@pytest.mark.parametrize(
+    ("own", "head"),
+    [
+        (f'<a href="/gallery/77">{IMAGE}</a>', ""),
+        ('<figure><img src="own-logo.jpg"></figure>', ""),
+        ('<img src="own-logo.jpg">', '<meta property="og:image" content="/news/own-logo.jpg">'),
+    ],
+)
+def test_a_lead_may_open_a_gallery_or_be_named_for_a_logo(own, head):
+    assert "/own" in lead(article(own + figure("later.jpg"), head=head)).address
