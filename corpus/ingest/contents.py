@@ -5,11 +5,14 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
+from django.core.files.storage import default_storage
+
 from corpus.crawling.web import Web
 from corpus.ingest import sources
 from corpus.ingest.items import PendingItems
 from corpus.models import Import, ImportRow
 from corpus.photos.metadata import Reading
+from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Options, PageLink, Photo
 from picturable.formats.datasets.picture_paths import PictureFinder
 from picturable.formats.datasets.records import Record, is_address
@@ -69,7 +72,10 @@ class RowContents(ExitStack):
 
     @cached_property
     def _spool(self) -> Tree:
-        return self.enter_context(sources.opened(sources.spool_of(self._batch), is_stored=True))
+        location = sources.spool_of(self._batch)
+        if not default_storage.exists(location):
+            raise Refusal("The import was stopped, and its working copy is gone. Import again.")
+        return self.enter_context(sources.opened(location, is_stored=True))
 
 
 def item_of_photo(tree: Tree, photo: Photo, options: Options) -> tuple[PhotoContents, bytes]:

@@ -52,6 +52,7 @@ items_imported = Signal()
 
 
 def _read(job: Job, chunk: None) -> None:
+    sources.discard_stale_spools()
     fill_in_photographs(Dataset.of_job(job))
     rows.read_source(job, chunk)
 

@@ -25,7 +25,7 @@ from picturable.formats.datasets.records import (
     Record,
     record_and_picture,
 )
-from picturable.formats.datasets.spool import SpoolWriter
+from picturable.formats.datasets.spool import SpoolFull, SpoolWriter
 from picturable.formats.datasets.trees import MAX_ENTRIES, MAX_PICTURE_BYTES, Tree
 from picturable.formats.storable import check_storable
 from picturable.images.decoding import digest_of
@@ -43,12 +43,15 @@ def read_source(job: Job, chunk: None) -> None:
     batch = Import.of_job(job)
     batch.rows.all().delete()
     with sources.opened(batch.location, is_stored=batch.is_upload) as tree, TemporaryFile() as file:
-        with closing(SpoolWriter(file)) as spool:
-            rows = _rows(batch, entries_of(tree, batch.reading), spool)
+        layout = layout_of(tree, batch.reading)
+        with closing(SpoolWriter(file, lambda: sum(map(tree.packed_size, layout.paths)))) as spool:
+            rows = _rows(batch, layout.reader(tree, layout.paths, batch.reading), spool)
             for new_rows in batched(rows, ROWS_PER_STEP):
                 stop_if_ended(job)
                 ImportRow.objects.bulk_create(new_rows)
         if not spool.is_empty:
+            # An earlier attempt may have left a part, and the storage would choose another name.
+            default_storage.delete(sources.spool_of(batch))
             default_storage.save(sources.spool_of(batch), File(file))
 
 
@@ -75,6 +78,8 @@ def _rows(batch: Import, entries: Entries, spool: SpoolWriter) -> Iterator[Impor
             check_storable(record)
             first_place_of_id[record["id"]] = where
             yield ImportRow(batch=batch, where=where, record=record)
+        except SpoolFull:
+            raise
         except Refusal as refusal:
             yield ImportRow(batch=batch, where=where, reason=str(refusal), field=refusal.field)
 

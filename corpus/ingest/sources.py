@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import Q
+from django.utils import timezone
 
 from common import uploads
 from corpus.models import Import
+from jobs.models import Job
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.datasets.trees import Archive, Folder, Tree, repack
 
 MAX_UPLOAD_BYTES = 10_000_000_000
+SPOOL_LIFETIME = timedelta(days=1)
 
 
 def store(file: IO[bytes], name: str, size: int) -> str:
@@ -55,3 +60,11 @@ def discard(batch: Import) -> None:
     default_storage.delete(spool_of(batch))
     if batch.is_upload:
         default_storage.delete(batch.location)
+
+
+def discard_stale_spools(**signal: Any) -> None:
+    """A stopped command is run anew, and a worker's job may be resumed for a day."""
+    ended = Import.objects.filter(job__state__in=(Job.State.FAILED, Job.State.CANCELLED))
+    is_old = Q(job__touched_at__lt=timezone.now() - SPOOL_LIFETIME)
+    for batch in ended.filter(is_old | Q(job__foreground=True)).exclude(location="").only("pk"):
+        default_storage.delete(spool_of(batch))

@@ -56,7 +56,7 @@ def preview(request: SignedInRequest, pk: int) -> HttpResponse:
     if upload is None:
         raise NotFound("This upload has been imported, or is over a day old.")
     data = (post_data(request) or request.GET).dict()
-    last = previews.last_import_of(data.get("dataset", ""))
+    last = previews.last_import_of(str(data.get("dataset", "")))
     if last and "encoding" not in data and not request.POST:
         data = previews.suggested_settings(upload, last) | data
     form = PreviewForm(data)

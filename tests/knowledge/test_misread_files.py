@@ -71,3 +71,22 @@ def test_the_page_shows_what_was_read(add, admin):
 def test_a_table_of_counts_is_no_list_of_photos(add):
     with pytest.raises(CommandError, match="is a table of numbers"):
         add("related-tags", "word,frequency,documents\nthe,500,9\nof,500,9\n", "words.csv")
+
+
+@pytest.mark.parametrize("content", ["le;12 000", "le\t12\u202f000", 'le,"12,000"', "le;12'000"])
+def test_a_count_may_have_its_digits_grouped(add, content):
+    assert add("frequencies", content).sample == ["le: in 12,000 documents"]
+
+
+@pytest.mark.parametrize("content", ["le;12,000", "le 12 000"])
+def test_a_count_that_may_be_two_columns_is_refused(add, content):
+    with pytest.raises(CommandError, match="more than two columns"):
+        add("frequencies", content)
+
+
+@pytest.mark.parametrize(
+    "content", ["le;12 000\nde;9 000", "the 900\nof 800", "61 the det 41\n29 of prep 40"]
+)
+def test_a_frequency_list_is_no_list_of_titles(add, content):
+    with pytest.raises(CommandError, match="words with counts"):
+        add("phrases", content)

@@ -3,16 +3,27 @@
 import hashlib
 import json
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import IO
 
 from picturable.errors import Refusal
 from picturable.formats.datasets.entries import Asset
 from picturable.formats.datasets.trees import Tree, check_size
 
+# Beyond this size, a spool must keep to the ratio of compression that any archive must.
+FREE_BYTES = 100_000_000
+
+
+class SpoolFull(Refusal):
+    """This refuses the whole source, and not only the row that was being read."""
+
 
 class SpoolWriter:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], packed: Callable[[], int]) -> None:
+        """`packed` measures the files that the assets come from. Most sources spool nothing."""
+        self._packed = cache(packed)
         self._zip = zipfile.ZipFile(file, "w")
         self._addresses: set[str] = set()
         self._size = 0
@@ -27,7 +38,10 @@ class SpoolWriter:
         if name not in self._addresses:
             self._addresses.add(name)
             self._size += len(asset.content)
-            check_size(len(self._addresses), self._size, self._size)
+            try:
+                check_size(len(self._addresses), self._size, self._packed(), free=FREE_BYTES)
+            except Refusal as refusal:
+                raise SpoolFull(str(refusal)) from None
             header = json.dumps([asset.content_type, asset.moved_to]).encode()
             self._zip.writestr(name, b"%s\n%s" % (header, asset.content))
 

@@ -60,6 +60,10 @@ class Tree(ABC):
     def has(self, path: str) -> bool: ...
 
     @abstractmethod
+    def packed_size(self, path: str) -> int:
+        """The bytes that a file takes in the source."""
+
+    @abstractmethod
     def children(self, folder: str) -> Collection[str]:
         """The names of the files and folders in a folder. A missing folder has none."""
 
@@ -116,6 +120,10 @@ class Folder(Tree):
             raise OSError(errno.EINVAL, "Not a regular file")
         return (self.root / path).open("rb")
 
+    def packed_size(self, path: str) -> int:
+        with self.open(path) as file:
+            return os.fstat(file.fileno()).st_size
+
     def has(self, path: str) -> bool:
         return os.path.isfile(self.root / path)  # noqa: PTH113 (Path.is_file raises on long names)
 
@@ -154,6 +162,9 @@ class Archive(Tree):
         except _DAMAGED_ARCHIVE_ERRORS as error:
             cause = "it needs a password" if member.flag_bits & 1 else error
             raise Refusal(f"“{self.short(path)}” cannot be unpacked: {cause}.") from None
+
+    def packed_size(self, path: str) -> int:
+        return self._members[normalise_path(path)].compress_size
 
     def has(self, path: str) -> bool:
         return normalise_path(path) in self._members
@@ -211,12 +222,13 @@ def tar_files(file: IO[bytes], name: str, size: int | None) -> Iterator[tuple[st
         raise Refusal(f"{name} is not a tar, or is cut short.") from None
 
 
-def check_size(entries: int, unpacked: int, packed: int) -> None:
+def check_size(entries: int, unpacked: int, packed: int, *, free: int = 10**9) -> None:
+    """Up to `free` bytes, any ratio of compression is allowed."""
     if entries > MAX_ENTRIES:
         raise Refusal(f"The archive has over {MAX_ENTRIES:,} files.")
     if unpacked > MAX_UNPACKED_BYTES:
         raise Refusal(f"The archive unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB.")
-    if unpacked > max(10**9, MAX_COMPRESSION_RATIO * packed):
+    if unpacked > max(free, MAX_COMPRESSION_RATIO * packed):
         raise Refusal(f"The archive unpacks to over {MAX_COMPRESSION_RATIO} times its size.")
 
 

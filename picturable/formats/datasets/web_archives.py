@@ -8,12 +8,14 @@ from typing import IO, Any
 
 from picturable.errors import Refusal, Rejection
 from picturable.formats.datasets.entries import Asset, Entries, Options, PageLink
-from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Archive, Tree
+from picturable.formats.datasets.spool import FREE_BYTES
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES, Archive, Tree, check_size
 from picturable.formats.pages.sites import address_of, id_of
 
 WARCS, WACZ_SUFFIX = (".warc", ".warc.gz"), ".wacz"
 WARC_SUFFIXES = (*WARCS, WACZ_SUFFIX)
 UNREADABLE_ENCODINGS = ("compress", "dcb", "dcz", "sdch")
+MAX_HEADER_BYTES = 1_000_000
 REDIRECT_STATUSES = ("301", "302", "303", "307", "308")
 
 
@@ -52,25 +54,54 @@ def read_warcs(tree: Tree, paths: Sequence[str], options: Options) -> Entries:
             yield Asset(address, "", b"", target)
 
 
-def _records(tree: Tree, paths: Sequence[str]) -> Iterator[tuple[str, Any]]:
+def _records(tree: Tree, paths: Sequence[str], packed: int = 0) -> Iterator[tuple[str, Any]]:
+    """`packed` is the size of a WACZ that the tree is in."""
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
 
     for path in paths:
         with tree.open(path) as file:
+            size = packed or tree.packed_size(path)
             if path.casefold().endswith(WACZ_SUFFIX):
                 inner = Archive(file)
                 warcs = [name for name in inner.names if name.casefold().endswith(WARCS)]
-                yield from ((tree.short(path), record) for _, record in _records(inner, warcs))
+                yield from ((tree.short(path), one) for _, one in _records(inner, warcs, size))
                 continue
             is_packed = file.read(2) == b"\x1f\x8b"
             file.seek(0)
+            # warcio itself reads only a file whose records are packed one by one.
+            stream = _Metered(_Unpacked(file) if is_packed else file, size)
             try:
-                # warcio itself reads only a file whose records are packed one by one.
-                for record in ArchiveIterator(_Unpacked(file) if is_packed else file):
+                for record in ArchiveIterator(stream):
+                    stream.header_bytes = None
                     yield tree.short(path), record
+                    while record.raw_stream.read(MAX_HEADER_BYTES):
+                        pass
+                    stream.header_bytes = 0
             except (ArchiveLoadFailed, EOFError):
                 raise Refusal(f"{tree.short(path)} is not a WARC file, or is damaged.") from None
+
+
+class _Metered:
+    """Limits what warcio reads, as it would hold a header's line of any length in memory."""
+
+    def __init__(self, file: IO[bytes] | gzip.GzipFile, packed: int) -> None:
+        self._file, self._packed, self._done = file, packed, 0
+        self.header_bytes: int | None = 0
+        """How much of the present record's headers has been read, or None within its body."""
+
+    def read(self, size: int = MAX_HEADER_BYTES) -> bytes:
+        data = self._file.read(size)
+        self._done += len(data)
+        check_size(0, self._done, self._packed, free=FREE_BYTES)
+        if self.header_bytes is not None:
+            self.header_bytes += len(data)
+            if self.header_bytes > MAX_HEADER_BYTES:
+                raise Refusal(f"A WARC record has over {MAX_HEADER_BYTES // 10**6} MB of headers.")
+        return data
+
+    def tell(self) -> int:
+        return self._done
 
 
 class _Unpacked(gzip.GzipFile):
@@ -107,8 +138,10 @@ def _body_of(record: Any) -> bytes:
         return str((record.http_headers or record.rec_headers).get_header(name, "")).casefold()
 
     is_chunked, encoding = "chunked" in header("Transfer-Encoding"), header("Content-Encoding")
-    stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
-    body: bytes = stream.read(MAX_PICTURE_BYTES + 1)
+    body: bytes = record.raw_stream.read(MAX_PICTURE_BYTES + 1)
+    if len(body) > MAX_PICTURE_BYTES:
+        raise Refusal(f"It is over {MAX_PICTURE_BYTES // 10**6} MB.")
+    body = ChunkedDataReader(io.BytesIO(body)).read() if is_chunked else body
     if encoding in UNREADABLE_ENCODINGS:
         raise Refusal(f"Its Content-Encoding, {encoding}, cannot be unpacked.")
     response = HTTPResponse(io.BytesIO(body), {"Content-Encoding": encoding}, preload_content=False)

@@ -10,7 +10,7 @@ from picturable.errors import Refusal
 from picturable.formats.jsonl import JSONL_SUFFIXES
 from picturable.formats.knowledge import mediawiki
 from picturable.formats.knowledge.frequency_lists import read_frequencies
-from picturable.formats.knowledge.sources import Sample, Source
+from picturable.formats.knowledge.sources import Sample, Source, check_no_counts
 from picturable.formats.knowledge.vocabularies import read_vocabulary
 from picturable.text.indexes.lexicon import Lexicon, is_phrase
 from picturable.text.indexes.related_tags import TagAssociations
@@ -42,11 +42,14 @@ def _titles(source: Source) -> Iterator[str]:
     elif source.suffix in (".csv", ".json", ".jsonl", ".xlsx", ".zip"):
         raise Refusal(f"{source.name} is not a list of titles. Save one title a line, as .txt.")
     else:
-        is_long = Counter[bool]()
-        for title in _listed_titles(source.lines()):
-            if title:
-                is_long[len(title.split()) > MAX_WORDS] += 1
-                yield title
+        is_long, titles = Counter[bool](), filter(None, _listed_titles(source.lines()))
+        # A sorted list of titles begins with numbers, so a sample from all of it decides.
+        sample: list[str] = []
+        for number, title in enumerate(titles):
+            is_long[len(title.split()) > MAX_WORDS] += 1
+            sample += [title] if number < 100 or number % 100 == 0 else []
+            yield title
+        check_no_counts(source.name, sample)
         if is_long[True] > is_long[False]:
             raise Refusal(f"{source.name} is running text, not a list with one title a line.")
 

@@ -10,8 +10,11 @@ from picturable.text.keys import Key
 
 _KILGARRIFF = re.compile(r"\d+\s+(?P<word>\S+)\s+[^\d\s]\S*\s+(?P<documents>\d+)")
 _SHAROFF = re.compile(r"(?P<word>[^\t]+)(?:\t\d+){3}\t(?P<documents>\d+)")
+# A spreadsheet may group a number's digits. A bare comma or point may be a decimal sign instead.
+_COUNT = r"""[1-9]\d{0,2}(?:[ \xa0\u202f'’]\d{3})+|(?<=")[1-9]\d{0,2}(?:,\d{3})+|\d+"""
 _TWO_COLUMNS = re.compile(
-    r'(?P<word>"[^"\t]+"|[^\t]+?) *(?P<separator>[\t,; ])[\t ]*"?(?P<documents>\d+)(?:\.0)?"?'
+    r'(?P<word>"[^"\t]+"|[^\t]+?) *(?P<separator>[\t,; ])[\t ]*'
+    rf'"?(?P<documents>{_COUNT})(?:\.0)?"?'
 )
 # These pseudo-words are the remains of the corpus's character entities.
 _ENTITY_REMAINS = re.compile(r"&.*|amp|[be]quo|quot|[mn]dash|hellip|eacute|[lg]t|frac\d*")
@@ -51,14 +54,14 @@ def _rows(source: Source) -> Iterator[tuple[str, int]]:
         layouts = [layout] if layout else [_SHAROFF, _KILGARRIFF, _TWO_COLUMNS]
         if found := next(filter(None, (pattern.fullmatch(line) for pattern in layouts)), None):
             layout = found.re
-            if layout is _TWO_COLUMNS and _has_more_columns(found["word"], found["separator"]):
+            if layout is _TWO_COLUMNS and _has_more_columns(found):
                 raise Refusal(
                     f"{source.name}, line {number} has more than two columns: “{line[:60]}”. "
                     "Keep only the word, and the number of documents that contain it."
                 )
             yield (
                 found["word"].strip('"') if layout is _TWO_COLUMNS else found["word"],
-                int(found["documents"]),
+                int(re.sub(r"\D", "", found["documents"])),
             )
         elif layout or number > 1:  # The first line may be a heading.
             raise Refusal(
@@ -67,9 +70,14 @@ def _rows(source: Source) -> Iterator[tuple[str, int]]:
             )
 
 
-def _has_more_columns(word: str, separator: str) -> bool:
+def _has_more_columns(row: re.Match[str]) -> bool:
+    word, separator = row["word"], row["separator"]
+    if separator == " " and " " in row["documents"]:
+        return True
     if word.startswith('"') and word.count('"') == 2 and word.endswith('"'):
         return False
+    if re.search(r"\D[,;] ?\d+$", word):
+        return True
     parts = word.split(separator)
     # A phrase has spaces too, so there it takes a number to tell another column.
     return len(parts) > 1 and (separator != " " or any(map(_NUMBER.fullmatch, parts)))

@@ -9,9 +9,10 @@ from lxml import etree
 from picturable.errors import Refusal
 from picturable.formats.knowledge.sources import Source
 from picturable.formats.lines import decoded_lines
-from picturable.text.indexes.vocabulary import ANY_LANGUAGE, Concept
+from picturable.text.indexes.vocabulary import ANY_LANGUAGE, MAX_TERM_LENGTH, Concept
 
 TURTLE_SUFFIXES, XML_SUFFIXES = (".ttl", ".n3", ".nt"), (".rdf", ".xml", ".owl", ".skos")
+MAX_BYTES, MAX_TRIPLES, MAX_ADDRESS_LENGTH = 100_000_000, 3_000_000, 500
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XL = "http://www.w3.org/2008/05/skos-xl#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
@@ -80,7 +81,7 @@ def _triples(source: Source) -> Iterator[Triple]:
     from pyoxigraph import RdfFormat, parse
 
     try:
-        with source.reading() as file:
+        with source.whole(MAX_BYTES) as file:
             if source.suffix in XML_SUFFIXES:
                 # lxml limits the expansion of entities, and reads any declared encoding.
                 root = etree.parse(file, etree.XMLParser(resolve_entities="internal")).getroot()
@@ -88,8 +89,29 @@ def _triples(source: Source) -> Iterator[Triple]:
             else:
                 text = "".join(decoded_lines(file, source.name, source.encoding))
                 syntax = RdfFormat.TURTLE
-        for triple in parse(text, syntax, base_iri="file:///", lenient=True):
+        for number, triple in enumerate(parse(text, syntax, base_iri="file:///", lenient=True)):
             source.tick()
+            _check(source.name, number, triple)
             yield triple.subject, triple.predicate.value, triple.object
+    except MemoryError:
+        # The parser raises this for one value that is too long for its buffer.
+        raise Refusal(f"{source.name} has a value that is far too long.") from None
     except SyntaxError as error:
         raise Refusal(f"{source.name} is not valid RDF. {error.msg}.") from None
+
+
+def _check(name: str, number: int, triple: Any) -> None:
+    """A prefix lets a small file spell out any number of long addresses."""
+    from pyoxigraph import Literal
+
+    if number >= MAX_TRIPLES:
+        raise Refusal(f"{name} has over {MAX_TRIPLES:,} statements.")
+    predicate, value = triple.predicate.value, triple.object
+    addresses = [triple.subject, triple.predicate, *([] if isinstance(value, Literal) else [value])]
+    if any(len(str(address)) > MAX_ADDRESS_LENGTH for address in addresses):
+        raise Refusal(f"{name} has an address of over {MAX_ADDRESS_LENGTH:,} characters.")
+    is_label = predicate.startswith((SKOS, XL)) and predicate.endswith(("Label", "literalForm"))
+    if is_label and isinstance(value, Literal) and len(value.value) > MAX_TERM_LENGTH:
+        raise Refusal(
+            f"{name} has a label of over {MAX_TERM_LENGTH} characters: “{value.value[:40]}…”."
+        )

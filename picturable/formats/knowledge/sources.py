@@ -1,9 +1,10 @@
 """The files that knowledge is built from: plain or compressed, and streamed however large."""
 
+import io
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -18,6 +19,10 @@ COMPRESSION_SUFFIXES = (".bz2", ".gz", ".xz")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
 _MARKUP_START = re.compile(r"""\s*(?:<[a-z!?]|[\[{]\s*(?:["\[{]|$))""", re.IGNORECASE)
+_WITH_A_COUNT = re.compile(
+    r"""^[^\s,;]+[ ,;] ?"?\d[\d ,.'"\xa0\u202f]*$|^\d+[ ,;][^\s,;]+(?: \S+ \d+)?$"""
+)
+MIN_LINES_WITH_COUNTS = 2
 
 T = TypeVar("T")
 
@@ -45,6 +50,14 @@ class Source:
             yield compression_wrapper(self.raw, "rb", filename=self.name)
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise Refusal(f"{self.name} cannot be read to its end: {error}.") from None
+
+    def whole(self, most: int) -> IO[bytes]:
+        """Returns the decompressed bytes, for a reader that must hold them all in memory."""
+        with self.reading() as file:
+            content = file.read(most + 1)
+        if len(content) > most:
+            raise Refusal(f"{self.name} is over {most // 10**6} MB when it is unpacked.")
+        return io.BytesIO(content)
 
     def json_rows(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Yields the location and the object of each line of a JSON Lines file."""
@@ -85,3 +98,10 @@ class Sample(list[str]):
             if len(self) < self.SIZE:
                 self.add(describe(entry))
             yield entry
+
+
+def check_no_counts(name: str, lines: Sequence[str]) -> None:
+    """Refuses a frequency list, whose lines would pass for phrases such as "le 12000"."""
+    counted = sum(bool(_WITH_A_COUNT.search(line)) for line in lines)
+    if counted >= MIN_LINES_WITH_COUNTS and 10 * counted >= 7 * len(lines):
+        raise Refusal(f"{name} is a list of words with counts. Add it as frequencies.")

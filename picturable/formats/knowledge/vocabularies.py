@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from picturable.errors import Refusal
@@ -10,9 +11,9 @@ from picturable.formats.csv_files import HEADER_SEARCH_ROWS, csv_rows, place
 from picturable.formats.knowledge import skos
 from picturable.formats.knowledge.sources import PAGE_SUFFIXES, Source
 from picturable.formats.lines import DEFAULT_ENCODING, decoded_lines
-from picturable.text.indexes.vocabulary import ANY_LANGUAGE, Concept
+from picturable.text.indexes.vocabulary import ANY_LANGUAGE, MAX_TERM_LENGTH, MAX_TERMS, Concept
 
-MAX_TERM_LENGTH = 300
+MAX_LIST_BYTES = 50_000_000
 FORMATS = "SKOS (.ttl or .rdf), Annif's TSV or CSV, a Lightroom keyword list, or one term a line"
 
 _ANNIF_LINE = re.compile(r'"?(?:<[^<>\s]+>|\w+://\S+)"? *\t([^\t]*)')
@@ -49,8 +50,11 @@ def read_block_list(path: Path, encoding: str = DEFAULT_ENCODING) -> list[str]:
 
 
 def _decoded(source: Source) -> list[str]:
-    with source.reading() as file:
-        return list(decoded_lines(file, source.name, source.encoding))
+    lines = decoded_lines(source.whole(MAX_LIST_BYTES), source.name, source.encoding)
+    listed = list(islice(lines, MAX_TERMS + 1))
+    if len(listed) > MAX_TERMS:
+        raise Refusal(f"{source.name} has over {MAX_TERMS:,} lines.")
+    return listed
 
 
 def _tabled_concepts(lines: list[str], source: Source) -> list[Concept]:
