@@ -101,10 +101,10 @@ def test_a_failed_job_keeps_its_field(admin, tmp_path):
 
 
 def test_rejected_rows_and_warnings_keep_their_fields(admin, tmp_path, capsys):
-    rows = [row(0, text="<p>A <b>heron</b> waits.</p>"), row(1, language="fiction")]
+    rows = [row(0, text="A **heron** waits."), row(1, language="fiction")]
     printed = command("import", write_source(tmp_path, rows), "--dataset", "sample")
     assert "as in “language=”. (Option: --map)" in printed
-    assert "with the markup html. (Option: --markup)" in capsys.readouterr().err
+    assert "with the markup markdown. (Option: --markup)" in capsys.readouterr().err
 
     batch = Import.objects.get()
     page = admin.get(batch.get_absolute_url()).text

@@ -108,7 +108,7 @@ def test_synonyms_are_suggested_and_ticked(study, admin, monkeypatch):
     assert Gold.objects.latest("pk").entries.first().votes[1] == ["Trains", "port", "steam engine"]
 
 
-@pytest.mark.vision
+@pytest.mark.any_database
 def test_the_model_suggests_words_of_one_meaning(campaign, person):
     Campaign.objects.update(own_words=True, min_tags=1)
     for tags in (["sea", "dog"], ["ocean", "ladder"]):

@@ -81,9 +81,9 @@ def test_undoing_a_rejection_never_overfills_an_item(make_campaign, person, admi
     assert len(exported("annotations", "--dataset", "sample")) == 1
 
 
-def test_a_check_item_goes_to_everyone_and_is_graded(make_campaign, person, admin):
+def test_a_check_item_goes_to_everyone_and_is_graded(check_first, make_campaign, person, admin):
     # Someone who gets only one picture gets the check.
-    make_campaign(annotators_per_item=1, cap=1)
+    make_campaign(annotators_per_item=1)
     known = {"item": "item-2", "known_tags": "Engines, bridge; Trains"}
     refused = admin.post("/campaigns/study/items/", known | {"known_tags": "bridge, zebra"})
     assert "Nobody can pick “zebra”" in refused.text

@@ -126,9 +126,10 @@ def test_a_pilots_dashboard_goes_from_one_annotator_to_five(campaign, person, ad
     assert "How many annotators" in page.text
 
 
-def test_a_skipped_check_is_a_failed_check_and_flags_do_not_remove_it(campaign, person, admin):
+def test_a_skipped_check_is_a_failed_check_and_flags_do_not_remove_it(
+    check_first, campaign, person, admin
+):
     curation.set_check(check := curation.task_for(campaign, "item-2"), ["bridge", "river"])
-    Campaign.objects.update(cap=1)
     for who in (person(), person()):
         work = who.next().json()
         assert work["title"] == "Railway journey 2"

@@ -29,7 +29,7 @@ def test_a_preview_guesses_the_columns_and_imports_only_when_asked(admin, tmp_pa
     )
     address = admin.post("/imports/new/", {"file": zipped(tmp_path), "preview": 1})["Location"]
     page = admin.get(address)
-    guessed = {"id": "Bild", "image": "Bild", "title": "Headline", "text": "Story"}
+    guessed = {"image": "Bild", "title": "Headline", "text": "Story"}
     assert {name: chosen for name, _, chosen in page.context["form"].mapping if chosen} == guessed
     assert "data:image/jpeg" in page.text
     form = {f"map-{name}": column for name, column in guessed.items()} | {"dataset": "pets"}

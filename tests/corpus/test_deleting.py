@@ -87,7 +87,7 @@ def test_a_cancelled_import_keeps_its_dataset_until_it_has_stopped(admin, monkey
 
 def test_the_picture_of_a_rejected_row_is_not_kept(make_dataset):
     make_dataset([row(0, id="first")])
-    dataset = make_dataset([row(0, id="second"), row(1, id="first")])
+    dataset = make_dataset([row(0, id="second", text="A bridge."), row(1, id="first")])
     assert Import.objects.latest("pk").rejected.count() == 1
     assert stored_digests() == {item.picture_id for item in dataset.items.all()}
 
@@ -160,7 +160,7 @@ class TestUndo:
     @pytest.fixture
     def doubled(self, make_dataset):
         make_dataset([row(0), row(1)])
-        return make_dataset([row(0, id="copy-0"), row(1, id="copy-1"), row(2)])
+        return make_dataset([*(row(n, id=f"copy-{n}", text="A bridge.") for n in (0, 1)), row(2)])
 
     def undo(self, admin):
         return admin.post(f"/imports/{Import.objects.latest('pk').pk}/undo/", follow=True).text
@@ -175,7 +175,9 @@ class TestUndo:
 
     def test_a_golds_version_number_is_not_used_again(self, doubled, admin, make_dataset):
         self.undo(admin)
-        assert str(make_dataset([row(0, id="again")]).golds.first()) == "captions@3"
+        assert (
+            str(make_dataset([row(0, id="again", text="A bridge.")]).golds.first()) == "captions@3"
+        )
 
     def test_the_warning_outlasts_an_import_that_adds_nothing(self, doubled, admin, make_dataset):
         make_dataset([row(0)])

@@ -22,7 +22,7 @@ def old_dataset(make_dataset, monkeypatch):
     GoldEntry.objects.update(votes=[["ray"]])
     ItemAnalysis.objects.update(version=1)
     Dataset.objects.update(analysis_version=1)
-    migrate_rows("corpus", "0021_queue_analysis")
+    migrate_rows("corpus", "0029_queue_analysis_3")
     return dataset
 
 
@@ -45,5 +45,5 @@ def test_a_command_needs_no_worker_for_it(old_dataset):
 
 def test_a_dataset_with_todays_analysis_gets_no_job(dataset):
     command("dataset", "exclude", dataset, "item-0")
-    migrate_rows("corpus", "0021_queue_analysis")
+    migrate_rows("corpus", "0029_queue_analysis_3")
     assert not Job.objects.active().exists()

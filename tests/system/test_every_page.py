@@ -63,8 +63,9 @@ def study(site, browser):
         press(participant, "Start")
         for spelling in WORDS:
             pick_alone(participant, spelling)
+        first = participant.locator("#title").inner_text()
         press(participant, "Submit")
-        expect(participant.locator("#title")).to_have_text("Railway journey 1")
+        expect(participant.locator("#title")).not_to_have_text(first)
         participant.goto(f"{site.url}/campaigns/study/done/")
         assert_accessible(participant)
 

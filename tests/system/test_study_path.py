@@ -94,6 +94,8 @@ class Mouse:
         return message
 
     def check_page(self):
+        # Scrolling may leave any control half under the picture, which stays in view.
+        self.page.evaluate("scrollTo(0, 0)")
         assert_accessible(self.page)
 
     def use(self, control):

@@ -32,7 +32,7 @@ def site():
         source = write_source(made.folder, [row(number, text=LONG_TEXT) for number in range(2)])
         (made.folder / "images/0.png").write_bytes(picture(size=(640, 480)))
         (made.folder / "titles.txt").write_text("New York\nNew York City\nIt Was\nSteam engine\n")
-        made.run("import", source, "--dataset", "sample")
+        made.run("import", source, "--dataset", "sample", "--markup", "text")
         made.run("knowledge", "add", "phrases", "titles.txt")
         made.run("campaign", "create", "study", "--dataset", "sample", "--annotators-per-item", 99)
         made.serve("--no-worker")

@@ -226,14 +226,15 @@ def test_odd_files_are_reported_and_the_others_are_written(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("mode", ["--write", "--embed"])
-def test_a_label_that_is_too_long_fails_only_its_pictures(tmp_path, mode):
+def test_a_label_that_is_too_long_is_refused_before_anything_is_written(tmp_path, mode):
     terms = f"""@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
     <urn:a> a skos:Concept; skos:prefLabel "{"x" * 2_000_000}"@en; skos:altLabel "river"@en ."""
     folder = story_folder(tmp_path / "photos", **{"zebra.jpg": jpeg(), "zebra.txt": HERON})
     vocabulary = write_files(tmp_path, {"terms.ttl": terms}) / "terms.ttl"
-    with pytest.raises(CommandError, match=r"^No .* story\.jpg: .* over 300 characters long\.$"):
+    before = contents_of(folder)
+    with pytest.raises(CommandError, match="has a label of over 300 characters"):
         command("tag", folder, mode, "--vocabulary", vocabulary)
-    assert b"grey heron" in contents_of(folder)["zebra.jpg" + ".xmp" * (mode == "--write")]
+    assert contents_of(folder) == before
 
 
 def test_a_file_servers_own_folders_are_left_alone(tmp_path):
