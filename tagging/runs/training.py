@@ -25,6 +25,10 @@ from tagging.runs.replies import cached_reply
 from tagging.runs.splits import parts_of
 from tagging.runs.tasks import TASKS
 
+VERSIONS = KEY_VERSION, ANALYSIS_VERSION
+# These versions differ in so few words that a model of one may be trained again under another.
+VERSIONS_OF_LIKE_EXAMPLES = (VERSIONS, (2, 2))
+
 
 def server_setup(
     profile: Profile,
@@ -124,9 +128,10 @@ class Trainer:
 
         def examples() -> Iterator[Example]:
             dataset = run.trained_on or run.dataset
-            items_key = _items_key(dataset, model.item_ids, model.unlabelled_ids)
+            ids = model.item_ids, model.unlabelled_ids
+            keys = [_items_key(dataset, *ids, versions) for versions in VERSIONS_OF_LIKE_EXAMPLES]
             # Other examples would give another model, which the cache would take for this one.
-            if (items_key, str(run.gold_id)) != (model.items_key, model.gold_key):
+            if model.items_key not in keys or model.gold_key != str(run.gold_id):
                 raise NoModel(f"The files of {model} are no longer stored. Run it again.")
             # After an upgrade, a model may be needed before the job that analyses its items ends.
             for item_ids in batched(model.item_ids, ITEMS_PER_STEP):
@@ -149,7 +154,11 @@ class Trainer:
         return f"plugin-{fingerprint(run.plugin_version)}"
 
 
-def _items_key(dataset: Dataset, item_ids: list[int], unlabelled: list[int]) -> str:
+def _items_key(
+    dataset: Dataset,
+    item_ids: list[int],
+    unlabelled: list[int],
+    versions: tuple[int, int] = VERSIONS,
+) -> str:
     """Items never change, so their ids identify them."""
-    versions = KEY_VERSION, ANALYSIS_VERSION
     return fingerprint(dataset.created_at.isoformat(), item_ids, unlabelled, *versions)
