@@ -13,7 +13,8 @@ from corpus.golds.contents import voter_with
 from corpus.golds.judgments import make_judgment_set
 from corpus.golds.versions import make_gold
 from corpus.ingest import sources
-from corpus.models import Dataset, Gold, GoldEntry, Import
+from corpus.models import Dataset, Gold, GoldEntry, Import, Item
+from corpus.pictures import files as picture_files
 from evaluation.models import Submission
 from picturable.batches import batched
 from picturable.errors import Refusal
@@ -27,6 +28,7 @@ from picturable.formats.releases.manifest import (
     read_manifest,
 )
 from picturable.formats.tag_files.answer import MARKS, MAX_TAGS
+from picturable.images import near_duplicates
 from picturable.measures.judged import Judgment
 from picturable.systems.base import MAX_TAGS as MAX_KEPT_GUESSES
 from picturable.systems.store import fingerprint
@@ -34,7 +36,9 @@ from picturable.text.keys import Key
 from tagging.models import Output, Run, Task
 from tagging.runs.rows import labelled, numbered_labels
 
-ITEMS_PER_QUERY = 500
+ITEMS_PER_QUERY = 100
+# Scaling and recompressing a picture change at most this many bits of its perceptual hash.
+MAX_BITS_OF_A_COPY = 24
 
 Rows = list[dict[str, Any]]
 
@@ -53,7 +57,7 @@ def import_results(batch: Import, **signal: Any) -> None:
             )
             return
         read = partial(tables.read_rows, tree, folder)
-        items = _matching_items(batch, read(tables.items_table(manifest), ["id", "text"]))
+        items = _matching_items(batch, read(tables.items_table(manifest), ["id", "text", "image"]))
         # Every table is read before anything is stored, so that a bad one leaves nothing behind.
         rows = {
             table.name: [row | items[row["id"]] for row in read(table) if row["id"] in items]
@@ -90,26 +94,40 @@ def _made_here(dataset: Dataset, manifest: Manifest) -> str | None:
 
 
 def _matching_items(batch: Import, rows: Iterable[dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """Returns the facts of each item that the dataset has as the release has it, by id.
-
-    A row with no picture cannot be added, but it matches a stored item with its id and text.
-    """
+    """Returns the facts of each item that has the release's text and picture, by id."""
     records = batch.rejected.values_list("record", flat=True)
     rejected = {record["id"] for record in records if record}
     matching, total = {}, 0
     for some in batched(rows, ITEMS_PER_QUERY):
         total += len(some)
-        texts = {row["id"]: row["text"] or "" for row in some if row["id"] not in rejected}
-        stored = batch.dataset.all_items.filter(external_id__in=texts)
-        for name, pk, language, text in stored.values_list("external_id", "pk", "language", "text"):
-            if text == texts[name]:
-                matching[name] = {"item": pk, "language": language, "length": len(text)}
+        by_id = {row["id"]: row for row in some}
+        for item in batch.dataset.all_items.filter(external_id__in=by_id).select_related("picture"):
+            row = by_id[item.external_id]
+            is_taken = row["image"] and row["id"] not in rejected
+            if item.text == (row["text"] or "") and (is_taken or _has_picture(item, row["image"])):
+                facts = {"item": item.pk, "language": item.language, "length": len(item.text)}
+                matching[item.external_id] = facts
     if count := total - len(matching):
         batch.warn(
             f"The release's tags were left out for {count:,} of its {total:,} items, which "
-            f"{batch.dataset} lacks or has with other content."
+            f"{batch.dataset} lacks, or does not have with the release's text and picture."
         )
     return matching
+
+
+def _has_picture(item: Item, image: str | dict[str, Any] | None) -> bool:
+    """A release has its own JPEG of a picture, or its address. With neither, nothing matches."""
+    if not isinstance(image, dict):
+        return bool(image) and image == item.picture_url
+    try:
+        with picture_files.open_rendition(item.picture, "display") as file:
+            if file.read() == image.get("bytes"):
+                return True
+        likeness = picture_files.described(image.get("bytes") or b"").likeness
+    except Refusal:
+        return False
+    own = item.picture.likeness
+    return bool(own) and near_duplicates.distance(own, likeness) <= MAX_BITS_OF_A_COPY
 
 
 def _import_gold(dataset: Dataset, facts: GoldFacts, rows: Rows) -> None:

@@ -182,6 +182,13 @@ def test_only_items_that_match_take_its_votes_and_an_ablation_keeps_its_settings
     assert (list(map(str, taken.golds.all())), taken.runs.count()) == (["captions@1"], 0)
     assert "left out for 6 of its 6 items" in taken.imports.latest("pk").warnings[0]
 
+    command("export", "release", tmp_path / "bare", "--dataset", study, "--addresses")
+    command("import", write_source(tmp_path / "same", [row(n) for n in range(6)]), "--dataset=same")
+    for release, name in [(tmp_path / "bare", "other"), (folder, "same")]:
+        with pytest.raises(CommandError, match="No row"):
+            command("import", release, "--dataset", name)
+    assert (taken.runs.count(), Dataset.named("same").golds.get(name="study").size) == (0, 6)
+
     command("import", folder, "--dataset", "copy")
     board = json_command("leaderboard", "--dataset", "copy")
     assert {one["name"]: one["settings"] for one in board["rows"]}["short"] == "k=2"
