@@ -1,6 +1,7 @@
 """The spans of a text that are offered as tags, and those of imported tags."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from annotation.work.details import Candidates
@@ -50,6 +51,7 @@ def locate(text: str, picks: Iterable[Pick], key: Key) -> list[Pick]:
 
 
 def _first_occurrence(text: str, tag: str, language: str) -> Pick:
+    tag = tag if tag in text else unicodedata.normalize("NFC", tag)
     pattern = (
         re.escape(tag) if language in UNSPACED_LANGUAGES else rf"(?<!\w){re.escape(tag)}(?!\w)"
     )

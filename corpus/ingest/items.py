@@ -16,6 +16,7 @@ from corpus.pictures import files as picture_files
 from corpus.pictures.cleanup import wait_for_cleanup
 from jobs.execution import Stopped
 from picturable.errors import Refusal
+from picturable.formats.datasets.markup import as_imported
 from picturable.formats.datasets.records import EMBEDDED, Record, is_address, public_part
 from picturable.formats.pages.items import PageItem
 from picturable.text.detection import detect_languages
@@ -223,6 +224,7 @@ def _repeats(batch: Import, items: dict[int, Item]) -> dict[int, Refusal]:
     known_ids = set(stored.filter(external_id__in=ids).values_list("external_id", flat=True))
     earlier = stored.filter(picture__in=[item.picture_id for item in items.values()])
     contents = set(earlier.exclude(batch=batch).values_list("picture", "text"))
+    contents |= {(picture, as_imported(text)) for picture, text in contents}
     return {
         pk: Refusal(REPEAT, field="allow_repeats")
         for pk, item in items.items()

@@ -83,6 +83,10 @@ def list_inside(entry: Any) -> list[Any] | None:
     field = next((name for name in LIST_FIELDS if isinstance(fields.get(name), list)), None)
     if field == "taxonomy":
         return [path[-1] if path and isinstance(path, list) else path for path in fields[field]]
+    if field == "text":
+        # Someone who types into one box may put commas between their tags.
+        typed = (entries_in_json(one) if isinstance(one, str) else [one] for one in fields[field])
+        return [tag for tags in typed for tag in tags]
     return fields[field] if field else None
 
 

@@ -47,10 +47,14 @@ def _is_headline(sentence: str, language: str) -> bool:
     if language != ENGLISH or not all(word[0].isupper() or word in _SMALL_WORDS for word in words):
         return False
     lower = _WORD.findall(sentence.lower())
-    # Unlike a long name or a list of places, a sentence has articles and mostly common words.
-    is_prose = not {"a", "an", "the"}.isdisjoint(lower) and "," not in sentence
-    names = sum(map(_is_an_english_name, lower))
-    return is_prose and len(lower) >= MIN_WORDS_IN_TITLE_CASE and 3 * names < len(lower)
+    # Unlike a long name, a sentence has an article, or a capital even on a preposition.
+    is_long = len(lower) >= MIN_WORDS_IN_TITLE_CASE and not {"a", "an", "the"}.isdisjoint(lower)
+    inner = _WORD.findall(sentence)[1:-1]
+    has_capital = any(
+        len(word) > 3 and word.lower() in _SMALL_WORDS for word in inner if word.istitle()
+    )
+    is_prose = (is_long or (has_capital and len(inner) > 2)) and "," not in sentence
+    return is_prose and 3 * sum(map(_is_an_english_name, lower)) < len(lower)
 
 
 def _usual_case(word: str, language: str, *, is_upper: bool) -> str:

@@ -10,7 +10,7 @@ SAMPLE_LENGTH = 2000
 # A few words fit many languages by chance. So another language must beat the expected one by this
 # much log-likelihood, and a language with no model must beat those with one by as much again.
 MARGIN = 30
-MIN_WORDS = 8
+MIN_CHARACTERS = 25
 
 
 def detect_languages(texts: Sequence[str], expected: str = ENGLISH) -> list[str]:
@@ -27,7 +27,7 @@ def detect_language(text: str, expected: str = ENGLISH) -> str:
     words = text[:SAMPLE_LENGTH].split()
     sample = " ".join(words).lower() if text.isupper() else " ".join(words)
     # A few words in plain Latin letters are never evidence enough for a language with no model.
-    is_scant = len(words) < MIN_WORDS and sample.isascii()
+    is_scant = len(sample) < MIN_CHARACTERS and sample.isascii()
     for label, score in py3langid.rank(sample):
         if (code := _code_of(label)) and (code in (*LANGUAGES, expected) or not is_scant):
             handicap = 0 if code == expected else MARGIN if code in LANGUAGES else 2 * MARGIN

@@ -133,7 +133,8 @@ def _unlisted(word: str) -> str:
     """Handles the words that the table lacks: rare words, names and function words."""
     import simplemma  # It is slow to import.
 
-    if len(word) < 3 or not word.isalpha():
+    may_be_inflected = word.endswith(_INFLECTED_ENDINGS) or any(_singulars(word))
+    if len(word) < 3 or not word.isalpha() or not may_be_inflected:
         return word
     lemma = simplemma.lemmatize(word, "en").lower() if simplemma.is_known(word, "en") else None
     # Its lemmas of other words include those of pronouns, which would make "US" equal "we".

@@ -1,5 +1,6 @@
 """Languages by their ISO 639-1 codes, and the table of those that have a model."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from importlib.resources import files
@@ -66,5 +67,17 @@ def note_on_missing_models(codes: Iterable[str]) -> str:
 
 def lower_case(text: str, language: str) -> str:
     """Turkish has an i with a dot and one without. Python alone would give İ a second dot."""
-    dotless = text.replace("I", "ı") if language in ("az", "tr") else text
-    return dotless.replace("İ", "i").lower()
+    if language in ("az", "tr"):
+        text = re.sub(r"\w*I\w*", lambda word: _with_turkish_i(word[0]), text)
+    return text.replace("İ", "i").lower()
+
+
+def _with_turkish_i(word: str) -> str:
+    """A foreign name such as Instagram keeps its dot."""
+    from wordfreq import word_frequency
+
+    dotless, dotted = (word.replace("İ", "i").replace("I", letter).lower() for letter in "ıi")
+    is_foreign = word.istitle() and 10 * word_frequency(dotted, "tr") > word_frequency(
+        dotless, "tr"
+    )
+    return dotted if is_foreign else dotless

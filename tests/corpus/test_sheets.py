@@ -8,6 +8,7 @@ from openpyxl import Workbook
 
 from corpus.datasets.exports import exported_zip
 from corpus.models import Dataset, Import, Item
+from picturable.formats.datasets.guessing import guess_mapping
 from tests.helpers import command, finish_jobs, json_command, picture, zipped
 
 pytestmark = pytest.mark.any_database
@@ -106,3 +107,16 @@ def test_an_import_that_would_double_the_dataset_asks_first(admin, tmp_path):
     assert Item.objects.count() == 1
     start(admin, address, shown, **{"map-id": "", "allow_repeats": "on"})
     assert Item.objects.count() == 2
+
+
+def test_a_notice_or_keywords_are_not_guessed_to_be_the_text():
+    rows = [
+        {
+            "Image": "a.png",
+            "Caption": story,
+            "Use": "For editorial use only, and never for resale in any country",
+        }
+        | {"Keywords": f"bird, water, river bank, grey heron, morning, fish, weir, reed, {n}"}
+        for n, story in enumerate([*STORIES, "A crane."])
+    ]
+    assert guess_mapping(rows) == {"image": "Image", "text": "Caption"}

@@ -90,6 +90,7 @@ class TestFrequencies:
 
     @needs_shared
     @pytest.mark.django_db
+    @pytest.mark.any_database
     def test_a_real_list(self):
         command("knowledge", "add", "frequencies", SHARED / "knowledge/bnc-sharoff.num.gz")
         counts = open_knowledge(Knowledge.default("frequencies"))

@@ -78,7 +78,7 @@ def test_a_count_may_have_its_digits_grouped(add, content):
     assert add("frequencies", content).sample == ["le: in 12,000 documents"]
 
 
-@pytest.mark.parametrize("content", ["le;12,000", "le 12 000"])
+@pytest.mark.parametrize("content", ["le;12,000", "le 12 000", "le 12,000"])
 def test_a_count_that_may_be_two_columns_is_refused(add, content):
     with pytest.raises(CommandError, match="more than two columns"):
         add("frequencies", content)
@@ -90,3 +90,10 @@ def test_a_count_that_may_be_two_columns_is_refused(add, content):
 def test_a_frequency_list_is_no_list_of_titles(add, content):
     with pytest.raises(CommandError, match="words with counts"):
         add("phrases", content)
+
+
+def test_names_with_numbers_are_titles_and_a_row_of_sums_is_no_word(add):
+    assert add("phrases", "Apollo 11\nBoeing 747\nRoute 66").summary == "3 phrases"
+    assert (
+        add("frequencies", "the,90\nof,80\ncat,5\nTotal,175").summary == "3 words in 90 documents"
+    )

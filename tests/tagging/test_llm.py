@@ -80,6 +80,7 @@ def test_a_run_records_its_model_prompt_and_tokens_and_a_second_is_free(server, 
     assert not LlmReply.objects.exists()
 
 
+@pytest.mark.any_database
 def test_it_is_given_only_what_was_chosen(server):
     command(*RUN, "--set", "given=text")
     assert "base64" not in json.dumps(server.requests)
@@ -89,6 +90,7 @@ def test_it_is_given_only_what_was_chosen(server):
     assert "bridge" not in json.dumps([one["messages"][0]["content"][1] for one in server.requests])
 
 
+@pytest.mark.any_database
 def test_examples_come_only_from_train(server):
     command(*RUN, "--set", "examples=1", "--set", "given=text")
     assert [request["messages"][1] for request in server.requests] == 2 * [
@@ -98,6 +100,7 @@ def test_examples_come_only_from_train(server):
         command(*RUN, "--set", "examples=2")
 
 
+@pytest.mark.any_database
 def test_it_waits_out_a_rate_limit_and_repeats_after_a_fault(server):
     server.next = [failure(429, "Slow down", **{"Retry-After": 0.5}), failure(529, "Overloaded")]
     assert "Requests: 3," in command(*RUN)
@@ -134,12 +137,14 @@ def test_a_failure_is_reported_and_resuming_pays_for_nothing_twice(
     assert Run.objects.get().cost_note().startswith("Requests: 3, with 3,000")
 
 
+@pytest.mark.any_database
 def test_a_refused_key_is_not_shown(server, monkeypatch):
     monkeypatch.setenv(chat.KEY_VARIABLE, "sk-wrong")
     with pytest.raises(CommandError, match=r"401: .*Incorrect API key provided: Bearer …"):
         command(*RUN)
 
 
+@pytest.mark.any_database
 def test_it_runs_only_by_name_and_only_where_an_admin_has_set_it_up(server, monkeypatch):
     few = {name: system for name, system in catalogue().items() if name in ("tf", "llm")}
     monkeypatch.setattr("evaluation.management.commands.run.catalogue", lambda: few)
@@ -166,6 +171,7 @@ def test_one_picture_gets_phrases_and_is_paid_for_once(server, tmp_path):
     assert len(server.requests) == 1
 
 
+@pytest.mark.any_database
 def test_a_field_that_the_server_refuses_is_left_out(server, monkeypatch):
     monkeypatch.setenv(chat.URL_VARIABLE, f"{server.url}/v1?v=2")
     server.next = [

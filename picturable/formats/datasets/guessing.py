@@ -21,8 +21,8 @@ USUAL_NAMES = {
         "split": "set subset partition",
         "language": "lang language_code locale",
         "source_url": "page_url link source url",
-        "license": "licence rights",
-        "credit": "author photographer creator artist attribution",
+        "license": "licence rights usage_terms",
+        "credit": "author photographer creator artist attribution copyright",
     }.items()
 }
 
@@ -44,11 +44,11 @@ def guess_mapping(
     pictures = [column for column in values if any(map(is_like_a_picture, values[column]))]
     if "image" not in mapping and pictures:
         mapping["image"] = pictures[0]
-    word_counts = {
-        column: sum(len(value.split()) for value in values[column] if isinstance(value, str))
-        for column in values
-    }
-    if "text" not in mapping and max(word_counts.values(), default=0) > 3 * len(rows):
+    word_counts = {column: _words_of_prose(values[column]) for column in values}
+    captions = _words_of_prose([row.get(mapping.get("caption", "")) for row in rows])
+    if "text" not in mapping and max(word_counts.values(), default=0) > max(
+        3 * len(rows), captions
+    ):
         mapping["text"] = max(word_counts, key=word_counts.__getitem__)
     elif "text" not in mapping and "caption" in mapping:
         mapping["text"] = mapping.pop("caption")
@@ -68,6 +68,18 @@ def caption_as_text(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str
     if column and isinstance(row[column], list):
         return row | {"text": next(iter(row[column]), ""), column: row[column][1:]}
     return {"text" if name == column else name: value for name, value in row.items()}
+
+
+def _words_of_prose(cells: Sequence[Any]) -> int:
+    """A notice that every row repeats is no text, and neither is a list of keywords."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    words = sum(len(text.split()) for text in texts)
+    is_list = 3 * sum(text.count(",") + text.count(";") for text in texts) > words
+    return (
+        0
+        if is_list or (len(texts) > 2 and len(set(texts)) == 1 and words < 15 * len(texts))
+        else words
+    )
 
 
 def is_like_a_picture(value: Any) -> bool:

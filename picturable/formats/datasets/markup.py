@@ -49,6 +49,10 @@ def is_plainly_html(text: str) -> bool:
     )
 
 
+def as_imported(text: str) -> str:
+    return _plain(text, HTML if is_plainly_html(text) else PLAIN)
+
+
 def without_markup(record: Record, markup: str) -> Record:
     """Converts a record's text, title and caption, and moves the picture's offset along.
 
@@ -83,6 +87,10 @@ def _plain(source: str, markup: str, *, is_line: bool = False) -> str:
         parser = MarkdownIt().enable(["table", "strikethrough"])
         # A title such as "1. Herons" is not a list.
         source = parser.renderInline(source) if is_line else parser.render(source)
+    # The parser would make a sign of the "&copy" in "?a=1&copy=2".
+    source = re.sub(r"&(?!#?\w+;)", "&amp;", source)
+    if markup == HTML and re.search("<br", source, re.IGNORECASE) and "</p>" not in source.lower():
+        source = re.sub(r"\n[ \t]*\n", "<br>", source)
     root = html.document_fromstring(f"<html>{source}".encode(), html.HTMLParser(encoding="utf-8"))
     for hidden in list(root.iter("title", "script", "style", "template")):
         hidden.drop_tree()

@@ -34,6 +34,9 @@ def read_frequencies(sources: Iterable[Source], sample: Sample, key: Key) -> Doc
         counts: dict[str, int] = {}
         for word, documents in _rows(source):
             counts[word] = max(counts.get(word, 0), documents)
+        # A spreadsheet's row of sums is no word, and its sum counts documents many times over.
+        if len(counts) > 2 and 2 * counts[last := next(reversed(counts))] == sum(counts.values()):
+            del counts[last]
         size = max(counts.values(), default=0)
         if not size:
             raise Refusal(f"{source.name} has no words with document counts.")
@@ -63,7 +66,7 @@ def _rows(source: Source) -> Iterator[tuple[str, int]]:
                 found["word"].strip('"') if layout is _TWO_COLUMNS else found["word"],
                 int(re.sub(r"\D", "", found["documents"])),
             )
-        elif layout or number > 1:  # The first line may be a heading.
+        elif layout or number > 1 or line[-1].isdigit():  # The first line may be a heading.
             raise Refusal(
                 f"{source.name}, line {number} is not a word with its document count: "
                 f"“{line[:60]}”."
@@ -76,7 +79,8 @@ def _has_more_columns(row: re.Match[str]) -> bool:
         return True
     if word.startswith('"') and word.count('"') == 2 and word.endswith('"'):
         return False
-    if re.search(r"\D[,;] ?\d+$", word):
+    is_grouped = separator == "," and re.search(r" \d{1,3},\d{3}$", row[0])
+    if is_grouped or re.search(r"\D[,;] ?\d+$", word):
         return True
     parts = word.split(separator)
     # A phrase has spaces too, so there it takes a number to tell another column.

@@ -19,8 +19,9 @@ COMPRESSION_SUFFIXES = (".bz2", ".gz", ".xz")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
 _MARKUP_START = re.compile(r"""\s*(?:<[a-z!?]|[\[{]\s*(?:["\[{]|$))""", re.IGNORECASE)
+# A name such as "Apollo 11" has a capital, and only a space before its number.
 _WITH_A_COUNT = re.compile(
-    r"""^[^\s,;]+[ ,;] ?"?\d[\d ,.'"\xa0\u202f]*$|^\d+[ ,;][^\s,;]+(?: \S+ \d+)?$"""
+    r"""(?:^[^\sA-Z]+ |\D[,;] ?"?)\d[\d ,.'"\xa0\u202f]*$|^\d+[ ,;][^\sA-Z]+(?: \S+)?(?: \d+)?$"""
 )
 MIN_LINES_WITH_COUNTS = 2
 

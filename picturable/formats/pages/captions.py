@@ -32,13 +32,11 @@ _LABEL = re.compile(rf"(?<!\w)(?:(?P<sure>{_SURE_LABELS})|{_LABELS})|(?P<sign>©
 _LEADING_LABELS = re.compile(
     rf"^(?:(?:{_SURE_LABELS}|{_LABELS}|credits?(?:\.\.\.|…|\b))\s*)+", re.IGNORECASE
 )
-# An agency's name stands alone between separators, unlike "Getty" in "The Getty Center".
+# No further word of a name follows an agency's, as one does in "The Getty Center".
 _AGENCIES = re.compile(
-    r"(?:^|[/,(|©:–—-]|\b(?:via|for|on|from|by))\s*"
-    r"(?:Getty|Reuters|REUTERS|AFP|AP|EPA|EFE|PAP|dpa|PA Media|(?:The )?Associated Press"
-    r"|Shutterstock|iStock|Alamy|Unsplash|Pixabay|Pexels|Flickr|Wikimedia|Bloomberg)"
-    r"(?: (?:Images?|Photos?|Stock|Commons|News|File|Live|Editorial)){0,3}(?:\.com)?"
-    r"\s*(?:$|[/,;)|.–—-]|via\b)|\b(?:Getty Images|AP Photo|CC[ -](?:BY|0)|CC0)\b"
+    r"\b(?:Getty|Reuters|REUTERS|AFP|AP|EPA|EFE|PAP|dpa|PA Media|Associated Press|Shutterstock"
+    r"|iStock|Alamy|Unsplash|Pixabay|Pexels|Flickr|Wikimedia|Bloomberg)\b"
+    r"(?! (?!Image|Photo|Stock|Commons|News|File|Live|Editorial)[A-Z][a-z])|\bCC[ -]?(?:BY|0)\b"
 )
 _BRACKETED_END = re.compile(r"[(\[]([^()\[\]]+)[)\]]\.?$")
 _LAST_PART = re.compile(r"(?:(?<=[^\W\d_]{2}[.!?])|(?<=[\d”\")][.!?])|\s[-–—|])\s+")
@@ -107,8 +105,8 @@ def _is_credit_part(element: HtmlElement) -> bool:
     text, whole = text_of(element), text_of(next(element.iterancestors(), element))
     before, _, after = (part.strip() for part in whole.rpartition(text or whole or " "))
     is_apart = not before or before[-1] in ".!?:)|/–—-©" or element.tag == "small"
-    is_shaped = _LABEL.match(text) or _is_credit(text)
-    return bool(is_shaped) or (
+    is_apart = is_apart or bool(_AGENCIES.search(text))
+    return bool(_LABEL.match(text)) or (
         is_apart
         and not after.strip(".)")
         and len(text) < MAX_CREDIT_LENGTH

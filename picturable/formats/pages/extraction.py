@@ -145,7 +145,7 @@ def parse_page(html: str, address: str, *, without: str = "") -> Page:
         if not (addresses := _resolved(address, picture.addresses)):
             continue
         after = bisect_left(in_page, places[picture.element])
-        is_in_article = picture.is_in("article") and not picture.is_in_boilerplate
+        is_in_article = picture.is_in("article") and picture.is_shown_large
         stated_keys = keys_in_article if is_in_article else keys_elsewhere
         is_stated = not stated_keys.isdisjoint(map(picture_key, addresses))
         standing = _standing(picture, after, len(in_page), is_stated=is_stated)
@@ -175,7 +175,9 @@ def _standing(picture: Shown, words_before: int, words: int, *, is_stated: bool)
         if picture.is_in("li") or not is_in_article:
             return Standing.FURNITURE
         # A blog links a picture to its source, but a teaser is linked in just the same way.
-        is_own = (has_caption or picture.opens_a_gallery) and words_before < words
+        is_own = (has_caption and words_before < words) or (
+            picture.opens_a_gallery and not words_before
+        )
         return Standing.OWN if is_own else Standing.DOUBTFUL
     is_above_text = not words_before and (has_caption or picture.is_in("figure"))
     is_own = (is_in_article or is_above_text) and not picture.is_bare

@@ -55,7 +55,9 @@ class Shown:
     @property
     def opens_a_gallery(self) -> bool:
         """A teaser for a gallery is linked in the same way, but is small."""
-        return self.is_shown_large and bool(_GALLERY.search(self.link))
+        return self.is_shown_large and bool(
+            _GALLERY.search(re.sub(r"^\w*:?//[^/]*", "", self.link))
+        )
 
     @property
     def is_shown_large(self) -> bool:
@@ -78,9 +80,16 @@ class Shown:
         small_boxes = takewhile(lambda box: len(list(islice(box.iter("p"), 3))) < 3, boxes)
         if any(_FURNITURE_NAMES.search(names_of(box)) for box in small_boxes):
             return True
-        is_described = self.is_in("figure") or len(self.alt.split()) > 3
-        is_lead = self.is_in("main", "article") and self.is_shown_large and is_described
-        return not (self.caption.text or is_lead) and looks_like_furniture(self.addresses[0])
+        return (
+            not self.caption.text
+            and looks_like_furniture(self.addresses[0])
+            and not self.is_described
+        )
+
+    @property
+    def is_described(self) -> bool:
+        """Whether it is large and has a sentence as its alternative text, as a logo has not."""
+        return self.is_in("main", "article") and self.is_shown_large and len(self.alt.split()) > 3
 
     @property
     def is_shown_small(self) -> bool:
@@ -181,14 +190,12 @@ def _is_set_as_a_caption(element: HtmlElement, counts: Mapping[HtmlElement, int]
         return parent is not None and (
             parent.tag == "figure" or _picture_above(element, counts) is not None
         )
-    is_line = element.tag == "p" and len(element) == 1 and text_of(element) == text_of(element[0])
-    inner = element[0] if is_line else element
-    return (
-        inner.tag in ("em", "i", "small")
-        and 0 < len(text_of(element)) < MAX_UNBOXED_CAPTION_LENGTH
-        and not (element.tail or "").strip()
-        and _picture_above(element, counts) is not None
-    )
+    if element.tag not in ("em", "i", "small") or (element.tail or "").strip():
+        return False
+    # A paragraph of its own in italics is as often a quotation or a note.
+    above = _picture_above(element, counts)
+    is_short = 0 < len(text_of(element)) < MAX_UNBOXED_CAPTION_LENGTH
+    return is_short and above is not None and above.tag in (*IMAGE_TAGS, "a", "picture")
 
 
 def _picture_above(box: HtmlElement, counts: Mapping[HtmlElement, int]) -> HtmlElement | None:

@@ -7,6 +7,8 @@ from typing import Any
 from picturable.errors import Refusal
 from picturable.formats.tag_lists import list_inside
 
+TASK_NUMBER = "task.id"
+
 Rows = Sequence[tuple[int, dict[str, Any] | Refusal]]
 
 
@@ -24,9 +26,18 @@ def answers_in(
         if isinstance(task, Refusal):
             yield number, task
             continue
-        fields = task | (task["data"] if isinstance(task.get("data"), dict) else {})
+        fields = task["data"] if isinstance(task.get("data"), dict) else {}
+        # The task's own number could pass for another item's id, so it counts only if asked for.
+        fields = fields | {TASK_NUMBER: task.get("id")}
         if id_field not in fields:
-            yield number, Refusal(f"The task's data has no “{id_field}”.", field="map")
+            yield (
+                number,
+                Refusal(
+                    f"The task's data has no “{id_field}”. Name the id, as in id=FIELD, "
+                    f"or id={TASK_NUMBER} for the task's number.",
+                    field="map",
+                ),
+            )
             continue
         for annotation in _objects(task.get("annotations")):
             if annotation.get("was_cancelled"):

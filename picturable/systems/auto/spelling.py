@@ -38,7 +38,7 @@ def _without_position_capital(written: str, mention: Mention) -> str:
         or not _is_capitalised(mention.source.spelling(first))
     )
     return (
-        written if keeps_capital else lower_case(written[0], mention.source.language) + written[1:]
+        written if keeps_capital else lower_case(written, mention.source.language)[0] + written[1:]
     )
 
 

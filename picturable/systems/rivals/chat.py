@@ -29,14 +29,31 @@ MAX_QUOTED_LENGTH = 300
 
 # OpenAI answers 429 for these too, but no waiting mends them.
 _SPENT_QUOTA = re.compile("insufficient_quota|billing_hard_limit|billing_not_active")
-_FILTERED = re.compile("content_filter|content_policy_violation|ResponsibleAIPolicyViolation")
+_FILTERED = re.compile(
+    "content_filter|content_policy_violation|ResponsibleAIPolicyViolation|moderation"
+)
+# An error may also repeat the whole request, so only these of its parts say what is refused.
+_COMPLAINT = re.compile(
+    r'"(?:message|msg|error|detail|param|loc)":\s*("(?:[^"\\]|\\.)*"|\[[^]{]*\])'
+)
 # The optional fields that each server has refused for each model, so that it is asked only once.
 _refused: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
 
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -60,7 +77,7 @@ def server_url() -> str:
 
 def complete(request: dict[str, Any]) -> Reply:
     response = _accepted(request)
-    if response.status_code == 400 and _FILTERED.search(response.text):
+    if response.status_code in (400, 403) and _FILTERED.search(response.text):
         raise NoAnswer("The LLM server's content filter refused this picture or its text.")
     if response.status_code != 200:
         raise Refusal(f"The LLM server answered {response.status_code}: {_quoted(response)}")
@@ -75,7 +92,7 @@ def complete(request: dict[str, Any]) -> Reply:
             "or the server's context length."
         )
     # What a filter has cut off may look like an answer.
-    text = "" if choice.finish_reason == "content_filter" else choice.message.content
+    text = "" if choice.finish_reason == "content_filter" else choice.message.text
     said = UNSTORABLE.sub("", text or choice.message.refusal or "")
     return Reply(said, usage.prompt_tokens, usage.completion_tokens)
 
@@ -90,8 +107,9 @@ def _accepted(request: dict[str, Any]) -> requests.Response:
                 {"max_completion_tokens": request["max_tokens"]} if "max_tokens" in request else {}
             )
         response = _with_retries(sent)
+        complaint = " ".join(_COMPLAINT.findall(response.text))
         optional = (name for name in (*OPTIONAL_FIELDS, "max_completion_tokens") if name in sent)
-        named = next((name for name in optional if re.search(rf"\b{name}\b", response.text)), None)
+        named = next((name for name in optional if re.search(rf"\b{name}\b", complaint)), None)
         if response.status_code not in (400, 422) or named is None:
             return response
         refused.add(named)

@@ -16,7 +16,7 @@ from pydantic import Field
 
 from picturable.errors import Refusal
 from picturable.measures.votes import Tally
-from picturable.systems.base import Document, Parameters, System, Training
+from picturable.systems.base import Document, Parameters, Reply, System, Training
 from picturable.systems.rivals import chat
 from picturable.systems.rivals.replies import RESPONSE_FORMAT, tags_in
 from picturable.systems.store import fingerprint
@@ -91,7 +91,7 @@ class Llm(System[LlmParameters]):
         request = self._request(document)
         # Only a whole reply is stored, so a higher limit need not pay for it again.
         digest = fingerprint(chat.server_url(), request | {"max_tokens": None})
-        tags = tags_in(self.setup.cached_reply(digest, partial(chat.complete, request)).text)
+        tags = tags_in(self.setup.cached_reply(digest, partial(_usable_reply, request)).text)
         if self.profile is Profile.NOUNS_AND_PHRASES:
             return tags
         return self.profile.spellings(*analyse([", ".join(tags)], document.language))
@@ -140,6 +140,13 @@ class Llm(System[LlmParameters]):
             }
             messages += [self._question(example.document), answer]
         (folder / "examples.json").write_text(json.dumps(messages))
+
+
+def _usable_reply(request: dict[str, Any]) -> Reply:
+    """A reply with no tags is refused before it is stored, so that another run asks again."""
+    reply = chat.complete(request)
+    tags_in(reply.text)
+    return reply
 
 
 def _data_url(picture: Image) -> str:

@@ -24,6 +24,8 @@ RESPONSE_FORMAT = {
     },
 }
 
+# A schema can force a refusal into the list.
+_APOLOGY = re.compile(r"I(?:['’]m| am) (?:sorry|unable|not able)|I can(?:['’]t|not)|Sorry, ")
 _FENCED = re.compile(r"```(?:json)?([^`]*)```")
 
 
@@ -45,9 +47,12 @@ def tags_in(reply: str) -> list[str]:
         quoted = f"“{' '.join(said.split())[:MAX_QUOTED_LENGTH]}”" if said else "nothing"
         raise NoAnswer(f"The model gave no list of tags, but {quoted}.") from None
     given = answer.tags if isinstance(answer, _Tags) else answer
-    tags = (" ".join(UNSTORABLE.sub("", tag).split()) for tag in given)
-    return [
+    tags = [" ".join(UNSTORABLE.sub("", tag).split()) for tag in given]
+    usable = [
         tag
         for tag in tags
         if any(map(str.isalpha, tag)) and len(tag) <= MAX_TAG_LENGTH and tag.count(" ") < MAX_WORDS
     ]
+    if not usable or _APOLOGY.match(tags[0]):
+        raise NoAnswer(f"The model gave no tags, but “{', '.join(tags)[:MAX_QUOTED_LENGTH]}”.")
+    return usable

@@ -48,15 +48,17 @@ def test_a_comment_counts_unless_a_program_wrote_it(tmp_path, write):
         "File written by Adobe Photoshop 4.0",
         "filter: 0; jpegRotation: 90; fileterIntensity: 0",
         "Screenshot",
+        "Adobe ImageReady",
+        "All rights reserved",
     ]
-    for text in [HERON, *by_programs]:
+    for text in [HERON, "Shot on the beach by a 2.5 metre pole", *by_programs]:
         (tmp_path / "a.jpg").write_bytes(write(text))
-        assert text_of(tmp_path / "a.jpg") == (HERON if text == HERON else ""), text
+        assert text_of(tmp_path / "a.jpg") == ("" if text in by_programs else text), text
 
 
 def test_a_cameras_default_is_no_description(tmp_path):
     defaults = ["SAMSUNG CAMERA PICTURES", "KODAK Digital Still Camera", "oznor", "hdr", "IMG_0042"]
-    for text in [*defaults, "heron", "An old digital camera"]:
+    for text in [*defaults, "heron", "Man holding digital camera", "Sam 2019"]:
         (tmp_path / "a.jpg").write_bytes(in_exif(ExifTags.Base.ImageDescription, text))
         assert text_of(tmp_path / "a.jpg") == ("" if text in defaults else text)
 

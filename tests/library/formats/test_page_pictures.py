@@ -179,7 +179,8 @@ TOWER = "The tower at dusk."
         ),
         ('<figure>{}</figure><div class="caption">{}</div>', TOWER, ""),
         ("<p>{}<br><em>{}</em></p>", TOWER, ""),
-        ("<p>{}</p><p><em>{} Photo: Jo Doe</em></p>", TOWER, "Jo Doe"),
+        ("<p>{}<br><em>{} Reuters: Jo Doe</em></p>", TOWER, "Reuters: Jo Doe"),
+        ("<p>{}</p><p><em>This story was updated.</em></p>", "", ""),
         ("<p>{}</p><p><em>Herons</em> nest on the tower.</p>", "", ""),
         (
             "<figure>{}<figcaption>{} <cite>jo doe studio</cite></figcaption></figure>",
@@ -205,12 +206,16 @@ def test_captions_and_credits_that_have_no_usual_box(html, caption, credit):
 
 
 @pytest.mark.parametrize(
-    ("own", "head"),
+    ("first", "stated", "is_lead"),
     [
-        (f'<a href="/gallery/77">{IMAGE}</a>', ""),
-        ('<figure><img src="own-logo.jpg"></figure>', ""),
-        ('<img src="own-logo.jpg">', '<meta property="og:image" content="/news/own-logo.jpg">'),
+        (f'<a href="/gallery/77">{IMAGE}</a>', "", True),
+        (f'<a href="https://gallery.example.com/tickets">{IMAGE}</a>', "", False),
+        ('<img src="own-logo.jpg" width="800" alt="The new logo on a van">', "", True),
+        ('<img src="own-logo.jpg" width="800">', "/news/own-logo.jpg", True),
+        ('<img src="own-logo.jpg">', "/news/own-logo.jpg", False),
+        ('<figure><img src="own-logo.jpg"></figure>', "", False),
     ],
 )
-def test_a_lead_may_open_a_gallery_or_be_named_for_a_logo(own, head):
-    assert "/own" in lead(article(own + figure("later.jpg"), head=head)).address
+def test_a_lead_may_open_a_gallery_or_be_named_for_a_logo(first, stated, is_lead):
+    html = article(figure("later.jpg"), head=f'<meta property="og:image" content="{stated}">')
+    assert ("/own" in lead(html.replace("</h1>", f"</h1>{first}")).address) == is_lead

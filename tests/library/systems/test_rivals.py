@@ -52,7 +52,15 @@ def test_a_reply_is_json_after_any_thoughts(reply):
 
 @pytest.mark.parametrize(
     "reply",
-    ["", "[" * 50_000, '["steam engine", "bri', "Tags: steam engine, bridge.", '<think>["river"]'],
+    [
+        "",
+        "[]",
+        '["I cannot help", "with that"]',
+        "[" * 50_000,
+        '["steam engine", "bri',
+        "Tags: steam engine, bridge.",
+        '<think>["river"]',
+    ],
 )
 def test_nothing_else_is_taken_for_tags(reply):
     with pytest.raises(NoAnswer):

@@ -103,6 +103,7 @@ def test_distinct_keeps_first_spellings_and_drops_punctuation():
         ("de", "Busse", "Bus"),
         ("tr", "IRMAK", "ırmak"),
         ("tr", "İnek", "inek"),
+        ("tr", "Instagram", "instagram"),
         ("de", "İzmir", "Izmir"),
     ],
 )
