@@ -1,6 +1,7 @@
 import logging
 
 from django.conf import settings
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -10,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from common import outages
 from common.labels import with_label
 from common.web import View
-from picturable.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
+from picturable.errors import Conflict, Forbidden, NotFound, NoWorker, Refusal, TooMany
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -21,10 +22,12 @@ STATUS_OF_REFUSAL: dict[type[Refusal], int] = {
     NotFound: 404,
     Conflict: 409,
     TooMany: 429,
+    NoWorker: 503,
 }
 OUTAGE_MESSAGE = gettext_lazy(
     "The server cannot store or read data just now. What was saved is safe. Try again shortly."
 )
+HOST_ADVICE = "Its admin can set PICTURABLE_URL to the address at which people reach it."
 RETRY_SECONDS = 5
 
 logger = logging.getLogger(__name__)
@@ -33,6 +36,21 @@ logger = logging.getLogger(__name__)
 def status_of(refusal: Refusal) -> int:
     statuses = (status for kind, status in STATUS_OF_REFUSAL.items() if isinstance(refusal, kind))
     return next(statuses, 422)
+
+
+def explain_unknown_host(get_response: View) -> View:
+    """Django's own answer is bare, and its log names a setting that users do not have."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            request.get_host()
+        except DisallowedHost:
+            logger.warning("Refused the host %r. %s", request.headers.get("Host"), HOST_ADVICE)
+            message = f"This server does not answer under this name. {HOST_ADVICE}\n"
+            return HttpResponseBadRequest(message, "text/plain")
+        return get_response(request)
+
+    return middleware
 
 
 def assume_https_proxy(get_response: View) -> View:

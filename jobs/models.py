@@ -21,6 +21,15 @@ class JobQuerySet(models.QuerySet["Job"]):
         held = Step.objects.filter(holder__isnull=False, heartbeat_at__gte=heard_since)
         return self.filter(pk__in=held.values("job"))
 
+    def unattended(self) -> "JobQuerySet":
+        """The waiting jobs of a queue in which no worker has been heard for a while."""
+        heard_since = timezone.now() - timedelta(seconds=settings.SILENCE_SECONDS)
+        for_workers = Job.objects.filter(foreground=False)
+        moving = for_workers.filter(touched_at__gte=heard_since).exclude(state=Job.State.QUEUED)
+        attended = (moving | for_workers.in_a_step()).values("queue")
+        waiting = self.active().filter(foreground=False, touched_at__lt=heard_since)
+        return waiting.exclude(queue__in=attended)
+
     def under_way(self) -> "JobQuerySet":
         return self.active() | self.in_a_step()
 

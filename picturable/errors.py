@@ -53,6 +53,10 @@ class NoAnswer(Refusal):
     """A system gives nothing for one item, which says nothing about the next."""
 
 
+class NoWorker(Refusal):
+    """The request needs a job, and no worker is running."""
+
+
 class Conflict(Refusal):
     """The request was valid when it was made, but the data has changed since."""
 

@@ -2,6 +2,8 @@
 
 import gc
 import os
+import sqlite3
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -50,6 +52,11 @@ def _storage() -> dict[str, object]:
 def _database() -> dict[str, object]:
     url = os.environ.get("DATABASE_URL")
     if not url:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise ImproperlyConfigured(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Picturable needs 3.35. "
+                "Use a newer Python, or set DATABASE_URL for PostgreSQL."
+            )
         return {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": HOME / "picturable.sqlite3",
@@ -129,6 +136,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "common.middleware.explain_unknown_host",
     "common.middleware.assume_https_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -143,6 +151,7 @@ MIDDLEWARE = [
     "accounts.resending.once_per_form",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "common.middleware.ErrorPageMiddleware",
+    "jobs.waiting.WaitingMiddleware",
 ]
 # A form has room for the longest text: a million characters of four bytes, percent-encoded.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 13_000_000
@@ -214,5 +223,10 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "trafilatura": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "trafilatura": {"level": "ERROR"},
+        # In a terminal, a line for every request would scroll the link that signs in out of view.
+        "picturable.access": {"level": "WARNING" if sys.stderr.isatty() else "INFO"},
+    },
 }

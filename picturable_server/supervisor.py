@@ -51,7 +51,9 @@ Children = dict[str, Child]
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port))
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except (OSError, OverflowError) as error:
         raise Refusal(
             f"Cannot listen on {host}:{port}: {error}. Choose another port with --port, "
@@ -84,7 +86,7 @@ def running(listener: socket.socket | None, *, with_worker: bool) -> Iterator[Ch
 
 
 def wait_until_ready(listener: socket.socket, children: Children) -> None:
-    host, port = listener.getsockname()
+    host, port, *_ = listener.getsockname()
     while True:
         _check_alive(children)
         connection = HTTPConnection(host, port, timeout=2)

@@ -9,6 +9,7 @@ APPS = ("accounts", "jobs", "knowledge", "corpus", "annotation", "tagging", "eva
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),
+    path("healthz/all", views.full_health, name="full-health"),
     path("translations/<slug:language>.js", script_catalogue, name="translations"),
     path("api/v1/", api.urls),
     *(path("", include(f"{app}.urls")) for app in APPS),

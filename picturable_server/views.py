@@ -5,6 +5,7 @@ from django.shortcuts import redirect
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.outages import DATABASE_ERRORS
+from jobs.models import Job
 
 
 @requires(Role.PARTICIPANT)
@@ -19,3 +20,13 @@ def health(request: HttpRequest) -> HttpResponse:
     except DATABASE_ERRORS:
         return HttpResponse("The database cannot be reached.\n", "text/plain", status=503)
     return HttpResponse("ok\n", "text/plain")
+
+
+def full_health(request: HttpRequest) -> HttpResponse:
+    """The front has checked the servers behind it before it calls this."""
+    response = health(request)
+    if response.status_code == 200 and Job.objects.unattended().exists():
+        return HttpResponse(
+            "Jobs are waiting, and no worker takes them.\n", "text/plain", status=503
+        )
+    return response

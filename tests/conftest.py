@@ -13,8 +13,8 @@ from corpus.models import Dataset
 from picturable.errors import NoModel
 from picturable.images import siglip
 from picturable.images.siglip import towers
-from picturable.text import embeddings
-from tests.helpers import SHARED, WORDS, command, require, row, spans, write_source
+from picturable.tickets import TICKET_HEADER
+from tests.helpers import SHARED, WORDS, command, finish_jobs, require, row, spans, write_source
 
 SLOW_FILES = ("test_quality.py", "test_api_schema.py")
 
@@ -54,13 +54,11 @@ def real_data():
 
 @pytest.fixture(autouse=True)
 def without_vision(request, monkeypatch):
-    """The models are large downloads, so only the tests that ask for them have them."""
+    """SigLIP is a large download, so only the tests that ask for it have it."""
     # Some tests load the web application, which turns the waiting off for the whole process.
     monkeypatch.setattr(towers, "waits_for_downloads", True)
     if request.node.get_closest_marker("vision"):
         monkeypatch.delenv(siglip.SWITCH)
-    else:
-        monkeypatch.setattr(embeddings, "_loaded", fail_to_load)
 
 
 def fail_to_load(*arguments):
@@ -80,9 +78,18 @@ class Person(Client):
 
     def __init__(self, user=None):
         super().__init__()
-        self.user = user
+        self.user, self.while_waiting = user, finish_jobs
         if user:
             self.force_login(user)
+
+    def generic(self, *arguments, headers=None, **options):
+        """Where a request has to wait for a job, does the work of a worker and of the front."""
+        response = super().generic(*arguments, headers=headers, **options)
+        if TICKET_HEADER not in response:
+            return response
+        self.while_waiting()
+        ticket = {TICKET_HEADER: response[TICKET_HEADER]}
+        return self.generic(*arguments, headers=(headers or {}) | ticket, **options)
 
     def api(self, path, payload=None):
         return self.post(f"/api/v1/{path}", payload or {}, content_type="application/json")
@@ -150,6 +157,12 @@ def make_campaign(dataset):
 @pytest.fixture
 def campaign(make_campaign):
     return make_campaign()
+
+
+@pytest.fixture
+def check_first(monkeypatch):
+    """A check's place is otherwise drawn at random."""
+    monkeypatch.setattr("annotation.work.drawing.pictures_until_check", lambda seen, *_: -seen)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from corpus.datasets import splits
 from corpus.golds.contents import voter_with
 from corpus.golds.versions import make_gold
 from corpus.models import Dataset, Gold, Item, Picture
-from jobs import kinds, lifecycle, waiting
+from jobs import kinds, lifecycle
 from jobs.models import Job
 from picturable.text.profiles import Profile
 from tests.helpers import command, finish_jobs, row
@@ -32,13 +32,7 @@ def test_freezing(campaign, person, admin):
     assert gold.get_absolute_url() in admin.get(address).text
 
 
-@pytest.fixture
-def worker(monkeypatch):
-    """Runs the jobs while a request waits for them."""
-    monkeypatch.setattr(waiting, "sleep", lambda seconds: finish_jobs())
-
-
-def test_the_api_waits_for_a_worker_to_freeze(worker, campaign, person, admin):
+def test_the_api_waits_for_a_worker_to_freeze(campaign, person, admin):
     refused = admin.api("campaigns/study/freeze")
     assert (refused.status_code, "Nobody has tagged" in refused.text) == (422, True)
     annotator = person()
@@ -50,10 +44,10 @@ def test_the_api_waits_for_a_worker_to_freeze(worker, campaign, person, admin):
     assert Job.objects.filter(kind="freeze", state="done").count() == 4
 
 
-def test_the_api_gives_no_older_gold_for_a_cancelled_freeze(campaign, person, admin, monkeypatch):
+def test_the_api_gives_no_older_gold_for_a_cancelled_freeze(campaign, person, admin):
     person().tag()
     command("campaign", "freeze", "study")
-    monkeypatch.setattr(waiting, "sleep", lambda _: lifecycle.cancel(Job.objects.latest("pk").pk))
+    admin.while_waiting = lambda: lifecycle.cancel(Job.objects.latest("pk").pk)
     assert admin.api("campaigns/study/freeze").status_code == 409
 
 

@@ -12,8 +12,9 @@ from annotation.statistics import cache
 from common import paging
 from evaluation.models import Score
 from evaluation.scores import jobs as score_jobs
-from jobs import lifecycle, waiting
+from jobs import lifecycle
 from jobs.models import Job
+from picturable.tickets import TICKET_HEADER
 from tagging.models import Run
 from tagging.predict import picture_searches
 from tests.helpers import command, finish_jobs, json_command, row
@@ -92,6 +93,8 @@ def test_a_page_does_not_restart_what_was_just_cancelled(large, dataset, researc
     command("run", "tf", "--dataset", dataset)
     lifecycle.cancel(researcher.get("/datasets/sample/leaderboard/").context["job"].pk)
     assert "has stopped" in researcher.get("/datasets/sample/leaderboard/").text
+    assert researcher.get("/api/v1/datasets/sample/leaderboard").status_code == 409
+    Job.objects.update(finished_at="2000-01-01T00:00Z")
     assert researcher.get("/api/v1/datasets/sample/leaderboard").json()["rows"]
     assert "f1@10" in researcher.get("/datasets/sample/leaderboard/").text
 
@@ -104,17 +107,18 @@ def test_a_page_does_not_restart_what_was_just_cancelled(large, dataset, researc
         "/runs/{}/scores.csv",
     ],
 )
-@pytest.mark.parametrize("has_worker", [True, False])
-def test_a_file_of_scores_waits_for_a_job(dataset, researcher, monkeypatch, address, has_worker):
+def test_a_file_of_scores_waits_for_a_job(dataset, researcher, monkeypatch, address):
     command("run", "tf", "--dataset", dataset)
     address = address.format(Run.objects.get().pk)
     at_once = researcher.get(address).getvalue()
     Score.objects.all().delete()
     monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
-    if has_worker:
-        monkeypatch.setattr(waiting, "sleep", lambda seconds: finish_jobs())
-    else:
-        monkeypatch.setattr("jobs.models.MAX_USUAL_WAIT", timedelta(0))
+    researcher.while_waiting = lambda: Job.objects.update(touched_at="2000-01-01T00:00Z")
+    unserved = researcher.get(address)
+    assert (unserved.status_code, "No worker" in unserved.text) == (503, True)
+    assert researcher.get("/healthz/all").status_code == 503
+    assert researcher.get(address, headers={TICKET_HEADER: "forged"}).status_code == 422
+    researcher.while_waiting = finish_jobs
     assert researcher.get(address).getvalue() == at_once
     assert Job.objects.get(kind="score").state == Job.State.DONE
 

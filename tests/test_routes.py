@@ -30,6 +30,7 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 # The least role that gets in, then the method and the address.
 ROUTES = """
 visitor     GET  /healthz
+visitor     GET  /healthz/all
 visitor     GET  /translations/es.js
 visitor     GET  /sign-in/
 visitor     GET  /sign-in/{sign_in_secret}/

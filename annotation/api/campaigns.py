@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema, Status
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from annotation.campaigns import jobs
+from annotation.campaigns import freezing, jobs
 from annotation.campaigns.preparation import start_campaign
 from annotation.campaigns.settings import new_campaign
 from annotation.campaigns.votes import VoteRules
@@ -18,6 +18,7 @@ from common.web import download
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from corpus.orders import ITEM_ORDERS
+from jobs import waiting
 from knowledge.stored import find_vocabulary
 from picturable import names
 
@@ -111,9 +112,13 @@ def freeze_campaign(
     """
     check_role(request.user, Role.ADMIN)
     campaign = Campaign.named(name)
-    frozen = jobs.freeze_and_wait(
-        campaign, default, VoteRules(min_votes, synonyms), owner=request.user
-    )
+    rules = VoteRules(min_votes, synonyms)
+    if waiting.has_waited(request):
+        frozen = campaign.kind.versions.latest("pk")
+    elif jobs.is_large(campaign):
+        raise waiting.Pending(jobs.start_freezing(campaign, default, rules, owner=request.user))
+    else:
+        frozen = freezing.freeze(campaign, as_default=default, rules=rules)
     return {campaign.kind.result: str(frozen), "items": frozen.size}
 
 

@@ -7,16 +7,13 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotation.campaigns import actions, freezing, replacing
-from annotation.campaigns.kinds import Frozen
 from annotation.campaigns.votes import VoteRules
 from annotation.models import Campaign, Task
 from common import deletions
 from jobs import kinds, lifecycle, usage
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.waiting import wait_for
 from picturable.batches import batched
-from picturable.errors import Conflict, Refusal
 
 
 def is_large(campaign: Campaign) -> bool:
@@ -35,24 +32,6 @@ def start_freezing(
         result_url=campaign.get_absolute_url(),
         **job_fields,
     )
-
-
-def freeze_and_wait(
-    campaign: Campaign, as_default: bool | None, rules: VoteRules, **job_fields: Any
-) -> Frozen:
-    """Freezes the campaign for a request that must answer with the result."""
-    if not is_large(campaign):
-        return freezing.freeze(campaign, as_default=as_default, rules=rules)
-    job = start_freezing(campaign, as_default, rules, **job_fields)
-    wait_for(job)
-    with deletions.conflict_if_deleted(campaign):
-        job.refresh_from_db()
-    if job.state == Job.State.CANCELLED:
-        raise Conflict(f"The job “{job.title}” was cancelled.")
-    if job.state == Job.State.FAILED:
-        raise Refusal(job.error, field=job.error_field)
-    newest: Frozen = campaign.kind.versions.latest("pk")
-    return newest
 
 
 def _freeze(job: Job, chunk: None) -> None:

@@ -73,8 +73,11 @@ def load(picture: Picture, rendition: str = "original") -> Image.Image:
 
 
 def contents(name: str) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
-        yield from file.chunks()
+    try:
+        with default_storage.open(name) as file:
+            yield from file.chunks()
+    except FileNotFoundError:
+        raise NotFound(f"The file {name} is missing. Import its picture again.") from None
 
 
 def delete_files(picture: Picture) -> None:

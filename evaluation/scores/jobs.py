@@ -13,7 +13,7 @@ from evaluation.scores.series import Series
 from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
-from jobs.waiting import wait_for
+from jobs.waiting import Pending
 from picturable.measures.matching import Match
 from picturable.measures.references import TEXT_CEILING
 from tagging.models import Run
@@ -61,7 +61,7 @@ def wait_if_slow(
     """Lets a worker compute the scores, for a request that must answer with them."""
     address = reverse("leaderboard", args=[scope.dataset.name])
     if job := start_if_slow(scope, rows, measure, extra, result_url=address):
-        wait_for(job)
+        raise Pending(job)
 
 
 def _cost_per_item(

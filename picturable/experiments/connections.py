@@ -1,9 +1,11 @@
 """`picturable.connect`: a server's dataset, gold and runs, and submitting to its leaderboard."""
 
 import io
+import time
 from collections.abc import Iterable
 from contextlib import nullcontext
 from functools import cached_property
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from picturable.experiments.scoring import Answers
 from picturable.files import atomic_write
 from picturable.formats.datasets.trees import Archive
 from picturable.formats.jsonl import json_lines
+from picturable.tickets import TICKET_HEADER, pause_after
 
 CONNECT_SECONDS, READ_SECONDS = 10, 600
 REFUSALS = {401: Forbidden, 403: Forbidden, 404: NotFound, 409: Conflict, 429: TooMany}
@@ -107,17 +110,23 @@ class Connection:
             raise Refusal(f"{self._url} does not answer as Picturable does.") from None
 
     def _ask(self, method: str, path: str, **request: Any) -> requests.Response:
-        try:
-            response = requests.request(
-                method,
-                f"{self._url}/api/v1/{path}",
-                headers={"Authorization": f"Bearer {self._token}"},
-                timeout=(CONNECT_SECONDS, READ_SECONDS),
-                allow_redirects=False,
-                **request,
-            )
-        except requests.RequestException as error:
-            raise Refusal(f"{self._url} gave no answer ({type(error).__name__}).") from None
+        headers = {"Authorization": f"Bearer {self._token}"}
+        for attempts in count():
+            try:
+                response = requests.request(
+                    method,
+                    f"{self._url}/api/v1/{path}",
+                    headers=headers,
+                    timeout=(CONNECT_SECONDS, READ_SECONDS),
+                    allow_redirects=False,
+                    **request,
+                )
+            except requests.RequestException as error:
+                raise Refusal(f"{self._url} gave no answer ({type(error).__name__}).") from None
+            if TICKET_HEADER not in response.headers:
+                break
+            headers[TICKET_HEADER] = response.headers[TICKET_HEADER]
+            time.sleep(pause_after(attempts))
         if response.is_redirect:
             raise Refusal(f"{self._url} has moved to {response.headers['Location']}.")
         if not response.ok:

@@ -9,9 +9,11 @@ from typing import IO
 from aiohttp import HttpVersion11, web
 from django.conf import settings
 from django.db import connection
+from django.urls import reverse
 
 from picturable.wsgi import application
 from picturable_server.web import limits, servers
+from picturable_server.web.access_log import AccessLog, access_logger
 from picturable_server.web.lanes import Lane, route_of
 from picturable_server.web.refusals import refusal
 from picturable_server.web.relay import BUSY_MESSAGE, Relay
@@ -32,7 +34,8 @@ async def runner() -> web.AppRunner:
     app.on_cleanup.append(front.close)
     return web.AppRunner(
         app,
-        access_log=None,
+        access_log=access_logger,
+        access_log_class=AccessLog,
         auto_decompress=False,
         keepalive_timeout=limits.STALL_SECONDS,
         shutdown_timeout=3,
@@ -42,6 +45,7 @@ async def runner() -> web.AppRunner:
 class Front:
     def __init__(self) -> None:
         self._relays = {Lane.PAGES: Relay(servers.PAGES), Lane.MODELS: Relay(servers.MODELS)}
+        self._health_path = reverse("full-health")
         self._threads = {
             Lane.WORK: Threads(application, limits.WORK_THREADS[connection.vendor]),
             Lane.ANNOTATORS: Threads(application, limits.ANNOTATORS_THREADS),
@@ -55,6 +59,8 @@ class Front:
                 size = await _receive(request, body, max_bytes)
             except Refused as refused:
                 return refusal(request, *refused.args)
+            if request.path == self._health_path and (faults := await self._faults()):
+                return web.Response(status=503, text="".join(f"{fault}\n" for fault in faults))
             answerer = self._threads.get(lane) or self._relays[lane]
             return await answerer.answer(request, body, size)
 
@@ -71,6 +77,9 @@ class Front:
     async def close(self, app: web.Application) -> None:
         for relay in self._relays.values():
             await relay.close()
+
+    async def _faults(self) -> list[str]:
+        return [fault for relay in self._relays.values() if (fault := await relay.fault())]
 
     def _admit(self, request: web.Request, lane: Lane, max_bytes: int) -> None:
         declared = request.content_length or 0

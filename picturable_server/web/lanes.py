@@ -32,7 +32,17 @@ MAX_ANSWER_BYTES = 2_500_000
 
 WORK_VIEWS = {"api:next", "api:submit", "api:skip"}
 ANNOTATORS_VIEWS = {
-    *("home", "health", "translations", "picture", "thumbnail", "account", "invitation", "crowd"),
+    *(
+        "home",
+        "health",
+        "full-health",
+        "translations",
+        "picture",
+        "thumbnail",
+        "account",
+        "invitation",
+        "crowd",
+    ),
     *("sign-in", "sign-in-link", "sign-out", "come-back-link", "password-link"),
     *("my-work", "tag", "completion", "consent", "questions-before", "questions-after"),
     *("practice", "practice-feedback", "api:practice", "ended", "withdraw"),

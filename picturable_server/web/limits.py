@@ -11,6 +11,7 @@ ANNOTATORS_THREADS = 4
 STALL_SECONDS = 60
 # A request that has waited this long for its turn is answered "busy".
 WAIT_SECONDS = 300
+UNHEALTHY_WAIT_SECONDS = 30
 BYTES_IN_MEMORY = 2**19
 # Once this much of a download is waiting, no more is made until its reader has caught up.
 BYTES_AHEAD = 2**30

@@ -13,7 +13,9 @@ from aiohttp import web
 from multidict import CIMultiDict, MultiMapping
 from yarl import URL
 
+from picturable.tickets import TICKET_HEADER, pause_after
 from picturable_server.web import limits
+from picturable_server.web.access_log import request_line
 from picturable_server.web.backlog import BLOCK_BYTES, Backlog
 from picturable_server.web.refusals import refusal
 from picturable_server.web.servers import Server
@@ -22,6 +24,11 @@ BUSY_MESSAGE = "The server is busy with other requests of this kind. Try again s
 FAILED_MESSAGE = "The server gave no answer. It may have run out of memory, or be starting again."
 # These headers describe one connection, and not the request or the response.
 OF_A_CONNECTION = {"connection", "keep-alive", "transfer-encoding", "expect", "upgrade", "te"}
+
+# This is nginx's status for the log, as nobody is there to receive it.
+CLIENT_HAS_LEFT = 499
+
+Body = bytes | AsyncIterator[bytes] | None
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +39,7 @@ class Relay:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._requests: list[web.Request] = []
+        self._waiting_since: dict[int, float] = {}
         self._turns = asyncio.Semaphore(server.processes * server.threads)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.UnixConnector(
@@ -53,18 +61,55 @@ class Relay:
         await self._session.close()
 
     async def answer(self, request: web.Request, body: IO[bytes], size: int) -> web.StreamResponse:
+        """While a job works for the request, the request waits here, where that costs no turn."""
         if self.is_full:
             return refusal(request, 503, BUSY_MESSAGE)
+        headers = _passed_on(request.headers, **{"Content-Length": str(size)})
+        # A request that may have to be sent again has a small body, if any.
+        content = body.read() if size <= limits.BYTES_IN_MEMORY else None
+        attempts = 0
+        while True:
+            outcome = await self._attempt(
+                request, headers, _blocks(body) if content is None else content or None
+            )
+            if not isinstance(outcome, str):
+                return outcome
+            headers[TICKET_HEADER] = outcome
+            await asyncio.sleep(pause_after(attempts))
+            attempts += 1
+
+    async def fault(self) -> str | None:
+        """Says what keeps the server from answering, if anything does."""
+        try:
+            _, writer = await asyncio.open_unix_connection(os.environ[self._server.socket_variable])
+        except OSError:
+            return f"The server of {self._server.name} is not running."
+        writer.close()
+        longest = time.monotonic() - min(self._waiting_since.values(), default=time.monotonic())
+        if self.is_full or longest > limits.UNHEALTHY_WAIT_SECONDS:
+            return f"The server of {self._server.name} is overloaded."
+        return None
+
+    async def _attempt(
+        self, request: web.Request, headers: CIMultiDict[str], body: Body
+    ) -> web.StreamResponse | str:
+        """Returns the response, or the ticket with which to ask again."""
         # The turn ends once the server behind has finished, however slow the reader is.
         with ExitStack() as turn:
             if not await self._wait_for_turn(request, turn):
-                return refusal(request, 503, BUSY_MESSAGE)
+                return (
+                    refusal(request, 503, BUSY_MESSAGE)
+                    if request.transport
+                    else web.Response(status=CLIENT_HAS_LEFT)
+                )
             try:
-                reply = await self._ask(request, body, size)
+                reply = await self._ask(request, headers, body)
             except (aiohttp.ClientError, OSError) as error:
                 logger.error("The server of %s gave no answer: %s", self._server.name, error)
                 return refusal(request, 503, FAILED_MESSAGE)
             with Backlog() as backlog, closing(reply):
+                if TICKET_HEADER in reply.headers and not isinstance(body, AsyncIterator):
+                    return reply.headers[TICKET_HEADER]
                 filling = asyncio.create_task(backlog.fill(reply.content.iter_any()))
                 filling.add_done_callback(lambda _: turn.close())
                 try:
@@ -76,15 +121,18 @@ class Relay:
         """Returns whether the turn came in time, and while the client was still there."""
         self._requests.append(request)
         turn.callback(self._requests.remove, request)
+        self._waiting_since[id(request)] = time.monotonic()
         try:
             await asyncio.wait_for(self._turns.acquire(), limits.WAIT_SECONDS)
         except TimeoutError:
             return False
+        finally:
+            del self._waiting_since[id(request)]
         turn.callback(self._turns.release)
         return request.transport is not None
 
     async def _ask(
-        self, request: web.Request, body: IO[bytes], size: int
+        self, request: web.Request, headers: CIMultiDict[str], body: Body
     ) -> aiohttp.ClientResponse:
         """Waits for a server that is still starting, or starting again."""
         deadline = time.monotonic() + limits.STALL_SECONDS
@@ -93,8 +141,8 @@ class Relay:
                 return await self._session.request(
                     request.method,
                     URL(f"http://localhost{request.rel_url.raw_path_qs}", encoded=True),
-                    headers=_passed_on(request.headers, **{"Content-Length": str(size)}),
-                    data=_blocks(body) if size else None,
+                    headers=headers,
+                    data=body,
                     allow_redirects=False,
                 )
             except aiohttp.ClientConnectorError:
@@ -131,6 +179,7 @@ async def _send(
             return response
     # An orderly end would make a part of a file look like all of it.
     if request.transport:
+        logger.warning("The answer to %s was cut short.", request_line(request))
         request.transport.abort()
     return response
 

@@ -71,10 +71,7 @@ class TestDefaultGold:
         freeze("study")
         assert default().startswith(choice)
 
-    def test_the_page_and_the_api_can_decline_it(
-        self, any_size, campaign, person, admin, monkeypatch
-    ):
-        monkeypatch.setattr("jobs.waiting.sleep", lambda seconds: finish_jobs())
+    def test_the_page_and_the_api_can_decline_it(self, any_size, campaign, person, admin):
         person().tag()
         assert admin.get("/campaigns/study/").context["becomes_default"]
         admin.post("/campaigns/study/freeze/", {"default": "no"})

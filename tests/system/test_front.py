@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
@@ -19,9 +20,10 @@ from django.urls import get_resolver
 from kombu import Connection
 
 from benchmarks.installation import wait_for
+from picturable_server import supervisor
 from picturable_server.web import lanes, limits, servers
 from picturable_server.web.backlog import Backlog
-from tests.helpers import picture, row, write_source
+from tests.helpers import is_gone, picture, row, write_source
 from tests.installations import installation
 
 pytestmark = pytest.mark.any_database
@@ -52,14 +54,18 @@ def begun(site, path, length):
         yield connection
 
 
-@contextmanager
-def models_stopped(site):
+def master_of_models(site):
     [master] = [
         child
         for child in psutil.Process(site.server.pid).children()
         if "on_demand" in " ".join(child.cmdline())
     ]
-    [worker] = wait_for(master.children)
+    return master
+
+
+@contextmanager
+def models_stopped(site):
+    [worker] = wait_for(master_of_models(site).children)
     worker.suspend()
     try:
         yield
@@ -210,3 +216,71 @@ def test_the_embedded_broker_keeps_no_delivered_message(site):
         assert database.execute(
             "SELECT SUM(visible), SUM(NOT visible) FROM kombu_message"
         ).fetchone() == (1, 0)
+
+
+def in_database(site, statement):
+    path = site.folder / "home/picturable.sqlite3"
+    with closing(sqlite3.connect(path, timeout=60)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def test_requests_that_wait_for_a_job_hold_no_thread(site):
+    site.run("run", "tf", "--dataset", "d")
+    address = "datasets/d/leaderboard?match=semantic"
+    with ThreadPoolExecutor(5) as pool:
+        waiting = [pool.submit(call, site, "GET", address) for _ in range(5)]
+        wait_for(lambda: in_database(site, "SELECT id FROM jobs_job WHERE kind = 'score'"))
+        tagged = call(
+            site,
+            "POST",
+            "tag",
+            data={"system": "lead", "text": "A heron."},
+            files={"image": picture()},
+        )
+        assert (tagged.status_code, wait(waiting, timeout=0).done) == (200, set())
+        in_database(
+            site,
+            "UPDATE jobs_job SET state = 'cancelled' WHERE kind = 'score'",
+        )
+        assert {reply.result().status_code for reply in waiting} == {409}
+
+
+def test_the_log_has_each_request_and_refusal_and_no_secret(site):
+    requests.get(f"{site.url}/sign-in/{'s3cret' * 7}/?PROLIFIC_PID=s3cret", timeout=60)
+    call(site, "POST", "campaigns/study/next", data=(bytes(10**6) for _ in range(3)))
+    unknown = requests.get(site.url, headers={"Host": "lab.example.org"}, timeout=60)
+    assert (unknown.status_code, "PICTURABLE_URL" in unknown.text) == (400, True)
+    wait_for(lambda: "GET / 400" in site.log)
+    assert "GET /sign-in/…/ " in site.log
+    assert "Refused POST /api/v1/campaigns/study/next with 413." in site.log
+    assert "s3cret" not in site.log
+    assert "ALLOWED_HOSTS" not in site.log
+
+
+def test_the_full_health_check_misses_a_server_and_no_process_of_it_stays(site):
+    def health():
+        return requests.get(f"{site.url}/healthz/all", timeout=60)
+
+    assert health().text == "ok\n"
+    master = master_of_models(site)
+    [worker] = wait_for(master.children)
+    site.server.send_signal(signal.SIGSTOP)
+    try:
+        master.kill()
+        wait_for(lambda: is_gone(worker), 20)
+        assert (
+            wait_for(lambda: not health().ok and health().text)
+            == "The server of models is not running.\n"
+        )
+    finally:
+        site.server.send_signal(signal.SIGCONT)
+    wait_for(lambda: health().ok)
+
+
+def test_it_listens_on_an_ipv6_address():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("This machine has no IPv6.")
+    with supervisor.listen("::1", 0) as listener:
+        assert listener.getsockname()[0] == "::1"

@@ -28,7 +28,8 @@ class Command(PicturableCommand):
             if not options["no_tour"] and tour.is_due():
                 self.say("Loading a small tour. This happens once.")
                 tour.load()
-            address = settings.PUBLIC_URL or f"http://127.0.0.1:{listener.getsockname()[1]}"
+            loopback = "[::1]" if ":" in host else "127.0.0.1"
+            address = settings.PUBLIC_URL or f"http://{loopback}:{listener.getsockname()[1]}"
             greeting = self.greeting(address)
             connection.close()
             with (
