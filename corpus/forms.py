@@ -71,7 +71,9 @@ class PreviewForm(forms.Form):
         required=False,
         help_text="The row of a sheet that names its columns. If it is empty, it is looked for.",
     )
-    allow_repeats = forms.BooleanField(required=False)
+    allow_repeats = forms.BooleanField(
+        required=False, help_text="Add items that the dataset has under other ids."
+    )
     filter = _filter_field()
     all_pictures = _all_pictures_field()
 
