@@ -1,6 +1,7 @@
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import count
+from random import Random
 
 import pytest
 from django.test import Client
@@ -59,6 +60,13 @@ def without_vision(request, monkeypatch):
     monkeypatch.setattr(towers, "waits_for_downloads", True)
     if request.node.get_closest_marker("vision"):
         monkeypatch.delenv(siglip.SWITCH)
+
+
+@pytest.fixture(autouse=True)
+def same_draws(monkeypatch):
+    """The seeds of a campaign's draws hold ids, which depend on the tests that ran before."""
+    numbers = defaultdict(count().__next__)
+    monkeypatch.setattr("annotation.work.drawing.Random", lambda seed: Random(numbers[seed]))
 
 
 def fail_to_load(*arguments):

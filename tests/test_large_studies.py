@@ -174,7 +174,7 @@ def test_the_list_of_campaigns_counts_answers_and_not_claims(campaign, person, a
 def test_no_page_takes_more_queries_for_more_items_and_people(make_dataset, admin, person):
     def queries(name, size):
         dataset = make_dataset([row(number) for number in range(size)], name)
-        command("campaign", "create", name, "--dataset", name, "--annotators-per-item", 2)
+        command("campaign", "create", name, "--dataset", name, "--annotators-per-item", 3)
         for annotator in [person() for _ in range(size)]:
             annotator.tag(campaign=name), annotator.tag(campaign=name)
         command("campaign", "freeze", name)
