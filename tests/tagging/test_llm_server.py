@@ -7,13 +7,14 @@ from importlib.util import find_spec
 
 import pytest
 import requests
+from django.core.management import CommandError
 from PIL import Image
 from skimage import data
 
 from benchmarks.installation import free_port, wait_for
 from picturable.systems.rivals import chat
 from tagging.models import LlmReply
-from tests.helpers import json_command, require
+from tests.helpers import command, require
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
@@ -40,15 +41,20 @@ def server(monkeypatch):
 
 
 @pytest.mark.vision
-def test_a_real_model_names_what_it_is_shown(db, server, tmp_path):
+def test_a_real_model_names_what_it_is_shown_and_its_prose_is_no_tag(
+    db, server, tmp_path, monkeypatch
+):
+    """This server ignores the schema, and its model is too small to write JSON unaided."""
+    replies, complete = [], chat.complete
+    monkeypatch.setattr(
+        chat, "complete", lambda request: replies.append(complete(request)) or replies[0]
+    )
     # The server cuts a picture into tiles, and a wide strip makes the fewest.
     Image.fromarray(data.chelsea()[80:190]).save(tmp_path / "a.jpg")
     (tmp_path / "a.txt").write_text("A quiet afternoon.")
     settings = [f"model={MODEL}", "prompt=Name the animal in one word.", "max_tokens=8"]
     options = [word for setting in settings for word in ("--set", setting)]
-    found = json_command(
-        "tag", tmp_path / "a.jpg", "--text", tmp_path / "a.txt", "--system", "llm", *options
-    )
-    assert "cat" in found["tags"][0]["text"].lower()
-    reply = LlmReply.objects.get()
-    assert reply.prompt_tokens > reply.completion_tokens > 0
+    with pytest.raises(CommandError, match=r"(?i)no list of tags, but “cat"):
+        command("tag", tmp_path / "a.jpg", "--text", tmp_path / "a.txt", "--system=llm", *options)
+    assert replies[0].prompt_tokens > replies[0].completion_tokens > 0
+    assert not LlmReply.objects.exists()
