@@ -66,7 +66,7 @@ def _add_tasks(job: Job, item_ids: list[int]) -> None:
 
 def _copy_known_tags(source: Campaign, campaign: Campaign) -> list[str]:
     """Copies checks and practice pictures, and returns the ids of those that it could not."""
-    checks = source.tasks.checks().filter(is_withdrawn=False)
+    checks = source.tasks.checks_in_use()
     pictures = [(task, None) for task in checks] + [(p.task, p) for p in source.practices.in_use()]
     not_copied = []
     for task, picture in pictures:

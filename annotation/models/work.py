@@ -15,6 +15,9 @@ class TaskQuerySet(models.QuerySet["Task"]):
     def checks(self) -> "TaskQuerySet":
         return self.filter(known_tags__isnull=False)
 
+    def checks_in_use(self) -> "TaskQuerySet":
+        return self.checks().filter(is_withdrawn=False)
+
     def wanted(self) -> "TaskQuerySet":
         """Selects the tasks that the campaign collects answers for."""
         return self.filter(is_withdrawn=False, seats__gt=0)

@@ -85,7 +85,7 @@ def load_answers(campaign: Campaign, tasks: Iterable[int]) -> list[ScoredAnswer]
     for pk, text, mark in tags:
         (by_id[pk].wrong_tags if mark == WRONG else by_id[pk].tags).append(text)
 
-    checks, kind = campaign.tasks.checks().filter(is_withdrawn=False), campaign.kind
+    checks, kind = campaign.tasks.checks_in_use(), campaign.kind
     known = dict(checks.values_list("pk", "known_tags"))
     with_authors = (answer for answer in by_id.values() if answer.has_known_author)
     for task, answers in by_task(with_authors).items():

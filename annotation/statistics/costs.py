@@ -103,7 +103,7 @@ def _work_left(campaign: Campaign, seats_left: int) -> tuple[int, int]:
     """Estimates the answers and the steps that are still to be paid, if new people do the rest."""
     if not seats_left:
         return 0, 0
-    free, checks = F("seats") - F("taken"), campaign.tasks.checks().filter(is_withdrawn=False)
+    free, checks = F("seats") - F("taken"), campaign.tasks.checks_in_use()
     check_seats = min(checks.aggregate(seats=Sum(free, default=0))["seats"], seats_left)
     other_seats, share = seats_left - check_seats, campaign.cap or campaign.size or 1
     checks_each = min(checks.count(), math.ceil(share / campaign.check_interval))

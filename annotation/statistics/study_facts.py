@@ -22,9 +22,7 @@ def study_facts(campaign: Campaign) -> StudyFacts:
     left_out = work.filter(state__in=STANDING, exclusion=Exclusion.ANSWER).exclude(
         annotator__in=campaign.enrolments.excluded().values("annotator")
     )
-    check_items = list(
-        campaign.tasks.checks().filter(is_withdrawn=False).values_list("pk", flat=True)
-    )
+    check_items = list(campaign.tasks.checks_in_use().values_list("pk", flat=True))
     answered_checks = load_answers(campaign, check_items)
     voter_ids = set(voters.values_list("pk", flat=True))
     checks = [answer.passes_check for answer in answered_checks if answer.annotator in voter_ids]

@@ -9,9 +9,7 @@ from picturable.formats.tag_files.answer import WRONG
 
 def failed_count(campaign: Campaign, annotator: int) -> int:
     own = campaign.assignments.filter(annotator=annotator)
-    answers = own.filter(
-        task__in=campaign.tasks.checks().filter(is_withdrawn=False), state__in=ANSWERED
-    )
+    answers = own.filter(task__in=campaign.tasks.checks_in_use(), state__in=ANSWERED)
     failed = own.skipped_checks().count()
     for answer in answers.select_related("task__item").prefetch_related("tags"):
         tags = [tag.text for tag in answer.tags.all() if tag.mark != WRONG]
