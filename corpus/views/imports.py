@@ -6,7 +6,6 @@ from itertools import chain, starmap
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,6 +18,7 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
 from common.labels import with_label
+from common.paging import page_of
 from common.reports import faults_of
 from common.web import download
 from corpus.crawling.jobs import search_plan, start_crawl
@@ -124,7 +124,7 @@ def crawl_wikipedia(request: SignedInRequest) -> HttpResponse:
 def imports(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     batches = dataset.imports.select_related("job").order_by("-pk")
-    page = Paginator(batches, IMPORTS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, batches, IMPORTS_PER_PAGE)
     return render(request, "corpus/imports.html", {"dataset": dataset, "page": page})
 
 
@@ -132,7 +132,7 @@ def imports(request: SignedInRequest, name: str) -> HttpResponse:
 def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
     batch = _readable_import(request, pk)
     faults = faults_of(_rejections_of(batch))
-    page = Paginator(faults, FAULTS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, faults, FAULTS_PER_PAGE)
     context: dict[str, Any] = {"dataset": batch.dataset, "batch": batch, "page": page}
     context["warnings"] = [
         with_label(warning, batch.warning_fields.get(warning, "")) for warning in batch.warnings

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db.models import Case, QuerySet, Value, When
 from django.db.models.functions import StrIndex
 from django.http import HttpResponse, StreamingHttpResponse
@@ -120,7 +120,7 @@ def _page_with_tag(
     found = answers.alias(place=_place_of(tag, run.dataset.languages)).filter(place__gt=0)
     ids = found.order_by("place", "item__position").values_list("pk", flat=True)
     listed = run.dataset.listed(ids) if run.finished_at else list(ids)
-    page: Page[Any] = Paginator(listed, ANSWERS_PER_PAGE).get_page(request.GET.get("page"))
+    page: Page[Any] = page_of(request, listed, ANSWERS_PER_PAGE)
     by_id = answers.in_bulk(page.object_list)
     page.object_list = [by_id[pk] for pk in page.object_list if pk in by_id]
     return page

@@ -1,6 +1,5 @@
 """The pages for browsing a run's topics."""
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -15,7 +14,7 @@ from tagging.models import Run, Topic
 def topic_list(request: SignedInRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
     matching = topics.largest_first(run, request.GET.get("q", ""))
-    page = Paginator(matching, 24).get_page(request.GET.get("page"))
+    page = page_of(request, matching, 24)
     context = {"dataset": run.dataset, "run": run, "page": page}
     return render(request, "tagging/topics.html", context | {"cards": topics.with_pictures(page)})
 
