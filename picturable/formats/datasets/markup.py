@@ -49,8 +49,12 @@ def is_plainly_html(text: str) -> bool:
     )
 
 
+def _markup_of(text: str) -> str:
+    return HTML if is_plainly_html(text) else PLAIN
+
+
 def as_imported(text: str) -> str:
-    return _plain(text, HTML if is_plainly_html(text) else PLAIN)
+    return _plain(text, _markup_of(text))
 
 
 def without_markup(record: Record, markup: str) -> Record:
@@ -58,17 +62,14 @@ def without_markup(record: Record, markup: str) -> Record:
 
     If no markup is named, those of them that are plainly HTML are converted.
     """
-
-    def markup_of(source: str) -> str:
-        return markup or (HTML if is_plainly_html(source) else PLAIN)
-
-    text, offset = _plain(record.text, markup_of(record.text)), record.image_offset
+    text_markup = markup or _markup_of(record.text)
+    text, offset = _plain(record.text, text_markup), record.image_offset
     if record.text and not text:
         raise Refusal("The text has nothing but markup.")
     if offset is not None:
-        offset = min(len(_plain(record.text[:offset], markup_of(record.text))), len(text))
+        offset = min(len(_plain(record.text[:offset], text_markup)), len(text))
     title, *captions = (
-        _plain(line, markup_of(line), is_line=True)
+        _plain(line, markup or _markup_of(line), is_line=True)
         for line in (record.title, *captions_in(record.caption, record.extra))
     )
     extra = record.extra | ({CAPTIONS: captions} if captions[1:] else {})
