@@ -50,8 +50,6 @@ def read_source(job: Job, chunk: None) -> None:
                 stop_if_ended(job)
                 ImportRow.objects.bulk_create(new_rows)
         if not spool.is_empty:
-            # An earlier attempt may have left a part, and the storage would choose another name.
-            default_storage.delete(sources.spool_of(batch))
             default_storage.save(sources.spool_of(batch), File(file))
 
 
