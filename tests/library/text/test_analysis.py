@@ -21,11 +21,14 @@ def tags_of(text, language="en"):
 def test_tokens_cover_all_but_white_space_and_debris_and_survive_storage(language, text):
     [analysis] = analyse([text], language)
     covered = "".join(map(analysis.spelling, analysis.tokens))
-    prose = plainly_set(without_debris(text), language)
-    assert (
-        covered.upper().replace("#", ",").split()
-        == "".join(prose.upper().replace("#", ",").split()).split()
+    as_written = "".join(
+        plainly_set(text[one.start : one.end], language) for one in analysis.tokens
     )
+    # The sign between two hashtags is read as a comma.
+    prose = "".join(plainly_set(without_debris(text), language).replace("#", ",").split())
+    assert as_written.replace("#", ",").split() == prose.split()
+    # The spelling of a headline's words has the case of prose.
+    assert covered.upper() == as_written.upper()
     stored = json.loads(json.dumps(analysis.to_json()))
     assert Analysis.from_json(text, stored, language) == analysis
 
