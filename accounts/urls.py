@@ -2,11 +2,12 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from accounts import views
+from common.lanes import Lane, lane
 
 urlpatterns = [
     path("sign-in/", views.sign_in, name="sign-in"),
     path("sign-in/<slug:secret>/", views.sign_in_by_link, name="sign-in-link"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("sign-out/", lane(Lane.ANNOTATORS)(LogoutView.as_view()), name="sign-out"),
     path("come-back/<slug:secret>/", views.come_back_by_link, name="come-back-link"),
     path("password/<slug:secret>/", views.choose_password_by_link, name="password-link"),
     path("account/", views.account, name="account"),

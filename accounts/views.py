@@ -15,15 +15,19 @@ from accounts.models import ACCOUNT_ROLES, OneTimeLink, Role, User
 from accounts.resending import secret_of_form
 from common.deletions import conflict_if_deleted
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.paging import page_of
 from common.web import public_address
 
 PEOPLE_PER_PAGE = 50
 
-sign_in = LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
+sign_in = lane(Lane.ANNOTATORS)(
+    LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
+)
 
 
 @require_GET
+@lane(Lane.ANNOTATORS)
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     link = credentials.live_link(secret, OneTimeLink.Purpose.SIGN_IN)
     credentials.use_up(link)
@@ -32,6 +36,7 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @never_cache
+@lane(Lane.ANNOTATORS)
 def come_back_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     """Signs a person in through a link that was sent to them.
 
@@ -46,6 +51,7 @@ def come_back_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @never_cache
+@lane(Lane.ANNOTATORS)
 def choose_password_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     link = credentials.live_link(secret, OneTimeLink.Purpose.CHOOSE_PASSWORD)
     form = password_form(link.user, post_data(request), ask_for_old=False)
@@ -60,6 +66,7 @@ def choose_password_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 @never_cache
 @requires(Role.ANNOTATOR)
+@lane(Lane.ANNOTATORS)
 def account(request: SignedInRequest) -> HttpResponse:
     user = request.user
     wants_token = "label" in request.POST

@@ -1,23 +1,24 @@
-"""Times an annotator on a quiet server, and then while others keep the same server busy.
+"""Times an annotator and a reader on a quiet server, and then while others keep it busy.
 
-python -m benchmarks.busy_server LISTING
+python -m benchmarks.busy_server LISTING VOCABULARY [COMMAND...]
 
-LISTING is a dataset's items.jsonl, with its pictures. The others are 40 stalled connections, eight
-people who tag on request without a pause, an import, and large submissions one after another.
+LISTING is a dataset's items.jsonl, with its pictures. Each COMMAND is the `picturable` of another
+version, which then gets the same load. `Load.keep_busy` says what the others do.
 """
 
 import io
 import json
+import re
 import sys
 import threading
 import time
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from http.client import HTTPConnection
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 from statistics import quantiles
 from typing import Any
@@ -26,9 +27,11 @@ from urllib.parse import urlsplit
 import psutil
 import requests
 
-from benchmarks.installation import Installation, installation
+from benchmarks.installation import EXECUTABLE, Installation, installation, peak_megabytes
+from picturable.tickets import TICKET_HEADER
 
-ITEMS, ANNOTATORS, SECONDS, PAUSE_SECONDS = 300, 4, 30, 0.2
+ITEMS, ANNOTATORS, UNSCORED_RUNS = 300, 4, 25
+SECONDS, PAUSE_SECONDS = 30, 0.2
 Headers = dict[str, str]
 
 
@@ -41,101 +44,155 @@ def archive_of(listing: Path, rows: list[Any]) -> bytes:
     return file.getvalue()
 
 
-def in_threads(actions: list[Callable[[], object]], seconds: float) -> list[threading.Thread]:
+def in_thread(action: Callable[[], object], seconds: float = 0) -> threading.Thread:
+    """Does the action once, and again until the time is up."""
     deadline = time.monotonic() + seconds
 
-    def repeat(action: Callable[[], object]) -> None:
+    def repeat() -> None:
+        action()
         while time.monotonic() < deadline:
             action()
 
-    threads = [threading.Thread(target=repeat, args=[action]) for action in actions]
-    for thread in threads:
-        thread.start()
-    return threads
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    return thread
 
 
 class Load:
-    def __init__(self, site: Installation) -> None:
+    def __init__(self, site: Installation, listing: Path, rows: list[Any]) -> None:
         self.site, self.statuses = site, Counter[str]()
-        self.admin = {"Authorization": f"Bearer {site.tokens('admin', role='admin')[0]}"}
-        self._tokens = site.tokens(*(f"annotator{number}" for number in range(ANNOTATORS)))
+        self._listing, self._rows, self._numbers = listing, rows, count()
+        names = [f"annotator{number}" for number in range(ANNOTATORS)]
+        tokens = [*site.tokens("someone", role="admin"), *site.tokens(*names)]
+        self._admin, *self._annotators = ({"Authorization": f"Bearer {one}"} for one in tokens)
+        self._browser = requests.Session()
+        self._browser.get(re.findall(r"http\S+/sign-in/\S+", site.log)[0]).raise_for_status()
 
-    def post(self, path: str, headers: Headers | None = None, **options: Any) -> requests.Response:
-        address = f"{self.site.url}/api/v1/{path}"
-        reply = requests.post(address, headers=headers or self.admin, timeout=600, **options)
+    def call(
+        self, method: str, path: str, headers: Headers | None = None, **options: Any
+    ) -> requests.Response:
+        address, headers = f"{self.site.url}/api/v1/{path}", headers or self._admin
+        reply = requests.request(method, address, headers=headers, timeout=600, **options)
+        if TICKET_HEADER in reply.headers:
+            time.sleep(1)
+            ticket = {TICKET_HEADER: reply.headers[TICKET_HEADER]}
+            return self.call(method, path, headers | ticket, **options)
         self.statuses[f"{path.rpartition('/')[2]} {reply.status_code}"] += 1
         return reply
 
-    def annotate(self) -> dict[str, float]:
-        """Returns the 95th percentile of each call, in milliseconds."""
-        times = defaultdict(list)
+    def submit(self, guess_count: int) -> None:
+        number = next(self._numbers)
+        guesses = [f"guess{number + rank}" for rank in range(guess_count)]
+        rows = ({"id": row["id"], "tags": guesses} for row in self._rows[:ITEMS])
+        files = {"file": ("answers.jsonl", "\n".join(map(json.dumps, rows)))}
+        self.call("POST", "datasets/d/submissions", data={"system": f"s{number}"}, files=files)
 
-        def answer(token: str) -> None:
-            headers = {"Authorization": f"Bearer {token}"}
-            claimed = self.post("campaigns/study/next", headers)
-            work = claimed.json()
-            tags = [{name: work["words"][0][name] for name in ("start", "end")}]
-            sent = self.post(
-                f"assignments/{work['assignment']}/submit", headers, json={"tags": tags}
+    def work(self, seconds: float) -> dict[str, list[float]]:
+        """Returns the seconds of each call that the annotators and the reader make."""
+        times, typed = defaultdict(list), cycle(["bri", "water", "ce", "mount", "an"])
+
+        def answer(headers: Headers) -> None:
+            claimed = self.call("POST", "campaigns/study/next", headers)
+            terms = self.call(
+                "GET", "campaigns/study/terms", headers, params={"typed": next(typed)}
             )
-            times["next"].append(claimed.elapsed.total_seconds())
-            times["submit"].append(sent.elapsed.total_seconds())
+            work = claimed.json()
+            word = next(word for word in work["words"] if word["group"] >= 0)
+            tags = [{"start": word["start"], "end": word["end"]}]
+            path = f"assignments/{work['assignment']}/submit"
+            sent = self.call("POST", path, headers, json={"tags": tags})
+            for name, reply in [("next", claimed), ("submit", sent), ("terms", terms)]:
+                times[name].append(reply.elapsed.total_seconds())
             time.sleep(PAUSE_SECONDS)
 
-        for thread in in_threads([partial(answer, token) for token in self._tokens], SECONDS):
+        def read() -> None:
+            page = self._browser.get(f"{self.site.url}/datasets/d/", allow_redirects=False)
+            self.statuses[f"page {page.status_code}"] += 1
+            times["page"].append(page.elapsed.total_seconds())
+            time.sleep(PAUSE_SECONDS)
+
+        actions = [read, *(partial(answer, headers) for headers in self._annotators)]
+        for thread in [in_thread(action, seconds) for action in actions]:
             thread.join()
-        return {name: round(1000 * quantiles(times[name], n=20)[-1], 1) for name in times}
+        return times
 
-    def stall(self, stack: ExitStack) -> None:
-        uploads = ("POST", "datasets/d/imports", self.admin | {"Content-Length": "1000000"})
-        for method, path, headers in [uploads, ("GET", "datasets/d/inputs/test", self.admin)] * 20:
-            connection = stack.enter_context(
-                closing(HTTPConnection(urlsplit(self.site.url).netloc))
-            )
-            connection.request(method, f"/api/v1/{path}", headers=headers)
+    def keep_busy(self, stack: ExitStack) -> None:
+        """Starts the others' work. Leaving the stack waits for it."""
+        for _ in range(UNSCORED_RUNS):
+            self.submit(10)
+        archive = archive_of(self._listing, self._rows)
+        self.call("POST", "datasets/more/imports", files={"file": ("a.zip", archive)})
+        text = " ".join(row["text"] for row in self._rows)[:50_000]
+        image = (self._listing.parent / self._rows[0]["image"]).read_bytes()
+        tag = partial(self.call, "POST", "tag", data={"text": text}, files={"image": image})
+        semantic = partial(self.call, "GET", "datasets/d/leaderboard", params={"match": "semantic"})
+        for action in [semantic, *[self._abandon_a_release] * 4]:
+            stack.callback(in_thread(action).join)
+        for action in [partial(self.submit, 1000), *[tag] * 8]:
+            stack.callback(in_thread(action, SECONDS).join)
+        upload = ("POST", "datasets/d/imports", self._admin | {"Content-Length": "1000000"})
+        for method, path, headers in [upload, ("GET", "datasets/d/inputs/test", self._admin)] * 20:
+            stalled = stack.enter_context(closing(HTTPConnection(urlsplit(self.site.url).netloc)))
+            stalled.request(method, f"/api/v1/{path}", headers=headers)
+
+    def _abandon_a_release(self) -> None:
+        with suppress(requests.Timeout):
+            address = f"{self.site.url}/api/v1/datasets/d/release"
+            requests.get(address, headers=self._admin, timeout=2)
 
 
-def peak_megabytes(site: Installation) -> dict[str, int]:
-    assert site.server
-    peaks: dict[str, int] = defaultdict(int)
-    for process in psutil.Process(site.server.pid).children(recursive=True):
-        if "gunicorn" in (command := process.cmdline()):
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            name = command[command.index("gunicorn") + 1]
-            peaks[name] = max(peaks[name], int(status.split("VmHWM:")[1].split()[0]) // 1000)
-    return peaks
+def idle_size(executable: Path) -> dict[str, int]:
+    """Memory that processes share is counted once."""
+    with installation(executable, {"PICTURABLE_PROCESSES": "1"}) as site:
+        site.serve("--no-tour")
+        time.sleep(10)
+        assert site.server
+        server = psutil.Process(site.server.pid)
+        family = [server, *server.children(recursive=True)]
+        megabytes = sum(process.memory_full_info().pss for process in family) // 10**6
+        return {"processes": len(family), "mb": megabytes}
 
 
-def main(listing: Path) -> None:
+def milliseconds(times: dict[str, list[float]]) -> dict[str, float]:
+    """Returns the 95th percentile of each call. A stalled server may have answered only once."""
+    return {
+        name: round(1000 * quantiles(seconds * 2, n=20, method="inclusive")[-1], 1)
+        for name, seconds in sorted(times.items())
+    }
+
+
+def measure(executable: Path, listing: Path, vocabulary: Path) -> dict[str, Any]:
     rows = [json.loads(line) for line in listing.read_text().splitlines()]
-    text = " ".join(row["text"] for row in rows)[:50_000]
-    image = (listing.parent / rows[0]["image"]).read_bytes()
-    guesses = [f"guess{number}" for number in range(1000)]
-    answers = "\n".join(json.dumps({"id": row["id"], "tags": guesses}) for row in rows[:ITEMS])
-    with installation() as site, ExitStack() as stalled:
+    with installation(executable) as site:
         (site.folder / "first.zip").write_bytes(archive_of(listing, rows[:ITEMS]))
         site.run("import", "first.zip", "--dataset", "d")
-        site.run("campaign", "create", "study", "--dataset", "d", "--min-tags", 1)
-        load, names = Load(site), count()
-        site.serve("--no-tour")
         site.run("dataset", "split", "d", "--shares", 0, 0, 100)
-        quiet = load.annotate()
+        site.run("knowledge", "add", "vocabulary", vocabulary.resolve())
+        rules = ["--min-tags", 1, "--own-words", "--vocabulary", 1]
+        site.run("campaign", "create", "study", "--dataset", "d", *rules)
+        site.serve("--no-tour")
+        load = Load(site, listing, rows)
+        load.work(3)
+        quiet = milliseconds(load.work(SECONDS))
+        with ExitStack() as others:
+            load.keep_busy(others)
+            times = load.work(SECONDS)
+        busy = milliseconds(times)
+        return {
+            "quiet_ms": quiet,
+            "busy_ms": busy,
+            "ratios": {name: round(busy[name] / quiet[name], 2) for name in quiet},
+            "longest_ms": {name: round(1000 * max(times[name])) for name in quiet},
+            "calls": load.statuses,
+            "peak_mb": peak_megabytes(site),
+        }
 
-        def submit() -> None:
-            fields, files = {"system": f"s{next(names)}"}, {"file": ("answers.jsonl", answers)}
-            load.post("datasets/d/submissions", data=fields, files=files)
 
-        load.post("datasets/more/imports", files={"file": ("a.zip", archive_of(listing, rows))})
-        load.stall(stalled)
-        tag = partial(load.post, "tag", data={"text": text}, files={"image": image})
-        others = in_threads([submit, *[tag] * 8], SECONDS)
-        busy = load.annotate()
-        for thread in others:
-            thread.join()
-        ratios = {name: round(busy[name] / quiet[name], 2) for name in quiet}
-        figures = {"quiet_ms": quiet, "busy_ms": busy, "ratios": ratios, "calls": load.statuses}
-        print(json.dumps(figures | {"peak_mb": peak_megabytes(site)}, indent=1))
+def main(listing: Path, vocabulary: Path, *others: Path) -> None:
+    for executable in (EXECUTABLE, *others):
+        figures = measure(executable, listing, vocabulary) | {"idle": idle_size(executable)}
+        print(executable, json.dumps(figures), flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from uuid import uuid4
 
+import psutil
 import psycopg2
 
 T = TypeVar("T")
@@ -75,6 +76,12 @@ class Installation:
             raise RuntimeError(self.log)
         self.url = f"http://127.0.0.1:{port}"
 
+    def children(self, *names: str) -> list[psutil.Process]:
+        """Returns the processes of `serve`, or those with a word of `names` in their name."""
+        assert self.server
+        family = psutil.Process(self.server.pid).children(recursive=True)
+        return [one for one in family if not names or {*names} & {*one.name().split()}]
+
     def stop(self, how: signal.Signals = signal.SIGINT) -> None:
         if self.server:
             with suppress(ProcessLookupError):
@@ -86,6 +93,16 @@ def _heed_the_keyboard() -> None:
     """A shell starts background jobs with these signals ignored, and children inherit that."""
     for number in (signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, signal.SIG_DFL)
+
+
+def peak_megabytes(site: Installation) -> dict[str, int]:
+    """Returns the most memory that a process of each name has held."""
+    peaks: dict[str, int] = {}
+    for process in site.children():
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        megabytes = int(status.split("VmHWM:")[1].split()[0]) // 1000
+        peaks[process.name()] = max(peaks.get(process.name(), 0), megabytes)
+    return peaks
 
 
 def free_port() -> int:

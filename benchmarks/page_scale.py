@@ -15,13 +15,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 import psutil
 import requests
 
-from benchmarks.installation import Installation, installation
+from benchmarks.installation import Installation, installation, peak_megabytes
 
 VIEWS = 9
 PAGES = """
@@ -48,8 +47,6 @@ class Study:
         self.site, self._browser = site, requests.Session()
         site.serve("--no-tour")
         self._browser.get(re.findall(r"http\S+/sign-in/\S+", site.log)[0]).raise_for_status()
-        # The server of models loads Django on its first request.
-        self._browser.post(f"{site.url}/api/v1/tag")
         runs = {run["name"]: run["run"] for run in self.get("/api/v1/runs").json()}
         self.places = {
             "dataset": "/datasets/study",
@@ -85,20 +82,11 @@ class Study:
         while "hx-trigger" in self.get("/jobs/").text:
             time.sleep(1)
 
-    def processes(self, kind: str) -> list[psutil.Process]:
-        assert self.site.server
-        children = psutil.Process(self.site.server.pid).children(recursive=True)
-        return [child for child in children if kind in child.cmdline()]
-
     def measured(self, action: Callable[[], object]) -> list[str]:
         """Returns the action's seconds, those of the jobs that it started, and its megabytes."""
-        with _growth_of(self.processes("gunicorn")) as growth:
+        with _growth_of(self.site.children("front", "server")) as growth:
             seconds = seconds_of(action)
         return [f"{seconds:.2f}", f"{seconds_of(self.finish_jobs):.0f}", f"{max(growth) / 1e6:.0f}"]
-
-    def peak_megabytes(self, kind: str) -> int:
-        statuses = (Path(f"/proc/{one.pid}/status").read_text() for one in self.processes(kind))
-        return max(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) // 1000
 
 
 @contextmanager
@@ -150,8 +138,9 @@ def compare(studies: list[Study]) -> None:
     report("split", lambda study: study.post("{dataset}/statistics/", **shares))
     for kind in ("campaign", "dataset"):
         report(f"delete {kind}", partial(Study.delete, kind=kind))
-    for kind in ("gunicorn", "worker"):
-        show([f"peak MB of a {kind} process", *(str(one.peak_megabytes(kind)) for one in studies)])
+    peaks = [peak_megabytes(one.site) for one in studies]
+    for name in peaks[0]:
+        show([f"peak MB of a {name}", *(str(of_study[name]) for of_study in peaks)])
 
 
 def show(cells: list[str]) -> None:

@@ -7,6 +7,7 @@ from django.utils.cache import patch_vary_headers
 from django.views.decorators.cache import cache_control
 from django.views.i18n import JavaScriptCatalog
 
+from common.lanes import Lane, lane
 from common.web import View
 from picturable import names
 from picturable.text.languages import language_code
@@ -60,6 +61,7 @@ def page_language_of(name: str) -> str:
 
 
 @cache_control(max_age=CATALOGUE_SECONDS)
+@lane(Lane.ANNOTATORS)
 def script_catalogue(request: HttpRequest, language: str) -> HttpResponse:
     speak(request, page_language_of(language))
     return JavaScriptCatalog(packages=["common"]).get(request)

@@ -9,6 +9,8 @@ from django.core.files.storage import default_storage
 
 from picturable.errors import Refusal
 
+MAX_UPLOAD_BYTES = 10_000_000_000
+
 
 def new_location() -> str:
     """Returns a random storage name, so that a user's own file name never becomes a path."""

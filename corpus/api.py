@@ -7,6 +7,8 @@ from accounts import contact
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
 from common.forms import pairs_in
+from common.lanes import Lane, lane
+from common.uploads import MAX_UPLOAD_BYTES
 from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.crawling.plan import unique_lines
 from corpus.datasets import surveys
@@ -71,6 +73,7 @@ def list_datasets(request: SignedInRequest) -> list[dict[str, Any]]:
 
 
 @router.post("/datasets/{name:name}/imports", response={202: Started}, url_name="imports")
+@lane(Lane.FILES, file_bytes=MAX_UPLOAD_BYTES)
 def queue_import(
     request: SignedInRequest, name: str, fields: Form[ImportFields], file: File[UploadedFile]
 ) -> Status[Started]:

@@ -6,6 +6,7 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
+from common.lanes import Lane, lane
 from common.web import attachment
 from corpus.golds.versions import find_gold
 from corpus.models import Dataset
@@ -16,6 +17,7 @@ from evaluation.releases.exporting import ReleaseExport
 from evaluation.scores.scopes import Choices
 from evaluation.submissions import inputs, uploads
 from evaluation.tuning import search as tuning
+from picturable.formats import answer_files
 from picturable.formats.lines import DEFAULT_ENCODING
 from picturable.formats.zips import stream_zip
 from tagging.api import REPLACE, QueuedRun
@@ -70,6 +72,7 @@ def read_leaderboard(
 
 
 @router.get("/datasets/{name:name}/release", url_name="release")
+@lane(Lane.FILES)
 def download_release(
     request: SignedInRequest,
     name: str,
@@ -116,6 +119,7 @@ def remove_run(request: SignedInRequest, run_id: int) -> Status[None]:
 @router.post(
     "/datasets/{name:name}/submissions", response={201: dict[str, Any]}, url_name="submissions"
 )
+@lane(Lane.MODELS, file_bytes=answer_files.MAX_BYTES)
 def submit(
     request: SignedInRequest, name: str, fields: Form[SubmissionFields], file: File[UploadedFile]
 ) -> Status[dict[str, Any]]:
@@ -133,6 +137,7 @@ def submit(
 
 
 @router.get("/datasets/{name:name}/inputs/{slug:split}", url_name="inputs")
+@lane(Lane.FILES)
 def download_inputs(
     request: SignedInRequest, name: str, split: str, captions: bool = False
 ) -> StreamingHttpResponse:

@@ -5,7 +5,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import TypeVar
@@ -22,7 +22,6 @@ from picturable.errors import Refusal
 T = TypeVar("T")
 
 HEARTBEAT_INTERVAL = lifecycle.SILENCE / 6
-RECOVERY_INTERVAL = lifecycle.SILENCE / 3
 RETRY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -78,10 +77,6 @@ def run_next_step(job_id: int) -> bool:
     finally:
         _current_step.set(None)
     return True
-
-
-def recovering() -> AbstractContextManager[None]:
-    return repeating(lifecycle.recover, RECOVERY_INTERVAL.total_seconds())
 
 
 def _handle(error: Exception, step: Step) -> None:

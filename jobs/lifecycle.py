@@ -124,7 +124,7 @@ def resume(job_id: int) -> None:
 def recover(*, just_started: bool = False) -> None:
     """Releases the steps of dead processes, and resends messages that may have been lost.
 
-    Servers and workers call this periodically.
+    `serve` and `worker` call this periodically.
     """
     fail_abandoned()
     silent_since = timezone.now() - SILENCE

@@ -8,6 +8,8 @@ from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
 from common import uploads
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
+from common.uploads import MAX_UPLOAD_BYTES
 from knowledge import builds
 from knowledge import stored as stored_knowledge
 from knowledge.forms import KnowledgeForm, WikipediaForm
@@ -19,6 +21,7 @@ WIKIPEDIA_IDS = "wikipedia-%s"
 
 
 @requires(Role.RESEARCHER)
+@lane(post=Lane.FILES, file_bytes=MAX_UPLOAD_BYTES)
 def knowledge_page(request: SignedInRequest) -> HttpResponse:
     form = KnowledgeForm(post_data(request), request.FILES or None)
     if form.is_bound:

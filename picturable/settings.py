@@ -226,6 +226,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "trafilatura": {"level": "ERROR"},
+        # It warns whenever a request waits for a thread.
+        "waitress.queue": {"level": "ERROR"},
         # In a terminal, a line for every request would scroll the link that signs in out of view.
         "picturable.access": {"level": "WARNING" if sys.stderr.isatty() else "INFO"},
     },

@@ -1,4 +1,5 @@
 from django.http import HttpRequest, HttpResponse
+from django.utils.module_loading import import_string
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
@@ -15,8 +16,23 @@ api = NinjaAPI(
     'and with `"field"` if changing one field mends it.',
     auth=[TokenAuth(), BrowserAuth()],
 )
-for app in ("corpus", "annotation", "tagging", "evaluation", "jobs"):
-    api.add_router("", f"{app}.api.router")
+ROUTERS = [
+    import_string(f"{module}.router")
+    for module in (
+        "corpus.api",
+        *("annotation.api.work", "annotation.api.practice", "annotation.api.campaigns"),
+        *("tagging.api", "evaluation.api", "jobs.api"),
+    )
+]
+for router in ROUTERS:
+    api.add_router("", router)
+# Django's resolver knows only the wrappers that Ninja puts around these functions.
+API_VIEWS = {
+    f"api:{operation.url_name}": operation.view_func
+    for router in ROUTERS
+    for path in router.path_operations.values()
+    for operation in path.operations
+}
 
 
 @api.exception_handler(Refusal)

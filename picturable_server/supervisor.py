@@ -1,52 +1,34 @@
 """Supervises the web server and the workers, so that they start and stop together."""
 
+import gc
 import logging
-import os
 import signal
 import socket
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from http.client import HTTPConnection, HTTPException
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
 from django.conf import settings
+from django.db import connection
+from django.urls import reverse
 
+from common.outages import DATABASE_ERRORS
+from jobs import lifecycle
 from jobs.queues import QUEUES
 from picturable.celery import prepare_embedded_broker
 from picturable.errors import Refusal
+from picturable.text.keys import key
+from picturable_server.children import Child
 from picturable_server.web import limits, servers
 
 STOP_GRACE_SECONDS = 10
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.05
 RESTART_SECONDS = 2
+RECOVERY_SECONDS = lifecycle.SILENCE.total_seconds() / 3
 
 logger = logging.getLogger(__name__)
-
-
-class Child:
-    def __init__(self, module: str, *arguments: str, niceness: int = 0, **options: Any) -> None:
-        # -P keeps a user's own `jobs.py` or `corpus/` in the current folder from shadowing ours.
-        command = [sys.executable, "-P", "-m", module, *arguments]
-
-        def prepare() -> None:
-            # If this process is killed outright, no orphan stays behind to hold the port.
-            set_pdeathsig("SIGKILL")
-            os.nice(niceness)
-
-        self._start = partial(subprocess.Popen[bytes], command, preexec_fn=prepare, **options)
-        self.process = self._start()
-
-    def restart(self) -> None:
-        self.process = self._start()
-
-
-Children = dict[str, Child]
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -61,113 +43,111 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
+def run_apart(name: str, function: str) -> None:
+    """Calls a function in a child, so that the models it loads do not stay in this process."""
+    child = Child(name, function)
+    try:
+        child.wait()
+    finally:
+        _stop([child])
+    if child.exit_code:
+        raise Refusal(f"The {name} stopped with exit code {child.exit_code}.")
+
+
 @contextmanager
-def running(listener: socket.socket | None, *, with_worker: bool) -> Iterator[Children]:
+def running(listener: socket.socket | None, queues: Iterable[str]) -> Iterator[list[Child]]:
     for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop_signal, signal.default_int_handler)
     prepare_embedded_broker()
-    children: Children = {}
+    _load_what_children_share()
+    children: list[Child] = []
     with TemporaryDirectory(prefix="picturable-") as sockets, ExitStack() as stack:
         stack.callback(_stop, children)
+        stack.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
         if listener:
-            _start_web_servers(children, listener, sockets)
-        # Each queue has its own worker, or training could occupy every process for hours.
-        for queue in QUEUES if with_worker else ():
-            # A worker logs to standard error. Its standard output has only messages about Ctrl-C.
-            worker = Child(
-                "picturable",
-                "worker",
-                f"--queue={queue}",
-                niceness=servers.BACKGROUND_NICENESS if listener else 0,
-                stdout=subprocess.DEVNULL,
-            )
-            children[f"{queue} worker"] = worker
+            children += _web_servers(listener, sockets)
+        niceness = servers.BACKGROUND_NICENESS if listener else 0
+        # Each queue has its own workers, or training could occupy every process for hours.
+        children += (
+            Child(f"{queue} worker", "jobs.worker.work", QUEUES[queue], niceness=niceness)
+            for queue in queues
+            for _ in range(settings.PROCESSES)
+        )
         yield children
 
 
-def wait_until_ready(listener: socket.socket, children: Children) -> None:
+def wait_until_ready(listener: socket.socket, children: list[Child]) -> None:
     host, port, *_ = listener.getsockname()
     while True:
-        _check_alive(children)
-        connection = HTTPConnection(host, port, timeout=2)
+        for child in children:
+            if child.exit_code is not None:
+                raise Refusal(f"The {child.name} stopped with exit code {child.exit_code}.")
+        probe = HTTPConnection(host, port, timeout=2)
         try:
-            connection.request("GET", "/healthz", headers={"Host": "localhost"})
-            if connection.getresponse().status == 200:
+            probe.request("GET", "/healthz", headers={"Host": "localhost"})
+            if probe.getresponse().status == 200:
                 return
         except (OSError, HTTPException):
             pass
         finally:
-            connection.close()
+            probe.close()
         time.sleep(POLL_SECONDS)
 
 
-def watch(children: Children) -> None:
-    """Restarts any child process that ends, until this process is interrupted.
+def watch(children: list[Child]) -> None:
+    """Restarts any child that ends, and recovers jobs, until this process is interrupted.
 
-    A full disk can end a worker, and that should not stop people's work.
+    A full disk can end a worker, and that should not stop people's work. No thread does any of
+    this, as a fork would inherit the locks that the thread holds.
     """
+    _recover(just_started=True)
+    recovered_at = time.monotonic()
     while True:
-        time.sleep(RESTART_SECONDS)
-        for name, child in children.items():
-            if (code := child.process.poll()) is not None:
-                logger.warning("The %s stopped with exit code %s. Starting it again.", name, code)
-                child.restart()
+        time.sleep(min(RESTART_SECONDS, RECOVERY_SECONDS))
+        for child in children:
+            if (code := child.exit_code) is not None:
+                logger.warning(
+                    "The %s stopped with exit code %s. Starting it again.", child.name, code
+                )
+                child.start()
+        if time.monotonic() - recovered_at >= RECOVERY_SECONDS:
+            _recover()
+            recovered_at = time.monotonic()
 
 
-def _start_web_servers(children: Children, listener: socket.socket, folder: str) -> None:
-    paths = {server: f"{folder}/{server.name}" for server in (servers.PAGES, servers.MODELS)}
-    children["web server"] = _gunicorn(
-        f"fd://{listener.fileno()}",
-        "picturable_server.web.front:runner",
-        "--worker-class=aiohttp.GunicornWebWorker",
-        f"--workers={min(settings.PROCESSES, limits.MAX_FRONT_PROCESSES)}",
-        env=os.environ | {server.socket_variable: path for server, path in paths.items()},
-        pass_fds=[listener.fileno()],
-    )
-    for server, path in paths.items():
-        children[f"server of {server.name}"] = _gunicorn(
-            f"unix:{path}",
-            server.application,
-            f"--workers={server.processes}",
-            f"--threads={server.threads}",
-            # A request may rightly take minutes, as when it freezes a large campaign.
-            "--timeout=0",
-            niceness=server.niceness,
-        )
+def _recover(*, just_started: bool = False) -> None:
+    try:
+        lifecycle.recover(just_started=just_started)
+    except DATABASE_ERRORS as error:
+        logger.warning("The database did not answer: %s", error)
+    finally:
+        connection.close()
 
 
-def _gunicorn(address: str, *arguments: str, **options: Any) -> Child:
-    return Child(
-        "gunicorn",
-        *arguments,
-        f"--bind={address}",
-        "--config=python:picturable_server.web.gunicorn_hooks",
-        "--graceful-timeout=8",
-        "--log-level=warning",
-        "--no-control-socket",
-        "--preload",
-        cwd=settings.HOME,
-        **options,
-    )
+def _load_what_children_share() -> None:
+    """Loads the views and the tables of lemmas, so that no visitor waits for them."""
+    reverse("home")
+    key("pictures")
+    # A garbage collection would write to these objects, and so copy them into each child.
+    gc.freeze()
 
 
-def _check_alive(children: Children) -> None:
-    for name, child in children.items():
-        if child.process.poll() is not None:
-            raise Refusal(f"The {name} stopped with exit code {child.process.returncode}.")
+def _web_servers(listener: socket.socket, folder: str) -> Iterator[Child]:
+    for lane, server in servers.SERVERS.items():
+        function = "picturable_server.web.servers.serve"
+        yield Child(f"{server.name} server", function, lane, folder, niceness=server.niceness)
+    for _ in range(min(settings.PROCESSES, limits.MAX_FRONT_PROCESSES)):
+        yield Child("front", "picturable_server.web.front.serve", listener, folder)
 
 
-def _stop(children: Children) -> None:
+def _stop(children: list[Child]) -> None:
     """Stops the child processes with SIGTERM, then SIGQUIT, then SIGKILL.
 
     A step that is cut short is run again at the next start.
     """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     for stop_signal in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
-        for child in children.values():
-            child.process.send_signal(stop_signal)
+        for child in children:
+            child.send(stop_signal)
         deadline = time.monotonic() + STOP_GRACE_SECONDS
-        while time.monotonic() < deadline:
-            if all(child.process.poll() is not None for child in children.values()):
-                return
-            time.sleep(POLL_SECONDS / 4)
+        for child in children:
+            child.wait(max(deadline - time.monotonic(), 0))

@@ -4,15 +4,18 @@ from django.shortcuts import redirect
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from common.lanes import Lane, lane
 from common.outages import DATABASE_ERRORS
 from jobs.models import Job
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def home(request: SignedInRequest) -> HttpResponse:
     return redirect("datasets" if request.user.is_researcher else "my-work")
 
 
+@lane(Lane.ANNOTATORS)
 def health(request: HttpRequest) -> HttpResponse:
     try:
         with connection.cursor() as cursor:
@@ -22,6 +25,7 @@ def health(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok\n", "text/plain")
 
 
+@lane(Lane.ANNOTATORS)
 def full_health(request: HttpRequest) -> HttpResponse:
     """The front has checked the servers behind it before it calls this."""
     response = health(request)

@@ -4,6 +4,7 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
+from common.lanes import Lane, lane
 from corpus.golds.versions import find_gold
 from corpus.models import Dataset
 from knowledge.stored import find_vocabulary, tag_filter_of
@@ -102,6 +103,7 @@ class TagFields(Schema):
 
 
 @router.post("/tag", url_name="tag")
+@lane(Lane.MODELS, file_bytes=MAX_PICTURE_BYTES)
 def tag_picture(
     request: SignedInRequest, fields: Form[TagFields], image: File[UploadedFile | None] = None
 ) -> dict[str, Any]:

@@ -1,36 +1,28 @@
 """The front's answers to a client that falls silent, and to a server behind it that dies."""
 
 import asyncio
+import socket
 from contextlib import asynccontextmanager
 from tempfile import TemporaryDirectory
 
 import aiohttp
 import pytest
-from aiohttp import web
 
-from picturable_server.web import front, limits, relay, servers
+from picturable_server.web import front, limits, relay
 
 
 @pytest.fixture
-def behind(monkeypatch):
-    """Returns the path at which the front looks for its servers, which must be a short one."""
-    monkeypatch.setattr(front, "_allow_many_connections", lambda: None)
+def behind():
+    """Returns the folder in which the front looks for its servers, whose path must be short."""
     with TemporaryDirectory() as folder:
-        for server in (servers.PAGES, servers.MODELS):
-            monkeypatch.setenv(server.socket_variable, f"{folder}/server")
-        yield f"{folder}/server"
+        yield folder
 
 
 @asynccontextmanager
-async def serving():
-    runner = await front.runner()
-    await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
-    try:
-        async with asyncio.timeout(60):
-            yield runner.addresses[0][1]
-    finally:
-        await runner.cleanup()
+async def serving(folder):
+    listener = socket.create_server(("127.0.0.1", 0))
+    async with front.answering(listener, folder), asyncio.timeout(60):
+        yield listener.getsockname()[1]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +41,7 @@ def test_a_client_that_falls_silent_is_dropped(behind, monkeypatch, sent, status
     monkeypatch.setattr(limits, "STALL_SECONDS", 0.2)
 
     async def fall_silent():
-        async with serving() as port:
+        async with serving(behind) as port:
             reader, writer = await asyncio.open_connection("127.0.0.1", port)
             writer.write(sent)
             first_line = await reader.readline()
@@ -67,10 +59,10 @@ def test_a_request_that_ends_its_server_is_not_repeated(behind):
         writer.transport.abort()
 
     async def ask():
-        server = await asyncio.start_unix_server(die, behind)
+        server = await asyncio.start_unix_server(die, f"{behind}/pages")
         async with (
             server,
-            serving() as port,
+            serving(behind) as port,
             aiohttp.request("GET", f"http://127.0.0.1:{port}/api/v1/runs") as reply,
         ):
             return reply.status, await reply.json()

@@ -3,7 +3,7 @@
 import json
 import re
 from io import BytesIO
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from django.core.files import File
@@ -13,12 +13,14 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 from accounts import credentials
 from accounts.models import Role
 from annotation.models import Assignment, Campaign, Task
+from common.lanes import Lane
 from corpus.ingest import previews
 from corpus.models import Gold, Import, Item
 from evaluation.models import Search
 from jobs.foreground import complete
 from jobs.models import Job
 from knowledge.models import Knowledge
+from picturable_server.web.routes import route_of
 from tagging.corrections import edits, suggestions
 from tagging.models import Run, Suggester
 from tests.conftest import Person
@@ -295,6 +297,9 @@ def test_each_role_gets_in_exactly_where_it_should(world, rank):
         assert is_refused == (RANKS.index(rank) < RANKS.index(least)), address
         if method == "GET" and not is_refused:
             assert response.status_code in (200, 302), address
+            is_download = response.get("Content-Disposition", "").startswith("attachment")
+            lane = route_of(method, urlsplit(address).path).lane
+            assert is_download == (lane is Lane.FILES), address
         if response.get("Content-Type", "").startswith("text/html"):
             assert b"<img src=x" not in content, address
             assert "default-src 'self'" in response["Content-Security-Policy"]

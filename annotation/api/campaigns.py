@@ -14,6 +14,7 @@ from annotation.campaigns.settings import new_campaign
 from annotation.campaigns.votes import VoteRules
 from annotation.models import Campaign
 from annotation.tag_files.exports import tag_file
+from common.lanes import Lane, lane
 from common.web import download
 from corpus.golds import secrecy
 from corpus.models import Dataset
@@ -123,6 +124,7 @@ def freeze_campaign(
 
 
 @router.get("/campaigns/{name:name}/export", url_name="campaign-export")
+@lane(Lane.FILES)
 def export_campaign(
     request: SignedInRequest, name: str, format: Literal["jsonl", "csv", "semeval"] = "jsonl"
 ) -> StreamingHttpResponse:

@@ -11,11 +11,13 @@ from annotation.people import admission
 from annotation.study import practice
 from annotation.work.details import WorkDetails
 from annotation.work.picks import accept
+from common.lanes import Lane, lane
 
 router = Router(tags=["Annotation"])
 
 
 @router.post("/campaigns/{name:name}/practice/{int:pk}", response={204: None}, url_name="practice")
+@lane(Lane.ANNOTATORS)
 def submit_practice(
     request: SignedInRequest, name: str, pk: int, body: Submission, attempt: int | None = None
 ) -> Status[None]:

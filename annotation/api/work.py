@@ -13,6 +13,7 @@ from annotation.models import Campaign
 from annotation.people import admission
 from annotation.work import answers, claims, completions
 from annotation.work.claims import NoWork
+from common.lanes import Lane, lane
 from common.plain_sql import first_where
 from knowledge.stored import open_knowledge
 from picturable.formats.tag_files.answer import Pick
@@ -88,6 +89,7 @@ class Receipt(Schema):
 
 
 @router.post("/campaigns/{name:name}/next", response={200: Work, 204: None}, url_name="next")
+@lane(Lane.WORK)
 def next_assignment(request: SignedInRequest, name: str) -> HttpResponse:
     """Your open assignment, or a new one.
 
@@ -127,6 +129,7 @@ def matching_terms(
 
 
 @router.post("/assignments/{int:assignment_id}/submit", response=Receipt, url_name="submit")
+@lane(Lane.WORK)
 def submit_tags(request: SignedInRequest, assignment_id: int, body: Submission) -> Receipt:
     """The tags must keep to the rules that `next` gave. A resend changes nothing."""
     answers.submit(
@@ -141,6 +144,7 @@ def submit_tags(request: SignedInRequest, assignment_id: int, body: Submission) 
 
 
 @router.post("/assignments/{int:assignment_id}/skip", response=Receipt, url_name="skip")
+@lane(Lane.WORK)
 def skip_assignment(request: SignedInRequest, assignment_id: int, body: Skip) -> Receipt:
     answers.skip(request.user, assignment_id, body.reason, flag=body.flag)
     return Receipt(assignment=assignment_id)

@@ -19,9 +19,10 @@ from annotation.statistics.cache import figures_of
 from annotation.statistics.costs import costs_of
 from annotation.statistics.dashboard import disputed
 from annotation.tag_files.exports import tag_file
-from annotation.tag_files.jobs import start_tag_import
+from annotation.tag_files.jobs import MAX_FILE_BYTES, start_tag_import
 from annotation.work import seats
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.paging import page_of
 from common.web import download
 from corpus.golds import secrecy
@@ -110,6 +111,7 @@ def set_paused(request: SignedInRequest, name: str, paused: bool) -> HttpRespons
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def export_tags(request: SignedInRequest, name: str, extension: str) -> StreamingHttpResponse:
     campaign = Campaign.named(name)
     shown = secrecy.shown(campaign.dataset, request.user, "task__item")
@@ -118,6 +120,7 @@ def export_tags(request: SignedInRequest, name: str, extension: str) -> Streamin
 
 
 @requires(Role.ADMIN)
+@lane(post=Lane.FILES, file_bytes=MAX_FILE_BYTES)
 def import_tags(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     form = TagImportForm(post_data(request), request.FILES or None)

@@ -14,6 +14,7 @@ from annotation.models import Campaign
 from annotation.statistics.annotators import needing_a_look
 from annotation.statistics.cache import figures_of
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 
 
 @requires(Role.ADMIN)
@@ -36,6 +37,7 @@ def freeze(request: SignedInRequest, name: str) -> HttpResponse:
 
 @require_POST
 @requires(Role.ADMIN)
+@lane(Lane.MODELS)
 def suggest_synonyms(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, form = Campaign.named(name), FreezeForm(request.POST)
     listed = form.data["synonyms"].splitlines()

@@ -13,11 +13,13 @@ from annotation.forms import ParticipantForm, SignUpForm
 from annotation.people import joining
 from common.deletions import conflict_if_deleted
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.languages import remember, speak
 
 BROWSER_COOKIE = "picturable_browser"
 
 
+@lane(Lane.ANNOTATORS)
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     campaign = joining.campaign_of_link("invitation", secret)
     speak(request, campaign.page_language)
@@ -42,6 +44,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "annotation/invitation.html", {"campaign": campaign, "form": form})
 
 
+@lane(Lane.ANNOTATORS)
 def crowd(request: HttpRequest, secret: str) -> HttpResponse:
     campaign = joining.campaign_of_link("crowd", secret)
     speak(request, campaign.page_language)

@@ -13,6 +13,7 @@ from annotation.people import payment
 from annotation.people.payment_file import payment_rows
 from annotation.statistics.annotators import needing_a_look
 from annotation.statistics.cache import figures_of
+from common.lanes import Lane, lane
 from common.paging import page_of, rough_count
 from common.web import download, ids_in
 from picturable.formats.csv_files import csv_lines
@@ -61,5 +62,6 @@ def _change(request: SignedInRequest, campaign: Campaign) -> None:
 
 
 @requires(Role.ADMIN)
+@lane(Lane.FILES)
 def payment_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
     return download(csv_lines(payment_rows(Campaign.named(name))), f"{name}-people.csv")

@@ -20,6 +20,7 @@ from annotation.statistics.cache import figures_of
 from annotation.study import consent, practice, questionnaires, withdrawal
 from annotation.work import checks
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.paging import open_ended_page_of
 from common.web import download, public_address
 from picturable.formats.csv_files import csv_lines
@@ -169,11 +170,13 @@ def practise_again(request: SignedInRequest, name: str, pk: int) -> HttpResponse
 
 
 @requires(Role.ADMIN)
+@lane(Lane.FILES)
 def consent_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
     return download(csv_lines(consent.consent_rows(Campaign.named(name))), f"{name}-consents.csv")
 
 
 @requires(Role.ADMIN)
+@lane(Lane.FILES)
 def questionnaire_file(request: SignedInRequest, name: str) -> StreamingHttpResponse:
     rows = questionnaires.answer_rows(Campaign.named(name))
     return download(csv_lines(rows), f"{name}-questionnaires.csv")

@@ -29,6 +29,7 @@ from annotation.work import claims, completions
 from annotation.work.details import WorkDetails
 from common.deletions import conflict_if_deleted
 from common.forms import post_data
+from common.lanes import Lane, lane
 from common.languages import speak
 from common.web import public_address
 from picturable.errors import Conflict, Refusal
@@ -49,6 +50,7 @@ def to_completion(campaign: Campaign) -> HttpResponse:
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def consent_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     if not campaign.consent_text:
@@ -74,6 +76,7 @@ def consent_page(request: SignedInRequest, name: str) -> HttpResponse:
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def questions_page(request: SignedInRequest, name: str, when: When) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     onwards = redirect("tag", name) if when == "before" else _after_the_work(campaign, annotator)
@@ -100,6 +103,7 @@ def _after_the_work(campaign: Campaign, annotator: Annotator) -> HttpResponse:
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def practice_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     is_due = steps.due(campaign, annotator.pk) is Step.PRACTICE
@@ -127,6 +131,7 @@ def practice_context(picture: Practice) -> dict[str, Any]:
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def feedback_page(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     own = PracticeAnswer.objects.filter(
@@ -144,6 +149,7 @@ def feedback_page(request: SignedInRequest, name: str, pk: int) -> HttpResponse:
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def withdrawal_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = Campaign.named(name), admission.annotator_of(request.user)
     speak(request, campaign.page_language)
@@ -161,6 +167,7 @@ def withdrawal_page(request: SignedInRequest, name: str) -> HttpResponse:
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def ended_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     enrolment = steps.enrolment_of(campaign, annotator.pk)

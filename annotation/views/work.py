@@ -20,12 +20,14 @@ from annotation.views.judging import judging_page
 from annotation.views.study import AFTER_A_FORM, campaign_and_annotator
 from annotation.work import claims, completions
 from annotation.work.claims import NoWork
+from common.lanes import Lane, lane
 from picturable.errors import Forbidden
 
 MAX_REJECTIONS_SHOWN = 20
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def my_work(request: SignedInRequest) -> HttpResponse:
     annotator = admission.annotator_of(request.user)
     assignments = Assignment.objects.filter(annotator=annotator)
@@ -56,6 +58,7 @@ def my_work(request: SignedInRequest) -> HttpResponse:
 @never_cache
 @ensure_csrf_cookie
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def tagging_page(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     step = steps.due(campaign, annotator.pk)
@@ -88,6 +91,7 @@ WORK_PAGES = {Tagging.name: _picking_page, Judging.name: judging_page}
 
 
 @requires(Role.PARTICIPANT)
+@lane(Lane.ANNOTATORS)
 def completion(request: SignedInRequest, name: str) -> HttpResponse:
     campaign, annotator = campaign_and_annotator(request, name)
     if not annotator.is_crowd:

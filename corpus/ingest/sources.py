@@ -13,13 +13,13 @@ from django.db.models import Q
 from django.utils import timezone
 
 from common import uploads
+from common.uploads import MAX_UPLOAD_BYTES
 from corpus.models import Import
 from jobs.models import Job
 from picturable.errors import Refusal
 from picturable.files import open_file
 from picturable.formats.datasets.trees import Archive, Folder, Tree, repack
 
-MAX_UPLOAD_BYTES = 10_000_000_000
 SPOOL_LIFETIME = timedelta(days=1)
 
 

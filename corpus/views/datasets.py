@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, check_role, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.paging import page_of
 from common.web import attachment, ids_in
 from corpus.crawling.jobs import CRAWL
@@ -121,6 +122,7 @@ def count_again(request: SignedInRequest, name: str) -> HttpResponse:
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def export_dataset(request: SignedInRequest, name: str) -> StreamingHttpResponse:
     dataset = Dataset.named(name)
     if secrecy.applies(dataset, request.user):
@@ -167,6 +169,7 @@ def item_language(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @requires(Role.PARTICIPANT)
 @cache_control(private=True, max_age=PICTURE_CACHE_SECONDS, immutable=True)
+@lane(Lane.ANNOTATORS)
 def picture_file(request: SignedInRequest, digest: str, rendition: str) -> FileResponse:
     picture = get_object_or_404(Picture, pk=digest)
     return FileResponse(picture_files.open_rendition(picture, rendition))

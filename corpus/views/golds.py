@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from common.lanes import Lane, lane
 from common.paging import page_of
 from common.web import download
 from corpus.golds import defaults, secrecy
@@ -45,6 +46,7 @@ def gold_detail(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def export_gold(request: SignedInRequest, pk: int, extension: str) -> StreamingHttpResponse:
     gold = get_object_or_404(Gold, pk=pk)
     lines = tag_file(gold, extension, secrecy.shown(gold.dataset, request.user))

@@ -18,8 +18,10 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
 from common.labels import with_label
+from common.lanes import Lane, lane
 from common.paging import page_of
 from common.reports import faults_of
+from common.uploads import MAX_UPLOAD_BYTES
 from common.web import download
 from corpus.crawling.jobs import search_plan, start_crawl
 from corpus.datasets import surveys
@@ -39,6 +41,7 @@ FAULTS_PER_PAGE = IMPORTS_PER_PAGE = 50
 
 
 @requires(Role.ADMIN)
+@lane(post=Lane.FILES, file_bytes=MAX_UPLOAD_BYTES)
 def import_dataset(request: SignedInRequest) -> HttpResponse:
     form = ImportForm(post_data(request), request.FILES or None, initial=request.GET.dict())
     if form.is_valid():
@@ -51,6 +54,7 @@ def import_dataset(request: SignedInRequest) -> HttpResponse:
 
 
 @requires(Role.ADMIN)
+@lane(Lane.MODELS)
 def preview(request: SignedInRequest, pk: int) -> HttpResponse:
     upload = Upload.objects.filter(pk=pk).first()
     if upload is None:
@@ -142,6 +146,7 @@ def import_report(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def rejected_rows(request: SignedInRequest, pk: int) -> StreamingHttpResponse:
     rejections = _rejections_of(_readable_import(request, pk))
     rows = ((row.where, with_label(row.reason, row.field)) for row in rejections)

@@ -1,5 +1,6 @@
 """The leaderboard's page and files, which an admin can open to everyone."""
 
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
@@ -11,6 +12,7 @@ from django.urls import reverse
 from accounts.access import SignedInRequest, View, requires
 from accounts.models import Role, User
 from common.forms import post_data
+from common.lanes import Lane, lane
 from common.web import download, public_address
 from corpus.golds import secrecy
 from corpus.golds.versions import usable_golds
@@ -35,6 +37,7 @@ MAX_ABSENT_SHOWN = 50
 def public_or_for_researchers(view: View) -> View:
     guarded = requires(Role.RESEARCHER)(view)
 
+    @wraps(view)
     def wrapper(request: HttpRequest, name: str, **kwargs: Any) -> HttpResponseBase:
         is_public = Dataset.objects.filter(name=name, leaderboard_is_public=True).exists()
         return (view if is_public else guarded)(request, name, **kwargs)
@@ -101,6 +104,7 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
 
 
 @public_or_for_researchers
+@lane(Lane.FILES)
 def leaderboard_file(request: HttpRequest, name: str, extension: str) -> HttpResponseBase:
     if extension not in EXTENSIONS:
         raise names.not_found("format", extension, EXTENSIONS)

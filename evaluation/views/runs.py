@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
+from common.lanes import Lane, lane
 from common.web import download
 from evaluation import editing
 from evaluation.leaderboard.board import row_of
@@ -119,6 +120,7 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def export_scores(request: SignedInRequest, pk: int) -> StreamingHttpResponse:
     run = get_object_or_404(Run.objects.finished(), pk=pk)
     scope = require_scope(run, Choices.among(request.GET))

@@ -5,17 +5,20 @@ from django.shortcuts import redirect, render
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.web import attachment
 from corpus.golds import secrecy
 from corpus.models import Dataset, Split
 from evaluation.forms import SubmitForm
 from evaluation.scores.scopes.fitting import scope_for
 from evaluation.submissions import inputs, uploads
+from picturable.formats import answer_files
 from tagging.models import Run
 from tagging.runs import hidden_test
 
 
 @requires(Role.RESEARCHER)
+@lane(post=Lane.MODELS, file_bytes=answer_files.MAX_BYTES)
 def submit(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
     form = SubmitForm(post_data(request), request.FILES or None)
@@ -41,6 +44,7 @@ def submit(request: SignedInRequest, name: str) -> HttpResponse:
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def download_inputs(request: SignedInRequest, name: str, split: str) -> StreamingHttpResponse:
     parts = inputs.zipped(
         Dataset.named(name), split, request.user, captions="captions" in request.GET

@@ -11,8 +11,7 @@ import aiohttp
 from django.conf import settings
 
 from picturable_server.web import limits
-
-BLOCK_BYTES = 2**17
+from picturable_server.web.limits import BLOCK_BYTES
 
 
 class Backlog:

@@ -2,7 +2,10 @@
 
 import asyncio
 import resource
-from contextlib import suppress
+import signal
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -11,12 +14,14 @@ from django.conf import settings
 from django.db import connection
 from django.urls import reverse
 
+from common.lanes import Lane
 from picturable.wsgi import application
-from picturable_server.web import limits, servers
+from picturable_server.web import limits
 from picturable_server.web.access_log import AccessLog, access_logger
-from picturable_server.web.lanes import Lane, route_of
 from picturable_server.web.refusals import refusal
 from picturable_server.web.relay import BUSY_MESSAGE, Relay
+from picturable_server.web.routes import route_of
+from picturable_server.web.servers import SERVERS
 from picturable_server.web.threads import Threads
 
 NO_ROOM_MESSAGE = "The server's disk has no room for this request. Tell its admin."
@@ -26,13 +31,25 @@ class Refused(Exception):
     """Its arguments are a status and a reason."""
 
 
-async def runner() -> web.AppRunner:
-    """Gunicorn calls this in each process."""
+def serve(listener: socket.socket, folder: str) -> None:
+    """Answers until SIGTERM. `folder` has the sockets of the servers behind."""
+
+    async def answer_until_stopped() -> None:
+        stopped = asyncio.Event()
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopped.set)
+        async with answering(listener, folder):
+            await stopped.wait()
+
     _allow_many_connections()
-    front, app = Front(), web.Application()
+    asyncio.run(answer_until_stopped())
+
+
+@asynccontextmanager
+async def answering(listener: socket.socket, folder: str) -> AsyncIterator[None]:
+    front, app = Front(folder), web.Application()
     app.router.add_route("*", "/{path:(?s:.*)}", front.answer, expect_handler=front.invite_body)
     app.on_cleanup.append(front.close)
-    return web.AppRunner(
+    runner = web.AppRunner(
         app,
         access_log=access_logger,
         access_log_class=AccessLog,
@@ -40,11 +57,17 @@ async def runner() -> web.AppRunner:
         keepalive_timeout=limits.STALL_SECONDS,
         shutdown_timeout=3,
     )
+    await runner.setup()
+    await web.SockSite(runner, listener, backlog=limits.UNACCEPTED_CONNECTIONS).start()
+    try:
+        yield
+    finally:
+        await runner.cleanup()
 
 
 class Front:
-    def __init__(self) -> None:
-        self._relays = {Lane.PAGES: Relay(servers.PAGES), Lane.MODELS: Relay(servers.MODELS)}
+    def __init__(self, folder: str) -> None:
+        self._relays = {lane: Relay(server, folder) for lane, server in SERVERS.items()}
         self._health_path = reverse("full-health")
         self._threads = {
             Lane.WORK: Threads(application, limits.WORK_THREADS[connection.vendor]),

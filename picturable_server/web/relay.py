@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import time
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, closing, suppress
@@ -16,7 +15,7 @@ from yarl import URL
 from picturable.tickets import TICKET_HEADER, pause_after
 from picturable_server.web import limits
 from picturable_server.web.access_log import request_line
-from picturable_server.web.backlog import BLOCK_BYTES, Backlog
+from picturable_server.web.backlog import Backlog
 from picturable_server.web.refusals import refusal
 from picturable_server.web.servers import Server
 
@@ -36,15 +35,13 @@ logger = logging.getLogger(__name__)
 class Relay:
     """Requests wait here, and not at the server, so that those of clients who left are dropped."""
 
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    def __init__(self, server: Server, folder: str) -> None:
+        self._server, self._socket = server, server.socket_in(folder)
         self._requests: list[web.Request] = []
         self._waiting_since: dict[int, float] = {}
-        self._turns = asyncio.Semaphore(server.processes * server.threads)
+        self._turns = asyncio.Semaphore(server.threads)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.UnixConnector(
-                os.environ[server.socket_variable], force_close=True, limit=0
-            ),
+            connector=aiohttp.UnixConnector(self._socket, force_close=True, limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
@@ -81,7 +78,7 @@ class Relay:
     async def fault(self) -> str | None:
         """Says what keeps the server from answering, if anything does."""
         try:
-            _, writer = await asyncio.open_unix_connection(os.environ[self._server.socket_variable])
+            _, writer = await asyncio.open_unix_connection(self._socket)
         except OSError:
             return f"The server of {self._server.name} is not running."
         writer.close()
@@ -185,18 +182,13 @@ async def _send(
 
 
 def _passed_on(headers: MultiMapping[str], **replaced: str) -> CIMultiDict[str]:
-    """Gunicorn would take a header with an underscore, such as SCRIPT_NAME, as the front's word."""
-    kept = CIMultiDict(
-        (name, value)
-        for name, value in headers.items()
-        if name.lower() not in OF_A_CONNECTION and "_" not in name
-    )
+    kept = CIMultiDict(pair for pair in headers.items() if pair[0].lower() not in OF_A_CONNECTION)
     kept.update(replaced)
     return kept
 
 
 async def _blocks(body: IO[bytes]) -> AsyncIterator[bytes]:
-    while block := body.read(BLOCK_BYTES):
+    while block := body.read(limits.BLOCK_BYTES):
         yield block
         await asyncio.sleep(0)
     # The disk's room is needed for the stored copy.

@@ -1,38 +1,47 @@
-"""The two servers behind the front."""
+"""The servers behind the front. Each is one process, so its threads bound its memory."""
 
+import sys
 from typing import NamedTuple
 
-from django.conf import settings
+import waitress
+
+from common.lanes import Lane
+from picturable_server.web import limits
 
 
 class Server(NamedTuple):
     name: str
-    application: str
-    max_processes: int
     threads: int
     most_waiting: int
     """With this many requests for the server, a front process answers "busy"."""
     niceness: int
 
-    @property
-    def processes(self) -> int:
-        return min(max(settings.PROCESSES // 2, 1), self.max_processes)
-
-    @property
-    def socket_variable(self) -> str:
-        """The environment variable that tells the front where the server listens."""
-        return f"PICTURABLE_{self.name.upper()}_SOCKET"
+    def socket_in(self, folder: str) -> str:
+        return f"{folder}/{self.name}"
 
 
 # Annotators get the processor first, then people at other pages, and then everything else.
 BACKGROUND_NICENESS = 9
-PAGES = Server("pages", "picturable.wsgi", max_processes=2, threads=4, most_waiting=64, niceness=3)
-# Each of its processes takes one request at a time, which bounds their memory.
-MODELS = Server(
-    "models",
-    "picturable_server.web.on_demand",
-    max_processes=4,
-    threads=1,
-    most_waiting=16,
-    niceness=BACKGROUND_NICENESS,
-)
+SERVERS = {
+    Lane.PAGES: Server("pages", threads=4, most_waiting=64, niceness=3),
+    Lane.FILES: Server("files", threads=4, most_waiting=64, niceness=BACKGROUND_NICENESS),
+    Lane.MODELS: Server("models", threads=1, most_waiting=16, niceness=BACKGROUND_NICENESS),
+}
+
+
+def serve(lane: Lane, folder: str) -> None:
+    from picturable.wsgi import application
+
+    waitress.serve(
+        application,
+        unix_socket=SERVERS[lane].socket_in(folder),
+        threads=SERVERS[lane].threads,
+        asyncore_use_poll=True,
+        # The front has checked the request's size, and keeps what a slow client has yet to read.
+        max_request_body_size=sys.maxsize,
+        recv_bytes=limits.BLOCK_BYTES,
+        outbuf_high_watermark=limits.BYTES_IN_MEMORY,
+        trusted_proxy="localhost",
+        trusted_proxy_headers={"x-forwarded-proto"},
+        clear_untrusted_proxy_headers=False,
+    )

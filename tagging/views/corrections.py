@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role, User
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.paging import open_ended_page_of, page_of_best
 from common.web import attachment, download, ids_in
 from corpus.golds import secrecy
@@ -167,6 +168,7 @@ def freeze(request: SignedInRequest, name: str) -> HttpResponse:
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def export_tags(request: SignedInRequest, name: str, extension: str) -> StreamingHttpResponse:
     dataset, file_name = Dataset.named(name), f"{name}-tags.{extension}"
     if secrecy.applies(dataset, request.user):

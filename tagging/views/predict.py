@@ -9,10 +9,12 @@ from django.shortcuts import redirect, render
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.web import ids_in
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from knowledge.stored import tag_filter_of
+from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.tagging import Tagged
 from tagging.models import Run
@@ -24,6 +26,7 @@ from tagging.predict.highlights import marked
 
 
 @requires(Role.RESEARCHER)
+@lane(post=Lane.MODELS, file_bytes=MAX_PICTURE_BYTES)
 def try_it(request: SignedInRequest) -> HttpResponse:
     form = TryForm(post_data(request), request.FILES or None)
     context: dict[str, Any] = {"form": form, "kept": request.POST.get("kept", ""), "notes": {}}

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.forms import post_data, refusals_shown_on
+from common.lanes import Lane, lane
 from common.paging import page_of
 from common.web import attachment, download
 from corpus.golds import secrecy
@@ -84,6 +85,7 @@ def run_answers(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 @requires(Role.RESEARCHER)
+@lane(Lane.FILES)
 def export_run(
     request: SignedInRequest, pk: int, extension: str = "jsonl"
 ) -> StreamingHttpResponse:

@@ -101,7 +101,7 @@ def test_serve_replaces_a_dead_worker_and_leaves_no_orphans(study):
     study.site.stop()
     study.site.serve()
     server = psutil.Process(study.site.server.pid)
-    [worker] = [child for child in server.children() if "--queue=short" in child.cmdline()]
+    [worker] = study.site.children("short")
     worker.kill()
     study.finish(study.queue_run("lead"))
 

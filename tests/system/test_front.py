@@ -13,18 +13,17 @@ from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 import aiohttp
-import psutil
 import pytest
 import requests
-from django.urls import get_resolver
 from kombu import Connection
 
 from benchmarks.installation import wait_for
-from picturable_server import supervisor
-from picturable_server.web import lanes, limits, servers
+from common.lanes import Lane
+from picturable_server.web import limits, servers
 from picturable_server.web.backlog import Backlog
 from tests.helpers import is_gone, picture, row, write_source
 from tests.installations import installation
+from tests.system.conftest import sign_in_link
 
 pytestmark = pytest.mark.any_database
 
@@ -54,18 +53,9 @@ def begun(site, path, length):
         yield connection
 
 
-def master_of_models(site):
-    [master] = [
-        child
-        for child in psutil.Process(site.server.pid).children()
-        if "on_demand" in " ".join(child.cmdline())
-    ]
-    return master
-
-
 @contextmanager
-def models_stopped(site):
-    [worker] = wait_for(master_of_models(site).children)
+def stopped(site, name):
+    [worker] = site.children(name)
     worker.suspend()
     try:
         yield
@@ -118,9 +108,9 @@ def test_while_the_models_are_taken_annotators_work_and_the_queue_is_bounded(sit
             files={"image": picture()},
         )
 
-    count = servers.MODELS.most_waiting + 1
+    count = servers.SERVERS[Lane.MODELS].most_waiting + 1
     with ThreadPoolExecutor(count) as pool:
-        with models_stopped(site):
+        with stopped(site, "models"):
             replies = as_completed([pool.submit(tag, number) for number in range(count)])
             busy = next(replies).result()
             assert (busy.status_code, busy.headers["Retry-After"]) == (503, "5")
@@ -130,13 +120,13 @@ def test_while_the_models_are_taken_annotators_work_and_the_queue_is_bounded(sit
 
 
 def test_clients_that_have_left_take_no_place(site):
-    address = f"{site.url}/api/v1/datasets/d/leaderboard"
+    address = f"{site.url}/api/v1/tag"
     with ThreadPoolExecutor(1) as pool:
-        with models_stopped(site):
-            for _ in range(servers.MODELS.most_waiting):
+        with stopped(site, "models"):
+            for _ in range(servers.SERVERS[Lane.MODELS].most_waiting):
                 with pytest.raises(requests.Timeout):
-                    requests.get(address, timeout=(60, 0.05))
-            waiting = pool.submit(requests.get, address, timeout=120)
+                    requests.post(address, timeout=(60, 0.05))
+            waiting = pool.submit(requests.post, address, timeout=120)
             assert not wait([waiting], timeout=0.5).done
         assert waiting.result().status_code == 401
 
@@ -160,11 +150,13 @@ def test_a_download_arrives_whole_through_the_front(site):
     assert (archive.testzip(), len(archive.namelist())) == (None, 3)
 
 
-def test_every_view_that_the_lanes_name_exists():
-    api = get_resolver().namespace_dict["api"][1]
-    known = {*get_resolver().reverse_dict, *(f"api:{name}" for name in api.reverse_dict)}
-    named = {*lanes.WORK_VIEWS, *lanes.ANNOTATORS_VIEWS, *lanes.MODEL_VIEWS, *lanes.MODEL_POSTS}
-    assert named | set(lanes.FILE_LIMITS) <= known
+def test_downloads_that_take_every_thread_hold_up_no_page(site):
+    with ThreadPoolExecutor(6) as pool:
+        with stopped(site, "files"):
+            downloads = [pool.submit(call, site, "GET", "datasets/d/inputs/all") for _ in range(6)]
+            assert not wait(downloads, timeout=0.3).done
+            assert call(site, "GET", "datasets").status_code == 200
+        assert {reply.result().status_code for reply in downloads} == {200}
 
 
 def test_a_backlog_takes_all_that_nobody_reads_and_tells_a_broken_end():
@@ -257,17 +249,16 @@ def test_the_log_has_each_request_and_refusal_and_no_secret(site):
     assert "ALLOWED_HOSTS" not in site.log
 
 
-def test_the_full_health_check_misses_a_server_and_no_process_of_it_stays(site):
+def test_the_full_health_check_misses_a_server_until_it_is_started_again(site):
     def health():
         return requests.get(f"{site.url}/healthz/all", timeout=60)
 
     assert health().text == "ok\n"
-    master = master_of_models(site)
-    [worker] = wait_for(master.children)
+    [server] = site.children("models")
     site.server.send_signal(signal.SIGSTOP)
     try:
-        master.kill()
-        wait_for(lambda: is_gone(worker), 20)
+        server.kill()
+        wait_for(lambda: is_gone(server), 20)
         assert (
             wait_for(lambda: not health().ok and health().text)
             == "The server of models is not running.\n"
@@ -277,10 +268,13 @@ def test_the_full_health_check_misses_a_server_and_no_process_of_it_stays(site):
     wait_for(lambda: health().ok)
 
 
-def test_it_listens_on_an_ipv6_address():
+def test_it_serves_on_an_ipv6_address():
     try:
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
     except OSError:
         pytest.skip("This machine has no IPv6.")
-    with supervisor.listen("::1", 0) as listener:
-        assert listener.getsockname()[0] == "::1"
+    with installation() as site:
+        site.serve("--host", "::1", "--no-tour", "--no-worker")
+        link = sign_in_link(site)
+        assert link.startswith("http://[::1]:")
+        assert urlsplit(requests.get(link, timeout=60).url).path == "/datasets/"

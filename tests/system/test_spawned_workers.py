@@ -1,4 +1,4 @@
-"""On macOS a worker's processes are spawned, and so inherit nothing from their parent."""
+"""On macOS the processes of `serve` are spawned, and so inherit nothing from their parent."""
 
 import pytest
 import requests
@@ -10,8 +10,10 @@ from tests.installations import installation
 pytestmark = pytest.mark.any_database
 
 FORCE_SPAWN = """
-from billiard import context
-context._default_context._default_context = context._concrete_contexts["spawn"]
+import multiprocessing
+
+spawning = multiprocessing.get_context("spawn")
+multiprocessing.get_context = lambda method=None: spawning
 """
 
 

@@ -3,13 +3,12 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 
 from accounts import credentials, people
 from accounts.models import OneTimeLink
 from common import storage
 from common.commands import PicturableCommand
-from jobs.execution import recovering
+from jobs.queues import QUEUES
 from picturable_server import supervisor, tour
 
 
@@ -27,18 +26,12 @@ class Command(PicturableCommand):
         with supervisor.listen(host, port) as listener:
             if not options["no_tour"] and tour.is_due():
                 self.say("Loading a small tour. This happens once.")
-                tour.load()
+                supervisor.run_apart("tour", "picturable_server.tour.load")
             loopback = "[::1]" if ":" in host else "127.0.0.1"
             address = settings.PUBLIC_URL or f"http://{loopback}:{listener.getsockname()[1]}"
             greeting = self.greeting(address)
-            connection.close()
-            with (
-                suppress(KeyboardInterrupt),
-                supervisor.running(listener, with_worker=not options["no_worker"]) as children,
-                # The server recovers jobs too, so that no job looks alive when every worker is
-                # dead.
-                recovering(),
-            ):
+            queues = () if options["no_worker"] else QUEUES
+            with suppress(KeyboardInterrupt), supervisor.running(listener, queues) as children:
                 supervisor.wait_until_ready(listener, children)
                 self.say(greeting)
                 supervisor.watch(children)
