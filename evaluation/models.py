@@ -18,7 +18,7 @@ class Score(models.Model):
     # Everything that a leaderboard shows. See `evaluation.scores.summaries.Summary`.
     summary = models.JSONField()
     # {"ids": the item ids in order, "items": their counts as `Columns`, "words": the counts from
-    # `top_k.per_word`, or null}
+    # `top_k.WordCounts`, or null}
     counts = PackedJSONField()
     # A `Diagnosis` for each headline measure that one was asked for.
     diagnosis = models.JSONField(null=True)

@@ -7,12 +7,11 @@ from typing import Any
 from corpus.models import Item
 from evaluation.scores import summaries as scoring
 from evaluation.scores.scopes import ScoreScope
+from evaluation.scores.scopes.base import ITEMS_PER_BATCH
 from evaluation.scores.series import Series
 from picturable.batches import batched
 from picturable.formats.csv_files import csv_lines
 from picturable.measures.summaries import unit_scores
-
-ITEMS_PER_BATCH = 2000
 
 
 def item_scores(scope: ScoreScope, series: Series, measure: str) -> dict[int, float]:

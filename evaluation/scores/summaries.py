@@ -13,7 +13,7 @@ from evaluation.scores.scopes import ScoreScope
 from evaluation.scores.scopes.base import RowCounts
 from evaluation.scores.series import Series
 from picturable.errors import Conflict
-from picturable.measures.fractions import Fraction, add_up, as_columns
+from picturable.measures.fractions import Fraction
 from picturable.measures.summaries import Estimates, estimates_of
 
 
@@ -75,17 +75,16 @@ def _stored_summaries(
 
 def _score(scope: ScoreScope, count: Callable[[], RowCounts]) -> Score:
     row = count()
-    if not row.items:
+    if not row.ids:
         return Score(summary={}, counts={})
-    columns = as_columns(list(row.items.values()))
-    fractions = scope.fractions(columns, row.words)
+    fractions = scope.fractions(row.columns, row.words)
     summary = Summary(
         **estimates_of([{name: fractions[name] for name in fractions if name in row.measures}]),
-        totals=dict(add_up(row.items.values())),
+        totals={name: sum(counts) for name, counts in row.columns.items()},
         curves=row.curves,
         pool=row.pool,
     )
-    counts = {"ids": list(row.items), "items": columns, "words": row.words}
+    counts = {"ids": row.ids, "items": row.columns, "words": row.words}
     return Score(summary=summary, counts=counts)
 
 

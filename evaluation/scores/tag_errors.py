@@ -30,22 +30,23 @@ class TagErrors(TypedDict):
     wrong: list[tuple[str, float]]
 
 
-def find_tag_errors(
-    items: Iterable[Item],
-    tallies: Mapping[int, Tally],
-    seeds: Sequence[Mapping[int, Sequence[str]]],
-    match: Match,
-) -> TagErrors:
+class Answered(NamedTuple):
+    item: Item
+    gold: Tally
+    seeds: Sequence[Sequence[str]]
+    """The tags that each of a row's seeds gave."""
+
+
+def find_tag_errors(items: Iterable[Answered], seed_count: int, match: Match) -> TagErrors:
     spellings: dict[str, str] = {}
     missed, wrong = Counter[str](), Counter[str]()
     gold_parts, given_parts = Counter[str](), Counter[str]()
     # A guess may be paired with a gold tag of another part of speech, so each side has its credit.
     gold_credit, given_credit = defaultdict[str, float](float), defaultdict[str, float](float)
-    for item in items:
-        gold = tallies[item.pk]
+    for item, gold, seeds in items:
         part_of = _parts_of_speech(item, gold.key)
-        for answers in seeds:
-            guesses = Guesses(gold, answers.get(item.pk, ()), match, TAGS_JUDGED)
+        for tags in seeds:
+            guesses = Guesses(gold, tags, match, TAGS_JUDGED)
             hits = guesses.hits(TAGS_JUDGED)
             spellings.update(guesses.spellings | gold.spellings)
             missed.update(tag for tag in gold.counts if tag not in hits)
@@ -57,14 +58,14 @@ def find_tag_errors(
                 given_credit[_category(hit.guess, part_of)] += hit.credit
 
     def commonest(counts: Counter[str]) -> list[tuple[str, float]]:
-        return [(spellings[key], n / len(seeds)) for key, n in counts.most_common(MAX_TAGS_SHOWN)]
+        return [(spellings[key], n / seed_count) for key, n in counts.most_common(MAX_TAGS_SHOWN)]
 
     return TagErrors(
         by_part_of_speech=[
             PartOfSpeechRow(
                 name,
-                gold_parts[name] / len(seeds),
-                given_parts[name] / len(seeds),
+                gold_parts[name] / seed_count,
+                given_parts[name] / seed_count,
                 precision=_percent(given_credit[name], given_parts[name]),
                 recall=_percent(gold_credit[name], gold_parts[name]),
             )

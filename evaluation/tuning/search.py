@@ -118,7 +118,7 @@ def try_out(job: Job, trial_id: int) -> None:
     system = trainer.first_system()
     dev = list(scope.items.exclude(analysis=None).values_list("pk", flat=True))
     answers = TASKS[run.task].answers(run, system, trainer.loader, dev)
-    totals = add_up(map(scope.count_answer, answers))
+    totals = add_up(scope.count_answers(answers))
     fraction = scope.fractions(as_columns([totals])).get(trial.search.measure)
     if fraction is None:
         raise Refusal(f"{trial.search.measure} applies to no dev item, so it cannot be tuned for.")

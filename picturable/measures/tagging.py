@@ -67,9 +67,16 @@ class Scoring:
             counts |= judged.count(guesses.keys, self.cutoffs, item.judgments)
         return counts
 
+    def word_counts(self) -> top_k.WordCounts | None:
+        """Returns empty counts to add pictures to, if top K is averaged by word."""
+        return top_k.WordCounts(self.cutoffs) if self.averaging is Averaging.WORD else None
+
     def count_words(self, items: Iterable[Guesses]) -> Columns | None:
-        is_needed = self.averaging is Averaging.WORD
-        return top_k.per_word(items, self.cutoffs) if is_needed else None
+        if not (words := self.word_counts()):
+            return None
+        for guesses in items:
+            words.add(guesses)
+        return words.columns()
 
     def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]:
         """Returns every measure that applies to the counts."""

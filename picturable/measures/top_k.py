@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from enum import StrEnum
 from typing import Self
 
@@ -77,25 +77,29 @@ def count(guesses: Guesses, cutoffs: Sequence[int], in_text: Set[str] | None = N
     return counts
 
 
-def per_word(items: Iterable[Guesses], cutoffs: Sequence[int]) -> Columns:
-    """Returns each gold tag's counts over all pictures.
+class WordCounts:
+    """Each gold tag's counts over all pictures, which are added one at a time."""
 
-    A tag that is in no picture's gold has no recall, and is left out.
-    """
-    counts: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(int))
-    for guesses in items:
+    def __init__(self, cutoffs: Sequence[int]) -> None:
+        self._cutoffs = cutoffs
+        self._counts: defaultdict[str, dict[str, float]] = defaultdict(lambda: defaultdict(int))
+
+    def add(self, guesses: Guesses) -> None:
         for tag in guesses.gold.counts:
-            counts["gold_tags"][tag] += 1
-        for k in cutoffs:
+            self._counts["gold_tags"][tag] += 1
+        for k in self._cutoffs:
             hits = guesses.hits(k)
             tag_of = {hit.guess: tag for tag, hit in hits.items()}
             for guess in guesses.keys[:k]:
-                counts[f"returned@{k}"][tag_of.get(guess, guess)] += 1
+                self._counts[f"returned@{k}"][tag_of.get(guess, guess)] += 1
             for tag, hit in hits.items():
-                counts[f"hits@{k}"][tag] += hit.credit
-    words = sorted(counts["gold_tags"])
-    columns = ["gold_tags", *(f"{name}@{k}" for k in cutoffs for name in ("returned", "hits"))]
-    return {name: [counts[name][word] for word in words] for name in columns}
+                self._counts[f"hits@{k}"][tag] += hit.credit
+
+    def columns(self) -> Columns:
+        """A tag that is in no picture's gold has no recall, and is left out."""
+        words = sorted(self._counts["gold_tags"])
+        at_k = (f"{name}@{k}" for k in self._cutoffs for name in ("returned", "hits"))
+        return {name: [self._counts[name][word] for word in words] for name in ("gold_tags", *at_k)}
 
 
 def fractions(
@@ -131,15 +135,20 @@ def fractions_by_place(columns: Columns, cutoffs: Sequence[int]) -> dict[str, Fr
     }
 
 
-def curves(items: Sequence[Guesses], last_k: int) -> dict[str, list[float]]:
-    """Returns pooled precision and recall for each K from 1 up."""
-    gold_tags = sum(len(guesses.gold.counts) for guesses in items)
-    cutoffs = np.arange(1, last_k + 1)
-    hits, returned = np.zeros(last_k), np.zeros(last_k)
-    for guesses in items:
-        hits += guesses.credit_by_k(last_k)
-        returned += np.minimum(cutoffs, len(guesses.keys))
-    return {
-        "precision": (100 * hits / returned.clip(min=1)).tolist(),
-        "recall": (100 * hits / max(gold_tags, 1)).tolist(),
-    }
+class Curves:
+    """Pooled precision and recall for each K from 1 up. Pictures are added one at a time."""
+
+    def __init__(self, last_k: int) -> None:
+        self._cutoffs = np.arange(1, last_k + 1)
+        self._hits, self._returned, self._gold_tags = np.zeros(last_k), np.zeros(last_k), 0
+
+    def add(self, guesses: Guesses) -> None:
+        self._hits += guesses.credit_by_k(len(self._cutoffs))
+        self._returned += np.minimum(self._cutoffs, len(guesses.keys))
+        self._gold_tags += len(guesses.gold.counts)
+
+    def points(self) -> dict[str, list[float]]:
+        return {
+            "precision": (100 * self._hits / self._returned.clip(min=1)).tolist(),
+            "recall": (100 * self._hits / max(self._gold_tags, 1)).tolist(),
+        }

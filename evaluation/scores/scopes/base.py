@@ -1,7 +1,7 @@
 """What the scopes of both tasks have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
@@ -25,6 +25,7 @@ from tagging.runs.rows import newest_of_rows
 
 ALL_ITEMS = "all"
 MAX_CURVE_K = 20
+ITEMS_PER_BATCH = 2000
 OLD_SPLITS = "The splits have changed since, so it may have learnt from these items."
 
 
@@ -36,17 +37,23 @@ class EmptySplit(NotFound):
     """The gold or the pool has items, but none in the split that was asked for."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class RowCounts:
-    """The counts behind one row of a leaderboard."""
+    """The counts behind one row of a leaderboard. Columns take far less memory than rows."""
 
-    items: Mapping[int, Counts]
     measures: Sequence[str]
     """The measures that make sense for the row."""
+    ids: list[int] = field(default_factory=list)
+    columns: dict[str, list[float]] = field(default_factory=dict)
     words: Columns | None = None
     """The counts of each gold tag, if top K is averaged by word."""
     curves: dict[str, list[float]] = field(default_factory=dict)
     pool: int | None = None
+
+    def add(self, item: int, counts: Counts) -> None:
+        self.ids.append(item)
+        for name, count in counts.items():
+            self.columns.setdefault(name, []).append(count)
 
 
 @dataclass(frozen=True)
@@ -142,8 +149,8 @@ class ScoreScope(ABC):
         """Counts a run's answers. An item that the run lacks is not attempted, and costs recall."""
 
     @abstractmethod
-    def count_answer(self, answer: Any) -> Counts:
-        """The counts of one `Output` or `Illustration`, which need not be saved."""
+    def count_answers(self, answers: Iterable[Any]) -> Iterator[Counts]:
+        """The counts of each `Output` or `Illustration`, which need not be saved."""
 
     @abstractmethod
     def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]: ...

@@ -1,5 +1,6 @@
 """Scoring illustrators. They need no gold, as a text's own picture is the right answer."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -82,17 +83,16 @@ class IllustrationScope(ScoreScope):
     def count_run(self, run: Run) -> RowCounts:
         answers = run.illustrations.filter(self.in_split()).values_list("item_id", "rank", "pool")
         ranks = {item: rank for item, rank, _ in answers}
-        items = {
-            item: illustration.count(ranks.get(item), attempted=item in ranks)
-            for item in self.items.values_list("pk", flat=True)
-        }
-        places = np.array([ranks.get(item) or np.inf for item in items])
-        accuracy = [100 * float((places <= k).mean()) for k in range(1, MAX_CURVE_K + 1)]
-        pool = max((pool for _, _, pool in answers), default=None)
-        return RowCounts(items, self.measures, curves={"accuracy": accuracy}, pool=pool)
+        row = RowCounts(self.measures, pool=max((pool for _, _, pool in answers), default=None))
+        for item in self.items.values_list("pk", flat=True):
+            row.add(item, illustration.count(ranks.get(item), attempted=item in ranks))
+        places = np.array([ranks.get(item) or np.inf for item in row.ids])
+        cutoffs = range(1, MAX_CURVE_K + 1)
+        row.curves = {"accuracy": [100 * float((places <= k).mean()) for k in cutoffs]}
+        return row
 
-    def count_answer(self, answer: Illustration) -> Counts:
-        return illustration.count(answer.rank)
+    def count_answers(self, answers: Iterable[Illustration]) -> Iterator[Counts]:
+        return (illustration.count(answer.rank) for answer in answers)
 
     def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]:
         return illustration.fractions(items)

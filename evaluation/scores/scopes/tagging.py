@@ -1,6 +1,6 @@
 """Scoring taggers against a gold."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
@@ -12,9 +12,10 @@ from corpus.golds import secrecy
 from corpus.golds.contents import Voter
 from corpus.golds.judgments import find_judgment_sets, judgments_by_item
 from corpus.golds.versions import marked_votes, require_gold
-from corpus.models import Dataset, Gold, GoldEntry, Item, Split
+from corpus.models import Dataset, Gold, Item, Split
 from evaluation.scores.scopes.base import (
     ALL_ITEMS,
+    ITEMS_PER_BATCH,
     MAX_CURVE_K,
     OLD_SPLITS,
     NothingToScore,
@@ -25,8 +26,9 @@ from evaluation.scores.scopes.base import (
 )
 from evaluation.scores.scopes.choices import Choices
 from evaluation.scores.series import Series
-from evaluation.scores.tag_errors import TagErrors, find_tag_errors
+from evaluation.scores.tag_errors import Answered, TagErrors, find_tag_errors
 from picturable import names
+from picturable.batches import batched
 from picturable.formats.tag_files.answer import MEANING_MARKS
 from picturable.measures import best_oot, judged, references, top_k
 from picturable.measures.fractions import Columns, Counts, Fraction
@@ -38,6 +40,9 @@ from picturable.measures.votes import Tally, Votes
 from picturable.systems.store import fingerprint
 from picturable.text.keys import KEY_VERSION, Key
 from tagging.models import Output, Run, Task
+
+Tagged = tuple[Mapping[int, GoldItem], Mapping[int, Sequence[str]]]
+"""Some items' golds and a row's tags for them, each by the item's id."""
 
 
 @dataclass(frozen=True)
@@ -143,10 +148,16 @@ class TaggingScope(ScoreScope):
         return reasons
 
     def count_run(self, run: Run) -> RowCounts:
-        return self._count_tags(self._tags_of(run), self._gold_items)
+        return self._count_tags(
+            (self._gold_items(batch), _tags_of(run, batch)) for batch in self._batches()
+        )
 
-    def count_answer(self, answer: Output) -> Counts:
-        return self._count_item(self._gold_items[answer.item_id], answer.tags)
+    def count_answers(self, answers: Iterable[Output]) -> Iterator[Counts]:
+        for batch in batched(answers, ITEMS_PER_BATCH):
+            items = self._gold_items([answer.item_id for answer in batch])
+            for answer in batch:
+                item = items[answer.item_id]
+                yield self.scoring.count(item, self.scoring.guesses(item.tally, answer.tags))
 
     def fractions(self, items: Columns, words: Columns | None = None) -> dict[str, Fraction]:
         return self.scoring.fractions(items, words)
@@ -164,19 +175,27 @@ class TaggingScope(ScoreScope):
         }
 
     def gold_tallies(self, item_ids: Iterable[int]) -> dict[int, Tally]:
-        votes = self._votes_of(self.gold.entries.filter(item__in=item_ids))
-        return {item: Tally(*keyed) for item, keyed in votes.items()}
+        return {item: Tally(*keyed) for item, keyed in self._votes_of(item_ids).items()}
 
     def tag_errors(self, series: Series) -> TagErrors:
-        seeds = list(map(self._tags_of, series.runs))
-        return find_tag_errors(self._analysed_items(), self._tallies, seeds, self.scoring.match)
+        def answered() -> Iterator[Answered]:
+            for batch in self._batches():
+                tallies = self.gold_tallies(batch)
+                seeds = [_tags_of(run, batch) for run in series.runs]
+                for item in _analysed(batch):
+                    yield Answered(
+                        item, tallies[item.pk], [seed.get(item.pk, ()) for seed in seeds]
+                    )
+
+        return find_tag_errors(answered(), len(series.runs), self.scoring.match)
 
     def hides_items_from(self, user: User) -> bool:
         """An item's own score, or the tags that were missed, would give a hidden gold away."""
         return secrecy.applies(self.dataset, user) and self.split not in secrecy.OPEN_SPLITS
 
-    def _votes_of(self, entries: QuerySet[GoldEntry]) -> dict[int, tuple[Votes, Key]]:
+    def _votes_of(self, item_ids: Iterable[int]) -> dict[int, tuple[Votes, Key]]:
         """Returns each item's votes, with the key by which its tags are compared."""
+        entries = self.gold.entries.filter(item__in=item_ids).order_by("item__position")
         fields = ["item_id", "item__language", "votes"]
         if self.mark:
             marked = entries.filter(marks__contains=self.mark).values_list(*fields, "voters")
@@ -192,69 +211,76 @@ class TaggingScope(ScoreScope):
         )
         return list(filter(None, parts))
 
-    @cached_property
-    def _votes(self) -> dict[int, tuple[Votes, Key]]:
-        return self._votes_of(self.gold.entries.filter(self.in_split()).order_by("item__position"))
+    def _batches(self) -> Iterator[list[int]]:
+        """Yields the items' ids in order. Only one batch's tags are in memory at a time."""
+        ids = self.items.order_by("position").values_list("pk", flat=True)
+        return batched(ids, ITEMS_PER_BATCH)
+
+    def _gold_items(self, batch: list[int]) -> dict[int, GoldItem]:
+        """The last batch is kept, so the runs of a split that is one batch share its reading."""
+        if list(self._last_batch) != batch:
+            tallies = self.gold_tallies(batch)
+            judgments = judgments_by_item(self.judgment_sets, Q(item__in=batch))
+            texts = Item.objects.filter(pk__in=batch).values_list("pk", "title", "text")
+            in_text = {
+                item: top_k.tags_in(f"{title}\n{text}", tallies[item])
+                for item, title, text in texts.iterator(200)
+            }
+            self._last_batch.clear()
+            for item, tally in tallies.items():
+                shares = judged.shares_right(judgments[item], tally.key)
+                self._last_batch[item] = GoldItem(
+                    tally, in_text[item], shares if self.judgment_sets else None
+                )
+        return self._last_batch
 
     @cached_property
-    def _tallies(self) -> dict[int, Tally]:
-        return {item: Tally(votes, key) for item, (votes, key) in self._votes.items()}
+    def _last_batch(self) -> dict[int, GoldItem]:
+        return {}
 
-    @cached_property
-    def _gold_items(self) -> dict[int, GoldItem]:
-        judgments = judgments_by_item(self.judgment_sets, self.in_split())
-        texts = self.items.values_list("pk", "title", "text").iterator(200)
-        in_text = {
-            item: top_k.tags_in(f"{title}\n{text}", self._tallies[item])
-            for item, title, text in texts
-            if item in self._tallies
-        }
-        return {
-            item: GoldItem(
-                tally,
-                in_text.get(item, set()),
-                judged.shares_right(judgments[item], tally.key) if self.judgment_sets else None,
-            )
-            for item, tally in self._tallies.items()
-        }
-
-    def _count_item(self, item: GoldItem, tags: Sequence[str]) -> Counts:
-        return self.scoring.count(item, self.scoring.guesses(item.tally, tags))
-
-    def _tags_of(self, run: Run) -> dict[int, list[str]]:
-        return dict(run.outputs.filter(self.in_split()).values_list("item_id", "tags"))
-
-    def _analysed_items(self) -> Iterable[Item]:
-        return self.items.exclude(analysis=None).select_related("analysis").iterator()
-
-    def _count_tags(
-        self, tags: Mapping[int, Sequence[str]], items: Mapping[int, GoldItem]
-    ) -> RowCounts:
-        guesses = self.scoring.all_guesses(items, tags)
-        return RowCounts(
-            items={item: self.scoring.count(items[item], guesses[item]) for item in items},
-            measures=self.measures,
-            words=self.scoring.count_words(guesses.values()),
-            curves=top_k.curves(list(guesses.values()), MAX_CURVE_K),
-        )
+    def _count_tags(self, batches: Iterable[Tagged]) -> RowCounts:
+        row, curves = RowCounts(self.measures), top_k.Curves(MAX_CURVE_K)
+        words = self.scoring.word_counts()
+        for items, tags in batches:
+            for item, guesses in self.scoring.all_guesses(items, tags).items():
+                row.add(item, self.scoring.count(items[item], guesses))
+                curves.add(guesses)
+                if words:
+                    words.add(guesses)
+        row.curves, row.words = curves.points(), words.columns() if words else None
+        return row
 
     def _count_text_ceiling(self) -> RowCounts:
-        rankings = {}
-        for item in self._analysed_items():
-            texts = item.analysis.title, item.analysis.text
-            rankings[item.pk] = references.text_ceiling(self._tallies[item.pk], *texts)
-        golds = {item: GoldItem(tally) for item, tally in self._tallies.items()}
-        return self._count_tags(rankings, golds)
+        def best_tags(batch: list[int]) -> Tagged:
+            tallies = self.gold_tallies(batch)
+            rankings = {
+                item.pk: references.text_ceiling(
+                    tallies[item.pk], item.analysis.title, item.analysis.text
+                )
+                for item in _analysed(batch)
+            }
+            return {item: GoldItem(tally) for item, tally in tallies.items()}, rankings
+
+        return self._count_tags(map(best_tags, self._batches()))
 
     def _count_voters(
         self, count: Callable[[Votes, Key, Scoring], Counts], measures: Sequence[str]
     ) -> RowCounts:
-        items = {
-            item: count(votes, key, self.scoring)
-            for item, (votes, key) in self._votes.items()
-            if len(votes) > 1
-        }
-        return RowCounts(items, measures)
+        row = RowCounts(measures)
+        for batch in self._batches():
+            for item, (votes, key) in self._votes_of(batch).items():
+                if len(votes) > 1:
+                    row.add(item, count(votes, key, self.scoring))
+        return row
+
+
+def _tags_of(run: Run, batch: list[int]) -> dict[int, list[str]]:
+    return dict(run.outputs.filter(item__in=batch).values_list("item_id", "tags"))
+
+
+def _analysed(batch: list[int]) -> Iterator[Item]:
+    items = Item.objects.filter(pk__in=batch).exclude(analysis=None)
+    return items.select_related("analysis").iterator(200)
 
 
 def _is_in(gold: Gold, mark: str) -> Q:
