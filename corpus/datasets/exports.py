@@ -29,6 +29,7 @@ def zipped(
 
     `describe` is given an item and its picture's path in the zip, and returns the item's row.
     """
+    picture_files.check_stored(items, rendition)
     stored_name_by_path: dict[str, str] = {}
 
     def rows() -> Iterator[dict[str, Any]]:

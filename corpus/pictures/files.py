@@ -1,7 +1,10 @@
 """Picture files in Django's storage."""
 
+import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -9,8 +12,9 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from PIL import Image
 
-from corpus.models import Picture
-from picturable.errors import NotFound, Refusal
+from common import storage
+from corpus.models import Item, Picture
+from picturable.errors import Conflict, NotFound, Refusal
 from picturable.images import decoding, near_duplicates
 
 RENDITIONS = ("original", "display", "thumbnail")
@@ -58,6 +62,26 @@ def _row_of(digest: str, rendered: decoding.Renditions) -> Picture:
 
 def is_complete(picture: Picture) -> bool:
     return all(default_storage.exists(picture.file_name(rendition)) for rendition in RENDITIONS)
+
+
+def check_stored(items: QuerySet[Item], rendition: str) -> None:
+    """Refuses a download before it begins, as after that it could only be cut short.
+
+    Listing the folders takes a bucket far fewer requests than asking for each file.
+    """
+    pictures = Picture.objects.filter(pk__in=items.values("picture")).order_by("pk")
+    named = ((*posixpath.split(one.file_name(rendition)), one.pk) for one in pictures.iterator())
+    lost = []
+    for folder, files in groupby(named, itemgetter(0)):
+        stored = set(map(posixpath.basename, storage.names_under(folder)))
+        lost += [digest for _, name, digest in files if name not in stored]
+    if lost:
+        example = items.filter(picture=lost[0])[0].external_id
+        others = f", and {len(lost) - 1:,} more" if lost[1:] else ""
+        raise Conflict(
+            f"The storage lacks the picture of “{example}”{others}. Import the source again to "
+            "repair that, or exclude the item."
+        )
 
 
 def open_rendition(picture: Picture, rendition: str) -> "File[bytes]":

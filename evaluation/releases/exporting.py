@@ -65,6 +65,8 @@ class ReleaseExport:
             if judgments.entries.filter(self._shown).exists()
         ]
         self._digests: dict[str, str] = {}
+        if with_pictures:
+            picture_files.check_stored(self._included, "display")
         self.manifest = self._manifest(with_pictures=with_pictures)
 
     def score_by_worker(self) -> None:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from corpus.golds.versions import ASSISTED, make_gold
 from corpus.models import Dataset, Gold
+from corpus.pictures import files as picture_files
 from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal
@@ -90,6 +91,7 @@ def exported_tags(dataset: Dataset) -> Iterator[dict[str, Any]]:
 
 def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:
     rows = _to_export(dataset).select_related("item__picture", "item__metadata")
+    picture_files.check_stored(dataset.all_items.filter(pk__in=rows.values("item")), "original")
 
     def suggested() -> Iterator[Suggested]:
         for batch in batched(rows.iterator(200), 200):

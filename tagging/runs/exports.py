@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Q
 
+from corpus.pictures import files as picture_files
 from knowledge.models import Knowledge
 from knowledge.stored import tag_filter_of
 from picturable.batches import batched
@@ -46,11 +47,12 @@ def exported_sidecars(run: Run) -> Iterator[bytes]:
     run.check_none_withdrew()
     if run.illustrates:
         raise Refusal(f"{run.system} chooses pictures, and has no tags to export.")
+    # A run has no output for an item that it trained on, but that item may have corrections.
+    wanted = Q(pk__in=run.outputs.values("item")) | Q(tagging__is_checked=True)
+    items = run.dataset.items.filter(wanted).select_related("picture", "metadata")
+    picture_files.check_stored(items, "original")
 
     def suggested() -> Iterator[Suggested]:
-        # A run has no output for an item that it trained on, but that item may have corrections.
-        wanted = Q(pk__in=run.outputs.values("item")) | Q(tagging__is_checked=True)
-        items = run.dataset.items.filter(wanted).select_related("picture", "metadata")
         for batch in batched(items.iterator(200), 200):
             ids = [item.pk for item in batch]
             outputs = {output.item_id: output for output in run.outputs.filter(item__in=ids)}
