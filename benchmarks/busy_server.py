@@ -111,8 +111,8 @@ class Load:
             times["page"].append(page.elapsed.total_seconds())
             time.sleep(PAUSE_SECONDS)
 
-        actions = [read, *(partial(answer, headers) for headers in self._annotators)]
-        for thread in [in_thread(action, seconds) for action in actions]:
+        threads = [in_thread(partial(answer, one), seconds) for one in self._annotators]
+        for thread in [*threads, in_thread(read, seconds)]:
             thread.join()
         return times
 
@@ -126,10 +126,14 @@ class Load:
         image = (self._listing.parent / self._rows[0]["image"]).read_bytes()
         tag = partial(self.call, "POST", "tag", data={"text": text}, files={"image": image})
         semantic = partial(self.call, "GET", "datasets/d/leaderboard", params={"match": "semantic"})
-        for action in [semantic, *[self._abandon_a_release] * 4]:
-            stack.callback(in_thread(action).join)
-        for action in [partial(self.submit, 1000), *[tag] * 8]:
-            stack.callback(in_thread(action, SECONDS).join)
+        threads = [
+            in_thread(semantic),
+            *(in_thread(self._abandon_a_release) for _ in range(4)),
+            in_thread(partial(self.submit, 1000), SECONDS),
+            *(in_thread(tag, SECONDS) for _ in range(8)),
+        ]
+        for thread in threads:
+            stack.callback(thread.join)
         upload = ("POST", "datasets/d/imports", self._admin | {"Content-Length": "1000000"})
         for method, path, headers in [upload, ("GET", "datasets/d/inputs/test", self._admin)] * 20:
             stalled = stack.enter_context(closing(HTTPConnection(urlsplit(self.site.url).netloc)))
