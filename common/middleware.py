@@ -3,7 +3,6 @@ import logging
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext_lazy
@@ -102,14 +101,16 @@ class ErrorPageMiddleware(MiddlewareMixin):
 
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     status = status_of(refusal)
+    headers = {"Retry-After": RETRY_SECONDS} if status == 503 else {}
     if request.path.startswith("/api/"):
         field = {"field": refusal.field} if refusal.field else {}
-        return JsonResponse({"detail": str(refusal), **field}, status=status)
+        return JsonResponse({"detail": str(refusal), **field}, status=status, headers=headers)
     context = {
         "reason": with_label(str(refusal), refusal.field),
         "status": status,
     }
-    return render(request, "refusal.html", context, status=status)
+    page = render_to_string("refusal.html", context, request)
+    return HttpResponse(page, status=status, headers=headers)
 
 
 def _unavailable(request: HttpRequest) -> HttpResponse:

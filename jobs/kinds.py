@@ -7,8 +7,9 @@ from typing import Any
 from common.registry import Registry
 from jobs.models import Job
 
-# Work on more items than this would keep a page waiting, or others from writing, so it is a job.
-MAX_ITEMS_IN_A_REQUEST = 2000
+# Work that grows with a dataset or a campaign is a job. The one exception is that a request may
+# score or count this many answers, each a person's or a run's for one item, which takes a second.
+MAX_ANSWERS_IN_A_REQUEST = 5_000
 
 
 def _one_step(job: Job) -> list[None]:

@@ -50,6 +50,8 @@ class Job(models.Model):
     # These are the other things that the job reads, in the same form as the subject.
     uses = models.JSONField(default=list)
     result_url = models.TextField(blank=True)
+    # This is the message for a person who has waited for the job to be done.
+    outcome = models.TextField(blank=True, default="", db_default="")
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     queue = models.CharField(max_length=32, default=SHORT_QUEUE)
     # A foreground job is run by the command that started it, and workers leave it alone.
@@ -79,6 +81,11 @@ class Job(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
+
+    @property
+    def waiting_url(self) -> str:
+        """The job's page, which goes on to the result as soon as there is one."""
+        return reverse("job", args=[self.pk], query={"wait": 1})
 
     @property
     def is_active(self) -> bool:

@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -32,6 +33,9 @@ def job_list(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def job_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
+    if "wait" in request.GET and job.state == Job.State.DONE and job.result_url:
+        messages.success(request, job.outcome)
+        return redirect(job.result_url)
     report = job.report if may_read_details(job, request.user) else None
     context = {"job": job, "error": with_label(*error_for(job, request.user)), "report": report}
     if report:

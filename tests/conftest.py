@@ -91,13 +91,22 @@ class Person(Client):
             self.force_login(user)
 
     def generic(self, *arguments, headers=None, **options):
-        """Where a request has to wait for a job, does the work of a worker and of the front."""
+        """Where a request has to wait for a job, does what a worker, the front and a page do."""
         response = super().generic(*arguments, headers=headers, **options)
+        if self.while_waiting and response.get("Location", "").endswith("?wait=1"):
+            self.while_waiting()
+            return self.get(response.url)
         if TICKET_HEADER not in response:
             return response
         self.while_waiting()
         ticket = {TICKET_HEADER: response[TICKET_HEADER]}
         return self.generic(*arguments, headers=(headers or {}) | ticket, **options)
+
+    def illustrate(self, text):
+        """Returns the page with the pictures that a worker has found for the text."""
+        address = self.post("/datasets/sample/illustrate/", {"text": text}).url
+        finish_jobs()
+        return self.get(address)
 
     def api(self, path, payload=None):
         return self.post(f"/api/v1/{path}", payload or {}, content_type="application/json")

@@ -8,9 +8,7 @@ from django.test import Client
 from accounts import throttling
 from annotation.models import Assignment
 from annotation.review import verdicts
-from annotation.statistics import cache
 from corpus.models import Dataset, Import
-from evaluation.scores import jobs as score_jobs
 from tests.helpers import command, finish_jobs, row
 
 
@@ -42,7 +40,7 @@ def test_a_queued_run_has_made_no_progress_and_belongs_to_datasets(dataset, rese
 
 
 def test_a_visitor_who_waits_for_scores_is_not_offered_to_cancel(dataset, admin, monkeypatch):
-    monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
+    monkeypatch.setattr("jobs.kinds.MAX_ANSWERS_IN_A_REQUEST", 1)
     Dataset.objects.update(leaderboard_is_public=True)
     command("run", "tf", "--dataset", "sample")
     pages = [visitor.get("/datasets/sample/leaderboard/").text for visitor in (Client(), admin)]
@@ -113,7 +111,7 @@ def test_the_people_tab_marks_whom_their_approval_rate_keeps_out(make_campaign, 
 def test_a_page_asks_again_if_a_worker_counts_its_figures(
     campaign, person, admin, monkeypatch, tab
 ):
-    monkeypatch.setattr(cache, "MAX_ANSWERS_IN_A_REQUEST", 1)
+    monkeypatch.setattr("jobs.kinds.MAX_ANSWERS_IN_A_REQUEST", 1)
 
     def asks_again():
         return 'hx-trigger="every' in admin.get(f"/campaigns/study/{tab}").text

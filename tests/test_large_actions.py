@@ -1,4 +1,4 @@
-"""Actions that become jobs when there are many items."""
+"""Actions that grow with a dataset or a campaign, and so are jobs."""
 
 import json
 import time
@@ -12,16 +12,22 @@ from corpus.datasets import splits
 from corpus.golds.contents import voter_with
 from corpus.golds.versions import make_gold
 from corpus.models import Dataset, Gold, Item, Picture
-from jobs import kinds, lifecycle
+from jobs import lifecycle
 from jobs.models import Job
 from picturable.text.profiles import Profile
 from tests.helpers import command, finish_jobs, row
 
 
 @pytest.fixture(autouse=True)
-def everything_is_large(monkeypatch):
-    monkeypatch.setattr(kinds, "MAX_ITEMS_IN_A_REQUEST", 1)
+def small_steps(monkeypatch):
     monkeypatch.setattr("common.deletions.ROWS_PER_STEP", 2)
+
+
+@pytest.fixture
+def admin(admin):
+    """No job is done until the test says so."""
+    admin.while_waiting = None
+    return admin
 
 
 def test_freezing(campaign, person, admin):
@@ -29,10 +35,14 @@ def test_freezing(campaign, person, admin):
     address = admin.post("/campaigns/study/freeze/").url
     finish_jobs()
     gold = Gold.objects.get(name="study")
-    assert gold.get_absolute_url() in admin.get(address).text
+    page = admin.get(address, follow=True)
+    assert gold.get_absolute_url() in page.text
+    assert page.redirect_chain == [(gold.get_absolute_url(), 302)]
+    assert "The tags are frozen as study@1." in page.text
 
 
 def test_the_api_waits_for_a_worker_to_freeze(campaign, person, admin):
+    admin.while_waiting = finish_jobs
     refused = admin.api("campaigns/study/freeze")
     assert (refused.status_code, "Nobody has tagged" in refused.text) == (422, True)
     annotator = person()
@@ -76,6 +86,7 @@ def test_approving_all_spares_verdicts_and_unseen_answers(campaign, person, admi
     finish_jobs()
     assert states(campaign) == "approved rejected approved approved submitted approved".split()
     assert campaign.assignments.filter(reviewer=admin.user).count() == 5
+    assert "Approved 4." in admin.get(address, follow=True).text
 
 
 def test_rejecting_all_of_one_person(campaign, person, admin):

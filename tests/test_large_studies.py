@@ -10,20 +10,19 @@ from django.test.utils import CaptureQueriesContext
 from annotation.models import Campaign
 from annotation.statistics import cache
 from common import paging
+from corpus.pictures.files import delete_files
 from evaluation.models import Score
-from evaluation.scores import jobs as score_jobs
 from jobs import lifecycle
 from jobs.models import Job
 from picturable.tickets import TICKET_HEADER
 from tagging.models import Run
-from tagging.predict import picture_searches
-from tests.helpers import command, finish_jobs, json_command, row
+from tagging.predict.pictures import illustrate
+from tests.helpers import WORDS, command, finish_jobs, json_command, row
 
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr(cache, "MAX_ANSWERS_IN_A_REQUEST", 1)
-    monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
+    monkeypatch.setattr("jobs.kinds.MAX_ANSWERS_IN_A_REQUEST", 1)
 
 
 def test_a_worker_counts_the_same_figures_as_a_request(campaign, person, admin, request):
@@ -112,7 +111,7 @@ def test_a_file_of_scores_waits_for_a_job(dataset, researcher, monkeypatch, addr
     address = address.format(Run.objects.get().pk)
     at_once = researcher.get(address).getvalue()
     Score.objects.all().delete()
-    monkeypatch.setattr(score_jobs, "MAX_COST_IN_REQUEST", 1)
+    monkeypatch.setattr("jobs.kinds.MAX_ANSWERS_IN_A_REQUEST", 1)
     researcher.while_waiting = lambda: Job.objects.update(touched_at="2000-01-01T00:00Z")
     unserved = researcher.get(address)
     assert (unserved.status_code, "No worker" in unserved.text) == (503, True)
@@ -123,12 +122,11 @@ def test_a_file_of_scores_waits_for_a_job(dataset, researcher, monkeypatch, addr
     assert Job.objects.get(kind="score").state == Job.State.DONE
 
 
-def test_a_worker_finds_the_same_pictures_as_a_request(dataset, researcher, admin, monkeypatch):
+def test_a_worker_finds_the_same_pictures_as_a_command(dataset, researcher, admin):
     address, asked = "/datasets/sample/illustrate/", {"text": row(0)["caption"]}
-    at_once = researcher.post(address, asked).context["matches"]
-    monkeypatch.setattr(picture_searches, "MAX_POOL_IN_A_REQUEST", 1)
+    at_once = [(match.item, False) for match in illustrate(dataset, asked["text"], None)]
     address = researcher.post(address, asked).url
-    assert "a worker searches it" in researcher.get(address).text
+    assert "Looking</h2>" in researcher.get(address).text
     finish_jobs()
     assert researcher.get(address).context["matches"] == at_once != []
     assert admin.get(address).context["matches"] is None
@@ -209,3 +207,38 @@ def test_jobs_that_pages_start_hold_up_no_curating(large, campaign, person, admi
     assert not Job.objects.exclude(state="done")
     [scored] = json_command("leaderboard", "--dataset", "sample")["rows"]
     assert scored["items"] == 2
+
+
+@pytest.mark.parametrize("averaging", ["pooled", "word"])
+def test_scores_do_not_depend_on_the_size_of_a_batch(
+    campaign, person, researcher, monkeypatch, averaging
+):
+    for words in (WORDS, ["engine", "bridge", "winter", "snow", "valley"]):
+        annotator = person()
+        annotator.tag(words), annotator.tag(), annotator.tag(words[::-1])
+    command("campaign", "freeze", "study")
+    command("run", "tf", "random", "--dataset", "sample")
+
+    def findings():
+        Score.objects.all().delete()
+        board = json_command("leaderboard", "--dataset", "sample", "--averaging", averaging)
+        return board, researcher.get(f"/runs/{Run.objects.first().pk}/").context["diagnosis"]
+
+    whole = findings()
+    monkeypatch.setattr("evaluation.scores.scopes.tagging.ITEMS_PER_BATCH", 2)
+    assert findings() == whole
+    assert whole[0]["rows"][0]["items"] == 3
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *(f"/datasets/sample/{file}" for file in ("export.zip", "release.zip", "inputs/all.zip")),
+        "/runs/{}/sidecars.zip",
+    ],
+)
+def test_a_download_that_would_lack_a_picture_is_refused_with_its_item(dataset, admin, address):
+    command("run", "tf", "--dataset", dataset)
+    delete_files(dataset.items.get(external_id="item-1").picture)
+    refused = admin.get(address.format(Run.objects.get().pk))
+    assert (refused.status_code, "the picture of “item-1”." in refused.text) == (409, True)

@@ -70,7 +70,7 @@ class TestLeaderboard:
 def test_a_hidden_credit_is_called_hidden(make_dataset, researcher):
     make_dataset([row(0, credit="Field Survey"), row(1, text="A zebra.")])
     Dataset.objects.update(hides_test=True)
-    page = researcher.post("/datasets/sample/illustrate/", {"text": "A harbour."}).text
+    page = researcher.illustrate("A harbour.").text
     assert ("Credit hidden" in page, "No credit" in page, "Field Survey" in page) == (
         True,
         False,

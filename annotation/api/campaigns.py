@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema, Status
 
 from accounts.access import SignedInRequest, check_role
 from accounts.models import Role
-from annotation.campaigns import freezing, jobs
+from annotation.campaigns import jobs
 from annotation.campaigns.preparation import start_campaign
 from annotation.campaigns.settings import new_campaign
 from annotation.campaigns.votes import VoteRules
@@ -113,13 +113,10 @@ def freeze_campaign(
     """
     check_role(request.user, Role.ADMIN)
     campaign = Campaign.named(name)
-    rules = VoteRules(min_votes, synonyms)
-    if waiting.has_waited(request):
-        frozen = campaign.kind.versions.latest("pk")
-    elif jobs.is_large(campaign):
+    if not waiting.has_waited(request):
+        rules = VoteRules(min_votes, synonyms)
         raise waiting.Pending(jobs.start_freezing(campaign, default, rules, owner=request.user))
-    else:
-        frozen = freezing.freeze(campaign, as_default=default, rules=rules)
+    frozen = campaign.kind.versions.latest("pk")
     return {campaign.kind.result: str(frozen), "items": frozen.size}
 
 

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.campaigns.kinds import Frozen
 from annotation.campaigns.votes import VoteRules, tidied
@@ -25,15 +26,11 @@ def freeze(
     campaign: Campaign, *, as_default: bool | None = None, rules: VoteRules = VoteRules()
 ) -> Frozen:
     """If nobody has said whether the result becomes the default, `becomes_default` decides."""
-    check_rules(campaign, rules)
+    check_ready(campaign, rules)
     withdrawals = campaign.enrolments.withdrawn()
     withdrawn_before, origin = withdrawals.count(), _origin_of(campaign)
     with ExitStack() as stack:
         contents = stack.enter_context(contents_of(_entries(campaign), origin, PROFILE))
-        if not contents.size:
-            raise Refusal(
-                f"Nobody has tagged anything in {campaign} yet, so there is nothing to freeze."
-            )
         protocol = campaign.protocol
         if campaign.kind.gives_tags:
             protocol |= rules.protocol | {"study": study_facts(campaign).model_dump()}
@@ -62,9 +59,13 @@ def as_gold(
         yield kept, {**protocol, **facts}
 
 
-def check_rules(campaign: Campaign, rules: VoteRules) -> None:
+def check_ready(campaign: Campaign, rules: VoteRules) -> None:
     if rules != VoteRules() and not campaign.kind.gives_tags:
         raise Refusal("Judgments keep every mark, so they have no votes to merge or drop.")
+    if not _tags_of(campaign).exists():
+        raise Refusal(
+            f"Nobody has tagged anything in {campaign} yet, so there is nothing to freeze."
+        )
 
 
 def last_rules(campaign: Campaign) -> VoteRules:
@@ -95,11 +96,14 @@ def _origin_of(campaign: Campaign) -> Gold.Origin:
     return Gold.Origin.MODEL if by_models.exists() else Gold.Origin.PEOPLE
 
 
+def _tags_of(campaign: Campaign) -> QuerySet[Tag]:
+    return Tag.objects.filter(assignment__in=campaign.assignments.counted())
+
+
 def _entries(campaign: Campaign) -> Iterator[Entry]:
     """One query reads the tags, so an answer that arrives meanwhile is wholly in or wholly out."""
     item, annotator = "assignment__task__item_id", "assignment__annotator_id"
-    tags = Tag.objects.filter(assignment__in=campaign.assignments.counted())
-    tags = tags.order_by(item, "assignment_id", "rank")
+    tags = _tags_of(campaign).order_by(item, "assignment_id", "rank")
     rows = tags.values_list(item, annotator, "text", "start", "end", "mark").iterator()
     for item_id, of_item in groupby(rows, itemgetter(0)):
         votes, voters = [], []

@@ -1,4 +1,4 @@
-"""The jobs for what would take a request too long in a large campaign."""
+"""The jobs that freeze a campaign, replace its frozen versions, and delete it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,20 +10,16 @@ from annotation.campaigns import actions, freezing, replacing
 from annotation.campaigns.votes import VoteRules
 from annotation.models import Campaign, Task
 from common import deletions
-from jobs import kinds, lifecycle, usage
+from jobs import lifecycle, usage
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable.batches import batched
 
 
-def is_large(campaign: Campaign) -> bool:
-    return campaign.tasks.count() > kinds.MAX_ITEMS_IN_A_REQUEST
-
-
 def start_freezing(
     campaign: Campaign, as_default: bool | None, rules: VoteRules, **job_fields: Any
 ) -> Job:
-    freezing.check_rules(campaign, rules)
+    freezing.check_ready(campaign, rules)
     return lifecycle.start(
         FREEZE,
         title=f"Freeze campaign {campaign}",
@@ -38,14 +34,12 @@ def _freeze(job: Job, chunk: None) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     rules = VoteRules.of(job.arguments)
     frozen = freezing.freeze(campaign, as_default=job.arguments["as_default"], rules=rules)
-    Job.objects.filter(pk=job.pk).update(result_url=frozen.get_absolute_url())
+    outcome = f"The tags are frozen as {frozen}. {campaign.kind.default_note(frozen)}"
+    Job.objects.filter(pk=job.pk).update(result_url=frozen.get_absolute_url(), outcome=outcome)
 
 
-def replace_retired(campaign: Campaign) -> None:
-    """Makes the versions without those who have withdrawn, or starts the job that does."""
-    if not is_large(campaign):
-        replacing.replace_retired(campaign)
-        return
+def start_replacing(campaign: Campaign) -> None:
+    """Starts the job that makes the versions without those who have withdrawn."""
     lifecycle.start(
         REPLACEMENT,
         title=f"Make the next version of {campaign}, without withdrawn answers",
@@ -64,13 +58,14 @@ def start_deletion(campaign: Campaign, **job_fields: Any) -> Job:
     """Deletes the campaign in steps, between which others can write. Its name is free at once."""
     campaign.dataset.lock()
     usage.refuse_if_any(usage.blocking(actions.jobs_of(campaign).under_way()), campaign)
-    title = f"Delete campaign {campaign}"
+    title, outcome = f"Delete campaign {campaign}", f"Deleted {campaign}."
     campaign.name, campaign.is_ready = deletions.name_meanwhile(campaign.pk), False
     campaign.invitation_secret = campaign.crowd_secret = ""
     campaign.save()
     return lifecycle.start(
         DELETION,
         title=title,
+        outcome=outcome,
         subject=campaign.dataset.job_subject,
         # Under the name "campaign", the job would count as one that the deletion must wait for.
         arguments={"deleted": campaign.pk},

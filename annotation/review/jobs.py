@@ -1,6 +1,6 @@
-"""Giving one verdict to more answers than a request can."""
+"""The job that gives one verdict to all the answers that a filter finds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
@@ -8,18 +8,16 @@ from django.db.models import Max, Min, QuerySet
 from django.http import QueryDict
 from django.urls import reverse
 
-from annotation.models import Assignment, Campaign
+from annotation.models import Assignment, Campaign, State
+from annotation.people import admission
 from annotation.review import verdicts
 from annotation.review.forms import ReviewFilter
-from jobs import kinds, lifecycle, usage
+from jobs import lifecycle, usage
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 
 IDS_PER_STEP = 2000
-
-
-def is_large(work: QuerySet[Assignment]) -> bool:
-    return work.order_by()[kinds.MAX_ITEMS_IN_A_REQUEST :].exists()
+PARTICIPLES = {"approve": "approved", "reject": "rejected", "exclude": "left out"}
 
 
 def refuse_during_job(campaign: Campaign) -> None:
@@ -49,7 +47,7 @@ def start_review(
             "verdict": verdict,
             "reason": reason,
         },
-        result_url=reverse("review", args=[campaign.name]),
+        result_url=f"{reverse('review', args=[campaign.name])}?{review_filter.query}",
         **job_fields,
     )
 
@@ -68,7 +66,42 @@ def _id_ranges(job: Job) -> Iterable[tuple[int, int]]:
 
 def _judge(job: Job, id_range: tuple[int, int]) -> None:
     ids = list(_work_of(job).filter(pk__range=id_range).values_list("pk", flat=True))
-    verdicts.give(job.arguments["verdict"], ids, job.arguments["reason"], job.owner)
+    changed = verdicts.give(job.arguments["verdict"], ids, job.arguments["reason"], job.owner)
+    with transaction.atomic():
+        arguments = Job.objects.select_for_update().get(pk=job.pk).arguments
+        arguments["changed"] = arguments.get("changed", 0) + changed
+        Job.objects.filter(pk=job.pk).update(arguments=arguments)
 
 
-REVIEW = JobKind("review", (Stage("verdicts", "Reviewing", _judge, _id_ranges),))
+def _sum_up(job: Job, chunk: None) -> None:
+    campaign = Campaign.objects.get(pk=job.arguments["campaign"])
+    reason = job.arguments["reason"].strip()
+    judged = campaign.assignments.filter(reviewer=job.owner, state=State.REJECTED, reason=reason)
+    lines = outcome_of(campaign, job.arguments["verdict"], job.arguments.get("changed", 0), judged)
+    Job.objects.filter(pk=job.pk).update(outcome=" ".join(lines))
+
+
+def outcome_of(
+    campaign: Campaign, verdict: str, changed: int, judged: QuerySet[Assignment]
+) -> Iterator[str]:
+    """Yields what was done, and then a warning for each person whom it has barred."""
+    if not changed:
+        yield f"Nothing was {PARTICIPLES[verdict]}, because the chosen work already had a verdict."
+        return
+    yield f"{PARTICIPLES[verdict].capitalize()} {changed:,}."
+    if verdict == "reject":
+        authors = campaign.annotators().filter(assignments__in=judged).distinct()
+        for annotator, rate in admission.barred(campaign, list(authors)).items():
+            yield (
+                f"{annotator} now has an approval rate of {rate:g}%, and gets no more work here. "
+                "Approving their other work raises it."
+            )
+
+
+REVIEW = JobKind(
+    "review",
+    (
+        Stage("verdicts", "Reviewing", _judge, _id_ranges, weight=9),
+        Stage("outcome", "Counting", _sum_up),
+    ),
+)

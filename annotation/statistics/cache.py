@@ -15,12 +15,11 @@ from annotation.statistics.annotators import NO_FINDING, AnnotatorFigures, Summa
 from annotation.statistics.answers import answers_in_batches, by_task
 from annotation.statistics.dashboard import Dashboard, DashboardCount
 from annotation.statistics.signs import CampaignScreening, stored_runs
-from jobs import lifecycle
+from jobs import kinds, lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from picturable.text.keys import KEY_VERSION
 
-MAX_ANSWERS_IN_A_REQUEST = 5_000
 # The shortest time between two counts. While people work, every count is outdated at once.
 PAUSE = timedelta(minutes=1)
 
@@ -39,7 +38,7 @@ class Figures:
 def figures_of(campaign: Campaign, annotators: Sequence[Annotator] = ()) -> Figures:
     """Returns the dashboard, and at least the records of `annotators` and of those with signs."""
     answers = campaign.assignments.filter(state__in=(*ANSWERED, State.WITHDRAWN))
-    if not answers[MAX_ANSWERS_IN_A_REQUEST:].exists():
+    if not answers[kinds.MAX_ANSWERS_IN_A_REQUEST :].exists():
         return count(campaign)
     stored = StoredFigures.objects.filter(campaign=campaign).defer("stamp").first()
     if stored is None:

@@ -26,7 +26,7 @@ def withdraw(campaign: Campaign, annotator: Annotator) -> Enrolment:
     enrolment.name_digest = digest_of_name(str(annotator))
     enrolment.save()
     if retired:
-        jobs.replace_retired(campaign)
+        jobs.start_replacing(campaign)
     return enrolment
 
 

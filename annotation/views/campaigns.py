@@ -134,13 +134,5 @@ def import_tags(request: SignedInRequest, name: str) -> HttpResponse:
 def delete_campaign(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
     if request.method == "POST" and request.POST.get("name") == name:
-        if jobs.is_large(campaign):
-            jobs.start_deletion(campaign, owner=request.user)
-            messages.success(
-                request, f"A job is deleting {name}. Until it ends, that is {campaign}."
-            )
-        else:
-            campaign_actions.delete(campaign)
-            messages.success(request, f"Deleted {name}.")
-        return redirect("campaigns")
+        return redirect(jobs.start_deletion(campaign, owner=request.user).waiting_url)
     return render(request, "annotation/delete.html", {"campaign": campaign})

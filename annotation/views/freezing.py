@@ -1,6 +1,5 @@
 """The page on which a campaign is frozen, with its rules on votes."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -23,15 +22,8 @@ def freeze(request: SignedInRequest, name: str) -> HttpResponse:
     form = FreezeForm(post_data(request), initial=freezing.last_rules(campaign).protocol)
     if form.is_valid():
         with refusals_shown_on(form):
-            as_default, rules = form.as_default(), form.rules()
-            if jobs.is_large(campaign):
-                return redirect(
-                    jobs.start_freezing(campaign, as_default, rules, owner=request.user)
-                )
-            frozen = freezing.freeze(campaign, as_default=as_default, rules=rules)
-            note = campaign.kind.default_note(frozen)
-            messages.success(request, f"The tags are frozen as {frozen}. {note}")
-            return redirect(frozen)
+            job = jobs.start_freezing(campaign, form.as_default(), form.rules(), owner=request.user)
+            return redirect(job.waiting_url)
     return _page(request, campaign, form)
 
 

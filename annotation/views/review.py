@@ -11,7 +11,6 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from annotation.forms import CheckForm, PracticeForm
 from annotation.models import Campaign, State
-from annotation.people import admission
 from annotation.review import exclusions, jobs, verdicts
 from annotation.review.forms import ReviewFilter, VerdictForm
 from annotation.statistics.annotators import annotator_rows
@@ -22,8 +21,6 @@ from common.forms import post_data, refusals_shown_on
 from common.paging import open_ended_page_of, page_of, rough_count
 from common.web import ids_in
 from jobs.models import Job
-
-OUTCOMES = {"approve": "approved", "reject": "rejected", "exclude": "left out"}
 
 
 @requires(Role.ADMIN)
@@ -36,7 +33,7 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form, "reason"):
             job = _apply_verdict(form, review_filter, request)
-            return redirect(job or request.get_full_path())
+            return redirect(job.waiting_url if job else request.get_full_path())
 
     shown = work.select_related("annotator__user", "task__item__picture").prefetch_related("tags")
     page = open_ended_page_of(request, shown, 40)
@@ -68,45 +65,30 @@ def review_page(request: SignedInRequest, name: str) -> HttpResponse:
 def _apply_verdict(
     form: VerdictForm, review_filter: ReviewFilter, request: SignedInRequest
 ) -> Job | None:
-    """Returns the job that gives the verdict, if there are too many answers to do it here."""
+    """Returns the job that gives the verdict, if it is for all that the filter finds."""
     (verdict, scope), reason = form.cleaned_data["action"], form.cleaned_data["reason"]
-    jobs.refuse_during_job(review_filter.campaign)
     if scope == "all":
         shown_at = form.cleaned_data["shown_at"]
-        work = review_filter.work_for_all(shown_at)
-        if jobs.is_large(work):
-            return jobs.start_review(review_filter, shown_at, verdict, reason, owner=request.user)
-    else:
-        chosen = form.cleaned_data["ticked"] if scope == "ticked" else [scope]
-        work = review_filter.work().filter(pk__in=chosen)
-    ids = list(work.values_list("pk", flat=True))
+        return jobs.start_review(review_filter, shown_at, verdict, reason, owner=request.user)
+    campaign = review_filter.campaign
+    jobs.refuse_during_job(campaign)
+    chosen = form.cleaned_data["ticked"] if scope == "ticked" else [scope]
+    ids = list(review_filter.work().filter(pk__in=chosen).values_list("pk", flat=True))
     if verdict == "include":
         messages.success(request, str(exclusions.include_answers(ids)))
         return None
-    outcome = OUTCOMES[verdict]
     if verdict == "exclude":
         changed = exclusions.exclude_answers(ids, reason)
     else:
         changed = verdicts.give(verdict, ids, reason, request.user)
-    if changed:
-        messages.success(request, f"{outcome.capitalize()} {changed:,}.")
-        if verdict == "reject":
-            _warn_of_barred(review_filter.campaign, ids, request)
-    else:
-        is_unticked = scope == "ticked" and not form.cleaned_data["ticked"]
-        cause = "no answer was ticked" if is_unticked else "the chosen work already had a verdict"
-        messages.warning(request, f"Nothing was {outcome}, because {cause}.")
+    judged = campaign.assignments.filter(pk__in=ids)
+    outcome, *warnings = jobs.outcome_of(campaign, verdict, changed, judged)
+    if not chosen:
+        outcome = f"Nothing was {jobs.PARTICIPLES[verdict]}, because no answer was ticked."
+    messages.add_message(request, messages.SUCCESS if changed else messages.WARNING, outcome)
+    for warning in warnings:
+        messages.warning(request, warning)
     return None
-
-
-def _warn_of_barred(campaign: Campaign, rejected: list[int], request: SignedInRequest) -> None:
-    authors = campaign.annotators().filter(assignments__in=rejected).distinct()
-    for annotator, rate in admission.barred(campaign, list(authors)).items():
-        messages.warning(
-            request,
-            f"{annotator} now has an approval rate of {rate:g}%, and gets no more work here. "
-            "Approving their other work raises it.",
-        )
 
 
 @requires(Role.ADMIN)

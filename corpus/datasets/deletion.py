@@ -18,26 +18,22 @@ from picturable.batches import batched
 from picturable.errors import Conflict
 
 
-@locks.stored_files_in_request()
-def delete_dataset(dataset: Dataset) -> None:
-    """Deletes a dataset with its items, golds and runs.
+@transaction.atomic
+def start_deletion(dataset: Dataset, **job_fields: Any) -> Job:
+    """Deletes a dataset in steps, between which others can write. Its name is free at once.
 
     A dataset that has a campaign is refused, because the campaign holds people's work.
     """
-    _delete(dataset, own_job=None)
-
-
-@transaction.atomic
-def start_deletion(dataset: Dataset, **job_fields: Any) -> Job:
-    """Deletes a large dataset in steps, between which others can write. It loses its name."""
     dataset.lock()
     usage.refuse_if_any(usage.jobs_using(dataset.job_subject), dataset)
     _check_no_campaign(dataset)
-    title, dataset.name = f"Delete dataset {dataset}", deletions.name_meanwhile(dataset.pk)
+    title, outcome = f"Delete dataset {dataset}", f"Deleted {dataset}."
+    dataset.name = deletions.name_meanwhile(dataset.pk)
     dataset.save(update_fields=["name"])
     return lifecycle.start(
         DELETION,
         title=title,
+        outcome=outcome,
         subject=dataset.job_subject,
         result_url=reverse("datasets"),
         **job_fields,
@@ -49,14 +45,14 @@ def _check_no_campaign(dataset: Dataset) -> None:
         raise Conflict(f"{dataset} has a campaign. Delete that first.")
 
 
-def _delete(dataset: Dataset, own_job: Job | None) -> None:
+def _delete(dataset: Dataset, own_job: Job) -> None:
     with transaction.atomic():
         dataset.lock()
         others = [job for job in usage.jobs_using(dataset.job_subject) if job != own_job]
         usage.refuse_if_any(others, dataset)
         _check_no_campaign(dataset)
         imports = list(dataset.imports.all())
-        dataset.jobs.exclude(pk=own_job.pk if own_job else 0).delete()
+        dataset.jobs.exclude(pk=own_job.pk).delete()
         dataset.delete()
     for batch in imports:
         sources.discard(batch)

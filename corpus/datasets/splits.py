@@ -27,10 +27,7 @@ def make_splits(
 
     `shares` are the proportions of train, dev and test. The items of a group stay in one split.
     """
-    if len(shares) != len(Split) or min(shares) < 0 or not 0 < sum(shares) < float("inf"):
-        raise Refusal(
-            "Give three shares, for train, dev and test, such as 80, 10 and 10.", field="shares"
-        )
+    _check_shares(shares)
     _check_ready(dataset, job)
     # Finding the groups reads every text, which is too slow to do under the lock.
     state = dataset.state
@@ -56,6 +53,13 @@ def count_without_split(dataset: Dataset) -> int:
     """Counts the items that lack a split, in a dataset whose other items have one."""
     without = dataset.count(dataset.items.filter(split=""))
     return without if without < dataset.size else 0
+
+
+def _check_shares(shares: Sequence[float]) -> None:
+    if len(shares) != len(Split) or min(shares) < 0 or not 0 < sum(shares) < float("inf"):
+        raise Refusal(
+            "Give three shares, for train, dev and test, such as 80, 10 and 10.", field="shares"
+        )
 
 
 def _check_ready(dataset: Dataset, own_job: Job | None = None) -> None:
@@ -124,11 +128,13 @@ SPLIT = JobKind("split", (Stage("split", "Splitting", _split_in_job),))
 
 @transaction.atomic
 def start_splitting(dataset: Dataset, shares: Sequence[float], seed: int, **job_fields: Any) -> Job:
+    _check_shares(shares)
     dataset.lock()
     _check_ready(dataset)
     return lifecycle.start(
         SPLIT,
         title=f"Split {dataset}",
+        outcome="The dataset has new splits.",
         subject=dataset.job_subject,
         arguments={"shares": shares, "seed": seed},
         result_url=reverse("statistics", args=[dataset.name]),

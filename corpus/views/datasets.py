@@ -21,7 +21,6 @@ from corpus.golds import secrecy
 from corpus.ingest.jobs import IMPORT
 from corpus.models import Dataset, Gold, Item, LookAlike, Picture, Split
 from corpus.pictures import files as picture_files
-from jobs import kinds
 from picturable.errors import Forbidden
 from picturable.measures.votes import Tally
 from picturable.text.languages import language_code, names_of, note_on_missing_models
@@ -94,12 +93,9 @@ def statistics(request: SignedInRequest, name: str) -> HttpResponse:
         check_role(request.user, Role.ADMIN)
     if form.is_valid():
         with refusals_shown_on(form):
-            shares, seed = form.shares(), form.cleaned_data["seed"]
-            if dataset.size > kinds.MAX_ITEMS_IN_A_REQUEST:
-                return redirect(splits.start_splitting(dataset, shares, seed, owner=request.user))
-            splits.make_splits(dataset, shares, seed)
-            messages.success(request, "The dataset has new splits.")
-            return redirect("statistics", name)
+            seed = form.cleaned_data["seed"]
+            job = splits.start_splitting(dataset, form.shares(), seed, owner=request.user)
+            return redirect(job.waiting_url)
     figures = surveys.current(dataset)
     sizes = figures["splits"] if figures else {}
     counting_kinds = (SURVEY.name, IMPORT.name, CRAWL.name)
@@ -178,13 +174,7 @@ def picture_file(request: SignedInRequest, digest: str, rendition: str) -> FileR
 @requires(Role.ADMIN)
 def delete_dataset(request: SignedInRequest, name: str) -> HttpResponse:
     dataset = Dataset.named(name)
-    size = dataset.count(dataset.all_items)
-    if request.method != "POST":
-        return render(request, "corpus/delete.html", {"dataset": dataset, "size": size})
-    if size > kinds.MAX_ITEMS_IN_A_REQUEST:
-        deletion.start_deletion(dataset, owner=request.user)
-        messages.success(request, f"A job is deleting {name}. Until it ends, that is {dataset}.")
-    else:
-        deletion.delete_dataset(dataset)
-        messages.success(request, f"Deleted {name}.")
-    return redirect("datasets")
+    if request.method == "POST":
+        return redirect(deletion.start_deletion(dataset, owner=request.user).waiting_url)
+    context = {"dataset": dataset, "size": dataset.count(dataset.all_items)}
+    return render(request, "corpus/delete.html", context)

@@ -10,7 +10,7 @@ from evaluation.scores import comparisons, diagnosis, differences
 from evaluation.scores import summaries as scoring
 from evaluation.scores.scopes import Choices, ScoreScope, find_scope
 from evaluation.scores.series import Series
-from jobs import lifecycle
+from jobs import kinds, lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from jobs.waiting import Pending
@@ -18,11 +18,14 @@ from picturable.measures.matching import Match
 from picturable.measures.references import TEXT_CEILING
 from tagging.models import Run
 
-# The unit of these costs is the time that it takes to score one run on one item.
-MAX_COST_IN_REQUEST = 6_000
+# These costs are in answers, as the limit is. Semantic matching is never done in a request, because
+# it loads a model and may have to download it.
+COST_BY_MATCH = {
+    Match.EXACT: 1,
+    Match.PARTIAL: 4,
+    Match.SEMANTIC: kinds.MAX_ANSWERS_IN_A_REQUEST + 1,
+}
 COST_PER_TEXT = 8
-# Semantic matching always goes to a worker, as it loads a model and may have to download it.
-COST_BY_MATCH = {Match.EXACT: 1, Match.PARTIAL: 4, Match.SEMANTIC: MAX_COST_IN_REQUEST + 1}
 COST_PER_TESTED_RUN = 0.3
 
 Extra = Literal["references", "diagnosis", "differences"]
@@ -36,7 +39,7 @@ def start_if_slow(
     if (
         not cost
         or measure not in scope.measures
-        or cost * scope.dataset.count(scope.items) <= MAX_COST_IN_REQUEST
+        or cost * scope.dataset.count(scope.items) <= kinds.MAX_ANSWERS_IN_A_REQUEST
     ):
         return None
     runs = [run for series in rows for run in series.runs]

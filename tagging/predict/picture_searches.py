@@ -1,4 +1,4 @@
-"""Illustrating a text from a dataset whose index is too large for a web process."""
+"""The job that finds a dataset's pictures for a text."""
 
 from django.urls import reverse
 
@@ -8,12 +8,6 @@ from jobs import lifecycle
 from jobs.kinds import JobKind, Stage
 from jobs.models import Job
 from tagging.predict.pictures import illustrate
-
-MAX_POOL_IN_A_REQUEST = 5_000
-
-
-def is_large(dataset: Dataset) -> bool:
-    return dataset.size > MAX_POOL_IN_A_REQUEST
 
 
 def start_search(dataset: Dataset, text: str, system: str, owner: User) -> Job:

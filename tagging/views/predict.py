@@ -64,11 +64,8 @@ def illustrate(request: SignedInRequest, name: str) -> HttpResponse:
     form = IllustrateForm(systems, post_data(request), initial=asked)
     found = picture_searches.found_by(job) if job else None
     if form.is_valid():
-        if picture_searches.is_large(dataset):
-            job = picture_searches.start_search(dataset, **form.cleaned_data, owner=request.user)
-            return redirect(job.result_url)
-        with refusals_shown_on(form):
-            found = [item for item, _ in illustration.illustrate(dataset, **form.cleaned_data)]
+        job = picture_searches.start_search(dataset, **form.cleaned_data, owner=request.user)
+        return redirect(job.result_url)
     context: dict[str, Any] = {"dataset": dataset, "form": form, "job": job, "matches": None}
     if found is not None:
         context["matches"] = [(item, secrecy.mask(item, request.user)) for item in found]

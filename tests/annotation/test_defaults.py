@@ -26,7 +26,9 @@ def freeze(name, *options):
 
 
 def withdraw(admin, name, who):
-    return admin.post(f"/campaigns/{name}/people/{who.user.annotator.pk}/withdraw/")
+    response = admin.post(f"/campaigns/{name}/people/{who.user.annotator.pk}/withdraw/")
+    finish_jobs()
+    return response
 
 
 def voter_counts(reference):
@@ -37,12 +39,6 @@ def voter_counts(reference):
 def assisted_gold(dataset):
     votes = {dataset.items.first().pk: [["train"]]}
     return make_gold(dataset, "assisted", votes, Gold.Origin.ASSISTED, Profile.NOUNS_AND_PHRASES)
-
-
-@pytest.fixture(params=["in the request", "in a job"])
-def any_size(request, monkeypatch):
-    if request.param == "in a job":
-        monkeypatch.setattr("jobs.kinds.MAX_ITEMS_IN_A_REQUEST", 1)
 
 
 class TestDefaultGold:
@@ -71,7 +67,7 @@ class TestDefaultGold:
         freeze("study")
         assert default().startswith(choice)
 
-    def test_the_page_and_the_api_can_decline_it(self, any_size, campaign, person, admin):
+    def test_the_page_and_the_api_can_decline_it(self, campaign, person, admin):
         person().tag()
         assert admin.get("/campaigns/study/").context["becomes_default"]
         admin.post("/campaigns/study/freeze/", {"default": "no"})
@@ -128,7 +124,7 @@ class TestWithdrawalFromAGold:
         person().tag()
         return leaving
 
-    def test_the_next_version_has_only_what_was_frozen(self, any_size, leaving, admin):
+    def test_the_next_version_has_only_what_was_frozen(self, leaving, admin):
         retired = Gold.objects.first()
         withdraw(admin, "study", leaving)
         with pytest.raises(CommandError, match="study@1 holds answers of someone"):
@@ -154,7 +150,7 @@ class TestWithdrawalFromAGold:
         ("has_campaign", "expected"), [(True, "study@2"), (False, "captions@1")]
     )
     def test_the_upgrade_replaces_it(self, leaving, admin, monkeypatch, has_campaign, expected):
-        monkeypatch.setattr("annotation.campaigns.jobs.replace_retired", lambda campaign: None)
+        monkeypatch.setattr("annotation.campaigns.jobs.start_replacing", lambda campaign: None)
         withdraw(admin, "study", leaving)
         if not has_campaign:
             admin.post("/campaigns/study/delete/", {"name": "study"})
@@ -211,7 +207,7 @@ class TestJudgments:
         if upgrade == "before":
             migrate_rows("annotation", "0017_earlier_withdrawals")
         if upgrade == "after":
-            monkeypatch.setattr("annotation.campaigns.jobs.replace_retired", lambda campaign: None)
+            monkeypatch.setattr("annotation.campaigns.jobs.start_replacing", lambda campaign: None)
         withdraw(admin, "judged", leaving)
         if upgrade == "after":
             migrate_rows("annotation", "0017_earlier_withdrawals")

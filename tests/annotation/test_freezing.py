@@ -10,7 +10,7 @@ from annotation.campaigns import synonyms
 from annotation.models import Annotator, Campaign
 from annotation.study import withdrawal
 from corpus.models import Gold
-from tests.helpers import command, exported
+from tests.helpers import command, exported, finish_jobs
 
 ANSWERS = {
     ("item-0", "a"): ["It", "train", "harbour", "above", "steam engine"],
@@ -68,6 +68,7 @@ def test_votes_are_merged_and_counted_and_the_raw_ones_stay(study, tmp_path, adm
 def test_a_tag_does_not_keep_a_withdrawn_persons_vote(study):
     freeze("--min-votes=2")
     withdrawal.withdraw(study, Annotator.objects.get(label="b"))
+    finish_jobs()
     successor = Gold.objects.latest("pk")
     assert successor.entries.get().votes == [["train", "harbour"], ["Trains", "harbour"]]
     assert successor.protocol["study"]["endings"] == {"withdrew": 1}

@@ -11,7 +11,7 @@ from annotation.models import Campaign, Enrolment, Tag
 from annotation.review import verdicts
 from annotation.study import practice, withdrawal
 from corpus.models import Gold
-from tests.helpers import TEXT, WORDS, body, command, exported, spans
+from tests.helpers import TEXT, WORDS, body, command, exported, finish_jobs, spans
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)>"
 OTHER_WORDS = ["winter", "snow", "valley", "stone", "steam"]
@@ -117,6 +117,7 @@ class TestWithdrawal:
         still_open = leaving.next().json()
         for _ in range(2):
             assert "You have withdrawn" in leaving.post("/campaigns/study/withdraw/").text
+        finish_jobs()
 
         assert leaving.submit(still_open).status_code == 404
         assert (step_of(leaving), leaving.next().status_code) == ("ended", 403)

@@ -67,7 +67,7 @@ def places_with_the_secret(browser):
             if traits_of(link) - seen and not re.search("sort=|averaging=|split=train|tag=", link):
                 seen |= traits_of(link)
                 waiting.append(link)
-    if SECRET in browser.post("/datasets/sample/illustrate/", {"text": "A bridge."}).text:
+    if SECRET in browser.illustrate("A bridge.").text:
         found.add("illustrate")
     return found
 
@@ -102,7 +102,7 @@ def test_it_cannot_be_probed_by_hits_or_by_illustrating_guesses(contest, researc
     for address in (item, f"/runs/{one}/", f"/runs/{one}/against/{other}/?split=all"):
         assert 'class="hit"' not in researcher.get(address).text
     assert 'class="hit"' in researcher.get(f"/runs/{one}/?split=dev").text
-    guess = researcher.post("/datasets/sample/illustrate/", {"text": f"The {SECRET} sleeps."})
+    guess = researcher.illustrate(f"The {SECRET} sleeps.")
     assert "No picture has anything in common" in guess.text
 
 

@@ -85,10 +85,10 @@ def test_a_pasted_text_gets_pictures_with_their_credit(zoo, researcher, tmp_path
     (tmp_path / "story.txt").write_text("\ufeffTwo badgers dug under the fence.\r\n", "utf-8")
     [found] = json_command("illustrate", tmp_path / "story.txt", "--dataset", zoo)
     assert (found["id"], found["credit"], found["license"]) == ("item-2", "Field Survey", "CC0")
-    page = researcher.post("/datasets/sample/illustrate/", {"text": "A falcon dives."}).text
+    page = researcher.illustrate("A falcon dives.").text
     assert "A falcon at dawn." in page
     assert "Field Survey · CC0" in page
-    assert "no nouns" in researcher.post("/datasets/sample/illustrate/", {"text": "It is."}).text
+    assert "no nouns" in researcher.illustrate("It is.").text
 
 
 def test_a_request_never_trains_a_model(zoo, tmp_path):

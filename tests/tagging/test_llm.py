@@ -6,7 +6,7 @@ import threading
 import pytest
 from django.core.management import CommandError
 
-from corpus.datasets.deletion import delete_dataset
+from corpus.datasets.deletion import start_deletion
 from corpus.models import Dataset
 from jobs import lifecycle
 from picturable.systems.catalogue import catalogue
@@ -76,7 +76,8 @@ def test_a_run_records_its_model_prompt_and_tokens_and_a_second_is_free(server, 
     again = command(*RUN, "--set", "prompt=Name $k things for $5 in $language.", "--set", "k=4")
     assert "Requests: 0," in again
     assert len(server.requests) == 3
-    delete_dataset(Dataset.objects.get())
+    start_deletion(Dataset.objects.get())
+    finish_jobs()
     assert not LlmReply.objects.exists()
 
 
