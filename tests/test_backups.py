@@ -11,8 +11,9 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from accounts.models import User
+from benchmarks.installation import wait_for
 from common import locks, storage
-from corpus.models import Dataset
+from corpus.models import Dataset, Item
 from knowledge.models import Knowledge
 from picturable_server.backups import MANIFEST, tables
 from tests.helpers import command
@@ -87,13 +88,18 @@ def test_writers_go_on_during_a_snapshot_and_stay_out_of_it():
     assert User.objects.exists()
 
 
-def test_no_dataset_is_deleted_from_under_a_backup(dataset, admin, monkeypatch):
-    monkeypatch.setattr(locks, "REQUEST_WAIT_SECONDS", 0)
-    answers = []
+def test_no_file_is_deleted_from_under_a_backup(dataset, admin):
+    files = list(storage.names_under("pictures"))
+    deleting = threading.Thread(
+        target=elsewhere, args=[lambda: admin.post("/datasets/sample/delete/")]
+    )
     with locks.stored_files():
-        elsewhere(lambda: answers.append(admin.post("/datasets/sample/delete/").status_code))
-    assert (answers, Dataset.objects.exists()) == ([409], True)
-    assert admin.post("/datasets/sample/delete/").status_code == 302
+        deleting.start()
+        wait_for(lambda: not Item.objects.exists())
+        deleting.join(0.5)
+        assert (deleting.is_alive(), list(storage.names_under("pictures"))) == (True, files)
+    deleting.join()
+    assert (Dataset.objects.exists(), list(storage.names_under("pictures"))) == (False, [])
 
 
 def test_a_bad_backup_is_named_and_the_good_one_still_goes_in(dataset, tmp_path):
