@@ -4,12 +4,14 @@ import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.dispatch import Signal
 
 from common import locks, outages
@@ -109,9 +111,18 @@ def _options_of(parser: ArgumentParser, arguments: Mapping[str, Any]) -> Iterato
 def migrate_if_needed() -> None:
     # The lock is needed because two commands may find the same empty database at once.
     with locks.exclusive(MIGRATIONS_LOCK):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if _migrations_on_disk() - MigrationRecorder(connection).applied_migrations().keys():
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@cache
+def _migrations_on_disk() -> frozenset[tuple[str, str]]:
+    """Reads only the files' names. Importing them would slow the start of every command."""
+    return frozenset(
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    )
 
 
 def add_format_option(parser: ArgumentParser, *formats: str) -> None:
