@@ -1,9 +1,11 @@
 import os
 from collections import Counter, defaultdict
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import settings
 
@@ -16,6 +18,7 @@ from picturable.images import siglip
 from picturable.images.siglip import towers
 from picturable.tickets import TICKET_HEADER
 from tests.helpers import SHARED, WORDS, command, finish_jobs, require, row, spans, write_source
+from tests.installations import empty_database
 
 SLOW_FILES = ("test_quality.py", "test_api_schema.py")
 
@@ -46,6 +49,14 @@ def _depends_on_the_database(item):
         return False
     has_fixture = not {"db", "transactional_db"}.isdisjoint(item.fixturenames)
     return has_fixture or item.get_closest_marker("django_db") or _starts_an_installation(item)
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """On SQLite, the tests' database starts as a copy of one that has its tables."""
+    if connection.vendor == "sqlite":
+        Path(connection.settings_dict["TEST"]["NAME"]).write_bytes(empty_database())
+    return connection.vendor == "sqlite"
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from picturable import cli
 
 os.environ["PICTURABLE_HOME"] = tempfile.mkdtemp(prefix="picturable-tests-")
+os.environ.setdefault("PICTURABLE_TEST_SCRATCH", os.environ["PICTURABLE_HOME"])
 os.environ.pop("PICTURABLE_URL", None)
 os.environ["PICTURABLE_SIGHT"] = "off"
 # As in a command: a library's threads would only compete with the other test processes.
@@ -26,6 +27,8 @@ from picturable.settings import DATABASES, HOME  # noqa: E402
 
 PROCESSES = 1
 CRAWL_PAUSE = 0
+# Otherwise each test's client would list every static file.
+WHITENOISE_AUTOREFRESH = True
 # No test may reach the real one.
 WIKIPEDIA_API_URL = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

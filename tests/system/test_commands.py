@@ -17,7 +17,7 @@ from tests.system.conftest import sign_in_link
 
 @pytest.fixture
 def site():
-    with installation() as made:
+    with installation(is_forked=False) as made:
         yield made
 
 
@@ -63,3 +63,15 @@ def test_the_overview_lists_every_command_and_needs_no_home():
         name for name, app in get_commands().items() if app in APPS or app == "picturable_server"
     ]
     assert sorted(listed) == sorted(ours)
+
+
+def test_an_old_sqlite_is_refused_at_the_start(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sqlite3\nsqlite3.sqlite_version_info = (3, 34, 1)\n"
+    )
+    environment = {"PYTHONPATH": str(tmp_path), "DATABASE_URL": ""}
+    with (
+        real.installation(environment=environment) as site,
+        pytest.raises(RuntimeError, match=r"Picturable needs 3\.35"),
+    ):
+        site.run("serve")

@@ -47,7 +47,7 @@ def test_django_finds_nothing_amiss_in_production():
 def test_the_commands_of_the_compose_file_work_together(tmp_path):
     assert COMPOSE["web"]["environment"].keys() == {"DATABASE_URL", "CELERY_BROKER_URL"}
     with services.running(services.Redis) as redis, ExitStack() as stack:
-        site = stack.enter_context(installation(environment=PRODUCTION | redis.environment))
+        site = stack.enter_context(installation(PRODUCTION | redis.environment, is_forked=False))
         # Both meet an empty database at once.
         worker = site.start(*COMPOSE["worker"]["command"])
         stack.callback(worker.kill)

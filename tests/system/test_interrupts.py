@@ -44,7 +44,7 @@ def source(tmp_path):
 
 
 def test_an_interrupted_import_on_several_cores_completes_when_run_again(source):
-    with installation(environment={"PICTURABLE_PROCESSES": "2"}) as site:
+    with installation({"PICTURABLE_PROCESSES": "2"}, is_forked=False) as site:
         assert interrupt_import(site, source, "sample") == "clean"
         site.environment["PICTURABLE_PROCESSES"] = "1"
         report = json.loads(site.run("import", source, "--dataset", "sample", "--format", "json"))

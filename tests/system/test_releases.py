@@ -77,13 +77,30 @@ def plugin(tmp_path):
     return {"PYTHONPATH": str(folder)}
 
 
+@pytest.fixture(scope="module")
+def restore(tmp_path_factory):
+    """Restores a backup. On SQLite, the tests after the first get a copy of the restored home."""
+    homes = {}
+
+    def restore(archive, site):
+        if archive in homes:
+            shutil.copytree(homes[archive], site.folder / "home")
+            return
+        site.run("restore", archive)
+        if "DATABASE_URL" not in os.environ:
+            homes[archive] = tmp_path_factory.mktemp("restored") / "home"
+            shutil.copytree(site.folder / "home", homes[archive])
+
+    return restore
+
+
 @pytest.fixture
-def site(archive, plugin):
+def site(archive, plugin, restore):
     """A home is opened where it lies or, on PostgreSQL, moved there from SQLite."""
     with ExitStack() as stack:
         site = stack.enter_context(installation(plugin, migrated=False))
         if archive.name == "backup.zip":
-            site.run("restore", archive)
+            restore(archive, site)
         elif "DATABASE_URL" in os.environ:
             laptop = stack.enter_context(installation({"DATABASE_URL": ""}, migrated=False))
             unpack(archive, laptop)

@@ -21,7 +21,9 @@ def test_a_spawned_worker_calls_the_next_step_itself(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(FORCE_SPAWN)
     write_source(tmp_path / "source", [row(0)])
     # A job whose message was lost is otherwise found again after this long a silence.
-    with installation({"PYTHONPATH": str(tmp_path), "PICTURABLE_SILENCE": "3600"}) as site:
+    with installation(
+        {"PYTHONPATH": str(tmp_path), "PICTURABLE_SILENCE": "3600"}, is_forked=False
+    ) as site:
         headers = {"Authorization": f"Bearer {site.tokens('admin', role='admin')[0]}"}
         site.serve("--no-tour")
         api, files = f"{site.url}/api/v1", {"file": zipped(tmp_path / "source")}
