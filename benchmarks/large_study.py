@@ -111,7 +111,7 @@ def repeat_rows(copies: int, models: Sequence[type[Model]]) -> None:
     Gold.objects.update(size=F("size") * copies)
 
 
-def main(listing: Path, size: int) -> None:
+def make_first_items(listing: Path) -> None:
     call_command("migrate", verbosity=0)
     import_first_items(listing)
     call_command("campaign", "create", NAME, "--dataset", NAME, stdout=sys.stderr)
@@ -120,6 +120,10 @@ def main(listing: Path, size: int) -> None:
         answer(list(tasks.filter(pk__in=ids).select_related("item", "offer")), rng)
     call_command("campaign", "freeze", NAME, stdout=sys.stderr)
     call_command("run", *SYSTEMS, "--dataset", NAME, stdout=sys.stderr)
+
+
+def main(listing: Path, size: int) -> None:
+    make_first_items(listing)
     dataset = Dataset.named(NAME)
     suggester = Suggester(dataset=dataset, run=dataset.runs.get(system="tf"))
     if job := suggestions.configure(suggester, foreground=True):
