@@ -18,6 +18,8 @@ def work(queue: str) -> None:
         queues=[queue],
         pool_cls="solo",
         concurrency=1,
+        # An event loop would acknowledge a message only once its step had ended.
+        use_eventloop=False,
         # Workers know of each other only through the database.
         without_gossip=True,
         without_heartbeat=True,

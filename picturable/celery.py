@@ -28,8 +28,6 @@ def _configuration() -> dict[str, Any]:
         "worker_enable_remote_control": False,
         "worker_hijack_root_logger": False,
         "worker_prefetch_multiplier": 1,
-        # A busy worker would otherwise prefetch the message that should go to an idle worker.
-        "worker_disable_prefetch": settings.CELERY_BROKER_URL.startswith("redis"),
     }
     if settings.CELERY_BROKER_URL.startswith("sqla+"):
         configuration |= _embedded_broker()
