@@ -53,7 +53,7 @@ def remove(run: Run, user: User | None = None) -> str:
     jobs = usage.blocking(usage.jobs_using(run.dataset.job_subject))
     usage.refuse_if_any((job for job in jobs if ids & _runs_read_by(job)), run.label)
     if Suggester.objects.filter(run__in=runs).exists():
-        raise Conflict(f"The Tags tab suggests the tags of {run.label}. Choose others there first.")
+        raise Conflict(f"The gallery suggests the tags of {run.label}. Choose others there first.")
     if any(member.is_chosen for member in runs):
         raise Conflict(f"{run.label} is everyone's default tagger. Undo that choice first.")
     subjects = [series.subject for series in (*in_series(runs), *map(Series.of, runs))]

@@ -1,12 +1,13 @@
 """The rows of a leaderboard, scored on one scope, and tested against the others."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
 from corpus.models import Dataset
+from evaluation.leaderboard.wording import REFERENCE_NAMES
 from evaluation.scores import comparisons
 from evaluation.scores import summaries as scoring
 from evaluation.scores.jobs import wait_if_slow
@@ -35,6 +36,11 @@ class Row:
     @property
     def run(self) -> Run | None:
         return self.series.first if self.series else None
+
+    @property
+    def title(self) -> str:
+        """The name that people read."""
+        return self.name if self.series else REFERENCE_NAMES[self.name]
 
     @property
     def seeds(self) -> str:
@@ -73,8 +79,22 @@ class Leaderboard:
         return comparisons.test_name(self.sorted_by, tested)
 
     @property
-    def has_places(self) -> bool:
-        return any(row.place for row in self.rows)
+    def ranked(self) -> list[Row]:
+        """The rows that have a place, the best first."""
+        return sorted((row for row in self.rows if row.place), key=lambda row: row.place or 0)
+
+    @property
+    def measures_in_view(self) -> list[str]:
+        return list(dict.fromkeys([self.sorted_by, *self.scope.main_measures]))
+
+    @property
+    def rests_on_few(self) -> bool:
+        figures = (row.figure(self.sorted_by) for row in self.ranked)
+        return any(figure and figure.rests_on_few for figure in figures)
+
+    def is_best(self, row: Row, measure: str) -> bool:
+        top = max(system.scores.get(measure, 0) for system in self.rows)
+        return row.run is not None and 0 < top == row.scores.get(measure)
 
     def rows_with(self, measures: Sequence[str]) -> list[Row]:
         """The rows of a table: every system, and the references that have one of the measures."""
@@ -94,6 +114,18 @@ class Leaderboard:
             and test.is_significant
             and row.scores[self.sorted_by] > other.scores[self.sorted_by]
         ]
+
+    def caveats(self) -> Iterator[str]:
+        """Yields what a table that stands alone must say."""
+        if self.scope.gold and self.scope.gold.sampled:
+            yield f"Not a random sample: it takes first the items {self.scope.gold.sampled}."
+        for row in self.rows:
+            if row.coverage:
+                yield f"{row.name} {row.coverage} items, and the rest count against it."
+        if any(row.summary["deviations"] for row in self.rows):
+            yield "A row of several seeds has their mean ± their standard deviation."
+        if any(judgments.is_model_labelled for judgments in self.scope.judgment_sets):
+            yield "The judgments are model-labelled."
 
     def places_behind(self, row: Row) -> str:
         """Returns the places that `row` is significantly ahead of, as in "2, 4-6"."""

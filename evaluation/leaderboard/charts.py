@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from common.plots import Plot, Point, Series, power_ticks
 from evaluation.leaderboard.board import Leaderboard
 from evaluation.leaderboard.layouts import layout_of
+from evaluation.leaderboard.wording import name_of_measure
 
 MAX_CURVES_SHOWN = 6
 MIN_SECONDS = 0.1
@@ -44,4 +45,6 @@ def of_leaderboard(board: Leaderboard) -> Iterator[Plot]:
         times = power_ticks(min(point.x for point in points), max(point.x for point in points))
         caption = "Quality against time, by place in the table"
         series = [Series("systems", points, is_joined=False)]
-        yield Plot(caption, "Seconds to train and to answer", measure, series, times)
+        yield Plot(
+            caption, "Seconds to train and to answer", name_of_measure(measure).plain, series, times
+        )

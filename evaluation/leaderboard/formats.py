@@ -1,12 +1,13 @@
-"""Leaderboards as JSON, CSV, LaTeX tables or plain text."""
+"""Leaderboards as JSON, CSV or plain text."""
 
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 from evaluation.leaderboard.board import Leaderboard, Row
+from evaluation.leaderboard.finding import finding_of
+from evaluation.leaderboard.latex import as_latex
 from evaluation.leaderboard.layouts import layout_of
 from picturable.formats.csv_files import csv_lines
 from picturable.formats.text_tables import text_table
@@ -19,14 +20,6 @@ from picturable.text.keys import KEY_VERSION
 Boards = Sequence[Leaderboard]
 
 CSV_ENDINGS = ("", "_low", "_high", "_sd")
-_LATEX_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--"}
-    | {"±": r"$\pm$", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
-# LaTeX's standard fonts cover ASCII and accented Latin letters. Most other characters stop LaTeX
-# with an error.
-_UNPRINTABLE = re.compile(r"[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
 
 
 def as_data(boards: Boards) -> dict[str, Any]:
@@ -78,7 +71,8 @@ def as_csv(boards: Boards) -> str:
 
 def _row_as_cells(board: Leaderboard, row: Row) -> dict[str, Any]:
     cells = _row_as_data(board, row)
-    cells["system"], cells["name"] = row.run.system if row.run else _label(row), _label(row)
+    if not row.run:
+        cells["system"] = cells["name"] = f"({row.name})"
     cells["tested_on"] = board.sorted_by if row.run else ""
     cells["ahead_of"] = " ".join(cells["ahead_of"])
     for name in row.scores:
@@ -94,7 +88,8 @@ def as_text(boards: Boards) -> str:
     for board in boards:
         parts.append(_heading(board))
         if board.rows:
-            parts += [*map(text_table, _tables(board)), _legend(board)]
+            parts += [*filter(None, [finding_of(board)]), *map(text_table, _tables(board))]
+            parts.append(_legend(board))
         else:
             gold = f" --gold {board.scope.gold}" if board.scope.gold else ""
             command = f"picturable run all --dataset {board.scope.dataset}{gold}"
@@ -103,17 +98,6 @@ def as_text(boards: Boards) -> str:
             reasons = dict.fromkeys(f"{run.label}: {reason}" for run, reason in absent)
             parts.append("\n".join(["Runs without a row:", *reasons]))
     return "\n\n".join(parts) + "\n"
-
-
-def as_latex(boards: Boards) -> str:
-    lines = []
-    for board in boards:
-        lines += [f"% {line}" for line in f"{_heading(board)}\n{_legend(board)}".splitlines()]
-        for table in _tables(board):
-            header, *rows = (" & ".join(map(_escaped, cells)) + r" \\" for cells in table)
-            lines += [rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}", r"\hline", header]
-            lines += [r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
-    return "\n".join(lines)
 
 
 WRITERS: dict[str, Callable[[Boards], str]] = {
@@ -157,15 +141,13 @@ def _in_order(board: Leaderboard, by_measure: Mapping[str, Any]) -> dict[str, An
 
 
 def _heading(board: Leaderboard) -> str:
-    scope, gold = board.scope, board.scope.gold
+    scope = board.scope
     heading = f"{scope.dataset}, {scope.description}, split {scope.split}"
     if board.rows:
         totals = board.rows[0].summary["totals"]
         heading += f": {totals['items']:,.0f} items"
         if layout_of(scope).shows_modes:
             heading += f", {totals['mode_items']:,.0f} with a mode"
-    if gold and gold.sampled:
-        heading += f"\nNot a random sample: it takes first the items {gold.sampled}."
     return f"{heading}\n{scope.signature}"
 
 
@@ -174,16 +156,11 @@ def _legend(board: Leaderboard) -> str:
         f"The interval is a 95% bootstrap. “ahead of” lists places, on {board.sorted_by}, by",
         f"{board.test_name} and Holm’s correction, at p < {LEVEL}.",
     ]
-    partial = (row for row in board.rows if row.coverage)
-    lines += [f"{row.name} {row.coverage} items, and the rest count against it." for row in partial]
-    if any(row.summary["deviations"] for row in board.rows):
-        lines.append("A row of several seeds has their mean ± their standard deviation.")
+    lines += board.caveats()
     sizes = {name: row.summary["sizes"][name] for row in board.rows for name in row.scores}
     if few := [name for name in board.scope.measures if sizes.get(name, FEW_UNITS) < FEW_UNITS]:
         which = "Every score rests" if len(few) == len(sizes) else f"{', '.join(few)} rest"
         lines.append(f"{which} on fewer than {FEW_UNITS} pictures.")
-    if any(judgments.is_model_labelled for judgments in board.scope.judgment_sets):
-        lines.append("The judgments are model-labelled.")
     return "\n".join(lines)
 
 
@@ -217,13 +194,8 @@ def _tables(board: Leaderboard) -> Iterator[list[list[str]]]:
 
 
 def _label(row: Row) -> str:
-    return row.name if row.run else f"({row.name})"
+    return row.name if row.run else f"({row.title})"
 
 
 def _score(row: Row, measure: str) -> str:
     return str(row.figure(measure) or "-")
-
-
-def _escaped(cell: str) -> str:
-    escaped = cell.translate(_LATEX_ESCAPES)
-    return _UNPRINTABLE.sub(lambda found: f"(U+{ord(found[0]):04X})", escaped)

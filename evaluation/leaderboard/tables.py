@@ -27,18 +27,15 @@ class Standing(NamedTuple):
     drawn: list[float]
     """The score and its interval's ends, as percentages of the chart's width."""
     others: list[Figure | None]
-    ahead_of: str
+    group: str
+    """The name of the first of the systems that are too close to tell apart, or else empty."""
 
 
 def tables(board: Leaderboard) -> list[ScoreTable]:
     """Returns the board's tables. The table with the measure that it is sorted by comes first."""
-    top = {
-        name: max(row.scores.get(name, 0) for row in board.rows) for name in board.scope.measures
-    }
 
     def cell(row: Row, name: str) -> Cell:
-        is_top = row.run is not None and 0 < top[name] == row.scores.get(name)
-        return Cell(row.figure(name), is_top, name == board.sorted_by)
+        return Cell(row.figure(name), board.is_best(row, name), name == board.sorted_by)
 
     score_tables: list[ScoreTable] = []
     applying = {name for row in board.rows for name in row.scores}
@@ -55,7 +52,9 @@ def tables(board: Leaderboard) -> list[ScoreTable]:
 
 
 def standings(board: Leaderboard) -> Iterator[Standing]:
-    figures = [(row, row.figure(board.sorted_by)) for row in board.rows_with([board.sorted_by])]
+    """Yields the systems, and the first reference that has the measure."""
+    rows, group_of = board.rows_with([board.sorted_by])[: len(board.rows) + 1], _groups(board)
+    figures = [(row, row.figure(board.sorted_by)) for row in rows]
     # Only systems set the scale, because a reference row far above them would squeeze their
     # intervals out of sight.
     ends = (figure.high for row, figure in figures if figure and row.run)
@@ -65,12 +64,19 @@ def standings(board: Leaderboard) -> Iterator[Standing]:
             (figure.score, figure.low, figure.high) if figure and figure.score <= widest else ()
         )
         drawn = [round(100 * value / widest, 1) for value in values]
-        others = list(map(row.figure, other_measures(board)))
-        yield Standing(row, figure, drawn, others, board.places_behind(row))
+        others = list(map(row.figure, board.measures_in_view[1:]))
+        yield Standing(row, figure, drawn, others, group_of.get(row.name, "") if row.run else "")
 
 
-def other_measures(board: Leaderboard) -> list[str]:
-    return [name for name in board.scope.main_measures if name != board.sorted_by]
+def _groups(board: Leaderboard) -> dict[str, str]:
+    """A group ends before the first system that its own first is significantly ahead of."""
+    groups: list[list[Row]] = []
+    for row in board.ranked:
+        if groups and row not in board.behind(groups[-1][0]):
+            groups[-1].append(row)
+        else:
+            groups.append([row])
+    return {row.name: group[0].name for group in groups if len(group) > 1 for row in group}
 
 
 def grid(board: Leaderboard) -> list[tuple[Row, list[tuple[Row, PairTest | None, bool]]]]:

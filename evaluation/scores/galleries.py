@@ -1,6 +1,7 @@
 """Items beside what the rows of a leaderboard answered for them, with the hits marked."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,9 +13,12 @@ from evaluation.scores.series import Series, in_series
 from evaluation.scores.tag_errors import TAGS_JUDGED
 from picturable.measures.matching import Guesses, Match
 from picturable.measures.votes import Tally
+from picturable.systems.catalogue import BASELINES
 from tagging.models import Illustration, Output, Run
 from tagging.predict.pictures import first_choices
 from tagging.runs.rows import newest_of_rows
+
+EXAMPLE_COUNT = 3
 
 
 class SeedAnswer(NamedTuple):
@@ -36,6 +40,10 @@ class Answer(NamedTuple):
         return self.seeds[0].run
 
     @property
+    def is_baseline(self) -> bool:
+        return not self.run.is_upload and self.run.system in {one.name for one in BASELINES}
+
+    @property
     def hits(self) -> float:
         return fmean(sum(is_hit for _, is_hit in seed.tags) for seed in self.seeds)
 
@@ -44,6 +52,17 @@ class Card(NamedTuple):
     item: Item
     gold: Tally | None
     answers: list[Answer]
+
+
+def examples(scope: ScoreScope, rows: Sequence[Series]) -> list[Card]:
+    """Returns the first items, so that no system is flattered by the choice.
+
+    Semantic hits would need a model, which a page does not load, so exact ones are marked.
+    """
+    if scope.scoring.match is Match.SEMANTIC:
+        scope = replace(scope, scoring=replace(scope.scoring, match=Match.EXACT))
+    first = scope.items.values_list("pk", flat=True)[:EXAMPLE_COUNT]
+    return cards(scope, rows, [[item, *[None] * len(rows)] for item in first])
 
 
 def cards(scope: ScoreScope, rows: Sequence[Series], scored: Sequence[Sequence[Any]]) -> list[Card]:

@@ -1,7 +1,7 @@
 """The leaderboard's page and files, which an admin can open to everyone."""
 
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -20,18 +20,22 @@ from corpus.models import Dataset
 from evaluation.forms import RulesForm
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import charts, tables
+from evaluation.leaderboard.finding import finding_of
 from evaluation.leaderboard.formats import WRITERS
+from evaluation.scores import galleries
 from evaluation.scores.scopes import Choices, EmptySplit, NothingToScore, find_scope
 from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Forbidden
 from picturable.measures.summaries import FEW_UNITS
 from picturable.measures.top_k import CUTOFFS, Averaging, cutoff_of
+from picturable.systems.catalogue import FIRST_TO_COMPARE
 from tagging.models import Run, Task
 from tagging.runs.plan import unavailable
 
 EXTENSIONS = {"csv": "csv", "json": "json", "tex": "latex"}
 MAX_ABSENT_SHOWN = 50
+LEADERS_SHOWN = 2
 
 
 def public_or_for_researchers(view: View) -> View:
@@ -45,12 +49,15 @@ def public_or_for_researchers(view: View) -> View:
     return wrapper
 
 
+def _is_researcher(request: HttpRequest) -> bool:
+    return isinstance(request.user, User) and request.user.is_researcher
+
+
 def _asked_for(request: HttpRequest) -> Choices:
     """Each new K or set of rows costs work and is stored, so a visitor cannot ask for one."""
     choices = Choices.among(request.GET)
     is_other_k = choices.k or cutoff_of(choices.sort or "") not in (None, *CUTOFFS)
-    is_researcher = isinstance(request.user, User) and request.user.is_researcher
-    if (is_other_k or choices.rows or choices.judged) and not is_researcher:
+    if (is_other_k or choices.rows or choices.judged) and not _is_researcher(request):
         raise Forbidden("Only researchers can choose the rows, the judgments or another K.")
     return choices
 
@@ -89,17 +96,21 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
         "unranked": [row for row in asked.rows if row not in labels],
         "absent": scope.runs_without_a_row()[:MAX_ABSENT_SHOWN],
         "few": FEW_UNITS,
+        "first_systems": FIRST_TO_COMPARE,
     }
     context["has_runs"] = Run.objects.finished().filter(dataset=dataset, task=task).exists()
     if board.rows:
         context |= {
             "standings": list(tables.standings(board)),
-            "other_measures": tables.other_measures(board),
+            "finding": finding_of(board),
             "tables": tables.tables(board),
             "unavailable": unavailable(scope.task),
             "grid": tables.grid(board),
             "plots": list(charts.of_leaderboard(board)),
         }
+        if _is_researcher(request) and not scope.hides_items_from(cast(User, request.user)):
+            leaders = [row.series for row in board.ranked[:LEADERS_SHOWN] if row.series]
+            context["examples"] = galleries.examples(scope, leaders)
     return render(request, "evaluation/leaderboard.html", context)
 
 

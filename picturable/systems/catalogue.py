@@ -51,6 +51,8 @@ SystemClass = type[Method[Any]]
 
 BASELINES: list[SystemClass] = [RandomWindow, Title, TfIdf, TermFrequency, Lead, Chance]
 RECOMMENDED: list[SystemClass] = [Auto, AutoVision, Ranker, RankerVision]
+# These need no training and no download: the product's own, a simple rival, and the floor.
+FIRST_TO_COMPARE = [Auto.name, TermFrequency.name, RandomWindow.name]
 RIVALS: list[SystemClass] = [Yake, KeyBert, SigLip, Llm]
 LEONG_ET_AL: list[SystemClass] = [Flickr, Wikipedia, Pam, CombinedLinear, CombinedSvr]
 FENG_AND_LAPATA: list[SystemClass] = [Lavrenko, ExtModel, TxtLda, Plsa, CorrLda, MixLda]

@@ -21,7 +21,7 @@ from picturable.systems.catalogue import catalogue
 from tagging.models import Run
 from tagging.models.runs import RunQuerySet
 
-RESERVED = ("all", UPPER_BOUND, MEAN_ANNOTATOR, TEXT_CEILING)
+RESERVED = ("all", "best annotator", UPPER_BOUND, MEAN_ANNOTATOR, TEXT_CEILING)
 MAX_DIGITS = 10
 # These are digits, and Cyrillic and Greek letters, that look like Latin letters.
 _LOOK_ALIKES = str.maketrans(
