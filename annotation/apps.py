@@ -17,6 +17,7 @@ class AnnotationConfig(AppConfig):
         from annotation.study.practice import settle_everyone
         from annotation.tag_files.jobs import IMPORT_TAGS
         from annotation.work.curation import follow_exclusions
+        from common.panels import PANELS, Panel
         from corpus.datasets.exclusions import exclusions_changed
         from jobs.kinds import JOB_KINDS
 
@@ -24,6 +25,7 @@ class AnnotationConfig(AppConfig):
         JOB_KINDS.register(
             PREPARE_CAMPAIGN, IMPORT_TAGS, COUNT, REVIEW, FREEZE, REPLACEMENT, DELETION
         )
+        PANELS.register(Panel("annotation/dataset_steps.html", slot="dataset"))
         exclusions_changed.connect(follow_exclusions)
         exclusions_changed.connect(settle_everyone)
         pre_delete.connect(forget_participant_id, sender=settings.AUTH_USER_MODEL)

@@ -4,7 +4,9 @@ from django.utils.translation import gettext
 
 from annotation.campaigns import markdown
 from annotation.campaigns.instructions import BUILT_IN_INSTRUCTIONS
+from annotation.campaigns.progress import Progress, progress_of
 from annotation.models import Campaign
+from corpus.models import Dataset
 
 register = template.Library()
 
@@ -21,3 +23,11 @@ def instructions(campaign: Campaign) -> str:
 @register.filter
 def consent_form(campaign: Campaign) -> str:
     return markdown.render(campaign.consent_text)
+
+
+@register.simple_tag
+def study_progress(dataset: Dataset, campaign: Campaign | None = None) -> Progress:
+    """With no campaign named, this is the progress of the dataset's newest."""
+    return progress_of(
+        dataset, campaign or dataset.campaigns.filter(is_ready=True).order_by("pk").last()
+    )
