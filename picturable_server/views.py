@@ -12,7 +12,7 @@ from jobs.models import Job
 @requires(Role.PARTICIPANT)
 @lane(Lane.ANNOTATORS)
 def home(request: SignedInRequest) -> HttpResponse:
-    return redirect("datasets" if request.user.is_researcher else "my-work")
+    return redirect("try" if request.user.is_researcher else "my-work")
 
 
 @lane(Lane.ANNOTATORS)

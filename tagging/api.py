@@ -13,6 +13,7 @@ from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.images import decoding
 from picturable.systems.documents import document_of
 from tagging.predict import tags as predict
+from tagging.predict.inputs import at_address
 from tagging.runs.jobs import start_run, start_runs
 from tagging.runs.plan import Design, plan_application, plan_runs
 from tagging.runs.trained_models import find_model
@@ -110,7 +111,7 @@ def tag_picture(
     """The same as `picturable tag --format json`."""
     check_role(request.user, Role.RESEARCHER)
     if fields.url:
-        document, _ = predict.of_page(fields.url, fields.language)
+        document = at_address(fields.url).document(fields.language)
     elif image:
         picture = decoding.decode(image.read(MAX_PICTURE_BYTES))
         document = document_of(

@@ -33,6 +33,12 @@ REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 BUSY_STATUSES = (429, 502, 503, 504)
 
 
+class NotAPage(Refusal):
+    def __init__(self, address: str, asset: Asset) -> None:
+        super().__init__(f"{address} is not a web page, but {asset.content_type[:80]}.")
+        self.asset = asset
+
+
 class Web:
     def __init__(self, checkpoint: Callable[[], None] = lambda: None) -> None:
         """`checkpoint` is called while waiting for a host, and may raise to stop the wait."""
@@ -42,7 +48,7 @@ class Web:
     def page(self, address: str) -> Asset:
         asset = self.get(address, MAX_PAGE_BYTES)
         if asset.content_type and "html" not in asset.content_type.casefold():
-            raise Refusal(f"{address} is not a web page, but {asset.content_type[:80]}.")
+            raise NotAPage(address, asset)
         return asset
 
     def picture(self, address: str, page: str = "") -> bytes:

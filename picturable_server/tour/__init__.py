@@ -4,6 +4,7 @@ The photographs ship with scikit-image. A language model wrote the texts and cap
 and made three passes of tags over them, which are marked as model-labelled wherever they show.
 """
 
+import os
 import tomllib
 from importlib.resources import files
 from pathlib import Path
@@ -25,14 +26,14 @@ from jobs.foreground import Foreground
 from picturable.formats.datasets.entries import Options
 from picturable.formats.jsonl import json_lines
 from picturable.formats.tag_files.answer import MODEL_PREFIX, Answer, Pick
-from picturable.systems.auto.tagger import Auto
-from picturable.systems.catalogue import BASELINES
+from picturable.images import siglip
+from picturable.systems.catalogue import FIRST_TO_COMPARE
+from tagging.corrections import suggestions
+from tagging.models import Suggester
+from tagging.predict.example import FINISHED_CAMPAIGN, OPEN_CAMPAIGN, TOUR
 from tagging.runs.jobs import start_run
 from tagging.runs.plan import plan_runs
 
-DATASET = "tour"
-FINISHED_CAMPAIGN = "tour-model-labelled"
-OPEN_CAMPAIGN = "tour-practice"
 PICTURE_PLACEHOLDER = "[picture]\n"
 
 
@@ -47,14 +48,15 @@ def is_due() -> bool:
 
 
 def load() -> None:
+    """Call this in a process of its own, which it leaves without sight."""
     _state_file().write_text("loading")
     _clear_away_an_interrupted_load()
     items = tomllib.loads(files(__name__).joinpath("items.toml").read_text("utf-8"))["item"]
     with Foreground(processes=1, quiet=True) as foreground, TemporaryDirectory() as scratch:
         listing = Path(scratch, "tour.jsonl")
         listing.write_text("".join(json_lines(map(_row, items))), "utf-8")
-        foreground.complete(import_path(listing, DATASET, Options()))
-        dataset = Dataset.named(DATASET)
+        foreground.complete(import_path(listing, TOUR, Options()))
+        dataset = Dataset.named(TOUR)
 
         finished = Campaign(name=FINISHED_CAMPAIGN, dataset=dataset, annotators_per_item=3)
         for campaign in (finished, Campaign(name=OPEN_CAMPAIGN, dataset=dataset)):
@@ -64,10 +66,13 @@ def load() -> None:
         verdicts.approve(finished.assignments.values_list("pk", flat=True), reviewer=None)
         freezing.freeze(finished)
 
-        for gold in reversed(dataset.golds.all()):
-            systems = [Auto.name, *(system.name for system in BASELINES)]
-            for run in plan_runs(dataset, systems, gold):
-                foreground.complete(start_run(run, foreground=True))
+        dataset.refresh_from_db()
+        for run in plan_runs(dataset, FIRST_TO_COMPARE, dataset.default_gold):
+            foreground.complete(start_run(run, foreground=True))
+        # The first start must not wait for a download. The gallery asks for sight when it opens.
+        os.environ[siglip.SWITCH] = "off"
+        if job := suggestions.configure(Suggester(dataset=dataset), foreground=True):
+            foreground.complete(job)
     _state_file().write_text("loaded")
 
 
@@ -76,7 +81,7 @@ def _state_file() -> Path:
 
 
 def _clear_away_an_interrupted_load() -> None:
-    for dataset in Dataset.objects.filter(name=DATASET):
+    for dataset in Dataset.objects.filter(name=TOUR):
         for job in dataset.jobs.active():
             lifecycle.cancel(job.pk)
         for campaign in dataset.campaigns.filter(name__in=(FINISHED_CAMPAIGN, OPEN_CAMPAIGN)):

@@ -62,19 +62,5 @@ function countTicked() {
 document.addEventListener("change", countTicked);
 addEventListener("pageshow", countTicked);
 
-// A file that is dropped or pasted anywhere on the page goes into the form that asks for one.
-const fileInput = () => document.querySelector("[data-catches-files] [type=file]");
-function catchFiles(event) {
-  const { files } = event.dataTransfer ?? event.clipboardData;
-  if (!fileInput() || !files.length) return;
-  event.preventDefault();
-  fileInput().files = files;
-}
-document.addEventListener("dragover", (event) => {
-  if (fileInput() && event.dataTransfer.types.includes("Files")) event.preventDefault();
-});
-document.addEventListener("drop", catchFiles);
-document.addEventListener("paste", catchFiles);
-
 // A refused form reloads at the top of its page, and on a phone the error may be far below.
 document.querySelector("form :is(.errorlist, .notice.error)")?.scrollIntoView({ block: "center" });

@@ -130,6 +130,12 @@ class ItemTags(models.Model):
         return [Tag(*fields) for fields in self.suggestions]
 
     @property
+    def explained_tags(self) -> list[Tag]:
+        """The tags, each with its confidence and reasons until the picture is checked."""
+        explained = {} if self.is_checked else {tag.text: tag for tag in self.suggested}
+        return [explained.get(text, Tag(text)) for text in self.tags_beside_own]
+
+    @property
     def own_keywords(self) -> list[str]:
         return self.item.metadata.own_keywords if hasattr(self.item, "metadata") else []
 

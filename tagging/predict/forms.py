@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -11,13 +12,11 @@ from common.forms import LanguageField
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
-from picturable.images import decoding
-from picturable.systems.base import Document
-from picturable.systems.documents import document_of
 from picturable.systems.tagging import default_systems
 from tagging.forms import SystemsForm
 from tagging.models import Task
 from tagging.predict import tags as predict
+from tagging.predict.inputs import Given, at_address, with_own_text
 from tagging.runs.trained_models import chosen_model, trained_rows
 
 PICTURE_MARK = "[picture]"
@@ -44,15 +43,22 @@ class TryForm(SystemsForm):
     )
     # The page sends the last picture back in base64, so that it need not be chosen again.
     kept = forms.CharField(required=False, widget=forms.HiddenInput)
+    # That copy has no metadata, so the picture's own title and caption come back beside it.
+    own_title = forms.CharField(required=False, widget=forms.HiddenInput)
+    own_text = forms.CharField(required=False, widget=forms.HiddenInput)
     title = forms.CharField(required=False, max_length=MAX_TEXT_LENGTH)
     text = forms.CharField(
         required=False,
         max_length=MAX_TEXT_LENGTH,
-        widget=forms.Textarea({"rows": 8}),
+        widget=forms.Textarea({"rows": 5}),
         help_text=f"Write {PICTURE_MARK} where the picture stands, if you know.",
     )
     language = LanguageField(help_text="If it is empty, it is detected.")
-    address = forms.CharField(label="Or a page’s address", required=False)
+    address = forms.CharField(
+        label="Or the address of a page or a picture",
+        required=False,
+        widget=forms.TextInput({"placeholder": "https://…", "inputmode": "url"}),
+    )
     # The page sends back the address that it last tagged, to tell an old address from a new one.
     last_address = forms.CharField(required=False, widget=forms.HiddenInput)
 
@@ -87,8 +93,9 @@ class TryForm(SystemsForm):
     def wants_page(self) -> bool:
         """If the form has both an address and a picture with its text, the newer counts."""
         data = self.cleaned_data
-        is_old = data["address"] == data["last_address"]
-        return bool(data["address"]) and not data["image"] and not (is_old and data["text"])
+        address = data.get("address")
+        is_old = address == data.get("last_address")
+        return bool(address) and not data.get("image") and not (is_old and data.get("text"))
 
     def used_fields(self) -> QueryDict:
         """Returns the form's data without the input that was not tagged."""
@@ -102,19 +109,24 @@ class TryForm(SystemsForm):
         data["last_address"] = data.get("address", "")
         return data
 
-    def document(self) -> tuple[Document, bytes]:
+    def picture(self) -> Given:
+        """Returns the picture with the text that it came with. Other fields may have errors."""
         data = self.cleaned_data
         if self.wants_page:
-            return predict.of_page(data["address"], data["language"])
-        try:
-            picture = (
-                data["image"].read(MAX_PICTURE_BYTES) if data["image"] else b64decode(data["kept"])
-            )
-        except ValueError:
-            picture = b""
-        if not picture:
-            raise Refusal("Choose a picture and paste its text, or give a page's address.")
+            return at_address(data["address"])
+        if data.get("image"):
+            return with_own_text(data["image"].read(MAX_PICTURE_BYTES))
+        with suppress(ValueError):
+            if kept := b64decode(data.get("kept", "")):
+                return Given(kept, data.get("own_text", ""), data.get("own_title", ""))
+        raise Refusal("Choose a picture, or give an address.")
+
+    def with_typed_text(self, given: Given) -> Given:
+        data = self.cleaned_data
+        if self.wants_page:
+            return given
+        given = given._replace(title=data["title"] or given.title)
         before, mark, after = data["text"].replace("\r\n", "\n").partition(PICTURE_MARK)
-        offset = len(before) if mark else None
-        image = decoding.decode(picture)
-        return document_of(image, before + after, data["title"], offset, data["language"]), picture
+        if not data["text"]:
+            return given
+        return given._replace(text=before + after, image_offset=len(before) if mark else None)

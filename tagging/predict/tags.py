@@ -5,18 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from common.deletions import conflict_if_deleted
-from corpus.crawling.web import Web
 from corpus.models import Dataset
 from knowledge import stored as stored_knowledge
 from knowledge.models import Knowledge
 from picturable.errors import NoModel
-from picturable.formats.datasets.entries import Options, PageLink
-from picturable.formats.pages.items import items_of_page
-from picturable.formats.photos.records import with_caption
-from picturable.images import decoding
-from picturable.systems.base import Document, Setup, System
+from picturable.systems.base import Setup, System
 from picturable.systems.catalogue import find_tagger, taggers
-from picturable.systems.documents import document_of
 from picturable.systems.ranker.exported import RANKERS
 from picturable.systems.tag_filter import NO_FILTER, TagFilter
 from picturable.systems.tagging import Settings, Source, Tagger, untrained
@@ -76,13 +70,6 @@ def ready() -> list[str]:
             for sources in knowledge
         )
     ]
-
-
-def of_page(address: str, language: str | None = None) -> tuple[Document, bytes]:
-    [(record, picture, _)] = items_of_page(PageLink(address, address, "page"), Web(), Options())
-    record = with_caption(record, record.caption)
-    texts = record.text, record.title, record.image_offset
-    return document_of(decoding.decode(picture), *texts, language), picture
 
 
 def _setup_for(system_class: type[System[Any]], language: str) -> Setup:

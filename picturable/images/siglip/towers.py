@@ -56,6 +56,10 @@ def tower_of(model: Model, side: Side) -> Tower:
         raise NoModel(f"The model in {folder} is damaged. Delete that folder.") from error
 
 
+def is_downloading() -> bool:
+    return any(thread.is_alive() for thread in _downloaders.values())
+
+
 def _fetch(model: Model, side: Side, folder: Path) -> None:
     def build() -> None:
         try:

@@ -52,6 +52,7 @@ from tagging.corrections.rejections import Verdicts
 from tagging.predict import tags as predict
 from tagging.predict.folder_lessons import learn_from
 from tagging.predict.folders import Request, TaggedPhoto, tag_photo, tag_photos
+from tagging.predict.inputs import at_address
 
 
 class Command(PicturableCommand):
@@ -135,7 +136,7 @@ class Command(PicturableCommand):
         if not options["learn"] and (model := predict.model_for(request.system, dataset)):
             self.stderr.write(f"The model is that of run {model.pk}, {model}.", str)
         if is_address(source):
-            document, _ = predict.of_page(source, request.language)
+            document = at_address(source).document(request.language)
             self._show(request.tagger().tag(document), options["format"])
         elif Path(source).is_dir():
             if options["text"] or options["title"] or options["image_offset"] is not None:
