@@ -25,7 +25,7 @@ from benchmarks.installation import Installation, installation, peak_megabytes
 VIEWS = 9
 PAGES = """
 /datasets/ {dataset}/ {dataset}/?page=50 {dataset}/?split=dev {dataset}/?q=energy
-{dataset}/statistics/ {dataset}/tags/ {dataset}/tags/?tag=energy {dataset}/campaigns/
+{dataset}/statistics/ {dataset}/?tag=energy {dataset}/campaigns/
 {dataset}/campaigns/new/ {dataset}/golds/ {dataset}/runs/ {dataset}/runs/tuning/ {dataset}/submit/
 {dataset}/illustrate/ {dataset}/delete/ {dataset}/leaderboard/ /items/1000/ /items/1000/tags/
 {gold}/ {run}/ {run}/answers/ {run}/answers/?tag=energy {run}/against/{other}/

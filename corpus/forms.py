@@ -50,7 +50,7 @@ def _all_pictures_field() -> forms.Field:
 
 class ImportForm(forms.Form):
     file = forms.FileField(
-        help_text="Pictures, a zip or a tar, or a table that needs no other files."
+        label="Or choose files", help_text="Pictures, a table, or an archive of them."
     )
     # The preview checks the name, because an error on this page would lose the file.
     dataset = _dataset_field(required=False)

@@ -5,14 +5,11 @@ from corpus.views import datasets, golds, imports
 
 urlpatterns = [
     path("datasets/", datasets.dataset_list, name="datasets"),
-    path("datasets/<name:name>/", datasets.gallery, name="dataset"),
-    path("datasets/<name:name>/exclude/", datasets.exclude_items, name="exclude-items"),
     path("datasets/<name:name>/statistics/", datasets.statistics, name="statistics"),
     path("datasets/<name:name>/statistics/count/", datasets.count_again, name="count-again"),
     path("datasets/<name:name>/export.zip", datasets.export_dataset, name="export-dataset"),
     path("datasets/<name:name>/delete/", datasets.delete_dataset, name="delete-dataset"),
     path("datasets/<name:name>/imports/", imports.imports, name="imports"),
-    path("items/<int:pk>/", datasets.item_detail, name="item"),
     path("items/<int:pk>/language/", datasets.item_language, name="item-language"),
     path("pictures/<slug:digest>.jpeg", datasets.picture_file, {"rendition": "display"}, "picture"),
     path(

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from tagging.views import checking, corrections, predict, runs, topics
+from tagging.views import checking, corrections, gallery, items, predict, runs, topics
 
 urlpatterns = [
     path("datasets/<name:name>/runs/", runs.run_list, name="runs"),
@@ -10,7 +10,9 @@ urlpatterns = [
     path("runs/<int:pk>/tags.csv", runs.export_run, {"extension": "csv"}, "export-run-csv"),
     path("runs/<int:pk>/sidecars.zip", runs.export_run, {"extension": "zip"}, "export-sidecars"),
     path("runs/<int:pk>/apply/", runs.apply_run, name="apply-run"),
-    path("datasets/<name:name>/tags/", corrections.tag_list, name="dataset-tags"),
+    path("datasets/<name:name>/", gallery.gallery, name="dataset"),
+    path("datasets/<name:name>/exclude/", gallery.exclude_items, name="exclude-items"),
+    path("items/<int:pk>/", items.item_detail, name="item"),
     path("datasets/<name:name>/tags/change/", corrections.change_many, name="change-tags"),
     path("datasets/<name:name>/tags/undo/<int:pk>/", corrections.undo, name="undo-correction"),
     path(

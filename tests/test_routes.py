@@ -74,7 +74,6 @@ researcher  GET  /datasets/sample/runs/tuning/
 researcher  GET  /datasets/sample/submit/
 researcher  GET  /datasets/sample/inputs/all.zip
 researcher  GET  /datasets/sample/illustrate/
-researcher  GET  /datasets/sample/tags/
 researcher  POST /datasets/sample/tags/change/
 researcher  POST /datasets/sample/tags/undo/0/
 researcher  POST /datasets/sample/tags/redo/0/

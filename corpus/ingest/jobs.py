@@ -17,7 +17,7 @@ from corpus.analyses import analysis_stage
 from corpus.datasets import surveys
 from corpus.datasets.reanalysis import complete_analysis
 from corpus.golds.defaults import adopt_imported
-from corpus.golds.versions import KEYWORDS, make_keyword_gold
+from corpus.golds.versions import make_keyword_gold
 from corpus.ingest import rows, sources
 from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
@@ -42,10 +42,6 @@ from picturable.names import checked_name
 SLOW_ROWS_PER_STEP = 10
 # Every step opens the archive anew, at a cost that grows with its size.
 MAX_STEPS = 300
-KEYWORDS_WARNING = (
-    f"The pictures' keywords are now the gold {KEYWORDS}. Picturable's unchecked keywords are left "
-    "out, but if another tagger wrote some, that gold favours it."
-)
 
 items_imported = Signal()
 """This signal is sent with `batch`, whose source can still be read. It may be sent twice."""
@@ -90,8 +86,6 @@ def _finish(job: Job, chunk: None) -> None:
     has_keywords = (
         batch.items.filter(metadata__isnull=False).exclude(metadata__keywords=[]).exists()
     )
-    if has_keywords:
-        batch.warn(KEYWORDS_WARNING)
     if count := batch.items.filter(title="", text="").count():
         subject = "1 picture has" if count == 1 else f"{count:,} pictures have"
         batch.warn(f"{subject} no text, and can be tagged only by what is seen.")
@@ -115,7 +109,7 @@ def _warnings(batch: Import) -> dict[str, str]:
 
 
 ADDING = Stage(ADDING_STAGE, "Adding pictures", add_items, waiting_rows, weight=12)
-FINISHING = Stage("finish", "Making a gold from the captions, and counting", _finish, weight=2)
+FINISHING = Stage("finish", "Finishing", _finish, weight=2)
 
 IMPORT = JobKind(
     "import",

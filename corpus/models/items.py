@@ -106,6 +106,14 @@ class Dataset(models.Model):
         return under_way.filter(Q(job__stage=READING_STAGE) | Q(rows__reason="")).exists()
 
     @property
+    def is_collection(self) -> bool:
+        """Whether it is someone's photographs, with which no study has begun."""
+        if self.campaigns.exists() or self.runs.exists() or self.split_revision:
+            return False
+        first = self.all_items.values("pk")[:1]
+        return Item.objects.filter(pk__in=first, metadata__isnull=False).exists()
+
+    @property
     def languages(self) -> list[str]:
         """The languages of the items, with the commonest first."""
         counted = self.items.values_list("language").annotate(size=Count("pk"))

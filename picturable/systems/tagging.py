@@ -1,6 +1,6 @@
 """The one path from a system to the tags that people get.
 
-Python, the command line, Try it, the API and the Tags tab all ask a `Tagger`.
+Python, the command line, Try it, the API and the gallery all ask a `Tagger`.
 """
 
 from collections.abc import Callable, Iterable, Mapping

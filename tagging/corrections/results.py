@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from accounts.models import User
+from corpus.golds import secrecy
 from corpus.golds.versions import ASSISTED, make_gold
 from corpus.models import Dataset, Gold
 from corpus.pictures import files as picture_files
@@ -14,6 +16,7 @@ from jobs.models import Job
 from picturable.batches import batched
 from picturable.errors import Refusal
 from picturable.text.profiles import Profile
+from tagging.corrections import suggestions
 from tagging.corrections.history import corrections_by_item, tag_filter_for
 from tagging.corrections.rounds import SUGGEST
 from tagging.corrections.rows import with_items
@@ -50,6 +53,13 @@ def progress_of(dataset: Dataset, rows: QuerySet[ItemTags]) -> Progress:
 
 def tagged_items(dataset: Dataset) -> QuerySet[ItemTags]:
     return dataset.in_order(ItemTags.objects.filter(item__is_retired=False))
+
+
+def rows_shown_to(user: User, dataset: Dataset) -> QuerySet[ItemTags]:
+    suggester = Suggester.objects.filter(dataset=dataset).first()
+    if suggester is None or suggestions.may_show_hidden_tags(suggester, user):
+        return ItemTags.objects.none()
+    return tagged_items(dataset).filter(secrecy.shown(dataset, user))
 
 
 def share_kept_over_time(dataset: Dataset) -> list[Period]:
@@ -104,5 +114,5 @@ def exported_sidecars(dataset: Dataset) -> Iterator[bytes]:
 
 def _to_export(dataset: Dataset) -> QuerySet[ItemTags]:
     if not tagged_items(dataset).exists():
-        raise Refusal(f"{dataset} has no tags yet. Open its Tags tab, and let it suggest some.")
+        raise Refusal(f"{dataset} has no tags yet. Open its gallery, and let it suggest some.")
     return tagged_items(dataset)

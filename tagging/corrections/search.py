@@ -5,15 +5,15 @@ that a search takes hardly grows with the collection.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import islice
 from operator import and_, or_
 
 import regex
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 
-from corpus.datasets.search import MAX_INDEXED_BYTES, MAX_QUERY_WORDS, Lookup, words_in
-from corpus.models import Dataset, ItemWords
+from corpus.datasets.search import MAX_INDEXED_BYTES, MAX_QUERY_WORDS, Lookup, matching, words_in
+from corpus.models import Dataset, Item, ItemWords
 from picturable.systems.auto.keywords.matches import PLAINLY_SEEN
 from picturable.text.keys import Key
 from picturable.text.languages import ENGLISH
@@ -54,10 +54,15 @@ def _forms_of(name: str, key: Key) -> frozenset[str]:
 
 
 class Search:
-    """A picture matches if it has each of the query's words, in any of its forms."""
+    """A picture matches if it has each of the query's words, in any of its forms.
 
-    def __init__(self, dataset: Dataset, query: str) -> None:
-        self._dataset, keys = dataset, [Key(code) for code in dataset.languages or [ENGLISH]]
+    If no picture does, words may be the beginnings of words, or a part of an id. Only the tags of
+    `rows` are searched, as those of other pictures may be hidden.
+    """
+
+    def __init__(self, dataset: Dataset, query: str, rows: QuerySet[ItemTags]) -> None:
+        self._dataset, self._query, self._rows = dataset, query, rows.order_by()
+        keys = [Key(code) for code in dataset.languages or [ENGLISH]]
         self._groups: list[set[str]] = []
         for typed in _RUN_OF_LETTERS.findall(query)[:MAX_QUERY_WORDS]:
             words = list(words_in(typed))
@@ -67,31 +72,59 @@ class Search:
                 # The last character of an unspaced query need not end a word.
                 self._groups += [{word} for word in words[:-1][:MAX_QUERY_WORDS]]
 
-    @property
+    @cached_property
     def condition(self) -> Q:
-        """Selects all rows that match, in no order."""
+        """Selects all items or rows that match, in no order."""
+        if self._has_whole_words:
+            return self._by_whole_words
+        items = self._dataset.all_items.filter(matching(self._query))
+        return Q(pk__in=items.order_by().values("pk"))
+
+    def best_ids(self, items: QuerySet[Item], count: int) -> list[int]:
+        if not self._has_whole_words:
+            return list(items.filter(self.condition).values_list("pk", flat=True)[:count])
+        return self._best_by_whole_words(items, count)
+
+    def explained(self, ids: list[int]) -> list[tuple[Item, list[str]]]:
+        """Returns the items, each with why it was found."""
+        items = Item.objects.select_related("picture", "metadata", "look_alike")
+        found, rows = items.defer("metadata__sidecars").in_bulk(ids), self._rows.in_bulk(ids)
+        for pk, row in rows.items():
+            row.item = found[pk]
+        return [(found[pk], self._why(found[pk], rows.get(pk))) for pk in ids]
+
+    @cached_property
+    def _has_whole_words(self) -> bool:
+        return bool(self._best_by_whole_words(self._dataset.all_items.filter(is_retired=False), 1))
+
+    @property
+    def _by_whole_words(self) -> Q:
+        has_shown_tags = Q(Exists(self._rows.filter(pk=OuterRef("pk"))))
         anywhere = (
-            self._in_tags([TAGGED, PLAIN, FAINT], [group]).condition
+            (self._in_tags([TAGGED, PLAIN, FAINT], [group]).condition & has_shown_tags)
             | self._in_texts([group]).condition
             for group in self._groups
         )
-        return reduce(and_, anywhere) if self._groups else Q(pk__in=[])
+        return reduce(and_, anywhere)
 
-    def best_ids(self, rows: QuerySet[ItemTags], count: int) -> list[int]:
+    def _best_by_whole_words(self, items: QuerySet[Item], count: int) -> list[int]:
         found: dict[int, None] = {}
-        for pk in self._ids_in_order(rows) if self._groups else ():
+        for pk in self._ids_in_order(items) if self._groups else ():
             found[pk] = None
             if len(found) == count:
                 break
         return list(found)
 
-    def explained(self, ids: list[int]) -> list[tuple[ItemTags, list[str]]]:
-        rows = ItemTags.objects.select_related("item__picture", "item__metadata")
-        found = rows.defer("item__metadata__sidecars").in_bulk(ids)
-        return [(found[pk], self._why(found[pk])) for pk in ids]
+    def _why(self, item: Item, row: ItemTags | None) -> list[str]:
+        if not self._has_whole_words:
+            return ["the beginnings of words, or the name"]
+        name = item.file_name if hasattr(item, "metadata") else item.external_id
+        texts = {"title": item.title, "text": item.text, "name": name}
+        quoted = (f"the {name} “{quote}”" for name in texts if (quote := self._quote(texts[name])))
+        return [*(self._why_by_tags(row) if row else ()), *islice(quoted, 1)]
 
-    def _why(self, row: ItemTags) -> list[str]:
-        item, key = row.item, row.item.key
+    def _why_by_tags(self, row: ItemTags) -> list[str]:
+        key = row.item.key
 
         def fitting(names: Iterable[str]) -> list[str]:
             wanted = reduce(or_, self._groups)
@@ -109,12 +142,9 @@ class Search:
         for name in seen[:1]:
             how = "seen" if row.seen[name] >= PLAINLY_SEEN else "perhaps seen"
             reasons.append(f"“{name}”, {how} in the picture")
-        name = item.file_name if hasattr(item, "metadata") else item.external_id
-        texts = {"title": item.title, "text": item.text, "name": name}
-        quoted = (f"the {name} “{quote}”" for name in texts if (quote := self._quote(texts[name])))
-        return [*reasons, *islice(quoted, 1)]
+        return reasons
 
-    def _ids_in_order(self, rows: QuerySet[ItemTags]) -> Iterator[int]:
+    def _ids_in_order(self, among: QuerySet[Item]) -> Iterator[int]:
         items = self._dataset.all_items
         # SQLite finds each of the two at once only if it is asked for alone.
         lowest, highest = (items.aggregate(end=end("pk"))["end"] or 0 for end in (Min, Max))
@@ -127,11 +157,15 @@ class Search:
         for lookup in lookups:
             start = lowest
             while ids := lookup.first_ids(start, highest, IDS_PER_LOOKUP):
-                yield from rows.filter(pk__in=ids).order_by("pk").values_list("pk", flat=True)
                 start = ids[-1] + 1
+                if lookup.table is TagWords:
+                    ids = list(self._rows.filter(pk__in=ids).values_list("pk", flat=True))
+                yield from among.filter(pk__in=ids).order_by("pk").values_list("pk", flat=True)
         # One word may be in the text, and another in the picture.
         if len(self._groups) > 1:
-            yield from rows.filter(self.condition).order_by("pk").values_list("pk", flat=True)
+            yield from (
+                among.filter(self._by_whole_words).order_by("pk").values_list("pk", flat=True)
+            )
 
     def _in_tags(self, sources: list[str], groups: list[set[str]]) -> Lookup:
         marked = [[source + word for source in sources for word in group] for group in groups]

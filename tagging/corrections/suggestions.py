@@ -9,7 +9,7 @@ from django.utils.timezone import now
 
 from accounts.models import User
 from corpus.golds import secrecy
-from corpus.models import Dataset
+from corpus.models import Dataset, Import
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.queues import LONG_QUEUE
@@ -110,7 +110,7 @@ def keep_fresh(dataset: Dataset, **job_fields: Any) -> Job | None:
             dataset.job_subject,
             dict(wanted),
             title=f"Suggest tags for {dataset}",
-            result_url=reverse("dataset-tags", args=[dataset.name]),
+            result_url=reverse("dataset", args=[dataset.name]),
             queue=LONG_QUEUE,
             **job_fields,
         )
@@ -147,3 +147,9 @@ def configure(suggester: Suggester, **job_fields: Any) -> Job | None:
         suggester.made_from = None
     suggester.save()
     return keep_fresh(dataset, **job_fields)
+
+
+def suggest_for_uploaded_photographs(batch: Import, **signal: Any) -> None:
+    """Whoever uploads photographs wants their tags. The gallery starts the job when it is open."""
+    if batch.job and batch.job.owner and batch.dataset.is_collection:
+        Suggester.objects.get_or_create(dataset=batch.dataset)

@@ -36,7 +36,7 @@ def start_sync(dataset: Dataset, owner: User, *, writes: bool) -> Job:
         title=f"Sync {dataset}",
         subject=dataset.job_subject,
         arguments={"writes": writes},
-        result_url=reverse("dataset-tags", args=[dataset.name]),
+        result_url=reverse("dataset", args=[dataset.name]),
         queue=LONG_QUEUE,
         owner=owner,
     )

@@ -19,11 +19,10 @@ from picturable.systems.base import Tag
 from picturable.text.analysis import Analysis
 from picturable.text.profiles import Profile
 from tagging.corrections import edits, results, suggestions
-from tagging.corrections.forms import TagFilters
+from tagging.corrections.filters import Filters
 from tagging.corrections.history import Corrector
 from tagging.models import Correction, ItemTags
 from tagging.predict.highlights import marked
-from tagging.views.corrections import rows_shown_to
 
 MAX_SKIPS_REMEMBERED = 100
 CORRECTIONS_LISTED = 5
@@ -44,11 +43,11 @@ class Piece(NamedTuple):
 @requires(Role.RESEARCHER)
 def check_item(request: SignedInRequest, pk: int) -> HttpResponse:
     item = get_object_or_404(Item.objects.select_related("dataset", "picture"), pk=pk)
-    dataset, filters = item.dataset, TagFilters(request.GET)
+    dataset, filters = item.dataset, Filters(item.dataset, request.user, request.GET)
     if item.is_retired or not ItemTags.objects.filter(item=item).exists():
         return _reply_to_a_lost_item(request, item)
-    shown = rows_shown_to(request.user, dataset)
-    row, queue = get_object_or_404(shown, pk=pk), filters.applied(shown, dataset)
+    shown = filters.shown_rows
+    row, queue = get_object_or_404(shown, pk=pk), filters.rows()
     tags, error = row.tags_beside_own, ""
     own_keys = set(map(item.key, row.own_keywords))
     suggested = [tag.text for tag in row.suggested if item.key(tag.text) not in own_keys]
@@ -103,14 +102,14 @@ def _reply_to_a_lost_item(request: SignedInRequest, item: Item) -> HttpResponse:
         return JsonResponse({"error": edits.HAS_BEEN_RETIRED, "version": 0}, status=422)
     if item.is_retired:
         messages.info(request, edits.HAS_BEEN_RETIRED)
-    return redirect("dataset-tags", item.dataset.name)
+    return redirect("dataset", item.dataset.name)
 
 
 def _after_saving(request: SignedInRequest, item: Item, following: ItemTags | None) -> str:
     if following:
         return _address(following, request.GET)
     messages.success(request, "Saved. That was the last picture of the list.")
-    return reverse("dataset-tags", args=[item.dataset.name], query=_unpaged(request.GET))
+    return reverse("dataset", args=[item.dataset.name], query=_unpaged(request.GET))
 
 
 def _choices(row: ItemTags, tags: list[str], suggested: list[str]) -> list[Choice]:
@@ -141,7 +140,7 @@ def _pieces(choices: list[Choice], text: Analysis) -> list[Piece]:
 
 
 def _previous(
-    request: SignedInRequest, item: Item, shown: QuerySet[ItemTags], filters: TagFilters
+    request: SignedInRequest, item: Item, shown: QuerySet[ItemTags], filters: Filters
 ) -> ItemTags | None:
     """A picture that has just been saved may no longer match the filters, but is the way back."""
     checks = item.dataset.corrections.filter(author=request.user, kind=Correction.Kind.CHECK)
@@ -150,7 +149,7 @@ def _previous(
         last = (checks.filter(pk__lt=own.pk) if own else checks).last()
         return shown.filter(item__corrections=last).first() if last else None
     earlier = shown.filter(item__position__lt=item.position)
-    in_queue = filters.applied(earlier, item.dataset).last()
+    in_queue = filters.rows(earlier).last()
     if in_queue:
         earlier = earlier.filter(item__position__gt=in_queue.item.position)
     recent = list(checks.reverse().values_list("pk", flat=True)[:MAX_SKIPS_REMEMBERED])
@@ -158,7 +157,7 @@ def _previous(
 
 
 def _following(
-    item: Item, queue: QuerySet[ItemTags], filters: TagFilters, query: QueryDict
+    item: Item, queue: QuerySet[ItemTags], filters: Filters, query: QueryDict
 ) -> ItemTags | None:
     """Certainties change as the tagger learns, so the least certain picture is looked up anew."""
     if filters.is_by_certainty:
@@ -167,7 +166,7 @@ def _following(
     return queue.filter(item__position__gt=item.position).first()
 
 
-def _skipping(item: Item, filters: TagFilters, query: QueryDict) -> QueryDict:
+def _skipping(item: Item, filters: Filters, query: QueryDict) -> QueryDict:
     changed = query.copy()
     if filters.is_by_certainty:
         changed.setlist(
@@ -177,7 +176,7 @@ def _skipping(item: Item, filters: TagFilters, query: QueryDict) -> QueryDict:
 
 
 def _unpaged(query: QueryDict) -> dict[str, str]:
-    return {name: str(query[name]) for name in TagFilters.base_fields if query.get(name)}
+    return {name: str(query[name]) for name in Filters.base_fields if query.get(name)}
 
 
 def _address(row: ItemTags, query: QueryDict) -> str:

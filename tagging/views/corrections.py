@@ -1,96 +1,29 @@
-"""A dataset's Tags tab: all its pictures' tags, and what is done to many of them at once."""
-
-from functools import partial
-from typing import Any
+"""What is done to the tags of many pictures at once."""
 
 from django.contrib import messages
-from django.core.paginator import Page
-from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import SignedInRequest, requires
-from accounts.models import Role, User
-from common.forms import post_data, refusals_shown_on
+from accounts.models import Role
 from common.lanes import Lane, lane
-from common.paging import open_ended_page_of, page_of_best
 from common.web import attachment, download, ids_in
 from corpus.golds import secrecy
-from corpus.models import Dataset, SyncedFolder
-from jobs.models import Job
+from corpus.models import Dataset
 from picturable.errors import Conflict, Forbidden, Refusal
 from picturable.formats.jsonl import json_lines
-from picturable.systems.ranker.owners import MIN_LESSONS
 from picturable.text.languages import language_code
-from tagging.corrections import edits, results, suggestions
-from tagging.corrections.forms import SuggesterForm, TagFilters
+from tagging.corrections import edits, results
+from tagging.corrections.filters import Filters
 from tagging.corrections.history import tag_filter_for
-from tagging.corrections.search import Search
-from tagging.models import Correction, ItemTags, Suggester
-from tagging.syncing.jobs import SYNC, start_sync
+from tagging.corrections.results import rows_shown_to
+from tagging.models import Correction
+from tagging.syncing.jobs import start_sync
 
-PICTURES_PER_PAGE = 24
 TERMS_OFFERED = 10
-
-
-def rows_shown_to(user: User, dataset: Dataset) -> QuerySet[ItemTags]:
-    suggester = Suggester.objects.filter(dataset=dataset).first()
-    if suggester is None or suggestions.may_show_hidden_tags(suggester, user):
-        return ItemTags.objects.none()
-    return results.tagged_items(dataset).filter(secrecy.shown(dataset, user))
-
-
-@requires(Role.RESEARCHER)
-def tag_list(request: SignedInRequest, name: str) -> HttpResponse:
-    dataset, filters = Dataset.named(name), TagFilters(request.GET)
-    initial = {"run": request.GET["run"]} if "run" in request.GET else {}
-    form = SuggesterForm(dataset, post_data(request), initial=initial)
-    if form.is_valid():
-        with refusals_shown_on(form):
-            suggestions.configure(form.suggester(), owner=request.user)
-            return redirect("dataset-tags", name)
-    job, rows = suggestions.keep_fresh(dataset), rows_shown_to(request.user, dataset)
-    filtered = filters.but_for_the_search(rows, dataset)
-    page, listed = _page_of(request, filtered, filters.search_in(dataset))
-    suggester = Suggester.objects.filter(dataset=dataset).first()
-    context = {
-        "dataset": dataset,
-        "form": form,
-        "filters": filters,
-        "job": job,
-        "suggester": suggester,
-        "counts": results.progress_of(dataset, rows),
-        "page": page,
-        "listed": listed,
-        "first": filtered.filter(is_checked=False).first(),
-        "periods": results.share_kept_over_time(dataset),
-        "lately_kept": results.lately_kept(dataset),
-        "last_correction": edits.last_correction(dataset, request.user),
-        "last_undone": edits.last_undone(dataset, request.user),
-        "is_hidden": secrecy.applies(dataset, request.user),
-        "lacked_sight": suggestions.lacked_sight(dataset),
-        "min_checked": MIN_LESSONS,
-        "folder": SyncedFolder.objects.filter(dataset=dataset).first(),
-        "sync_job": dataset.jobs.filter(kind=SYNC.name).exclude(state=Job.State.DONE).last(),
-    }
-    return render(request, "tagging/tags.html", context)
-
-
-def _page_of(
-    request: SignedInRequest, rows: QuerySet[ItemTags], search: Search | None
-) -> tuple[Page[Any], list[tuple[ItemTags, list[str]]]]:
-    """Also returns the page's rows, each with why a search has found it."""
-    if search:
-        ids = page_of_best(request, partial(search.best_ids, rows), PICTURES_PER_PAGE)
-        return ids, search.explained(list(ids))
-    rows = rows.select_related("item__picture", "item__metadata")
-    page = open_ended_page_of(
-        request, rows.defer("item__text", "item__metadata__sidecars"), PICTURES_PER_PAGE
-    )
-    return page, [(row, []) for row in page]
 
 
 @require_POST
@@ -100,7 +33,7 @@ def sync_folder(request: SignedInRequest, name: str) -> HttpResponse:
         start_sync(Dataset.named(name), request.user, writes="write" in request.POST)
     except Conflict as conflict:
         messages.info(request, str(conflict))
-    return redirect("dataset-tags", name)
+    return redirect("dataset", name)
 
 
 @require_POST
@@ -113,9 +46,9 @@ def rename(request: SignedInRequest, name: str) -> HttpResponse:
         new, count = edits.rename(dataset, old, request.POST.get("new", ""), request.user)
     except Refusal as refusal:
         messages.error(request, str(refusal))
-        return redirect(reverse("dataset-tags", args=[name], query=request.GET))
+        return redirect(reverse("dataset", args=[name], query=request.GET))
     messages.success(request, f"Renamed “{old.strip()}” to “{new}” on {_pictures(count)}.")
-    return redirect(reverse("dataset-tags", args=[name], query={"tag": new}))
+    return redirect(reverse("dataset", args=[name], query={"tag": new}))
 
 
 def _pictures(count: int) -> str:
@@ -127,7 +60,7 @@ def _pictures(count: int) -> str:
 def change_many(request: SignedInRequest, name: str) -> HttpResponse:
     """Changes the ticked pictures, or all that match the filters."""
     dataset, is_removal = Dataset.named(name), "remove" in request.POST
-    rows = TagFilters(request.GET).applied(rows_shown_to(request.user, dataset), dataset)
+    rows = Filters(dataset, request.user, request.GET).rows()
     if request.POST.get("scope") != "all":
         rows = rows.filter(pk__in=ids_in(request.POST.getlist("item")))
     kind = Correction.Kind.REMOVE if is_removal else Correction.Kind.ADD
@@ -140,7 +73,7 @@ def change_many(request: SignedInRequest, name: str) -> HttpResponse:
     else:
         done = f"Removed “{tag}” from" if is_removal else f"Added “{tag}” to"
         messages.success(request, f"{done} {_pictures(count)}.")
-    return redirect(reverse("dataset-tags", args=[name], query=request.GET))
+    return redirect(reverse("dataset", args=[name], query=request.GET))
 
 
 @require_POST
@@ -158,7 +91,7 @@ def undo(request: SignedInRequest, name: str, pk: int, is_undone: bool = True) -
     shown = rows_shown_to(request.user, dataset)
     if "reopen" in request.POST and len(changed) == 1 and shown.contains(changed[0]):
         return redirect(reverse("item-tags", args=[changed[0].pk], query=request.GET))
-    return redirect(reverse("dataset-tags", args=[name], query=request.GET))
+    return redirect(reverse("dataset", args=[name], query=request.GET))
 
 
 @require_POST

@@ -93,7 +93,7 @@ def test_each_sidecar_of_a_download_fits_its_picture_as_that_is_now(admin, tmp_p
     another_picture = {"web.jfif": jpeg(9, xmp=xmp(attributes='xmp:Rating="1"'))}
     write_files(tmp_path, edits | another_picture)
     command("import", tmp_path, "--dataset", "photos", "--photos")
-    admin.post("/datasets/photos/tags/")
+    admin.post("/datasets/photos/")
     finish_jobs()
     archive = zipfile.ZipFile(io.BytesIO(admin.get("/datasets/photos/sidecars.zip").getvalue()))
     assert set(archive.namelist()) == {f"{TOP}/{name}.xmp" for name in names}

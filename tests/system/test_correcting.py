@@ -42,7 +42,7 @@ def page(open_page, cookies):
 
 
 def test_five_pictures_are_corrected_by_keyboard_alone(site, page):
-    page.goto("/datasets/a/tags/")
+    page.goto("/datasets/a/")
     press(page, "Suggest tags")
     expect(page.get_by_text("0 of 6 pictures checked")).to_be_visible()
     for _ in on_each_screen(page):
@@ -69,7 +69,7 @@ def test_five_pictures_are_corrected_by_keyboard_alone(site, page):
     type_on(6)
 
     site.run("run", "auto", "--dataset", "a")
-    page.goto("/datasets/a/tags/")
+    page.goto("/datasets/a/")
     page.get_by_text("Download").click()
     expect(page.get_by_text("--from a-tags.zip --write")).to_be_visible()
     assert_accessible(page)
@@ -113,7 +113,7 @@ def test_two_weeks_of_a_collection(site, page):
     pictures = {"heron.jpg": jpeg(11, xmp=xmp(listed("subject", "Mum"))), "train.jpg": jpeg(12)}
     folder = write_files(site.folder / "b", texts | pictures | {"wall.jpg": jpeg(13)})
     site.run("sync", folder, "--dataset", "b", "--write")
-    page.goto("/datasets/b/tags/")
+    page.goto("/datasets/b/")
     follow(page, "Check the pictures")
 
     opens(page, "heron")
@@ -162,7 +162,7 @@ def test_two_weeks_of_a_collection(site, page):
         folder, {"train.txt": f"{TEXT} A fox ran.", "new.jpg": jpeg(14), "new.txt": "A cat."}
     )
     (folder / "wall.jpg").unlink()
-    page.goto("/datasets/b/tags/")
+    page.goto("/datasets/b/")
     press(page, "Sync and write sidecars")
     expect(page.get_by_text("1 added, 1 moved, 1 changed, 1 gone, 0 unchanged")).to_be_visible()
     page.get_by_role("searchbox").fill("mum")

@@ -12,7 +12,7 @@ from tagging.models import ItemTags, Run
 from tests.helpers import command, exported, finish_jobs, row
 from tests.photos import LIGHTROOM_LIST
 
-TAB = "/datasets/sample/tags/"
+TAB = "/datasets/sample/"
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def tags_of(item):
 
 
 def undo(person):
-    return person.post(f"{TAB}undo/{person.get(TAB).context['last_correction'].pk}/")
+    return person.post(f"{TAB}tags/undo/{person.get(TAB).context['last_correction'].pk}/")
 
 
 def sidecar_in(response, name):
@@ -74,15 +74,15 @@ def test_two_people_do_not_overwrite_each_other_unseen(suggested, researcher, ad
     response = check(researcher, suggested[0], ["mine"], version=0)
     assert "now has: theirs" in response.text
     assert 'value="mine" checked' in response.text
-    researcher.post(f"{TAB}undo/{edits.version_of(suggested[0])}/")
+    researcher.post(f"{TAB}tags/undo/{edits.version_of(suggested[0])}/")
     assert tags_of(suggested[0]) == ["theirs"]
 
 
 def test_corrections_outlast_new_runs_and_reach_every_download(suggested, researcher, admin):
     first, second, third = suggested
     check(researcher, first, ["red signal"])
-    researcher.post(f"{TAB}change/", {"tag": "holiday", "item": [second.pk]})
-    researcher.post(f"{TAB}change/", {"tag": "Rivers", "scope": "all", "remove": ""})
+    researcher.post(f"{TAB}tags/change/", {"tag": "holiday", "item": [second.pk]})
+    researcher.post(f"{TAB}tags/change/", {"tag": "Rivers", "scope": "all", "remove": ""})
     command("run", "lead", "--dataset", "sample")
     set_up(researcher, run=Run.objects.get().pk)
     people.remove_user(researcher.user)
@@ -117,14 +117,14 @@ def test_filters_and_the_least_certain_first(suggested, researcher):
 
 def test_too_many_pictures_at_once_are_refused(suggested, researcher, monkeypatch):
     monkeypatch.setattr(edits, "MAX_PICTURES_AT_ONCE", 2)
-    page = researcher.post(f"{TAB}change/", {"tag": "a tag", "scope": "all"}, follow=True).text
+    page = researcher.post(f"{TAB}tags/change/", {"tag": "a tag", "scope": "all"}, follow=True).text
     assert "At most 2 pictures" in page
     assert "a tag" not in tags_of(suggested[0])
 
 
 def test_a_frozen_gold_is_marked_as_assisted(suggested, admin):
     check(admin, suggested[0], ["steam engine"])
-    assert "assisted" in admin.post(f"{TAB}freeze/", follow=True).text
+    assert "assisted" in admin.post(f"{TAB}tags/freeze/", follow=True).text
     command("dataset", "default-gold", "sample", "assisted")
     command("run", "auto", "--dataset", "sample")
     assert "This gold is assisted" in admin.get("/datasets/sample/leaderboard/").text
@@ -152,7 +152,7 @@ def test_corrections_train_the_ranker_but_hidden_ones_do_not(make_dataset, admin
         assert researcher.get("/datasets/sample/tags.jsonl").status_code == 403
         finish_jobs()
     assert [row.item for row in researcher.get(TAB).context["page"]] == [unchecked]
-    researcher.post(f"{TAB}change/", {"tag": "planted", "scope": "all"})
+    researcher.post(f"{TAB}tags/change/", {"tag": "planted", "scope": "all"})
     assert tags_of(hidden[0]) == ["valley", "ocelot"]
 
 
@@ -160,7 +160,7 @@ def test_a_vocabulary_shapes_suggestions_typing_and_the_download(dataset, vocabu
     set_up(admin, vocabulary=vocabulary.pk, is_strict="on", blocked="port\r\n")
     item = Item.objects.first()
     assert set(tags_of(item)) == {"Locomotives", "Bridges"}
-    terms = admin.get(f"{TAB}terms.json?typed=Harb").json()["terms"]
+    terms = admin.get(f"{TAB}tags/terms.json?typed=Harb").json()["terms"]
     assert terms == [{"label": "Ports", "matched": "harbour"}]
     assert "not in the vocabulary" in check(admin, item, ["ocelot"]).text
     check(admin, item, ["harbours"])
@@ -186,7 +186,7 @@ def test_a_run_uses_a_vocabulary_only_if_asked(dataset, vocabulary):
 def test_a_removal_from_many_is_counted_truly(suggested, researcher):
     def remove(tag):
         form = {"tag": tag, "scope": "all", "remove": ""}
-        return researcher.post(f"{TAB}change/", form, follow=True).text
+        return researcher.post(f"{TAB}tags/change/", form, follow=True).text
 
     count = len(tags_of(suggested[0]))
     assert "None of these pictures has “rivver”" in remove("rivver")
@@ -196,7 +196,7 @@ def test_a_removal_from_many_is_counted_truly(suggested, researcher):
 
 
 def change(person, tag, **form):
-    return person.post(f"{TAB}change/", {"tag": tag, "scope": "all", **form}, follow=True).text
+    return person.post(f"{TAB}tags/change/", {"tag": tag, "scope": "all", **form}, follow=True).text
 
 
 def test_undo_counts_truly_and_has_a_redo(suggested, researcher):
@@ -205,20 +205,20 @@ def test_undo_counts_truly_and_has_a_redo(suggested, researcher):
     assert "from 1 picture." in change(researcher, "glasses", remove="")
     assert tags_of(suggested[0]) == tags_of(suggested[1]) == ["glass"]
     last = edits.last_correction(suggested[0].dataset, researcher.user).pk
-    assert "Undone, on 1 picture." in researcher.post(f"{TAB}undo/{last}/", follow=True).text
+    assert "Undone, on 1 picture." in researcher.post(f"{TAB}tags/undo/{last}/", follow=True).text
     assert tags_of(suggested[0]) == ["glass", "glasses"]
-    assert "Redone, on 1 picture." in researcher.post(f"{TAB}redo/{last}/", follow=True).text
+    assert "Redone, on 1 picture." in researcher.post(f"{TAB}tags/redo/{last}/", follow=True).text
     assert tags_of(suggested[0]) == ["glass"]
     undo(researcher)
     change(researcher, "fog")
-    assert "nothing to redo" in researcher.post(f"{TAB}redo/{last}/", follow=True).text
+    assert "nothing to redo" in researcher.post(f"{TAB}tags/redo/{last}/", follow=True).text
     assert "were kept" not in researcher.get(TAB).text
 
 
 def test_a_renaming_merges_and_reaches_later_pictures(suggested, researcher, make_dataset):
     check(researcher, suggested[0], ["river", "fog", "stream"])
     form = {"old": "river", "new": "stream"}
-    assert "on 3 pictures" in researcher.post(f"{TAB}rename/", form, follow=True).text
+    assert "on 3 pictures" in researcher.post(f"{TAB}tags/rename/", form, follow=True).text
     assert tags_of(suggested[0]) == ["stream", "fog"]
     later = make_dataset([row(number) for number in range(4)]).items.last()
     researcher.get(TAB)
@@ -263,6 +263,6 @@ def test_a_change_to_many_does_not_replay_the_earlier_ones(suggested, researcher
 
 def test_a_merge_brings_no_rejected_tag_back(suggested, researcher):
     change(researcher, "river", remove="", scope="ticked", item=suggested[0].pk)
-    researcher.post(f"{TAB}rename/", {"old": "bridge", "new": "river"})
+    researcher.post(f"{TAB}tags/rename/", {"old": "bridge", "new": "river"})
     assert ["river" in tags_of(item) for item in suggested] == [False, True, True]
     assert "bridge" not in researcher.get(f"/items/{suggested[1].pk}/tags/").context["suggested"]

@@ -61,21 +61,21 @@ def texts(tags):
 
 
 def tags_from_the_server(researcher, house, system, **suggester):
-    """Returns what the command, the API, Try it and the Tags tab give for the house."""
+    """Returns what the command, the API, Try it and the gallery give for the house."""
     named = ["--system", system] if system else []
     form = {"text": HOUSE, "system": system, "systems": system or "auto"}
 
     def post(address):
         return researcher.post(address, form | {"image": SimpleUploadedFile("a.png", picture(12))})
 
-    researcher.post("/datasets/sample/tags/", suggester)
+    researcher.post("/datasets/sample/", suggester)
     finish_jobs()
     [(tried, *_)] = post("/try/").context["results"]
     return {
         "tag": texts(json_command("tag", house, *named)["tags"]),
         "API": texts(post("/api/v1/tag").json()["tags"]),
         "Try it": [tag.text for tag in tried.tags],
-        "Tags tab": ItemTags.objects.get(item__external_id="item-12").tags,
+        "gallery": ItemTags.objects.get(item__external_id="item-12").tags,
     }
 
 

@@ -9,7 +9,7 @@ from tagging.models import ItemTags
 from tests.helpers import command, json_command
 from tests.photos import jpeg, listed, write_files, xmp
 
-TAB = "/datasets/photos/tags/"
+TAB = "/datasets/photos/"
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_the_tab_shows_and_finds_a_pictures_own_keywords(photos, researcher):
     assert "Found by your keyword “Berlin Cathedral”" in page.text
 
     form = {"tag": "viaduct", "scope": "all"}
-    assert "to 3 pictures" in researcher.post(f"{TAB}change/?q=bridge", form, follow=True).text
+    assert "to 3 pictures" in researcher.post(f"{TAB}tags/change/?q=bridge", form, follow=True).text
     assert set(found("viaducts").values()) == {"the tag “viaduct”"}
     form = {"tag": "Bridges", "scope": "all", "remove": ""}
-    assert "is your own keyword" in researcher.post(f"{TAB}change/", form, follow=True).text
+    assert "is your own keyword" in researcher.post(f"{TAB}tags/change/", form, follow=True).text

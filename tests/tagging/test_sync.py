@@ -18,7 +18,7 @@ from tests.photos import contents_of, edit, exiftool, jpeg, listed, raw_file, wr
 
 pytestmark = pytest.mark.django_db
 
-TAB = "/datasets/photos/tags/"
+TAB = "/datasets/photos/"
 HERON = "A heron stands on the jetty by the lake."
 
 
@@ -244,12 +244,12 @@ def test_a_zip_with_one_more_year_doubles_nothing(admin, tmp_path):
 
 def test_only_an_admin_syncs_from_the_page_and_only_a_tied_folder(folder, admin, researcher):
     command("import", folder, "--dataset", "photos")
-    assert "has no folder" in admin.post(f"{TAB}sync/").text
+    assert "has no folder" in admin.post(f"{TAB}tags/sync/").text
     sync(folder)
     assert str(folder) not in researcher.get(TAB).text
     write_files(folder, {"new.jpg": jpeg(8), "new.txt": HERON})
-    admin.post(f"{TAB}sync/", {"write": "", "folder": "/"})
-    assert "is under way" in admin.post(f"{TAB}sync/", follow=True).text
+    admin.post(f"{TAB}tags/sync/", {"write": "", "folder": "/"})
+    assert "is under way" in admin.post(f"{TAB}tags/sync/", follow=True).text
     finish_jobs()
     assert not Job.objects.exclude(state=Job.State.DONE).exists()
     assert "1 added, 0 moved, 0 changed, 0 gone, 3 unchanged, 3 written" in admin.get(TAB).text
@@ -346,7 +346,7 @@ def test_a_stale_save_costs_no_check_and_an_edit_can_be_undone(folder, admin):
     edit(folder / "train.jpg", "-Subject-=Anna", *(f"-{name}-=harbour" for name in lists))
     sync(folder)
     assert row_of("train.jpg").tags == ["river", "harbours"]
-    admin.post(f"{TAB}undo/{Correction.objects.last().pk}/")
+    admin.post(f"{TAB}tags/undo/{Correction.objects.last().pk}/")
     sync(folder, "--embed")
     assert "Anna" in subjects(folder / "train.jpg")
 

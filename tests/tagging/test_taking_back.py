@@ -40,7 +40,7 @@ def download(admin, target):
 
 
 def suggest(admin):
-    admin.post("/datasets/photos/tags/")
+    admin.post("/datasets/photos/")
     finish_jobs()
 
 

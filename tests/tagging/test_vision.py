@@ -66,7 +66,7 @@ def test_it_tags_and_illustrates_by_the_pixels_and_stores_its_vectors(
 @pytest.mark.vision
 def test_suggestions_see_the_picture_before_and_after_they_learn(photographs, admin):
     def first_suggestions():
-        admin.post("/datasets/d/tags/")
+        admin.post("/datasets/d/")
         finish_jobs()
         return [(row.system, row.tags[0]) for row in ItemTags.objects.order_by("pk")][12:]
 
@@ -86,11 +86,11 @@ def test_with_sight_turned_off_it_says_so(dataset, researcher):
 
 
 def test_without_the_model_suggestions_come_from_the_text(photographs, admin, offline):
-    admin.post("/datasets/d/tags/")
+    admin.post("/datasets/d/")
     finish_jobs()
     assert {(row.system, "cat" in row.tags) for row in ItemTags.objects.all()} == {("auto", True)}
-    assert "could not be downloaded" in admin.get("/datasets/d/tags/").text
+    assert "could not be downloaded" in admin.get("/datasets/d/").text
     assert not Job.objects.active().exists()
     Job.objects.update(created_at=now() - timedelta(hours=1))
-    admin.get("/datasets/d/tags/")
+    admin.get("/datasets/d/")
     assert Job.objects.active().exists()

@@ -1,6 +1,6 @@
 """A ranker that has learnt one owner's keywords, joined with the tagger that needs no training.
 
-`tag --learn` and the Tags tab both use this.
+`tag --learn` and the gallery both use this.
 """
 
 import json

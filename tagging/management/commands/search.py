@@ -29,11 +29,11 @@ class Command(PicturableCommand):
             self.stderr.write("Tags are being suggested, so some pictures may be missed.", str)
         elif suggestions.lacks_any(dataset):
             suggestions.bring_up_to_date(dataset, Runner())
-        search, rows = Search(dataset, " ".join(words)), tagged_items(dataset)
-        ids = search.best_ids(rows, options["limit"] + 1)
+        search = Search(dataset, " ".join(words), tagged_items(dataset))
+        ids = search.best_ids(dataset.items.all(), options["limit"] + 1)
         hits = [
-            {"id": row.item.external_id, "file": row.item.file_name, "why": "; ".join(why)}
-            for row, why in search.explained(ids[: options["limit"]])
+            {"id": item.external_id, "file": item.file_name, "why": "; ".join(why)}
+            for item, why in search.explained(ids[: options["limit"]])
         ]
         if options["format"] == "json":
             self.write_json(hits)
