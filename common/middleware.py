@@ -101,7 +101,10 @@ class ErrorPageMiddleware(MiddlewareMixin):
 
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     status = status_of(refusal)
-    headers = {"Retry-After": RETRY_SECONDS} if status == 503 else {}
+    headers = {}
+    if status == 503:
+        logger.warning("Refused a request with 503. %s", refusal)
+        headers["Retry-After"] = RETRY_SECONDS
     if request.path.startswith("/api/"):
         field = {"field": refusal.field} if refusal.field else {}
         return JsonResponse({"detail": str(refusal), **field}, status=status, headers=headers)

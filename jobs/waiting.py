@@ -17,7 +17,10 @@ from picturable.errors import Conflict, NoWorker, Refusal
 from picturable.tickets import TICKET_HEADER
 
 TICKET_LIFETIME = timedelta(days=1)
-NO_WORKER_MESSAGE = "No worker has taken up the job. Start one with “picturable worker”."
+NO_WORKER_MESSAGE = (
+    "No worker has taken up the job. Start one with “picturable worker”, or see in the server's "
+    "log whether the broker can be reached."
+)
 
 
 class Pending(Exception):

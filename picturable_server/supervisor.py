@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection, HTTPException
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -45,25 +46,25 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run_apart(name: str, function: str) -> None:
     """Calls a function in a child, so that the models it loads do not stay in this process."""
+    _on_stop_signals(signal.default_int_handler)
     child = Child(name, function)
     try:
         child.wait()
-    finally:
+    except KeyboardInterrupt:
         _stop([child])
+        raise
     if child.exit_code:
         raise Refusal(f"The {name} stopped with exit code {child.exit_code}.")
 
 
 @contextmanager
 def running(listener: socket.socket | None, queues: Iterable[str]) -> Iterator[list[Child]]:
-    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop_signal, signal.default_int_handler)
+    _on_stop_signals(signal.default_int_handler)
     prepare_embedded_broker()
     _load_what_children_share()
     children: list[Child] = []
     with TemporaryDirectory(prefix="picturable-") as sockets, ExitStack() as stack:
         stack.callback(_stop, children)
-        stack.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
         if listener:
             children += _web_servers(listener, sockets)
         niceness = servers.BACKGROUND_NICENESS if listener else 0
@@ -140,11 +141,17 @@ def _web_servers(listener: socket.socket, folder: str) -> Iterator[Child]:
         yield Child("front", "picturable_server.web.front.serve", listener, folder)
 
 
+def _on_stop_signals(handler: Any) -> None:
+    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop_signal, handler)
+
+
 def _stop(children: list[Child]) -> None:
     """Stops the child processes with SIGTERM, then SIGQUIT, then SIGKILL.
 
     A step that is cut short is run again at the next start.
     """
+    _on_stop_signals(signal.SIG_IGN)
     for stop_signal in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
         for child in children:
             child.send(stop_signal)

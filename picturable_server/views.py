@@ -1,3 +1,5 @@
+import logging
+
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -7,6 +9,8 @@ from accounts.models import Role
 from common.lanes import Lane, lane
 from common.outages import DATABASE_ERRORS
 from jobs.models import Job
+
+logger = logging.getLogger(__name__)
 
 
 @requires(Role.PARTICIPANT)
@@ -30,7 +34,7 @@ def full_health(request: HttpRequest) -> HttpResponse:
     """The front has checked the servers behind it before it calls this."""
     response = health(request)
     if response.status_code == 200 and Job.objects.unattended().exists():
-        return HttpResponse(
-            "Jobs are waiting, and no worker takes them.\n", "text/plain", status=503
-        )
+        fault = "Jobs are waiting, and no worker takes them. A worker or the broker may be down."
+        logger.warning("The health check fails. %s", fault)
+        return HttpResponse(f"{fault}\n", "text/plain", status=503)
     return response

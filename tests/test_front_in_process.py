@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from tempfile import TemporaryDirectory
 
 import aiohttp
@@ -69,3 +69,24 @@ def test_a_request_that_ends_its_server_is_not_repeated(behind):
 
     assert asyncio.run(ask()) == (503, {"detail": relay.FAILED_MESSAGE})
     assert heard == [b"GET /api/v1/runs HTTP/1.1\r\n"]
+
+
+def test_a_server_that_takes_a_request_and_hangs_is_unhealthy(behind, monkeypatch):
+    monkeypatch.setattr(limits, "UNHEALTHY_WAIT_SECONDS", 0)
+
+    async def ask():
+        heard = asyncio.Queue()
+
+        async def hang(reader, writer):
+            if await reader.readline():
+                await heard.put(writer)
+
+        server = await asyncio.start_unix_server(hang, f"{behind}/pages")
+        async with server, serving(behind) as port:
+            _, client = await asyncio.open_connection("127.0.0.1", port)
+            client.write(b"GET /api/v1/runs HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            with closing(client), closing(await heard.get()):
+                async with aiohttp.request("GET", f"http://127.0.0.1:{port}/healthz/all") as reply:
+                    return await reply.text()
+
+    assert "The server of pages is overloaded or stuck." in asyncio.run(ask())

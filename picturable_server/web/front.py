@@ -1,6 +1,7 @@
 """A front process. It reads each request whole before any thread works on it."""
 
 import asyncio
+import logging
 import resource
 import signal
 import socket
@@ -25,6 +26,8 @@ from picturable_server.web.servers import SERVERS
 from picturable_server.web.threads import Threads
 
 NO_ROOM_MESSAGE = "The server's disk has no room for this request. Tell its admin."
+
+logger = logging.getLogger(__name__)
 
 
 class Refused(Exception):
@@ -83,6 +86,7 @@ class Front:
             except Refused as refused:
                 return refusal(request, *refused.args)
             if request.path == self._health_path and (faults := await self._faults()):
+                logger.warning("The health check fails. %s", " ".join(faults))
                 return web.Response(status=503, text="".join(f"{fault}\n" for fault in faults))
             answerer = self._threads.get(lane) or self._relays[lane]
             return await answerer.answer(request, body, size)

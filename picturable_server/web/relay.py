@@ -84,7 +84,7 @@ class Relay:
         writer.close()
         longest = time.monotonic() - min(self._waiting_since.values(), default=time.monotonic())
         if self.is_full or longest > limits.UNHEALTHY_WAIT_SECONDS:
-            return f"The server of {self._server.name} is overloaded."
+            return f"The server of {self._server.name} is overloaded or stuck."
         return None
 
     async def _attempt(
@@ -93,6 +93,8 @@ class Relay:
         """Returns the response, or the ticket with which to ask again."""
         # The turn ends once the server behind has finished, however slow the reader is.
         with ExitStack() as turn:
+            self._waiting_since[id(request)] = time.monotonic()
+            turn.callback(self._waiting_since.pop, id(request), None)
             if not await self._wait_for_turn(request, turn):
                 return (
                     refusal(request, 503, BUSY_MESSAGE)
@@ -104,6 +106,7 @@ class Relay:
             except (aiohttp.ClientError, OSError) as error:
                 logger.error("The server of %s gave no answer: %s", self._server.name, error)
                 return refusal(request, 503, FAILED_MESSAGE)
+            del self._waiting_since[id(request)]
             with Backlog() as backlog, closing(reply):
                 if TICKET_HEADER in reply.headers and not isinstance(body, AsyncIterator):
                     return reply.headers[TICKET_HEADER]
@@ -118,13 +121,10 @@ class Relay:
         """Returns whether the turn came in time, and while the client was still there."""
         self._requests.append(request)
         turn.callback(self._requests.remove, request)
-        self._waiting_since[id(request)] = time.monotonic()
         try:
             await asyncio.wait_for(self._turns.acquire(), limits.WAIT_SECONDS)
         except TimeoutError:
             return False
-        finally:
-            del self._waiting_since[id(request)]
         turn.callback(self._turns.release)
         return request.transport is not None
 

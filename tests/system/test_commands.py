@@ -75,3 +75,17 @@ def test_an_old_sqlite_is_refused_at_the_start(tmp_path):
         pytest.raises(RuntimeError, match=r"Picturable needs 3\.35"),
     ):
         site.run("serve")
+
+
+@pytest.mark.any_database
+def test_a_second_signal_does_not_cut_the_stopping_short():
+    with installation() as site:
+        site.serve("--no-tour")
+        [worker], [front] = site.children("short"), site.children("front")
+        worker.suspend()
+        site.server.terminate()
+        wait_for(lambda: is_gone(front))
+        site.server.terminate()
+        assert (site.server.wait(1), "Stopped." in site.log) == (None, False)
+        worker.resume()
+        assert site.server.wait(60) == 0
