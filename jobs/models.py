@@ -50,8 +50,9 @@ class Job(models.Model):
     # These are the other things that the job reads, in the same form as the subject.
     uses = models.JSONField(default=list)
     result_url = models.TextField(blank=True)
-    # This is the message for a person who has waited for the job to be done.
+    # These are the messages for a person who has waited for the job to be done.
     outcome = models.TextField(blank=True, default="", db_default="")
+    warning = models.TextField(blank=True, default="", db_default="")
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     queue = models.CharField(max_length=32, default=SHORT_QUEUE)
     # A foreground job is run by the command that started it, and workers leave it alone.

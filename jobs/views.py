@@ -33,9 +33,15 @@ def job_list(request: SignedInRequest) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def job_detail(request: SignedInRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
-    if "wait" in request.GET and job.state == Job.State.DONE and job.result_url:
-        messages.success(request, job.outcome)
-        return redirect(job.result_url)
+    if "wait" in request.GET and job.owner == request.user and job.result_url:
+        if job.state == Job.State.DONE:
+            messages.success(request, job.outcome)
+            messages.warning(request, job.warning)
+            return redirect(job.result_url)
+        # Resuming cannot mend a field, so the person goes back to the form.
+        if job.error_field:
+            messages.error(request, job.labelled_error)
+            return redirect(job.result_url)
     report = job.report if may_read_details(job, request.user) else None
     context = {"job": job, "error": with_label(*error_for(job, request.user)), "report": report}
     if report:

@@ -182,3 +182,13 @@ def test_a_gold_has_the_digest_that_earlier_releases_gave_it(dataset):
     content = json.dumps([origin, profile, sorted(votes.items()), (one, [[], ["shows"]])])
     gold = make_gold(dataset, "study", votes, origin, profile, voters=voters)
     assert gold.digest == sha256(content.encode()).hexdigest()
+
+
+def test_a_refused_freeze_comes_back_to_its_form(campaign, person, admin, researcher):
+    person().tag()
+    address = admin.post("/campaigns/study/freeze/", {"min_votes": 9, "synonyms": "sea, ocean"}).url
+    finish_jobs()
+    page = admin.get(address, follow=True)
+    assert "No tag has 9 votes yet" in page.text
+    assert (page.context["form"]["min_votes"].value(), "sea, ocean" in page.text) == (9, True)
+    assert researcher.get(address).status_code == 200

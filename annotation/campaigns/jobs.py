@@ -25,8 +25,16 @@ def start_freezing(
         title=f"Freeze campaign {campaign}",
         subject=campaign.dataset.job_subject,
         arguments={"campaign": campaign.pk, "as_default": as_default, **rules.protocol},
-        result_url=campaign.get_absolute_url(),
+        result_url=reverse("freeze-campaign", args=[campaign.name]),
         **job_fields,
+    )
+
+
+def rules_to_offer(campaign: Campaign) -> VoteRules:
+    """Rules that have just been refused come back, so that nobody has to type them again."""
+    last = actions.jobs_of(campaign).filter(kind=FREEZE.name).last()
+    return (
+        VoteRules.of(last.arguments) if last and last.error_field else freezing.last_rules(campaign)
     )
 
 

@@ -1,6 +1,6 @@
 """The job that gives one verdict to all the answers that a filter finds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
@@ -26,30 +26,33 @@ def refuse_during_job(campaign: Campaign) -> None:
     usage.refuse_if_any(jobs.under_way(), campaign)
 
 
-@transaction.atomic
 def start_review(
     review_filter: ReviewFilter, shown_at: float, verdict: str, reason: str, **job_fields: Any
 ) -> Job:
     """Starts a job that gives the verdict to `review_filter.work_for_all(shown_at)`."""
     campaign = review_filter.campaign
-    campaign.dataset.lock()
-    refuse_during_job(campaign)
     if verdict == "reject":
         verdicts.check_reason(reason)
-    return lifecycle.start(
-        REVIEW,
-        title=f"{verdict.capitalize()} answers in campaign {campaign}",
-        subject=campaign.dataset.job_subject,
-        arguments={
-            "campaign": campaign.pk,
-            "filter": review_filter.query,
-            "shown_at": shown_at,
-            "verdict": verdict,
-            "reason": reason,
-        },
-        result_url=f"{reverse('review', args=[campaign.name])}?{review_filter.query}",
-        **job_fields,
-    )
+    # A filter may have to count the campaign, which is too slow to do under the lock.
+    ends = review_filter.work_for_all(shown_at).aggregate(Min("pk"), Max("pk"))
+    with transaction.atomic():
+        campaign.dataset.lock()
+        refuse_during_job(campaign)
+        return lifecycle.start(
+            REVIEW,
+            title=f"{verdict.capitalize()} answers in campaign {campaign}",
+            subject=campaign.dataset.job_subject,
+            arguments={
+                "campaign": campaign.pk,
+                "filter": review_filter.query,
+                "shown_at": shown_at,
+                "verdict": verdict,
+                "reason": reason,
+                "ids": list(ends.values()),
+            },
+            result_url=f"{reverse('review', args=[campaign.name])}?{review_filter.query}",
+            **job_fields,
+        )
 
 
 def _work_of(job: Job) -> QuerySet[Assignment]:
@@ -59,7 +62,7 @@ def _work_of(job: Job) -> QuerySet[Assignment]:
 
 
 def _id_ranges(job: Job) -> Iterable[tuple[int, int]]:
-    first, last = _work_of(job).aggregate(Min("pk"), Max("pk")).values()
+    first, last = job.arguments["ids"]
     starts = range(first, last + 1, IDS_PER_STEP) if last else ()
     return ((start, min(start + IDS_PER_STEP - 1, last)) for start in starts)
 
@@ -77,25 +80,25 @@ def _sum_up(job: Job, chunk: None) -> None:
     campaign = Campaign.objects.get(pk=job.arguments["campaign"])
     reason = job.arguments["reason"].strip()
     judged = campaign.assignments.filter(reviewer=job.owner, state=State.REJECTED, reason=reason)
-    lines = outcome_of(campaign, job.arguments["verdict"], job.arguments.get("changed", 0), judged)
-    Job.objects.filter(pk=job.pk).update(outcome=" ".join(lines))
+    changed = job.arguments.get("changed", 0)
+    outcome, warning = outcome_of(campaign, job.arguments["verdict"], changed, judged)
+    Job.objects.filter(pk=job.pk).update(outcome=outcome, warning=warning)
 
 
 def outcome_of(
     campaign: Campaign, verdict: str, changed: int, judged: QuerySet[Assignment]
-) -> Iterator[str]:
-    """Yields what was done, and then a warning for each person whom it has barred."""
+) -> tuple[str, str]:
+    """Returns what was done, and a warning. Either may be empty."""
+    done = PARTICIPLES[verdict]
     if not changed:
-        yield f"Nothing was {PARTICIPLES[verdict]}, because the chosen work already had a verdict."
-        return
-    yield f"{PARTICIPLES[verdict].capitalize()} {changed:,}."
-    if verdict == "reject":
-        authors = campaign.annotators().filter(assignments__in=judged).distinct()
-        for annotator, rate in admission.barred(campaign, list(authors)).items():
-            yield (
-                f"{annotator} now has an approval rate of {rate:g}%, and gets no more work here. "
-                "Approving their other work raises it."
-            )
+        return "", f"Nothing was {done}, because the chosen work already had a verdict."
+    authors = campaign.annotators().filter(assignments__in=judged).distinct()
+    barred = admission.barred(campaign, list(authors)) if verdict == "reject" else {}
+    return f"{done.capitalize()} {changed:,}.", " ".join(
+        f"{annotator} now has an approval rate of {rate:g}%, and gets no more work here. "
+        "Approving their other work raises it."
+        for annotator, rate in barred.items()
+    )
 
 
 REVIEW = JobKind(

@@ -19,7 +19,7 @@ from common.lanes import Lane, lane
 @requires(Role.ADMIN)
 def freeze(request: SignedInRequest, name: str) -> HttpResponse:
     campaign = Campaign.named(name)
-    form = FreezeForm(post_data(request), initial=freezing.last_rules(campaign).protocol)
+    form = FreezeForm(post_data(request), initial=jobs.rules_to_offer(campaign).protocol)
     if form.is_valid():
         with refusals_shown_on(form):
             job = jobs.start_freezing(campaign, form.as_default(), form.rules(), owner=request.user)

@@ -82,12 +82,11 @@ def _apply_verdict(
     else:
         changed = verdicts.give(verdict, ids, reason, request.user)
     judged = campaign.assignments.filter(pk__in=ids)
-    outcome, *warnings = jobs.outcome_of(campaign, verdict, changed, judged)
+    outcome, warning = jobs.outcome_of(campaign, verdict, changed, judged)
     if not chosen:
-        outcome = f"Nothing was {jobs.PARTICIPLES[verdict]}, because no answer was ticked."
-    messages.add_message(request, messages.SUCCESS if changed else messages.WARNING, outcome)
-    for warning in warnings:
-        messages.warning(request, warning)
+        warning = f"Nothing was {jobs.PARTICIPLES[verdict]}, because no answer was ticked."
+    messages.success(request, outcome)
+    messages.warning(request, warning)
     return None
 
 
