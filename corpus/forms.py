@@ -49,9 +49,7 @@ def _all_pictures_field() -> forms.Field:
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(
-        label="Or choose files", help_text="Pictures, a table, or an archive of them."
-    )
+    file = forms.FileField(label="Or a file", help_text="Pictures, a table, or an archive of them.")
     # The preview checks the name, because an error on this page would lose the file.
     dataset = _dataset_field(required=False)
 

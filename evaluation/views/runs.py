@@ -11,7 +11,6 @@ from common.lanes import Lane, lane
 from common.web import download
 from evaluation import editing
 from evaluation.leaderboard.board import row_of
-from evaluation.leaderboard.wording import name_of_measure
 from evaluation.scores import comparisons, diagnosis, differences, galleries, item_scores
 from evaluation.scores import jobs as score_jobs
 from evaluation.scores.scopes import Choices
@@ -51,9 +50,7 @@ def run_detail(request: SignedInRequest, pk: int) -> HttpResponse:
             "scope": scope,
             "choices": scope.shown(asked),
             "row": row,
-            "figures": [
-                (name_of_measure(name).plain, row.figure(name)) for name in scope.main_measures
-            ],
+            "figures": [(name, row.figure(name)) for name in scope.main_measures],
             "shows_items": shows_items,
             "splits": fitting_splits(scope, run),
             "rivals": [rival.first for rival in scope.newest_series() if run not in rival.runs],

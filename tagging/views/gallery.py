@@ -78,6 +78,7 @@ def _page_of(
     if search := filters.search:
         page = page_of_best(request, partial(search.best_ids, items), PICTURES_PER_PAGE)
         found = search.explained(list(page))
+        page.object_list = [item for item, _ in found]
     else:
         listed = items.select_related("picture", "look_alike", "metadata")
         listed = listed.defer("text", "extra", "metadata__sidecars")

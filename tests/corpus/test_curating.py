@@ -108,15 +108,17 @@ def test_excluded_items_leave_everything_and_can_come_back(campaign, admin):
     command("run", "tf", "--dataset", "sample")
     before, first = board_rows()["tf"], Item.objects.first()
     admin.post("/datasets/sample/exclude/", {"item": [first.pk]})
-    admin.post("/datasets/sample/exclude/?q=journey+1", {"all": ""})
+    admin.post("/datasets/sample/exclude/?q=journey+1", {"scope": "all"})
     assert [item["id"] for item in exported("items", "--dataset", "sample")] == ["item-2"]
     assert Task.objects.filter(is_withdrawn=False).get().item.external_id == "item-2"
     assert board_rows()["tf"]["items"] == 1
     assert board_rows()["tf"]["signature"] == f"{before['signature']}|revision:2"
     assert "excluded" in admin.get(first.get_absolute_url()).text
-    assert admin.post("/datasets/sample/exclude/?show=nonsense", {"all": ""}).status_code == 302
+    assert (
+        admin.post("/datasets/sample/exclude/?show=nonsense", {"scope": "all"}).status_code == 302
+    )
     assert Dataset.named("sample").items.count() == 1
-    admin.post("/datasets/sample/exclude/?show=excluded", {"all": ""})
+    admin.post("/datasets/sample/exclude/?show=excluded", {"scope": "all"})
     assert board_rows()["tf"]["scores"] == before["scores"]
 
 

@@ -70,7 +70,7 @@ def test_a_campaign_follows_the_dataset_but_keeps_its_own_withdrawals(campaign, 
 )
 def test_pages_tell_the_truth_when_all_is_excluded(dataset, admin, page, message):
     command("run", "tf", "--dataset", "sample")
-    admin.post("/datasets/sample/exclude/", {"all": ""})
+    admin.post("/datasets/sample/exclude/", {"scope": "all"})
     response = admin.get(page.format(run=dataset.runs.get().pk))
     assert response.status_code == 200
     assert message in response.text

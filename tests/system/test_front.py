@@ -277,4 +277,4 @@ def test_it_serves_on_an_ipv6_address():
         site.serve("--host", "::1", "--no-tour", "--no-worker")
         link = sign_in_link(site)
         assert link.startswith("http://[::1]:")
-        assert urlsplit(requests.get(link, timeout=60).url).path == "/datasets/"
+        assert urlsplit(requests.get(link, timeout=60).url).path == "/try/"

@@ -70,7 +70,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
         "mimeType": "application/zip",
         "buffer": zipped(tmp_path).read(),
     }
-    follow(admin, "Import a dataset")
+    follow(admin, "Tag my pictures")
     admin.get_by_label("File").set_input_files(upload)
     admin.get_by_label("Dataset").fill("trains")
     press(admin, "Upload and preview")
@@ -104,6 +104,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     expect(admin.locator(".tags")).to_contain_text("harbour 1")
 
     researcher = add_person("researcher", "researcher")
+    follow(researcher, "Datasets")
     follow(researcher, "trains")
     follow(researcher, "Runs")
     expect(researcher.locator("summary", has_text="Baselines")).to_contain_text("6 ticked")
@@ -117,6 +118,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     # The first ten nouns hold engine, bridge, river and station, but not harbour.
     assert scores["lead"]["oot_r"] == 80
     expect(researcher.locator(".scores tr", has_text="lead").first).to_contain_text("80.00")
+    researcher.get_by_text("Change what is compared").click()
     follow(researcher, "captions@1")
     expect(researcher.get_by_text("No run fits this gold yet")).to_be_visible()
     assert "Traceback" not in site.log

@@ -106,7 +106,7 @@ def test_filters_and_the_least_certain_first(suggested, researcher):
     ItemTags.objects.filter(item=third).update(certainty=0)
 
     def listed(query):
-        return [row.item for row in researcher.get(TAB + query).context["page"]]
+        return list(researcher.get(TAB + query).context["page"])
 
     assert listed("?tag=Signals") == listed("?show=checked") == [first]
     assert listed("?show=unchecked&order=uncertain") == [third, second]

@@ -55,7 +55,7 @@ def test_a_query_is_only_words(photos, query):
 def test_the_tab_shows_and_finds_a_pictures_own_keywords(photos, researcher):
     assert "Berlin Cathedral" in researcher.get(TAB).text
     page = researcher.get(TAB, {"q": "cathedrals"})
-    assert [row.item.external_id for row, _ in page.context["listed"]] == ["c-own"]
+    assert [item.external_id for item in page.context["page"]] == ["c-own"]
     assert "Found by your keyword “Berlin Cathedral”" in page.text
 
     form = {"tag": "viaduct", "scope": "all"}
