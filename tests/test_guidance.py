@@ -1,5 +1,8 @@
 """What pages tell someone who has slipped, or has to wait."""
 
+import re
+import time
+
 import pytest
 from django.core.management import CommandError
 from django.db import OperationalError
@@ -161,6 +164,22 @@ def test_a_run_on_an_earlier_gold_says_which_leaderboard_lacks_it(campaign, pers
     assert "has no row" not in admin.get(f"{address}?gold=captions").text
 
 
-def test_comparing_systems_leads_to_a_dataset_with_a_gold(dataset, make_dataset, admin):
-    make_dataset([row(0) | {"caption": ""}], "books")
-    assert 'href="/datasets/sample/leaderboard/">Compare' in admin.get("/datasets/").text
+def test_a_study_shows_its_next_step_from_the_import_to_the_comparison(
+    dataset, make_campaign, person, admin
+):
+    def next_step(address):
+        return re.search(r'Next: <a href="([^"]+)"', admin.get(address).text)[1]
+
+    assert next_step("/datasets/sample/") == "/datasets/sample/campaigns/new/"
+    make_campaign()
+    assert next_step("/campaigns/study/") == "/campaigns/study/people/"
+    person().tag()
+    assert next_step("/campaigns/study/") == "/campaigns/study/review/"
+    admin.post("/campaigns/study/review/", {"action": "approve:all", "shown_at": time.time()})
+    assert next_step("/campaigns/study/review/") == "/campaigns/study/freeze/"
+    admin.post("/campaigns/study/freeze/")
+    board = next_step("/campaigns/study/")
+    offered = admin.get(board).context["first_systems"]
+    admin.post("/datasets/sample/runs/", {"gold": "study@1", "systems": offered})
+    finish_jobs()
+    assert {entry.name for entry in admin.get(board).context["board"].rows} == set(offered)

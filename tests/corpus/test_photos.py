@@ -21,7 +21,7 @@ from tests.photos import jpeg, listed, story_folder, write_files, xmp
 TOP = "photos-from-picturable"
 
 
-def test_a_folder_becomes_items_and_its_keywords_a_gold(db, tmp_path):
+def test_a_folder_becomes_items_and_its_keywords_a_gold(admin, tmp_path):
     files = {
         "story-1.jpg": jpeg(1, xmp=xmp(listed("subject", "old"))),
         "story-1.xmp": xmp(listed("subject", "Steam trains")),
@@ -33,7 +33,8 @@ def test_a_folder_becomes_items_and_its_keywords_a_gold(db, tmp_path):
     }
     report = json_command("import", write_files(tmp_path, files), "--dataset", "photos")
     assert sorted(row["where"] for row in report["rejected"]) == ["clip.mov"]
-    assert "favours it" in report["warnings"][0]
+    command("run", "tf", "--dataset", "photos")
+    assert "this gold favours it" in admin.get("/datasets/photos/leaderboard/").text
     dataset = Dataset.named("photos")
     texts = dict(dataset.items.values_list("external_id", "text"))
     assert texts == {"bare": "", "heron": "A heron", "story-1": TEXT, "story-2": TEXT}

@@ -67,8 +67,7 @@ def test_every_format_gives_the_same_figures(dataset, researcher):
     rows = csv.DictReader(body(researcher.get("/datasets/sample/leaderboard.csv")).splitlines())
     assert {entry["system"]: entry["f1@10"] for entry in rows}["tf"] == figure
     latex = command("leaderboard", "--dataset", dataset, "--format", "latex")
-    assert f"& {figure} &" in latex
-    assert r"best\_mode\_p" in latex
+    assert re.search(rf"\ntf & (\\textbf{{)?{figure}", latex)
     assert figure in researcher.get("/datasets/sample/leaderboard/").text
     from_api = researcher.get("/api/v1/datasets/sample/leaderboard").json()["rows"]
     assert {entry["system"]: entry["scores"] for entry in from_api} == scores
@@ -100,7 +99,7 @@ def test_the_papers_experiment_gives_the_rows_of_its_table_3(make_dataset, perso
     # Best is the first voter's 1 of 6, and oot the second's 2 of 5.
     upper_bound = table["upper_bound"]
     assert (upper_bound["best_p"], upper_bound["oot_p"]) == pytest.approx((100 / 6, 40))
-    assert "upper bound" in researcher.get("/datasets/sample/leaderboard/").text
+    assert "best annotator" in researcher.get("/datasets/sample/leaderboard/").text
 
     researcher.post(f"/golds/{Gold.objects.first().pk}/experiment/")
     assert [run.system for run in Run.objects.filter(finished_at=None)] == systems[::-1]

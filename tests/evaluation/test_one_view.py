@@ -175,7 +175,7 @@ def test_nothing_judged_is_no_score_in_any_format(dataset, researcher):
     cells = {line["name"]: (line["judged_p@10"], line["judged_p@10_low"]) for line in table}
     assert (cells["twin"], cells["blank"]) == (("50.00", "50.00"), ("", ""))
     latex = body(researcher.get(link(page, "LaTeX")))
-    assert r"blank & - & 0.00 & - & 0.00 & - & 0.00 \\" in latex
+    assert r"blank & - & 0.00 & 0.00 & 0.00 \\" in latex
     data = json.loads(body(researcher.get(link(page, "JSON"))))
     assert "judged_p@10" not in data["rows"][2]["scores"]
     assert [test["systems"] for test in data["comparisons"]] == [["judged", "twin"]]

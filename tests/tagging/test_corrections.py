@@ -151,7 +151,10 @@ def test_corrections_train_the_ranker_but_hidden_ones_do_not(make_dataset, admin
         assert researcher.get(f"/items/{hidden[0].pk}/tags/").status_code == 404
         assert researcher.get("/datasets/sample/tags.jsonl").status_code == 403
         finish_jobs()
-    assert [row.item for row in researcher.get(TAB).context["page"]] == [unchecked]
+    assert [item for item, row, _ in researcher.get(TAB).context["cards"] if row] == [unchecked]
+    for probe in ("q=ocelot", "tag=ocelot", "show=checked"):
+        assert not researcher.get(f"{TAB}?{probe}").context["cards"]
+        assert admin.get(f"{TAB}?{probe}").context["cards"]
     researcher.post(f"{TAB}tags/change/", {"tag": "planted", "scope": "all"})
     assert tags_of(hidden[0]) == ["valley", "ocelot"]
 
