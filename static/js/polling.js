@@ -15,3 +15,12 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   history.replaceState(null, "", address);
   location.replace(address);
 });
+
+// Another part of the page may follow the job too, but not while someone has something open in it.
+document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
+  const { target, fragment } = detail;
+  if (!target.matches("#pictures, #actions")) return;
+  const isInUse = target.querySelector("input:checked, :focus, .menu[open]");
+  const isUnchanged = target.textContent === fragment.textContent;
+  detail.shouldSwap = !(isInUse || isUnchanged);
+});

@@ -76,9 +76,9 @@ def _page_of(
     page: Page[Any]
     items = filters.items_before_the_search()
     if search := filters.search:
-        page = page_of_best(request, partial(search.best_ids, items), PICTURES_PER_PAGE)
-        found = search.explained(list(page))
-        page.object_list = [item for item, _ in found]
+        ids = page_of_best(request, partial(search.best_ids, items), PICTURES_PER_PAGE)
+        found = search.explained(list(ids))
+        page = Page([item for item, _ in found], ids.number, ids.paginator)
     else:
         listed = items.select_related("picture", "look_alike", "metadata")
         listed = listed.defer("text", "extra", "metadata__sidecars")

@@ -35,6 +35,7 @@ def test_a_folder_becomes_items_and_its_keywords_a_gold(admin, tmp_path):
     assert sorted(row["where"] for row in report["rejected"]) == ["clip.mov"]
     command("run", "tf", "--dataset", "photos")
     assert "this gold favours it" in admin.get("/datasets/photos/leaderboard/").text
+    command("runs", "remove", "tf", "--dataset", "photos")
     dataset = Dataset.named("photos")
     texts = dict(dataset.items.values_list("external_id", "text"))
     assert texts == {"bare": "", "heron": "A heron", "story-1": TEXT, "story-2": TEXT}

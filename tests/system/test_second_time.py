@@ -22,6 +22,13 @@ def news():
         yield server
 
 
+PASTE = """(text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
+
+
 @pytest.fixture(scope="module")
 def site(news):
     environment = {"PICTURABLE_PRIVATE_HOSTS": news.host, "PICTURABLE_CRAWL_PAUSE": "0"}
@@ -103,17 +110,16 @@ def test_a_preview_starts_from_the_last_mapping_and_keeps_choices(site, page, tm
 
 def test_try_it_tags_whichever_input_is_new(page, news):
     page.goto("/try/")
-    page.get_by_label("Or a page’s address").fill(f"{news.url}/story.html")
+    page.get_by_label("Or the address").fill(f"{news.url}/story.html")
     press(page, "Tag it")
     expect(page.locator(".marked").first).to_contain_text("lighthouse")
+    page.get_by_label("Text", exact=True).fill(TEXT)
     page.get_by_label("Picture", exact=True).set_input_files(
         {"name": "new.png", "mimeType": "image/png", "buffer": picture()}
     )
-    page.get_by_label("Text", exact=True).fill(TEXT)
-    press(page, "Tag it")
     expect(page.locator(".marked").first).to_contain_text("steam engine")
-    page.get_by_label("Or a page’s address").fill(f"{news.url}/story.html")
-    press(page, "Tag it")
+    page.wait_for_load_state()
+    page.evaluate(PASTE, f"{news.url}/story.html")
     expect(page.locator(".marked").first).to_contain_text("lighthouse")
 
 

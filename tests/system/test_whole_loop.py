@@ -117,7 +117,7 @@ def test_import_tag_run_and_read_the_leaderboard(site, open_page, admin_cookies,
     assert set(scores) == {"auto", "random", "title", "tfidf", "tf", "lead", "chance"}
     # The first ten nouns hold engine, bridge, river and station, but not harbour.
     assert scores["lead"]["oot_r"] == 80
-    expect(researcher.locator(".scores tr", has_text="lead").first).to_contain_text("80.00")
+    expect(researcher.locator(".scores tr:has(a:text-is('lead'))").first).to_contain_text("80.00")
     researcher.get_by_text("Change what is compared").click()
     follow(researcher, "captions@1")
     expect(researcher.get_by_text("No run fits this gold yet")).to_be_visible()
