@@ -10,7 +10,7 @@ All texts are made up, and all tags are scripted.
 | 3      | c4a5d48   | The same as a home folder and as a backup, an exported model and a plug-in |
 | 4      | 0aa34d8   | A backup with packed analyses, open tagging, consent, seeds and judging    |
 
-Folder 5, made with 50c49bb, is described in `test_release_5.py`.
+Folders 5 and 6 are described in `test_release_5.py` and `test_release_6.py`.
 """
 
 import json
