@@ -36,9 +36,9 @@ def check_pages(site: Installation) -> None:
     page = browser.get(re.findall(r"http\S+/sign-in/\S+", site.log)[0]).text
     assets = {
         address: browser.get(site.url + address)
-        for address in re.findall(r'"(/(?:static|thumbnails)/[^"]+)"', page)
+        for address in re.findall(r'"(/(?:static|pictures)/[^"]+)"', page)
     }
-    assert "12 pictures" in page, "The tour is missing."
+    assert "<mark>astronaut</mark>" in page, "The tour is missing."
     assert "--accent:" in assets["/static/css/tokens.css"].text
     assert all(response.ok for response in assets.values()), assets
 
