@@ -15,7 +15,6 @@ from picturable.systems.base import Document
 from picturable.text.indexes.frequencies import general_idf
 
 VAGUENESS = "vagueness"
-PENALTY_LOG_ODDS = 1
 # A word with this idf is in one text of twelve: "people", "type", "use".
 MAX_IDF_OF_A_VAGUE_WORD = 2.5
 # Above this, a word before a number is a name such as "Falcon 9", and not "Chapter 9".
