@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from celery import Celery
@@ -34,17 +35,21 @@ def _configuration() -> dict[str, Any]:
     return configuration
 
 
-def prepare_embedded_broker() -> None:
-    """Creates the SQLite broker's tables, and has it delete delivered messages.
+def prepare_embedded_broker(queues: Iterable[str]) -> None:
+    """Creates the SQLite broker's tables and queues, and has it delete delivered messages.
 
     Workers that start together would otherwise race to create them, and one would fail.
     """
     if settings.CELERY_BROKER_URL.startswith("sqla+"):
         with app.connection_for_write() as connection:
-            session = connection.default_channel.session  # type: ignore[attr-defined]
+            channel: Any = connection.default_channel
+            session = channel.session
             with session, session.begin():
                 for statement in _TIDYING if "sqlite" in settings.CELERY_BROKER_URL else ():
                     session.connection().exec_driver_sql(statement)
+            with session:
+                for queue in queues:
+                    channel.queue_declare(queue)
 
 
 def _embedded_broker() -> dict[str, Any]:

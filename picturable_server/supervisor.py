@@ -60,7 +60,7 @@ def run_apart(name: str, function: str) -> None:
 @contextmanager
 def running(listener: socket.socket | None, queues: Iterable[str]) -> Iterator[list[Child]]:
     _on_stop_signals(signal.default_int_handler)
-    prepare_embedded_broker()
+    prepare_embedded_broker(QUEUES.values())
     _load_what_children_share()
     children: list[Child] = []
     with TemporaryDirectory(prefix="picturable-") as sockets, ExitStack() as stack:

@@ -1,8 +1,6 @@
 """Every page of the table of routes, in a real browser, on a desktop and on a phone."""
 
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -103,10 +101,3 @@ def test_a_phone_is_shown_the_error_of_a_form_far_down_its_page(open_page, study
     page.get_by_label("Answers").set_input_files(answers)
     press(page, "Submit")
     expect(page.get_by_role("alert")).to_be_in_viewport()
-
-
-def test_the_embedded_broker_has_its_tables_before_any_worker_starts(site):
-    if not site.broker_url.startswith("sqla+"):
-        pytest.skip("Another broker is in use.")
-    with closing(sqlite3.connect(site.folder / "home/broker.sqlite3")) as broker:
-        assert broker.execute("select count(*) from kombu_message").fetchone() == (0,)

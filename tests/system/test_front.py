@@ -13,12 +13,14 @@ from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 import aiohttp
+import psutil
 import pytest
 import requests
 from kombu import Connection
 
 from benchmarks.installation import wait_for
 from common.lanes import Lane
+from jobs.queues import QUEUES
 from picturable_server.web import limits, servers
 from picturable_server.web.backlog import Backlog
 from tests.helpers import is_gone, picture, row, write_source
@@ -208,6 +210,19 @@ def test_the_embedded_broker_keeps_no_delivered_message(site):
         assert database.execute(
             "SELECT SUM(visible), SUM(NOT visible) FROM kombu_message"
         ).fetchone() == (1, 0)
+
+
+def test_the_embedded_broker_has_every_queue_before_workers_can_race_to_make_it():
+    with installation({"CELERY_BROKER_URL": ""}) as site:
+        worker = site.start("worker", "--queue", "short")
+        try:
+            wait_for(psutil.Process(worker.pid).children)
+            with closing(sqlite3.connect(site.folder / "home/broker.sqlite3")) as broker:
+                made = {name for (name,) in broker.execute("SELECT name FROM kombu_queue")}
+        finally:
+            worker.terminate()
+            worker.wait()
+    assert made == set(QUEUES.values())
 
 
 def in_database(site, statement):
