@@ -19,7 +19,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 // Another part of the page may follow the job too, but not while someone has something open in it.
 document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
   const { target, fragment } = detail;
-  if (!target.matches("#pictures, #actions")) return;
+  if (!target.matches("#pictures, #actions, #tabs")) return;
   const isInUse = target.querySelector("input:checked, :focus, .menu[open]");
   const isUnchanged = target.textContent === fragment.textContent;
   detail.shouldSwap = !(isInUse || isUnchanged);

@@ -7,7 +7,10 @@ from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from accounts.models import User
+from common.paging import rough_count
+from corpus.golds import secrecy
 from corpus.models import Dataset, Item, Split
+from picturable.errors import Conflict
 from picturable.formats.pages.items import PAPER_SIDES
 from tagging.corrections.edits import having
 from tagging.corrections.results import rows_shown_to
@@ -91,6 +94,20 @@ class Filters(forms.Form):
     def search(self) -> Search | None:
         query = self._chosen["q"]
         return Search(self._dataset, query, self.shown_rows) if query else None
+
+    @cached_property
+    def size(self) -> str:
+        """How many pictures a change to all matches reaches, as the page says it."""
+        return str(
+            rough_count(self.rows() if secrecy.applies(self._dataset, self._user) else self.items())
+        )
+
+    def check_size(self, shown: str | None) -> None:
+        """New tags may have made more pictures match since the page was drawn."""
+        if shown not in (None, self.size):
+            raise Conflict(
+                f"Nothing was changed, as {self.size} pictures match now, and not {shown}."
+            )
 
     def items(self) -> QuerySet[Item]:
         items = self.items_before_the_search()

@@ -60,8 +60,11 @@ def _pictures(count: int) -> str:
 def change_many(request: SignedInRequest, name: str) -> HttpResponse:
     """Changes the ticked pictures, or all that match the filters."""
     dataset, is_removal = Dataset.named(name), "remove" in request.POST
-    rows = Filters(dataset, request.user, request.GET).rows()
-    if request.POST.get("scope") != "all":
+    filters = Filters(dataset, request.user, request.GET)
+    rows = filters.rows()
+    if request.POST.get("scope") == "all":
+        filters.check_size(request.POST.get("size"))
+    else:
         rows = rows.filter(pk__in=ids_in(request.POST.getlist("item")))
     kind = Correction.Kind.REMOVE if is_removal else Correction.Kind.ADD
     try:

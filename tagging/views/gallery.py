@@ -100,7 +100,8 @@ def _about_items(dataset: Dataset) -> dict[str, Any]:
     excluded = dataset.all_items.filter(is_excluded=True, is_retired=False)
     return {
         "size": dataset.size,
-        "is_collection": dataset.is_collection,
+        # Until an import has its first items, it is not known what they are for.
+        "is_collection": dataset.is_collection or not dataset.all_items.exists(),
         "has_splits": dataset.splits_among(dataset.items.all()) - {""},
         "excluded_count": dataset.count(excluded),
         "count_without_split": splits.count_without_split(dataset),
@@ -141,8 +142,11 @@ def _about_tags(dataset: Dataset, user: User, filters: Filters) -> dict[str, Any
 def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
     """Excludes or restores the ticked items, or all the items that match the gallery's filters."""
     dataset = Dataset.named(name)
-    items = Filters(dataset, request.user, request.GET).items()
-    if request.POST.get("scope") != "all":
+    filters = Filters(dataset, request.user, request.GET)
+    items = filters.items()
+    if request.POST.get("scope") == "all":
+        filters.check_size(request.POST.get("size"))
+    else:
         items = items.filter(pk__in=ids_in(request.POST.getlist("item")))
     excluded = request.GET.get("show") != "excluded"
     if changed := exclusions.set_excluded(dataset, items, excluded=excluded):

@@ -192,3 +192,12 @@ def test_a_folder_and_loose_pictures_can_be_uploaded(site, page, tmp_path):
         expect(page.locator(f"main img >> nth={2 if chosen == folder else 3}")).to_be_visible()
     ids = [item["id"] for item in site.export("items", "--dataset", "trips")]
     assert ids == [f"2023/{long_name}", "b", "c", "d"]
+
+
+def test_ticked_pictures_are_excluded_whatever_the_tags_scope_says(site, page):
+    page.goto("/datasets/a/?choose=1")
+    page.get_by_label("The pictures to change").select_option("all")
+    page.get_by_label("Choose story-6").check()
+    assert_accessible(page)
+    press(page, "Exclude the ticked pictures")
+    expect(page.get_by_text("Excluded 1 picture.")).to_be_visible()
