@@ -12,6 +12,7 @@ from common.forms import LanguageField
 from picturable.errors import Refusal
 from picturable.formats.datasets.records import MAX_TEXT_LENGTH
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
+from picturable.systems.store import fingerprint
 from picturable.systems.tagging import default_systems
 from tagging.forms import SystemsForm
 from tagging.models import Task
@@ -59,8 +60,10 @@ class TryForm(SystemsForm):
         required=False,
         widget=forms.TextInput({"placeholder": "https://…", "inputmode": "url"}),
     )
-    # The page sends back the address that it last tagged, to tell an old address from a new one.
+    # The page sends back the address that it last tagged, and a digest of the text, to tell old
+    # ones from new ones.
     last_address = forms.CharField(required=False, widget=forms.HiddenInput)
+    last_text = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -97,12 +100,27 @@ class TryForm(SystemsForm):
         is_old = address == data.get("last_address")
         return bool(address) and not data.get("image") and not (is_old and data.get("text"))
 
+    @property
+    def _digest_of_text(self) -> str:
+        return fingerprint(self.cleaned_data["title"], self.cleaned_data["text"])
+
+    @property
+    def _has_text_to_use(self) -> bool:
+        """A new picture is tagged at once, while the last picture's text is still in the form."""
+        data = self.cleaned_data
+        return not self.wants_page and not (
+            data["image"] and data["last_text"] == self._digest_of_text
+        )
+
     def used_fields(self) -> QueryDict:
         """Returns the form's data without the input that was not tagged."""
         data = QueryDict(mutable=True)
         data.setlist("systems", self.cleaned_data["systems"])
-        for name in ["address"] if self.wants_page else ["title", "text"]:
-            data[name] = self.cleaned_data[name]
+        if self.wants_page:
+            data["address"] = self.cleaned_data["address"]
+        elif self._has_text_to_use:
+            data["title"], data["text"] = self.cleaned_data["title"], self.cleaned_data["text"]
+            data["last_text"] = self._digest_of_text
         data["language"] = self.cleaned_data["language"]
         for name in self.data.keys() & {"vocabulary", "is_strict"}:
             data[name] = self.data[name]
@@ -123,7 +141,7 @@ class TryForm(SystemsForm):
 
     def with_typed_text(self, given: Given) -> Given:
         data = self.cleaned_data
-        if self.wants_page:
+        if not self._has_text_to_use:
             return given
         given = given._replace(title=data["title"] or given.title)
         before, mark, after = data["text"].replace("\r\n", "\n").partition(PICTURE_MARK)

@@ -36,6 +36,9 @@ def try_it(request: SignedInRequest) -> HttpResponse:
     context: dict[str, Any] = {"form": form} | tour_stops()
     if form.is_bound:
         is_valid = form.is_valid()
+        # The last picture stays, should the new one be unreadable.
+        own = Given(b"", request.POST.get("own_text", ""), request.POST.get("own_title", ""))
+        context |= {"given": own, "kept": request.POST.get("kept", "")}
         with refusals_shown_on(form):
             given = form.picture()
             context |= {"given": given, "kept": _small_copy_of(given)}

@@ -20,7 +20,7 @@ def try_it(person, picture=None, **fields):
 
 
 def sent_back(page):
-    hidden = r'name="(kept|own_text|own_title)" value="([^"]*)"'
+    hidden = r'name="(kept|own_text|own_title|last_text)" value="([^"]*)"'
     return dict(re.findall(hidden, page.text))
 
 
@@ -77,3 +77,24 @@ def test_uploaded_photographs_get_tags_and_meet_no_study(admin, tmp_path):
         assert not re.findall(r"(?i)\b(splits?|runs|golds?|leaderboard)\b", words), address
     assert 'href="?tag=heron"' in admin.get("/datasets/mine/").text
     assert "<mark>bridge</mark>" in admin.get(item.get_absolute_url()).text
+
+
+def test_a_new_picture_does_not_get_the_last_pictures_text(researcher):
+    fields = sent_back(try_it(researcher, jpeg(), text=TEXT)) | {"text": TEXT}
+    assert try_it(researcher, **fields).context["document"].text.text == TEXT
+    assert try_it(researcher, CAPTIONED, **fields).context["document"].text.text == CAPTION
+    assert sent_back(try_it(researcher, b"no picture", **fields))["kept"] == fields["kept"]
+
+
+def test_a_change_to_all_matches_reaches_no_more_than_the_page_said(dataset, admin):
+    shown = admin.get("/datasets/sample/?q=vehicle").context["filters"].size
+    admin.post("/datasets/sample/")
+    finish_jobs()
+    for action in ("exclude", "tags/change"):
+        form = {"scope": "all", "size": shown, "tag": "toy"}
+        refused = admin.post(f"/datasets/sample/{action}/?q=vehicle", form)
+        assert (refused.status_code, "3 pictures match now, and not 0" in refused.text) == (
+            409,
+            True,
+        )
+    assert (dataset.items.count(), dataset.corrections.count()) == (3, 0)
