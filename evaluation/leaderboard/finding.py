@@ -15,8 +15,10 @@ def finding_of(board: Leaderboard) -> str:
     leader, *others = board.ranked
     measure, score = name_of_measure(board.sorted_by).plain, leader.scores[board.sorted_by]
     sample, is_one = _sample_of(board, leader)
+    if others and not score:
+        return f"No system scores anything in “{measure}” on {sample}."
     if not others:
-        return f"{leader.name} scores {score:.1f} in “{measure}” on {sample}, and has no rival yet."
+        return f"{leader.name} scores {score:.1f} in “{measure}” on {sample}."
     behind, second = board.behind(leader), others[0]
     if tied := [row for row in others if row.place == leader.place]:
         names = _listed([leader, *tied], "and")

@@ -24,7 +24,8 @@ def contest(make_dataset):
 @pytest.mark.parametrize(
     ("size", "rows", "finding"),
     [
-        (1, {"a": RIGHT}, "a scores 100.0 in “F1 at 10” on 1 picture, and has no rival yet."),
+        (1, {"a": RIGHT}, "a scores 100.0 in “F1 at 10” on 1 picture."),
+        (2, {"a": ["cow"], "b": []}, "No system scores anything in “F1 at 10” on 2 pictures."),
         (
             2,
             {"a": RIGHT, "b": RIGHT},
