@@ -18,7 +18,7 @@ from picturable import names
 from picturable.errors import NotFound
 from picturable.measures import illustration as illustration_measures
 from picturable.measures.significance import PairTest
-from picturable.measures.summaries import Figure
+from picturable.measures.summaries import FEW_UNITS, Figure
 from tagging.models import Run, Task
 
 
@@ -89,8 +89,11 @@ class Leaderboard:
 
     @property
     def rests_on_few(self) -> bool:
-        figures = (row.figure(self.sorted_by) for row in self.ranked)
-        return any(figure and figure.rests_on_few for figure in figures)
+        """Many words, if top K is averaged by word, may still come from few pictures."""
+        return any(
+            min(row.summary["sizes"][self.sorted_by], row.summary["totals"]["items"]) < FEW_UNITS
+            for row in self.ranked
+        )
 
     def is_best(self, row: Row, measure: str) -> bool:
         top = max(system.scores.get(measure, 0) for system in self.rows)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from evaluation.leaderboard.board import Leaderboard, Row
 from evaluation.leaderboard.wording import name_of_measure
 from picturable.measures.significance import LEVEL
+from picturable.measures.summaries import FEW_UNITS
 
 BEHIND_MARK = r"$^{\ast}$"
 _LATEX_ESCAPES = str.maketrans(
@@ -56,11 +57,17 @@ def _caption(board: Leaderboard) -> Iterator[str]:
     scope = board.scope
     size = f", {board.rows[0].summary['totals']['items']:,.0f} items" if board.rows else ""
     yield _escaped(f"Scores in percent on {scope.dataset}, {scope.description}{size}.")
-    yield "The best system is in bold."
+    yield "The best score of each column is in bold."
     if board.tests:
-        measure = name_of_measure(board.sorted_by).in_papers
-        yield BEHIND_MARK + _escaped(f"Behind the best in {measure}, by {board.test_name}")
-        yield f"and Holm's correction ($p < {LEVEL}$)."
+        leader, measure = board.ranked[0], name_of_measure(board.sorted_by).in_papers
+        who = (
+            f"{BEHIND_MARK}Significantly" if board.behind(leader) else "No system is significantly"
+        )
+        yield who + _escaped(f" behind {leader.name} in {measure}, by {board.test_name}")
+        units = leader.summary["sizes"][board.sorted_by]
+        yield f"and Holm's correction ($n = {units}$, $p < {LEVEL}$)."
+    if board.rests_on_few:
+        yield f"The scores rest on fewer than {FEW_UNITS} pictures."
     yield from map(_escaped, board.caveats())
     # A signature is longer than a line, and has no spaces.
     parts = map(_escaped, scope.signature.split("|"))

@@ -52,10 +52,6 @@ class Figure(NamedTuple):
     def interval(self) -> str:
         return f"{self.low:.2f}–{self.high:.2f}"
 
-    @property
-    def rests_on_few(self) -> bool:
-        return self.size < FEW_UNITS
-
 
 def mean_fractions(seeds: Sequence[Mapping[str, Fraction]]) -> dict[str, Fraction]:
     """Returns each measure that applies, as the mean of the seeds."""

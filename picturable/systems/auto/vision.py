@@ -35,7 +35,7 @@ class AutoVisionParameters(AutoParameters):
 
 class AutoVision(Auto):
     name = "auto-vision"
-    summary = "Keywords from the text and from what the picture shows. Start here."
+    summary = "Keywords from the text and from what the picture shows."
     parameters_type = AutoVisionParameters
     parameters: AutoVisionParameters
     looks_at = frozenset({FEATURE})

@@ -12,7 +12,7 @@ from picturable.systems.base import Document, Parameters, System
 
 class RandomWindow(System[Parameters]):
     name = "random"
-    summary = "A random draw from the K words on each side of the picture."
+    summary = "A random draw from the words nearest to the picture."
     parameters_type = Parameters
 
     def rank(self, document: Document) -> list[str]:
