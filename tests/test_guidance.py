@@ -180,6 +180,9 @@ def test_a_study_shows_its_next_step_from_the_import_to_the_comparison(
     admin.post("/campaigns/study/freeze/")
     board = next_step("/campaigns/study/")
     offered = admin.get(board).context["first_systems"]
-    admin.post("/datasets/sample/runs/", {"gold": "study@1", "systems": offered})
+    asked = {"gold": "study@1", "systems": offered, "compare": ""}
+    waiting = admin.post("/datasets/sample/runs/", asked).url
+    assert "appears when the systems have run" in admin.get(waiting).text
     finish_jobs()
+    assert admin.get(waiting).url == board
     assert {entry.name for entry in admin.get(board).context["board"].rows} == set(offered)

@@ -23,14 +23,16 @@ from evaluation.leaderboard import charts, tables
 from evaluation.leaderboard.finding import finding_of
 from evaluation.leaderboard.formats import WRITERS
 from evaluation.scores import galleries
-from evaluation.scores.scopes import Choices, EmptySplit, NothingToScore, find_scope
+from evaluation.scores.scopes import Choices, EmptySplit, NothingToScore, ScoreScope, find_scope
 from evaluation.views.waiting import waiting_page
 from picturable import names
 from picturable.errors import Forbidden
 from picturable.measures.summaries import FEW_UNITS
 from picturable.measures.top_k import CUTOFFS, Averaging, cutoff_of
+from picturable.systems.auto.vision import AutoVision
 from picturable.systems.catalogue import FIRST_TO_COMPARE
 from tagging.models import Run, Task
+from tagging.runs.jobs import RUN
 from tagging.runs.plan import unavailable
 
 EXTENSIONS = {"csv": "csv", "json": "json", "tex": "latex"}
@@ -62,12 +64,22 @@ def _asked_for(request: HttpRequest) -> Choices:
     return choices
 
 
+def _first_to_compare(scope: ScoreScope) -> list[str]:
+    """Only a system that looks can tag a picture that has no text."""
+    needs_sight = not AutoVision.missing_extra() and scope.items.filter(title="", text="").exists()
+    return [AutoVision.name, *FIRST_TO_COMPARE] if needs_sight else FIRST_TO_COMPARE
+
+
 @public_or_for_researchers
 def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
     """A link changes one choice and keeps the rest, so the page says which no longer apply."""
     dataset, asked = Dataset.named(name), _asked_for(request)
     task = asked.task or Task.TAGGING
     context: dict[str, Any] = {"dataset": dataset, "task": task, "golds": usable_golds(dataset)}
+    if "wait" in request.GET and _is_researcher(request):
+        if job := dataset.jobs.active().filter(kind=RUN.name).first():
+            return render(request, "evaluation/running.html", context | {"job": job})
+        return redirect(f"{request.path}?{asked.query}")
     if task == Task.TAGGING and not (asked.gold or dataset.default_gold_id):
         return render(request, "evaluation/leaderboard.html", context)
     try:
@@ -96,10 +108,11 @@ def leaderboard_page(request: HttpRequest, name: str) -> HttpResponse:
         "unranked": [row for row in asked.rows if row not in labels],
         "absent": scope.runs_without_a_row()[:MAX_ABSENT_SHOWN],
         "few": FEW_UNITS,
-        "first_systems": FIRST_TO_COMPARE,
     }
     context["has_runs"] = Run.objects.finished().filter(dataset=dataset, task=task).exists()
-    if board.rows:
+    if not board.rows:
+        context["first_systems"] = _first_to_compare(scope)
+    else:
         context |= {
             "standings": list(tables.standings(board)),
             "finding": finding_of(board),

@@ -43,11 +43,15 @@ def run_list(request: SignedInRequest, name: str) -> HttpResponse:
         with refusals_shown_on(form):
             runs = form.runs()
             start_runs(runs, replace=form.cleaned_data["run_replace"], owner=request.user)
+            gold = form.cleaned_data["gold"]
+            if gold and "compare" in request.POST:
+                return redirect(
+                    reverse("leaderboard", args=[name], query={"gold": gold, "wait": 1})
+                )
             labels = dict.fromkeys(run.label for run in runs)
             messages.success(request, f"Started {', '.join(labels)}.")
             # The address keeps the gold, or the form would silently go back to the default gold
             # for the next runs.
-            gold = form.cleaned_data["gold"]
             return redirect(reverse("runs", args=[name], query={"gold": gold} if gold else None))
     page = page_of(request, dataset.runs.select_related("job", "gold"), 20)
     context = {
