@@ -62,6 +62,9 @@ def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
         "form": form,
         "start": "copy" if copy else preset or kind_name,
         "copy": copy,
+        "textless_count": 0
+        if campaign.own_words
+        else dataset.count(dataset.items.filter(title="", text="")),
     }
     return render(request, f"annotation/new_{campaign.kind_name}_campaign.html", context)
 

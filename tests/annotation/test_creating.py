@@ -64,3 +64,11 @@ def test_the_api_takes_every_setting(dataset, admin):
     assert set(SETTINGS) <= set(CampaignRequest.model_fields)
     admin.api("datasets/sample/campaigns", {"name": "closed", "open_to_all": False})
     assert not Campaign.named("closed").open_to_all
+
+
+def test_the_form_says_truly_how_many_pictures_have_no_words_to_pick(make_dataset, admin):
+    dataset = make_dataset([row(0), row(1, title="", text="")])
+    address = "/datasets/sample/campaigns/new/"
+    assert "1 picture has no text" in admin.get(address).text
+    assert "no text to pick" not in admin.get(address + "?preset=open").text
+    assert "with 1 item" in command("campaign", "create", "study", "--dataset", dataset)
