@@ -19,7 +19,7 @@ import socket
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from statistics import median
@@ -29,7 +29,7 @@ from typing import Any
 import requests
 from PIL import Image
 
-from benchmarks.installation import EXECUTABLE, Installation, installation, wait_for
+from benchmarks.installation import EXECUTABLE, Installation, free_port, installation, wait_for
 
 CAMPAIGN_NAME = "load"
 CROWD_SIZE = 20
@@ -81,9 +81,9 @@ class Driver:
         return annotators
 
 
-def generate(peers: Path, url: str, annotators: int, driver: Driver | None = None) -> Any:
+def generate(peers: Path, url: str, driver: Driver | None = None) -> Any:
     generator = runpy.run_path(str(peers / "load.py"))
-    sys.argv = ["load.py", "--url", url, "--annotators", str(annotators)]
+    sys.argv = ["load.py", "--url", url, "--annotators", str(CROWD_SIZE)]
     if driver:
         generator["DRIVERS"]["picturable"] = lambda url, queue: driver
         sys.argv += ["--driver", "picturable"]
@@ -93,16 +93,15 @@ def generate(peers: Path, url: str, annotators: int, driver: Driver | None = Non
     return json.loads(output.getvalue())
 
 
-def on_picturable(peers: Path, annotators: int, executable: Path = EXECUTABLE) -> Any:
+def on_picturable(peers: Path, executable: Path = EXECUTABLE) -> Any:
     with installation(executable) as site:
         site.serve("--no-tour")
-        return generate(peers, site.url, annotators, Driver(site))
+        return generate(peers, site.url, Driver(site))
 
 
 @contextmanager
 def label_studio(peers: Path, venv: Path) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = ["bash", str(peers / "start-label-studio"), str(venv), str(port)]
     quiet = subprocess.DEVNULL
     server = subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True)
@@ -119,40 +118,17 @@ def label_studio(peers: Path, venv: Path) -> Iterator[str]:
         server.wait()
 
 
-def compare(peers: Path, venv: Path) -> dict[str, Any]:
-    """Compares Picturable with Label Studio, which runs with its defaults, on SQLite.
-
-    Picturable runs on SQLite, and also on DATABASE_URL if that is set.
-    """
-    postgresql = os.environ.pop("DATABASE_URL", None)
-    with label_studio(peers, venv) as url:
-        peer_alone, peer_crowd = generate(peers, url, 1), generate(peers, url, CROWD_SIZE)
-    results = {}
-    for database in ["sqlite", "postgresql"] if postgresql else ["sqlite"]:
-        if database == "postgresql":
-            os.environ["DATABASE_URL"] = str(postgresql)
-        alone, crowd = on_picturable(peers, 1), on_picturable(peers, CROWD_SIZE)
-        results[database] = {
-            "crowd_ratio": round(crowd["annotations_per_s"] / peer_crowd["annotations_per_s"], 1),
-            "alone_ratio": round(_round_trip_ms(peer_alone) / _round_trip_ms(alone), 1),
-            "faults": _faults(alone) + _faults(crowd),
-        }
-    return results
-
-
-def against(peers: Path, other: Path, turns: int = 3) -> dict[str, Any]:
-    """Compares this installation with another version of Picturable, in alternating runs."""
-    runs = [
-        [on_picturable(peers, CROWD_SIZE, executable) for executable in (EXECUTABLE, other)]
-        for _ in range(turns)
-    ]
+def compare(peers: Path, run_the_other: Callable[[], Any], turns: int = 3) -> dict[str, Any]:
+    """Compares the medians of alternating runs, so that both sides meet the same noise."""
+    runs = [(on_picturable(peers), run_the_other()) for _ in range(turns)]
     own, others = (median(turn[side]["annotations_per_s"] for turn in runs) for side in (0, 1))
     faults = sum(_faults(turn[0]) for turn in runs)
     return {"answers_per_s": [own, others], "ratio": round(own / others, 2), "faults": faults}
 
 
-def _round_trip_ms(result: Any) -> float:
-    return float(result["next"]["p50_ms"] + result["submit"]["p50_ms"])
+def on_label_studio(peers: Path, venv: Path) -> Any:
+    with label_studio(peers, venv) as url:
+        return generate(peers, url)
 
 
 def _faults(result: Any) -> int:
@@ -198,7 +174,9 @@ if __name__ == "__main__":
     mode.add_argument("--scale", action="store_true", help="300 items against 30,000")
     mode.add_argument("--against", type=Path, help="the command of another version")
     args = parser.parse_args()
-    if args.against:
-        print(json.dumps(against(args.peers, args.against)))
+    if args.scale:
+        print(json.dumps(scale(args.peers)))
+    elif args.against:
+        print(json.dumps(compare(args.peers, lambda: on_picturable(args.peers, args.against))))
     else:
-        print(json.dumps(scale(args.peers) if args.scale else compare(args.peers, args.venv)))
+        print(json.dumps(compare(args.peers, lambda: on_label_studio(args.peers, args.venv))))
