@@ -211,6 +211,7 @@ def test_deleting_a_dataset_spares_pictures_that_another_uses(make_dataset, admi
 
 
 def test_a_dataset_with_a_campaign_is_not_deleted(campaign, admin):
+    assert "Delete the dataset" not in admin.get("/datasets/sample/delete/").text
     assert "has a campaign" in admin.post("/datasets/sample/delete/").text
     assert Item.objects.count() == 3
 

@@ -68,6 +68,7 @@ def test_uploaded_photographs_get_tags_and_meet_no_study(admin, tmp_path):
     addresses = [
         "/datasets/",
         "/datasets/mine/",
+        "/datasets/mine/delete/",
         item.get_absolute_url(),
         f"/items/{item.pk}/tags/",
     ]
