@@ -102,7 +102,8 @@ def test_with_no_knowledge_added_a_run_says_that_it_used_starters(dataset, resea
     assert "starter knowledge: the training items' texts" in command(
         "run", "wikipedia", "--dataset", dataset
     )
-    assert "Uses a starter source" in researcher.get("/datasets/sample/leaderboard/").text
+    page = researcher.get("/datasets/sample/leaderboard/").text
+    assert "the training items&#x27; texts" in page.partition("starter knowledge that it used")[2]
 
 
 def test_a_run_records_its_knowledge_and_can_be_repeated_with_it(dataset, tmp_path):
