@@ -245,10 +245,13 @@ def test_requests_that_wait_for_a_job_hold_no_thread(site):
             files={"image": picture()},
         )
         assert (tagged.status_code, wait(waiting, timeout=0).done) == (200, set())
-        in_database(
-            site,
-            "UPDATE jobs_job SET state = 'cancelled' WHERE kind = 'score'",
-        )
+
+        def cancel_until_all_are_answered():
+            # A request that reaches the view only after a cancellation starts a job of its own.
+            in_database(site, "UPDATE jobs_job SET state = 'cancelled' WHERE kind = 'score'")
+            return all(reply.done() for reply in waiting)
+
+        wait_for(cancel_until_all_are_answered)
         assert {reply.result().status_code for reply in waiting} == {409}
 
 
