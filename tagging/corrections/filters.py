@@ -8,6 +8,7 @@ from django.http import QueryDict
 
 from accounts.models import User
 from common.paging import rough_count
+from common.web import ids_in
 from corpus.golds import secrecy
 from corpus.models import Dataset, Item, Split
 from picturable.errors import Conflict
@@ -102,12 +103,16 @@ class Filters(forms.Form):
             rough_count(self.rows() if secrecy.applies(self._dataset, self._user) else self.items())
         )
 
-    def check_size(self, shown: str | None) -> None:
-        """New tags may have made more pictures match since the page was drawn."""
-        if shown not in (None, self.size):
+    def chosen_in(self, sent: QueryDict) -> Q:
+        """Narrows the matching items or rows to the ticked ones, unless the form asks for all."""
+        if sent.get("scope") != "all":
+            return Q(pk__in=ids_in(sent.getlist("item")))
+        # New tags may have made more pictures match since the page was drawn.
+        if (shown := sent.get("size")) not in (None, self.size):
             raise Conflict(
                 f"Nothing was changed, as {self.size} pictures match now, and not {shown}."
             )
+        return Q()
 
     def items(self) -> QuerySet[Item]:
         items = self.items_before_the_search()

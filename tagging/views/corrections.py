@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import SignedInRequest, requires
 from accounts.models import Role
 from common.lanes import Lane, lane
-from common.web import attachment, download, ids_in
+from common.web import attachment, download
 from corpus.golds import secrecy
 from corpus.models import Dataset
 from picturable.errors import Conflict, Forbidden, Refusal
@@ -61,11 +61,7 @@ def change_many(request: SignedInRequest, name: str) -> HttpResponse:
     """Changes the ticked pictures, or all that match the filters."""
     dataset, is_removal = Dataset.named(name), "remove" in request.POST
     filters = Filters(dataset, request.user, request.GET)
-    rows = filters.rows()
-    if request.POST.get("scope") == "all":
-        filters.check_size(request.POST.get("size"))
-    else:
-        rows = rows.filter(pk__in=ids_in(request.POST.getlist("item")))
+    rows = filters.rows().filter(filters.chosen_in(request.POST))
     kind = Correction.Kind.REMOVE if is_removal else Correction.Kind.ADD
     try:
         tag, count = edits.change_many(

@@ -15,7 +15,6 @@ from accounts.access import SignedInRequest, requires
 from accounts.models import Role, User
 from common.forms import post_data, refusals_shown_on
 from common.paging import open_ended_page_of, page_of, page_of_best, rough_count
-from common.web import ids_in
 from corpus.datasets import exclusions, splits, surveys
 from corpus.datasets.reanalysis import REANALYSIS
 from corpus.golds import secrecy
@@ -143,11 +142,7 @@ def exclude_items(request: SignedInRequest, name: str) -> HttpResponse:
     """Excludes or restores the ticked items, or all the items that match the gallery's filters."""
     dataset = Dataset.named(name)
     filters = Filters(dataset, request.user, request.GET)
-    items = filters.items()
-    if request.POST.get("scope") == "all":
-        filters.check_size(request.POST.get("size"))
-    else:
-        items = items.filter(pk__in=ids_in(request.POST.getlist("item")))
+    items = filters.items().filter(filters.chosen_in(request.POST))
     excluded = request.GET.get("show") != "excluded"
     if changed := exclusions.set_excluded(dataset, items, excluded=excluded):
         surveys.start_survey(dataset, owner=request.user)
