@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from django.http import HttpResponse
 from ninja import Field, Router, Schema
-from pydantic import StrictInt
+from pydantic import BaseModel, StrictInt
 from pydantic_core import to_json
 
 from accounts.access import SignedInRequest
@@ -26,7 +26,8 @@ RETRY_SECONDS = 15
 TERMS_OFFERED = 5
 
 
-class GivenTag(Schema):
+# Ninja's `Schema` would read each field through a wrapper in Python, which only responses need.
+class GivenTag(BaseModel):
     """`start` and `end`, in code points, or `text` for own words and for a tag that is judged."""
 
     start: StrictInt | None = None
@@ -64,7 +65,7 @@ class Work(Schema):
     cap: int | None
 
 
-class Submission(Schema):
+class Submission(BaseModel):
     tags: Annotated[
         list[GivenTag], Field(max_length=MAX_POOL_SIZE, description="The best one first.")
     ]
@@ -76,7 +77,7 @@ class Submission(Schema):
 
     @property
     def picks(self) -> list[Pick]:
-        return [Pick(**tag.model_dump()) for tag in self.tags]
+        return [Pick(tag.text, tag.start, tag.end, tag.mark) for tag in self.tags]
 
 
 class Skip(Schema):

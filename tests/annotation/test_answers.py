@@ -34,6 +34,7 @@ def test_tags_are_exported_in_their_order_under_the_users_name(work, annotator):
         ([{"start": -5, "end": 3}], "not inside the text"),
         ([{"start": 4, "end": 10**6}], "not inside the text"),
         ([{"start": "4", "end": 9}], "tags.0.start"),
+        (["engine"], "tags.0 must be an object"),
         ([{"start": 4, "end": 9}] * 101, "at most 100"),
     ],
 )
