@@ -10,7 +10,6 @@ from importlib.metadata import version
 from picturable.home import chosen_home
 
 INTERRUPTED = 130
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 # Written out here, as loading Django and the commands to ask them takes seconds.
 OVERVIEW = """\
@@ -89,7 +88,5 @@ def _set_up_django() -> None:
     django.setup()
     gc.freeze()
     gc.enable()
-    # Migrations, queries and analyses make many small objects, and few of them are garbage.
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # A last collection at exit would take up to a second once spaCy is loaded.
     atexit.register(gc.freeze)

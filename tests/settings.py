@@ -1,11 +1,8 @@
 import atexit
-import gc
 import os
 import shutil
 import tempfile
 from urllib.parse import urlsplit
-
-from picturable import cli
 
 os.environ["PICTURABLE_HOME"] = tempfile.mkdtemp(prefix="picturable-tests-")
 os.environ.setdefault("PICTURABLE_TEST_SCRATCH", os.environ["PICTURABLE_HOME"])
@@ -13,7 +10,6 @@ os.environ.pop("PICTURABLE_URL", None)
 os.environ["PICTURABLE_SIGHT"] = "off"
 # As in a command: a library's threads would only compete with the other test processes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-gc.set_threshold(cli.OBJECTS_BETWEEN_COLLECTIONS)
 atexit.register(shutil.rmtree, os.environ["PICTURABLE_HOME"], ignore_errors=True)
 
 # Test processes that run side by side each take a Redis database, or their workers would meet.
