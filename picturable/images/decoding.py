@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageChops, ImageSequence, ImageStat, UnidentifiedImageError
@@ -42,6 +42,8 @@ TRANSPOSE_BY_ORIENTATION = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+# The size and the name of the boxes that rotate and mirror a HEIF picture.
+HEIF_TURNING_BOXES = (b"\0\0\0\x09irot", b"\0\0\0\x09imir")
 
 
 @dataclass(frozen=True)
@@ -136,9 +138,7 @@ def _decoded(data: bytes) -> _Decoded:
             ";16" in str(tile.args) for tile in header.tile
         )
         picture = _loaded(header, data)
-        transpose = TRANSPOSE_BY_ORIENTATION.get(
-            picture.getexif().get(ExifTags.Base.Orientation, 1)
-        )
+        transpose = TRANSPOSE_BY_ORIENTATION.get(_orientation_of(picture, data))
         rgb = _to_rgb(picture)
         if is_deep_colour:
             rgb = depth.rescaled_colour(rgb, data)
@@ -152,6 +152,13 @@ def _decoded(data: bytes) -> _Decoded:
                     rgb = later
                     break
         return _Decoded(rgb, transpose, picture.format or "")
+
+
+def _orientation_of(picture: ImageFile, data: bytes) -> Any:
+    # The HEIF decoder follows the file's boxes, and resets the EXIF. Some cameras write no box.
+    if picture.format == "HEIF" and not any(box in data for box in HEIF_TURNING_BOXES):
+        return picture.info.get("original_orientation") or 1
+    return picture.getexif().get(ExifTags.Base.Orientation, 1)
 
 
 def _loaded(picture: ImageFile, data: bytes) -> ImageFile:

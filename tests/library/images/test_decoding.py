@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageOps
@@ -51,6 +52,15 @@ def test_each_orientation_is_read_as_pillow_reads_it(orientation, file_format):
     data = picture(file_format=file_format, exif=exif)
     upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
     assert decoding.decode(data).tobytes() == upright.convert("RGB").tobytes()
+
+
+@pytest.mark.parametrize("name", ["turned-by-exif.heic", "turned-by-box-and-exif.heic"])
+def test_a_heic_is_turned_once_wherever_its_rotation_is_written(name):
+    # Both store a wide picture that is red on the left and blue on the right.
+    upright = decoding.decode(Path(__file__).with_name(name).read_bytes())
+    assert upright.size == (64, 96)
+    assert upright.getpixel((32, 8)) == pytest.approx((255, 0, 0), abs=8)
+    assert upright.getpixel((32, 88)) == pytest.approx((0, 0, 255), abs=8)
 
 
 def test_an_odd_exif_field_does_not_stop_a_picture():
