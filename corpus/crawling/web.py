@@ -6,7 +6,6 @@ Workers share each host's robots.txt, and the time of its next request, through 
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property, partial
 
 from django.conf import settings
@@ -20,6 +19,7 @@ from picturable.errors import Refusal, Unavailable
 from picturable.formats.datasets.entries import Asset
 from picturable.formats.datasets.trees import MAX_PICTURE_BYTES
 from picturable.formats.pages.sites import MAX_PAGE_BYTES, MAX_REDIRECTS, resolve_url
+from picturable.retry_after import pause_asked_for
 
 ROBOT_NAME = "Picturable"
 MAX_ROBOTS_BYTES = 1_000_000
@@ -120,7 +120,7 @@ class Web:
                 and reply.headers.get("MediaWiki-API-Error") != "maxlag"
             ):
                 break
-            delay = _parse_retry_after(reply.headers.get("Retry-After", ""))
+            delay = pause_asked_for(reply.headers)
             if delay is None:
                 delay = pause * 2 ** (attempt + 1)
             until = _time_after(max(delay, pause))
@@ -173,14 +173,6 @@ class Web:
         text = content.decode("utf-8-sig", errors="replace").replace("\0", "")
         Host.objects.filter(origin=origin).update(robots=text, robots_at=timezone.now())
         return text
-
-
-def _parse_retry_after(retry_after: str) -> float | None:
-    """Returns the seconds to wait, given a Retry-After header of either seconds or a date."""
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    date = parsedate_tz(retry_after)
-    return mktime_tz(date) - time.time() if date and date[0] < 9999 else None
 
 
 def _time_after(seconds: float) -> datetime:

@@ -8,8 +8,6 @@ import os
 import re
 import time
 from collections import defaultdict
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,6 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from picturable.errors import NoAnswer, Refusal
 from picturable.formats.storable import UNSTORABLE
+from picturable.retry_after import pause_asked_for
 from picturable.systems.base import Reply
 
 URL_VARIABLE, KEY_VARIABLE = "PICTURABLE_LLM_URL", "PICTURABLE_LLM_KEY"
@@ -131,21 +130,13 @@ def _with_retries(request: dict[str, Any]) -> requests.Response:
             is_passing = response.status_code in PASSING_STATUSES
             if is_last or not is_passing or _SPENT_QUOTA.search(response.text):
                 return response
-            pause = _pause_asked_for(response.headers.get("Retry-After", "")) or pause
+            pause = pause_asked_for(response.headers) or pause
         time.sleep(min(pause, MAX_PAUSE_SECONDS))
     # The error's own text may hold the address or the key, which only admins may know.
     raise Refusal(
         f"The LLM server could not be reached, or gave no answer in {TIMEOUT_SECONDS} "
         f"seconds. Check the server and {URL_VARIABLE}."
     )
-
-
-def _pause_asked_for(header: str) -> float:
-    if re.fullmatch(r"\s*\d+(\.\d+)?\s*", header):
-        return float(header)
-    with suppress(ValueError, OverflowError):
-        return max(parsedate_to_datetime(header).timestamp() - time.time(), 0)
-    return 0
 
 
 def _key() -> str:
