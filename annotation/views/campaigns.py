@@ -26,7 +26,7 @@ from common.lanes import Lane, lane
 from common.paging import page_of
 from common.web import download
 from corpus.golds import secrecy
-from corpus.models import Dataset
+from corpus.models import HAS_NO_TEXT, Dataset
 
 
 @requires(Role.RESEARCHER)
@@ -64,7 +64,7 @@ def new_campaign(request: SignedInRequest, name: str) -> HttpResponse:
         "copy": copy,
         "textless_count": 0
         if campaign.own_words
-        else dataset.count(dataset.items.filter(title="", text="")),
+        else dataset.count(dataset.items.filter(HAS_NO_TEXT)),
     }
     return render(request, f"annotation/new_{campaign.kind_name}_campaign.html", context)
 

@@ -23,7 +23,7 @@ from corpus.ingest.contents import RowContents
 from corpus.ingest.items import PendingItems
 from corpus.ingest.rows import ROWS_PER_STEP
 from corpus.ingest.warnings import warnings_about
-from corpus.models import ADDING_STAGE, READING_STAGE, Dataset, Import, SyncedFolder
+from corpus.models import ADDING_STAGE, HAS_NO_TEXT, READING_STAGE, Dataset, Import, SyncedFolder
 from corpus.photos.identity import fill_in_photographs
 from corpus.pictures.cleanup import delete_unused_pictures
 from jobs import lifecycle
@@ -86,7 +86,7 @@ def _finish(job: Job, chunk: None) -> None:
     has_keywords = (
         batch.items.filter(metadata__isnull=False).exclude(metadata__keywords=[]).exists()
     )
-    if count := batch.items.filter(title="", text="").count():
+    if count := batch.items.filter(HAS_NO_TEXT).count():
         subject = "1 picture has" if count == 1 else f"{count:,} pictures have"
         batch.warn(f"{subject} no text, and can be tagged only by what is seen.")
     complete_analysis(job)

@@ -28,6 +28,7 @@ Row = TypeVar("Row")
 
 # The stage in which an import or a crawl makes its waiting rows.
 READING_STAGE = "read"
+HAS_NO_TEXT = Q(title="", text="")
 
 
 class Split(models.TextChoices):

@@ -16,7 +16,7 @@ from common.lanes import Lane, lane
 from common.web import download, public_address
 from corpus.golds import secrecy
 from corpus.golds.versions import usable_golds
-from corpus.models import Dataset
+from corpus.models import HAS_NO_TEXT, Dataset
 from evaluation.forms import RulesForm
 from evaluation.leaderboard import board as leaderboard
 from evaluation.leaderboard import charts, tables
@@ -66,7 +66,7 @@ def _asked_for(request: HttpRequest) -> Choices:
 
 def _first_to_compare(scope: ScoreScope) -> list[str]:
     """Only a system that looks can tag a picture that has no text."""
-    needs_sight = not AutoVision.missing_extra() and scope.items.filter(title="", text="").exists()
+    needs_sight = not AutoVision.missing_extra() and scope.items.filter(HAS_NO_TEXT).exists()
     return [AutoVision.name, *FIRST_TO_COMPARE] if needs_sight else FIRST_TO_COMPARE
 
 
