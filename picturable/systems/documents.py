@@ -42,8 +42,8 @@ def documents_of(
     analysed: dict[tuple[str, str], Analysis] = {}
     for code in set(languages):
         own = [record for record, its in zip(records, languages, strict=True) if its == code]
-        for texts in ({record.title for record in own}, {record.text for record in own}):
-            analysed |= {(one.text, code): one for one in analyse(sorted(texts), code)}
+        texts = [record.title for record in own] + [record.text for record in own]
+        analysed |= {(one.text, code): one for one in analyse(texts, code)}
     documents = []
     for record, picture, code in zip(records, pictures, languages, strict=True):
         title, text = analysed[record.title, code], analysed[record.text, code]

@@ -26,16 +26,19 @@ PIECE_LENGTH = 6_000
 
 
 def analyse(texts: Sequence[str], language: str = ENGLISH) -> list[Analysis]:
-    plain = [with_offsets(_prose(text, language), language) for text in texts]
+    # The pictures of one page or one shoot often have the same text.
+    distinct = list(dict.fromkeys(texts))
+    plain = [with_offsets(_prose(text, language), language) for text in distinct]
     prose = [one.text for one in plain]
     if language in LANGUAGES:
         tokens = _tokens(prose, pipeline(language))
     else:
         tokens = [list(plain_analyser.tokens_of(text, language)) for text in prose]
-    return [
-        Analysis(text, _in_source(own, source), Key(language))
-        for text, own, source in zip(texts, tokens, plain, strict=True)
-    ]
+    analyses = {
+        text: Analysis(text, _in_source(own, source), Key(language))
+        for text, own, source in zip(distinct, tokens, plain, strict=True)
+    }
+    return [analyses[text] for text in texts]
 
 
 def _prose(text: str, language: str) -> str:
