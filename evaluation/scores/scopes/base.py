@@ -185,15 +185,7 @@ class ScoreScope(ABC):
 
     def newest_series(self) -> list[Series]:
         """The run that each row shows, with its seeds. Uploads for several splits share a row."""
-        current = newest_of_rows(self.runs())
-        series = {run.series or run.pk for run in current}
-        uploads = {run.label for run in current if run.is_upload}
-        shown = (
-            run
-            for run in self.fitting_runs()
-            if (run.series or run.pk) in series or (run.is_upload and run.label in uploads)
-        )
-        return list({row.first.label: row for row in in_series(shown)}.values())
+        return _newest_series(list(self.runs()))
 
     def series_of(self, run: Run) -> Series:
         """The run with those of its seeds that can be scored here. The run itself must fit."""
@@ -201,13 +193,11 @@ class ScoreScope(ABC):
 
     def runs_without_a_row(self) -> list[tuple[Run, str]]:
         """The first run of each finished series that has no row, newest first, with the reason."""
-        shown = {series.first for series in self.newest_series()}
+        runs = list(self.runs())
+        shown = {series.first for series in _newest_series(runs)}
         return [
-            (
-                series.first,
-                vars(series.first)["why_unfit"] or "A newer run has its place in the row.",
-            )
-            for series in reversed(in_series(self.runs()))
+            (series.first, _why_unfit(series.first) or "A newer run has its place in the row.")
+            for series in reversed(in_series(runs))
             if shown.isdisjoint(series.runs)
         ]
 
@@ -229,6 +219,24 @@ class ScoreScope(ABC):
             # Answers for dev say nothing of test.
             "It has no answers for this split.": is_partial & ~has_answers,
         }
+
+
+def _newest_series(runs: Sequence[Run]) -> list[Series]:
+    current = newest_of_rows(runs)
+    series = {run.series or run.pk for run in current}
+    uploads = {run.label for run in current if run.is_upload}
+    shown = (
+        run
+        for run in runs
+        if not _why_unfit(run)
+        and ((run.series or run.pk) in series or (run.is_upload and run.label in uploads))
+    )
+    return list({row.first.label: row for row in in_series(shown)}.values())
+
+
+def _why_unfit(run: Run) -> str:
+    """Takes a run from `ScoreScope.runs`."""
+    return str(vars(run)["why_unfit"])
 
 
 def splits_of(dataset: Dataset, items: QuerySet[Item]) -> list[str]:
