@@ -52,13 +52,17 @@ def known(campaign, admin, monkeypatch):
 @settings(max_examples=30, suppress_health_check=list(HealthCheck))
 def test_no_request_is_a_server_error(case, known, scheme):
     real = known | ({"name": "study"} if "/campaigns/" in case.path else {})
-    for makes_sense in range(3):
+
+    def send():
         with transaction.atomic():
             headers = {"Authorization": f"{scheme} {known['token']}"}
             response = case.call(app=APPLICATION, headers=headers)
             transaction.set_rollback(True)
         case.validate_response(response, checks=[schemathesis.checks.not_a_server_error])
-        # Then again with a real address, and then with real names in the body too.
-        part = case.body if makes_sense else case.path_parameters
-        if isinstance(part, dict):
-            part.update({name: real[name] for name in part.keys() & real.keys()})
+
+    send()
+    # Then again with a real address, and then with real names in the body too.
+    for part in (case.path_parameters, case.body):
+        if isinstance(part, dict) and (names := part.keys() & real.keys()):
+            part.update({name: real[name] for name in names})
+            send()
