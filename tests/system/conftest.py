@@ -13,12 +13,15 @@ from tests.helpers import require
 # The headless shell comes first, as it needs the least CPU time.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Axe makes many short-lived objects, which a larger young heap collects in less time.
+QUICK = ["--disable-gpu", "--js-flags=--min-semi-space-size=32 --max-semi-space-size=64"]
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 # Only the violations leave the browser. Axe's whole report takes longer to send than to make.
 FIND_VIOLATIONS = """async () => {
     const runOnly = ["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"];
-    const { violations } = await axe.run({ runOnly, resultTypes: ["violations"] });
+    const brief = { resultTypes: ["violations"], selectors: false, preload: false };
+    const { violations } = await axe.run({ runOnly, ...brief });
     return violations.map((violation) => [violation.id, violation.nodes[0].html]);
 }"""
 
@@ -31,9 +34,7 @@ def browser():
     on_path = next(filter(None, map(shutil.which, BROWSERS)), None)
     executable = require(os.environ.get("CHROMIUM") or on_path, "Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=executable, args=[*OFFLINE, "--disable-gpu"]
-        )
+        yield playwright.chromium.launch(executable_path=executable, args=[*OFFLINE, *QUICK])
 
 
 @pytest.fixture
