@@ -20,7 +20,13 @@ from picturable.tickets import TICKET_HEADER
 from tests.helpers import SHARED, WORDS, command, finish_jobs, require, row, spans, write_source
 from tests.installations import empty_database
 
-SLOW_FILES = ("test_quality.py", "test_api_schema.py")
+# The first process migrates the database that most tests copy. The next two files do without it.
+FIRST_FILES = (
+    "test_quality.py",
+    "system/test_releases.py",
+    "library/formats/test_any_metadata.py",
+    "test_api_schema.py",
+)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -37,7 +43,14 @@ def pytest_collection_modifyitems(config, items):
     if not config.option.markexpr:
         items[:] = [item for item in items if not item.get_closest_marker("vision")]
     # The slow files start first, so that no process is left with one of them at the end.
-    items.sort(key=lambda item: not (_starts_an_installation(item) or item.path.name in SLOW_FILES))
+    items.sort(key=_place_in_the_run)
+
+
+def _place_in_the_run(item):
+    file = item.path.relative_to(Path(__file__).parent).as_posix()
+    if file in FIRST_FILES:
+        return FIRST_FILES.index(file)
+    return len(FIRST_FILES) + (not _starts_an_installation(item))
 
 
 def _starts_an_installation(item):

@@ -47,7 +47,7 @@ def web_server(routes=None):
         server.host = f"127.0.0.1:{server.server_port}"
         server.url = f"http://{server.host}"
         server.paths = lambda: [path for path, _, _ in server.calls]
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
             yield server
         finally:

@@ -32,12 +32,13 @@ from tests.servers import web_server
 
 pytestmark = pytest.mark.django_db
 
+PICTURES = {f"/{n}.png": picture(n, (300, 280)) for n in range(8)}
+
 
 @pytest.fixture
 def site(settings):
     routes = {f"/{n}.html": article(figure(f"/{n}.png"), f"Tower {n}") for n in range(8)}
-    routes |= {f"/{n}.png": picture(n, (300, 280)) for n in range(8)}
-    with web_server(routes) as server:
+    with web_server(routes | PICTURES) as server:
         settings.PRIVATE_HOSTS = [server.host]
         settings.WIKIPEDIA_API_URL = f"{server.url}/w/api.php"
         yield server

@@ -44,7 +44,7 @@ def make_room(disk, study):
 
 def test_a_full_disk_costs_time_and_no_work(disk, tmp_path):
     write_source(tmp_path, [row(number) for number in range(PICTURES)])
-    originals = [picture(100 + number, (700, 700)) for number in range(PICTURES)]
+    originals = [picture(100 + number, (700, 700), compress_level=1) for number in range(PICTURES)]
     for number, content in enumerate(originals):
         (tmp_path / f"images/{number}.png").write_bytes(content)
 

@@ -55,11 +55,12 @@ def test_an_interrupted_import_on_several_cores_completes_when_run_again(source)
 
 @pytest.mark.any_database
 def test_an_interrupt_inside_the_pool_and_while_its_processes_load_ends_the_command(source):
-    with real.installation(Path(sys.executable), {"PICTURABLE_PROCESSES": "2"}) as python:
+    with installation({"PICTURABLE_PROCESSES": "2"}) as site:
+        python = real.Installation(site.folder, site.environment, Path(sys.executable))
         command = python.start(
             "-c", INTERRUPTED_INSIDE_SUBMIT, "import", source, "--dataset=d", stderr=subprocess.PIPE
         )
-        python.server = command
+        site.server = command
         _, errors = command.communicate(timeout=60)
     assert "Traceback" not in errors.decode()
     assert command.returncode == 130
