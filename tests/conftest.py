@@ -48,9 +48,9 @@ def pytest_collection_modifyitems(config, items):
 
 def _place_in_the_run(item):
     file = item.path.relative_to(Path(__file__).parent).as_posix()
-    if file in FIRST_FILES:
-        return FIRST_FILES.index(file)
-    return len(FIRST_FILES) + (not _starts_an_installation(item))
+    place = FIRST_FILES.index(file) if file in FIRST_FILES else len(FIRST_FILES)
+    # The tests of faults mostly wait, so the order of names spreads them among those of the system.
+    return place, not _starts_an_installation(item), item.path.name, file
 
 
 def _starts_an_installation(item):

@@ -22,4 +22,5 @@ for module in (
 import_module("picturable.text.pipelines").pipeline("en")
 import_module("picturable.text.detection").detect_language("A picture.")
 import_module("picturable").key("pictures")
+import_module("wordfreq").word_frequency("picture", "en")
 gc.freeze()
