@@ -12,9 +12,9 @@ unexport PYTHONDONTWRITEBYTECODE
 run: install
 	@exec $(BIN)/picturable serve --port $(PORT)
 
-# Three processes keep two cores busy, as many tests wait for a server or a browser.
+# A third process would cost two cores more in switching and loading than it fills of their waits.
 test: install-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 install: $(VENV)/installed
 install-dev: $(VENV)/installed-dev

@@ -20,13 +20,8 @@ from picturable.tickets import TICKET_HEADER
 from tests.helpers import SHARED, WORDS, command, finish_jobs, require, row, spans, write_source
 from tests.installations import empty_database
 
-# The first process migrates the database that most tests copy. The next two files do without it.
-FIRST_FILES = (
-    "test_quality.py",
-    "system/test_releases.py",
-    "library/formats/test_any_metadata.py",
-    "test_api_schema.py",
-)
+# The first process migrates the database that most tests copy. The second file does without it.
+FIRST_FILES = ("test_quality.py", "system/test_releases.py", "test_api_schema.py")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

@@ -32,3 +32,5 @@ DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads contend for it as real processes do.
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
+    # It need not outlive a power cut, so no test waits for the disk.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
