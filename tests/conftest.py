@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 from collections import Counter, defaultdict
 from itertools import count
 from pathlib import Path
@@ -19,6 +21,7 @@ from picturable.images.siglip import towers
 from picturable.tickets import TICKET_HEADER
 from tests.helpers import SHARED, WORDS, command, finish_jobs, require, row, spans, write_source
 from tests.installations import empty_database
+from tests.settings import STORAGE
 
 # The first process migrates the database that most tests copy. The second file does without it.
 FIRST_FILES = ("test_quality.py", "system/test_releases.py", "test_api_schema.py")
@@ -39,6 +42,11 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("vision")]
     # The slow files start first, so that no process is left with one of them at the end.
     items.sort(key=_place_in_the_run)
+
+
+def pytest_collection_finish():
+    # The loaded modules last to the end, and every full collection of garbage would walk them.
+    gc.freeze()
 
 
 def _place_in_the_run(item):
@@ -79,6 +87,13 @@ def without_vision(request, monkeypatch):
     monkeypatch.setattr(towers, "waits_for_downloads", True)
     if request.node.get_closest_marker("vision"):
         monkeypatch.delenv(siglip.SWITCH)
+
+
+@pytest.fixture(autouse=True)
+def empty_storage():
+    """A test's rows are rolled back and their ids are used again, so its files must go too."""
+    yield
+    shutil.rmtree(STORAGE, ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)

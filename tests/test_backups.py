@@ -21,13 +21,6 @@ from tests.helpers import command
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-@pytest.fixture(autouse=True)
-def own_storage(settings, tmp_path):
-    folder = settings.STORAGES["default"] | {"OPTIONS": {"location": tmp_path / "files"}}
-    folder["OPTIONS"]["allow_overwrite"] = True
-    settings.STORAGES = settings.STORAGES | {"default": folder}
-
-
 def elsewhere(action):
     """On another connection, as another process would."""
 

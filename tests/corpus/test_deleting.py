@@ -52,11 +52,6 @@ def stored_digests():
     return {name.split("/")[-1].partition(".")[0] for name in storage.names_under("pictures")}
 
 
-@pytest.fixture(autouse=True)
-def empty_storage():
-    storage.delete_folder("pictures")
-
-
 @pytest.mark.django_db(transaction=True)
 def test_a_dataset_can_be_deleted_while_another_imports_its_pictures(
     make_dataset, admin, monkeypatch
