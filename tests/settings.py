@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 os.environ["PICTURABLE_HOME"] = tempfile.mkdtemp(prefix="picturable-tests-")
 os.environ.setdefault("PICTURABLE_TEST_SCRATCH", os.environ["PICTURABLE_HOME"])
 os.environ.pop("PICTURABLE_URL", None)
+# Tests delete stored files, so they must never meet those of a real installation.
+os.environ.pop("PICTURABLE_STORAGE", None)
 os.environ["PICTURABLE_SIGHT"] = "off"
 # As in a command: a library's threads would only compete with the other test processes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
