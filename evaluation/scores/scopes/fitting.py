@@ -24,22 +24,20 @@ def scope_for(run: Run, choices: Choices = Choices()) -> ScoreScope | None:
             scope = find_scope(run.dataset, choices._replace(task=run.task, gold=name))
         except (NothingToScore, EmptySplit):
             continue
-        fitting = fitting_splits(scope, run)
-        if scope.split in fitting:
+        if fits(scope, run):
             return scope
-        if fitting and not choices.split:
+        if not choices.split and (fitting := fitting_splits(scope, run)):
             return replace(scope, split=fitting[0])
     return None
 
 
+def fits(scope: ScoreScope, *runs: Run) -> bool:
+    return scope.fitting_runs().filter(pk__in=[run.pk for run in runs]).count() == len(runs)
+
+
 def fitting_splits(scope: ScoreScope, *runs: Run) -> list[str]:
     """Returns the splits on which all the runs can be scored."""
-    wanted = [run.pk for run in runs]
-    return [
-        split
-        for split in scope.splits
-        if replace(scope, split=split).fitting_runs().filter(pk__in=wanted).count() == len(runs)
-    ]
+    return [split for split in scope.splits if fits(replace(scope, split=split), *runs)]
 
 
 def require_scope(run: Run, choices: Choices) -> ScoreScope:
