@@ -14,9 +14,19 @@ from tests.faults.conftest import FOLDS, ITEMS, MODELS, SILENCE
 from tests.helpers import is_gone, picture, row
 from tests.pages import article, figure
 
+# One kill is followed by a real silence. After the others, it passes at once.
+PASS_THE_SILENCE = """
+from django.db.models import F
+from jobs.lifecycle import SILENCE
+from jobs.models import Step
+Step.objects.update(heartbeat_at=F("heartbeat_at") - SILENCE)
+"""
 
-def kill_and_replace(study, job, queue):
+
+def kill_and_replace(study, job, queue, *, at_once=True):
     study.kill_workers()
+    if at_once:
+        study.site.run("shell", "--command", PASS_THE_SILENCE)
     # The web server notices, though no worker is left to.
     wait_for(lambda: study.state(job) == "queued")
     study.start_worker(f"--queue={queue}")
@@ -29,7 +39,7 @@ def test_a_run_that_is_killed_twice_equals_an_undisturbed_one(study, tmp_path):
         wait_there()
         study.kill_workers()
     with study.gate.holding("/tag", call=ITEMS // 2) as wait_there:
-        kill_and_replace(study, job, "long")
+        kill_and_replace(study, job, "long", at_once=False)
         wait_there()
         kill_and_replace(study, job, "long")
     study.finish(job)
