@@ -21,7 +21,7 @@ from picturable.images.siglip import towers
 from picturable.tickets import TICKET_HEADER
 from tests.helpers import SHARED, WORDS, command, finish_jobs, require, row, spans, write_source
 from tests.installations import empty_database
-from tests.settings import STORAGE
+from tests.settings import TEST_HOME
 
 # The first process migrates the database that most tests copy. The second file does without it.
 FIRST_FILES = ("test_quality.py", "system/test_releases.py", "test_api_schema.py")
@@ -93,7 +93,7 @@ def without_vision(request, monkeypatch):
 def empty_storage():
     """A test's rows are rolled back and their ids are used again, so its files must go too."""
     yield
-    shutil.rmtree(STORAGE, ignore_errors=True)
+    shutil.rmtree(Path(TEST_HOME, "files"), ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)

@@ -4,15 +4,15 @@ import shutil
 import tempfile
 from urllib.parse import urlsplit
 
-os.environ["PICTURABLE_HOME"] = tempfile.mkdtemp(prefix="picturable-tests-")
-os.environ.setdefault("PICTURABLE_TEST_SCRATCH", os.environ["PICTURABLE_HOME"])
+TEST_HOME = os.environ["PICTURABLE_HOME"] = tempfile.mkdtemp(prefix="picturable-tests-")
+os.environ.setdefault("PICTURABLE_TEST_SCRATCH", TEST_HOME)
 os.environ.pop("PICTURABLE_URL", None)
 # Tests delete stored files, so they must never meet those of a real installation.
 os.environ.pop("PICTURABLE_STORAGE", None)
 os.environ["PICTURABLE_SIGHT"] = "off"
 # As in a command: a library's threads would only compete with the other test processes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-atexit.register(shutil.rmtree, os.environ["PICTURABLE_HOME"], ignore_errors=True)
+atexit.register(shutil.rmtree, TEST_HOME, ignore_errors=True)
 
 # Test processes that run side by side each take a Redis database, or their workers would meet.
 _broker = urlsplit(os.environ.get("CELERY_BROKER_URL", ""))
