@@ -14,13 +14,7 @@ from evaluation.leaderboard.board import row_of
 from evaluation.scores import comparisons, diagnosis, differences, galleries, item_scores
 from evaluation.scores import jobs as score_jobs
 from evaluation.scores.scopes import Choices
-from evaluation.scores.scopes.fitting import (
-    fits,
-    fitting_splits,
-    require_scope,
-    scope_for,
-    why_unscored,
-)
+from evaluation.scores.scopes.fitting import fitting_splits, require_scope, scope_for, why_unscored
 from evaluation.scores.series import differing_settings
 from evaluation.views.waiting import waiting_page
 from picturable import names
@@ -81,8 +75,8 @@ def compare(request: SignedInRequest, pk: int, other_pk: int) -> HttpResponse:
     runs = [get_object_or_404(Run.objects.finished(), pk=run_id) for run_id in (pk, other_pk)]
     one, other = runs
     asked = Choices.among(request.GET)
-    scope = scope_for(one, asked)
-    if other in one.seeds or scope is None or not fits(scope, other):
+    scope = scope_for(one, asked, other)
+    if other in one.seeds or scope is None:
         raise Refusal("Choose two rows that can be scored on the same gold and split.")
     measure, rows = asked.sort or scope.headline, list(map(scope.series_of, runs))
     if measure not in scope.measures:

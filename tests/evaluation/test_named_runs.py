@@ -107,6 +107,15 @@ def test_a_split_and_a_limit_tag_only_those_items(dataset):
         run("ranker", "--split", "train")
 
 
+def test_two_runs_are_compared_on_a_split_that_both_answer_in_either_order(dataset, researcher):
+    run("lead")
+    run("tf", "--split", "dev")
+    whole, partial = Run.objects.values_list("pk", flat=True)
+    for one, other in [(whole, partial), (partial, whole)]:
+        assert researcher.get(f"/runs/{one}/against/{other}/").context["scope"].split == "dev"
+    assert researcher.get(f"/runs/{whole}/against/{partial}/?split=test").status_code == 422
+
+
 def test_a_system_learns_from_captions_and_is_tested_on_peoples_tags(dataset, person, researcher):
     command("campaign", "create", "study", "--dataset", dataset, "--split", "test", "--min-tags", 1)
     person().tag(["farmer", "river"])

@@ -9,10 +9,10 @@ from picturable.errors import NotFound, Refusal
 from tagging.models import Run
 
 
-def scope_for(run: Run, choices: Choices = Choices()) -> ScoreScope | None:
-    """Returns the scope that is asked for, or None if the run does not fit it.
+def scope_for(run: Run, choices: Choices = Choices(), *rivals: Run) -> ScoreScope | None:
+    """Returns the scope that is asked for, or None if the run or a rival does not fit it.
 
-    If no gold or no split is named, the default is used, or else the first that the run fits.
+    If no gold or no split is named, the default is used, or else the first that they fit.
     """
     golds: Sequence[str | None] = [choices.gold]
     if not choices.gold and not run.illustrates:
@@ -24,20 +24,20 @@ def scope_for(run: Run, choices: Choices = Choices()) -> ScoreScope | None:
             scope = find_scope(run.dataset, choices._replace(task=run.task, gold=name))
         except (NothingToScore, EmptySplit):
             continue
-        if fits(scope, run):
+        if _fits(scope, run, *rivals):
             return scope
-        if not choices.split and (fitting := fitting_splits(scope, run)):
+        if not choices.split and (fitting := fitting_splits(scope, run, *rivals)):
             return replace(scope, split=fitting[0])
     return None
 
 
-def fits(scope: ScoreScope, *runs: Run) -> bool:
+def _fits(scope: ScoreScope, *runs: Run) -> bool:
     return scope.fitting_runs().filter(pk__in=[run.pk for run in runs]).count() == len(runs)
 
 
 def fitting_splits(scope: ScoreScope, *runs: Run) -> list[str]:
     """Returns the splits on which all the runs can be scored."""
-    return [split for split in scope.splits if fits(replace(scope, split=split), *runs)]
+    return [split for split in scope.splits if _fits(replace(scope, split=split), *runs)]
 
 
 def require_scope(run: Run, choices: Choices) -> ScoreScope:
