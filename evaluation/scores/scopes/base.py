@@ -217,7 +217,7 @@ class ScoreScope(ABC):
                 training=Run.Training.OVERLAP
             ),
             # Answers for dev say nothing of test.
-            "It has no answers for this split.": is_partial & ~has_answers,
+            f"It has no answers for the split “{self.split}”.": is_partial & ~has_answers,
         }
 
 
