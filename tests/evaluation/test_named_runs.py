@@ -102,7 +102,7 @@ def test_a_split_and_a_limit_tag_only_those_items(dataset):
     )
     assert "tagged 1 items" in run("ranker", "--folds", "--limit", 1)
     assert (set(rows("--split", "dev")), rows()["tfidf"]["attempted"]) == ({"tf"}, 3)
-    assert reasons()["tf"] == "It has no answers for this split."
+    assert reasons()["tf"] == "It has no answers for the split “test”."
     with pytest.raises(CommandError, match="does not answer for the train split"):
         run("ranker", "--split", "train")
 
