@@ -12,7 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 run: install
 	@exec $(BIN)/picturable serve --port $(PORT)
 
-# A third process would cost two cores more in switching and loading than it fills of their waits.
+# On two cores, a third process costs more in switching and loading than it saves in waiting.
 test: install-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 

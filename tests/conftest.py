@@ -23,7 +23,7 @@ from tests.helpers import SHARED, WORDS, command, finish_jobs, require, row, spa
 from tests.installations import empty_database
 from tests.settings import TEST_HOME
 
-# The first process migrates the database that most tests copy. The second file does without it.
+# While the first file waits for the database that most tests copy, the second needs none.
 FIRST_FILES = ("test_quality.py", "system/test_releases.py", "test_api_schema.py")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
